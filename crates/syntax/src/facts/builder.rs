@@ -1,0 +1,283 @@
+//! Collects what an analyser finds, and shares it out among the text's frames.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Class, Expansion, Facts, Flags, FrameFacts, Include, Kind, Local, MacroTemplate, Mark, NameId, Outline, Position,
+    Role, Scope, Shortfall, SplitString, Symbol, SymbolId, Term, TermId, UnitBuilder,
+};
+use crate::FrameSpan;
+
+/// A type nested deeper than this is stored as unknown.
+const DEEPEST_TYPE: u32 = 32;
+
+/// A symbol whose terms still belong to the unit that is being read.
+pub(crate) struct NewSymbol<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) kind: Kind,
+    pub(crate) role: Role,
+    pub(crate) flags: Flags,
+    pub(crate) offset: u32,
+    /// The occurrence to mark as declaring it, if it is named by one.
+    pub(crate) occurrence: Option<NameId>,
+    pub(crate) parent: Option<SymbolId>,
+    pub(crate) qualifier: Option<TermId>,
+    pub(crate) ty: Option<TermId>,
+    pub(crate) operands: &'a [TermId],
+    pub(crate) optional_parameters: u8,
+}
+
+impl<'a> NewSymbol<'a> {
+    pub(crate) fn new(name: &'a str, kind: Kind, offset: u32, parent: Option<SymbolId>) -> Self {
+        Self {
+            name,
+            kind,
+            role: Role::Definition,
+            flags: Flags::default(),
+            offset,
+            occurrence: None,
+            parent,
+            qualifier: None,
+            ty: None,
+            operands: &[],
+            optional_parameters: 0,
+        }
+    }
+}
+
+pub(crate) struct FactsBuilder<'a> {
+    pub(crate) text: &'a str,
+    line_starts: Vec<u32>,
+    marks: Vec<Mark>,
+    /// For each occurrence of a name, its mark.
+    name_marks: Vec<u32>,
+    scopes: Vec<Scope>,
+    classes: Vec<(u32, String)>,
+    split_strings: Vec<SplitString>,
+    name_ids: FxHashMap<Box<str>, NameId>,
+    term_ids: FxHashMap<Term, TermId>,
+    /// Text under `#if` can be read more than once, and must not declare a symbol twice.
+    symbol_ids: FxHashMap<(u32, Kind), SymbolId>,
+    facts: Facts,
+}
+
+impl<'a> FactsBuilder<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
+        Self {
+            text,
+            line_starts: std::iter::once(0).chain(breaks).collect(),
+            marks: Vec::new(),
+            name_marks: Vec::new(),
+            scopes: Vec::new(),
+            classes: Vec::new(),
+            split_strings: Vec::new(),
+            name_ids: FxHashMap::default(),
+            term_ids: FxHashMap::default(),
+            symbol_ids: FxHashMap::default(),
+            facts: Facts::default(),
+        }
+    }
+
+    /// Classifies the next stretch of text.
+    pub(crate) fn mark(&mut self, range: Range<usize>, class: Class) {
+        self.marks.push(Mark { start: range.start as u32, end: range.end as u32, class });
+    }
+
+    /// Marks the next occurrence of a name.
+    pub(crate) fn mark_name(&mut self, range: Range<usize>) -> NameId {
+        self.name_marks.push(self.marks.len() as u32);
+        self.mark(range, Class::Name);
+        self.name_marks.len() as NameId - 1
+    }
+
+    fn name_mark(&self, name: NameId) -> &Mark {
+        &self.marks[self.name_marks[name as usize] as usize]
+    }
+
+    pub(crate) fn name_offset(&self, name: NameId) -> u32 {
+        self.name_mark(name).start
+    }
+
+    pub(crate) fn name_text(&self, name: NameId) -> &'a str {
+        &self.text[self.name_mark(name).range()]
+    }
+
+    pub(crate) fn position(&self, offset: u32) -> Position {
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        Position { line: line as u32, column: offset - self.line_starts[line - 1] }
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        &self.facts.outline
+    }
+
+    pub(crate) fn fall_short(&mut self, shortfall: Shortfall) {
+        self.facts.shortfall.get_or_insert(shortfall);
+    }
+
+    pub(crate) fn classify(&mut self, name: NameId, kind: Kind, role: Role) {
+        self.marks[self.name_marks[name as usize] as usize].class = Class::introducing(kind, role);
+    }
+
+    /// Declares a local in `unit` and marks its name.
+    pub(crate) fn add_local(&mut self, unit: &mut UnitBuilder, local: Local, role: Role, visible: Range<u32>) -> u32 {
+        self.classify(local.name, local.kind, role);
+        unit.declare(local, visible)
+    }
+
+    /// A symbol that is simply the occurrence `name`.
+    pub(crate) fn named(&self, name: NameId, kind: Kind, parent: Option<SymbolId>) -> NewSymbol<'a> {
+        let symbol = NewSymbol::new(self.name_text(name), kind, self.name_offset(name), parent);
+        NewSymbol { occurrence: Some(name), ..symbol }
+    }
+
+    pub(crate) fn add_symbol(&mut self, new: NewSymbol, unit: &UnitBuilder) -> SymbolId {
+        let next = self.facts.outline.symbols.len() as SymbolId;
+        let id = *self.symbol_ids.entry((new.offset, new.kind)).or_insert(next);
+        if id != next {
+            return id;
+        }
+        let symbol = Symbol {
+            name: self.intern(new.name),
+            kind: new.kind,
+            role: new.role,
+            flags: new.flags,
+            position: self.position(new.offset),
+            parent: new.parent,
+            qualifier: new.qualifier.map(|term| self.copy_term(term, unit, 0)),
+            ty: new.ty.map(|term| self.copy_term(term, unit, 0)),
+            operands: new.operands.iter().map(|&term| self.copy_term(term, unit, 0)).collect(),
+            optional_parameters: new.optional_parameters,
+        };
+        if let Some(occurrence) = new.occurrence {
+            // OpenGrok's users do not expect template parameters among definitions.
+            let role = if new.kind == Kind::TemplateParameter { Role::Declaration } else { new.role };
+            self.classify(occurrence, new.kind, role);
+            if let Some(class) = self.class_of(&symbol).filter(|_| role == Role::Definition) {
+                self.classes.push((self.name_offset(occurrence), class.to_owned()));
+            }
+        }
+        self.facts.outline.symbols.push(symbol);
+        id
+    }
+
+    fn class_of(&self, symbol: &Symbol) -> Option<&str> {
+        let outline = self.outline();
+        if let Some(qualifier) = symbol.qualifier {
+            return outline.last_name(qualifier);
+        }
+        let parent = outline.symbol(symbol.parent.filter(|_| symbol.kind != Kind::Macro)?);
+        Some(outline.name(parent.name)).filter(|name| parent.kind == Kind::Class && !name.is_empty())
+    }
+
+    fn intern(&mut self, name: &str) -> NameId {
+        if let Some(&id) = self.name_ids.get(name) {
+            return id;
+        }
+        let id = self.facts.outline.names.len() as NameId;
+        self.facts.outline.names.push(name.into());
+        self.name_ids.insert(name.into(), id);
+        id
+    }
+
+    fn copy_term(&mut self, term: TermId, unit: &UnitBuilder, depth: u32) -> TermId {
+        let mut copy = if depth < DEEPEST_TYPE { unit.term(term).clone() } else { Term::Unknown };
+        copy.for_each_operand(|operand| *operand = self.copy_term(*operand, unit, depth + 1));
+        if let Term::Name(name) = &mut copy {
+            name.name = self.intern(self.name_text(name.name));
+        }
+        let terms = &mut self.facts.outline.terms;
+        *self.term_ids.entry(copy).or_insert_with_key(|copy| {
+            terms.push(copy.clone());
+            terms.len() as TermId - 1
+        })
+    }
+
+    pub(crate) fn add_unit(&mut self, unit: UnitBuilder, scope: Option<SymbolId>) {
+        let packed = unit.finish(scope, self);
+        self.facts.units.extend(packed);
+    }
+
+    pub(crate) fn add_scope(&mut self, name: &str, start: u32, end: u32) {
+        let (first_line, last_line) = (self.position(start).line, self.position(end).line);
+        self.scopes.push(Scope { name: name.to_owned(), first_line, last_line });
+    }
+
+    pub(crate) fn add_include(&mut self, path: Range<usize>, is_system: bool, parent: Option<SymbolId>) {
+        let line = self.position(path.start as u32).line;
+        self.facts.includes.push(Include { path: self.text[path].to_owned(), is_system, line, parent });
+    }
+
+    pub(crate) fn add_macro_template(&mut self, template: MacroTemplate) {
+        self.facts.outline.macro_templates.push(template);
+    }
+
+    pub(crate) fn add_expansion(&mut self, callee: NameId, argument: u32, name: NameId, parent: Option<SymbolId>) {
+        let expansion = Expansion {
+            callee: self.intern(self.name_text(callee)),
+            argument,
+            name: self.intern(self.name_text(name)),
+            position: self.position(self.name_offset(name)),
+            parent,
+        };
+        self.facts.outline.expansions.push(expansion);
+    }
+
+    /// Records adjacent literals, given the range of each one's contents.
+    pub(crate) fn add_split_string(&mut self, contents: impl Iterator<Item = Range<usize>>) {
+        let mut joined = SplitString { text: String::new(), pieces: Vec::new() };
+        for range in contents {
+            joined.pieces.push((joined.text.len() as u32, self.position(range.start as u32)));
+            joined.text.push_str(&self.text[range]);
+        }
+        self.split_strings.push(joined);
+    }
+
+    pub(crate) fn finish(mut self, frames: &[FrameSpan]) -> Facts {
+        self.flatten_scopes();
+        self.classes.sort_unstable();
+        self.split_strings.sort_by_key(|joined| joined.pieces[0].1);
+        self.facts.units.sort_by_key(|unit| *unit.names().start());
+        self.facts.frames = frames.iter().map(|frame| self.frame_facts(frame)).collect();
+        self.facts
+    }
+
+    /// Keeps the outermost of nested scopes, and gives a shared line to the earlier function.
+    fn flatten_scopes(&mut self) {
+        self.scopes.sort_by_key(|scope| (scope.first_line, std::cmp::Reverse(scope.last_line)));
+        let mut covered = 0;
+        self.scopes.retain(|scope| {
+            let reaches_further = scope.last_line > covered;
+            covered = covered.max(scope.last_line);
+            reaches_further
+        });
+    }
+
+    fn frame_facts(&self, frame: &FrameSpan) -> FrameFacts {
+        let (start, end) = (frame.text.start as u32, frame.text.end as u32);
+        let first_mark = self.marks.partition_point(|mark| mark.end <= start);
+        let marks = self.marks[first_mark..].iter().take_while(|mark| mark.start < end);
+        let scopes = between(&self.scopes, |s| s.last_line < frame.lines.start, |s| s.first_line < frame.lines.end);
+        let classes = between(&self.classes, |class| class.0 < start, |class| class.0 < end);
+        let line = |joined: &SplitString| joined.pieces[0].1.line;
+        let strings = between(&self.split_strings, |s| line(s) < frame.lines.start, |s| line(s) < frame.lines.end);
+        FrameFacts {
+            marks: marks
+                .map(|mark| Mark { start: mark.start.max(start) - start, end: mark.end.min(end) - start, ..*mark })
+                .collect(),
+            names_before: self.name_marks.partition_point(|&mark| (mark as usize) < first_mark) as u32,
+            scopes: scopes.to_vec(),
+            classes: classes.iter().map(|(offset, class)| (offset - start, class.clone())).collect(),
+            split_strings: strings.to_vec(),
+        }
+    }
+}
+
+/// The part of a sorted slice after the items that are `before`, while they are `within`.
+fn between<T>(items: &[T], before: impl FnMut(&T) -> bool, within: impl FnMut(&T) -> bool) -> &[T] {
+    let rest = &items[items.partition_point(before)..];
+    &rest[..rest.partition_point(within)]
+}
