@@ -1,0 +1,3 @@
+import { setUpThemeSwitch } from "./js/theme-switch.js";
+
+setUpThemeSwitch();
