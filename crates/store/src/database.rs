@@ -1,0 +1,102 @@
+//! Blocking access to one SQLite database.
+//!
+//! sqlx runs each connection on a thread of its own and needs no runtime, so callers simply wait.
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
+
+use crate::Result;
+
+const IDLE_CONNECTIONS: usize = 8;
+/// Keeps a statement under SQLite's limit of 32,766 parameters.
+pub(crate) const ROWS_PER_INSERT: usize = 500;
+
+pub(crate) struct Database {
+    options: SqliteConnectOptions,
+    idle: Mutex<Vec<SqliteConnection>>,
+}
+
+impl Database {
+    /// Connects on first use.
+    pub(crate) fn at(path: &Path) -> Self {
+        let options = SqliteConnectOptions::new()
+            .filename(path)
+            .synchronous(SqliteSynchronous::Full)
+            .busy_timeout(Duration::from_secs(30))
+            .row_buffer_size(1024)
+            .disable_statement_logging();
+        Self { options, idle: Mutex::default() }
+    }
+
+    /// Makes the file if it is missing. The page size and the journal mode stay with the file.
+    pub(crate) fn create(&self) -> Result<()> {
+        pollster::block_on(async {
+            let mut connection = self.options.clone().create_if_missing(true).connect().await?;
+            // Large pages hold several compressed frames each, with little left over.
+            sqlx::raw_sql("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL").execute(&mut connection).await?;
+            Ok(connection.close().await?)
+        })
+    }
+
+    pub(crate) fn run<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare = idle().pop();
+        let mut connection = spare.map_or_else(|| pollster::block_on(self.options.connect()), Ok)?;
+        let value = pollster::block_on(work(&mut connection))?;
+        let mut idle = idle();
+        if idle.len() < IDLE_CONNECTIONS {
+            idle.push(connection);
+        }
+        Ok(value)
+    }
+
+    /// Runs `work` against one state of the database.
+    pub(crate) fn read<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+        self.transaction("BEGIN", work)
+    }
+
+    /// Runs `work` in a transaction, which is on disk when this returns.
+    pub(crate) fn write<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+        self.transaction("BEGIN IMMEDIATE", work)
+    }
+
+    fn transaction<T>(
+        &self,
+        begin: &'static str,
+        work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>,
+    ) -> Result<T> {
+        self.run(async |connection| {
+            let mut transaction = connection.begin_with(begin).await?;
+            let value = work(&mut transaction).await?;
+            transaction.commit().await?;
+            Ok(value)
+        })
+    }
+
+    /// Gives the write-ahead log's space back.
+    pub(crate) fn truncate_log(&self) -> Result<()> {
+        self.run(async |connection| {
+            sqlx::raw_sql("PRAGMA wal_checkpoint(TRUNCATE)").execute(connection).await?;
+            Ok(())
+        })
+    }
+}
+
+/// Any number of ids as one parameter, for `json_each`.
+pub(crate) fn id_list(ids: impl IntoIterator<Item = impl ToString>) -> String {
+    format!("[{}]", ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(","))
+}
+
+/// The first id that `table` has never used.
+pub(crate) async fn next_id(connection: &mut SqliteConnection, table: &str) -> Result<u32> {
+    let last = sqlx::query_scalar("SELECT seq FROM sqlite_sequence WHERE name = ?").bind(table);
+    Ok(last.fetch_optional(connection).await?.unwrap_or(0u32) + 1)
+}
+
+pub(crate) fn unix_now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64)
+}

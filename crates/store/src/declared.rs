@@ -1,0 +1,91 @@
+//! The keys under which the index says which files declare what, so that resolving a name reads few outlines.
+
+use refscope_syntax::{Facts, Flags, Kind, Outline, Role, Symbol};
+
+/// Something that a file may declare. Scopes go by their last name, so the outline has the last word.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Declared<'a> {
+    /// A name, and the namespace or class that it is visible in; `""` is the global scope.
+    Member(&'a str, &'a str),
+    /// A name in any scope, other than a macro or a forward declaration.
+    Anywhere(&'a str),
+    /// `class name;` and its scope. Hundreds of files may say it.
+    Forward(&'a str, &'a str),
+    /// A macro.
+    Macro(&'a str),
+    /// A name that is passed to a macro where a declaration belongs.
+    MacroArgument(&'a str),
+    /// A class with a base of this name, or an alias for it.
+    DerivedFrom(&'a str),
+    /// An include of a file with this name.
+    IncludeOf(&'a str),
+    /// `using namespace` within the scope of this name.
+    UsingIn(&'a str),
+    /// A macro that declares its argument, defined within the scope of this name, as an X-macro is.
+    DeclaringMacroIn(&'a str),
+}
+
+impl Declared<'_> {
+    /// The term. That of `Anywhere` is a prefix of those of `Member`.
+    pub(crate) fn term(self) -> String {
+        match self {
+            Self::Member(name, scope) => format!("m{name}\t{scope}"),
+            Self::Anywhere(name) => format!("m{name}\t"),
+            Self::Forward(name, scope) => format!("f{name}\t{scope}"),
+            Self::Macro(name) => format!("#{name}"),
+            Self::MacroArgument(name) => format!("a{name}"),
+            Self::DerivedFrom(name) => format!("d{name}"),
+            Self::IncludeOf(name) => format!("i{name}"),
+            Self::UsingIn(scope) => format!("u{scope}"),
+            Self::DeclaringMacroIn(scope) => format!("x{scope}"),
+        }
+    }
+}
+
+pub(crate) fn declarations<'a>(facts: &'a Facts, mut found: impl FnMut(Declared<'a>)) {
+    let outline = &facts.outline;
+    for symbol in &outline.symbols {
+        let name = outline.name(symbol.name);
+        match symbol.kind {
+            Kind::Macro => found(Declared::Macro(name)),
+            Kind::UsingNamespace => visible_in(outline, symbol, |scope| found(Declared::UsingIn(scope))),
+            kind if kind.is_local() || name.is_empty() => {}
+            kind if kind.is_class() && symbol.role == Role::Declaration => {
+                visible_in(outline, symbol, |scope| found(Declared::Forward(name, scope)));
+            }
+            _ => visible_in(outline, symbol, |scope| found(Declared::Member(name, scope))),
+        }
+        let bases = match symbol.kind {
+            Kind::Function | Kind::Macro => &[],
+            Kind::Typedef => symbol.ty.as_slice(),
+            _ => &*symbol.operands,
+        };
+        bases.iter().filter_map(|&base| outline.last_name(base)).for_each(|base| found(Declared::DerivedFrom(base)));
+    }
+    for template in &outline.macro_templates {
+        visible_in(outline, outline.symbol(template.symbol), |scope| found(Declared::DeclaringMacroIn(scope)));
+    }
+    for expansion in &outline.expansions {
+        found(Declared::MacroArgument(outline.name(expansion.name)));
+    }
+    for include in &facts.includes {
+        found(Declared::IncludeOf(include.path.rsplit('/').next().unwrap_or_default()));
+    }
+}
+
+fn visible_in<'a>(outline: &'a Outline, symbol: &Symbol, mut found: impl FnMut(&'a str)) {
+    if let Some(qualifier) = symbol.qualifier.and_then(|qualifier| outline.last_name(qualifier)) {
+        return found(qualifier);
+    }
+    for scope in outline.ancestors(symbol) {
+        let (name, is_transparent) = (outline.name(scope.name), scope.flags.has(Flags::TRANSPARENT));
+        if !is_transparent || !name.is_empty() {
+            found(name);
+        }
+        if !is_transparent {
+            return;
+        }
+    }
+    found("");
+}

@@ -1,0 +1,108 @@
+//! The data that can be rebuilt from the record: a database of facts and the text index.
+
+use std::path::{Path, PathBuf};
+
+use roaring::RoaringBitmap;
+
+use crate::codec::{row_id, unpack_bitmap};
+use crate::database::Database;
+use crate::text_index::{self, Segment};
+use crate::{DocumentId, Error, Result};
+
+/// Names the directory. Raise it when stored facts or terms change, in form or in meaning.
+const VERSION: &str = "1";
+
+const SCHEMA: &str = "
+    CREATE TABLE fact (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL) STRICT;
+    CREATE TABLE stamps (source TEXT PRIMARY KEY, zstd BLOB NOT NULL) STRICT;
+    CREATE TABLE indexed (documents BLOB NOT NULL) STRICT;";
+
+/// The separately stored parts of a document's facts.
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    Summary,
+    Outline,
+    Units,
+    Frame(u32),
+}
+
+impl Part {
+    pub(crate) fn row(self, document: DocumentId) -> i64 {
+        let number = match self {
+            Self::Summary => 0,
+            Self::Outline => 1,
+            Self::Units => 2,
+            Self::Frame(number) => 3 + number,
+        };
+        row_id(document.0, number)
+    }
+}
+
+pub(crate) struct Derived {
+    directory: PathBuf,
+    pub(crate) facts: Database,
+}
+
+impl Derived {
+    pub(crate) fn under(data: &Path) -> Self {
+        let directory = data.join("derived").join(VERSION);
+        Self { facts: Database::at(&directory.join("facts.sqlite")), directory }
+    }
+
+    pub(crate) fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    pub(crate) fn text_directory(&self) -> PathBuf {
+        self.directory.join("text")
+    }
+
+    /// The segments, and the documents that both they and the facts hold.
+    pub(crate) fn load(&self) -> Result<(Vec<Segment>, RoaringBitmap)> {
+        if self.is_marked_damaged() {
+            return Err(Error::NeedsRebuild);
+        }
+        // Marks are written after segments, so they are read before.
+        let marked: Option<Vec<u8>> = self.facts.run(async |connection| {
+            Ok(sqlx::query_scalar("SELECT documents FROM indexed").fetch_optional(connection).await?)
+        })?;
+        let marked = marked.as_deref().map(unpack_bitmap).transpose()?.unwrap_or_default();
+        let segments = text_index::open_segments(&self.text_directory())?;
+        let present: RoaringBitmap = segments.iter().flat_map(Segment::documents).collect();
+        Ok((segments, marked & present))
+    }
+
+    /// Throws everything away and starts empty.
+    pub(crate) fn reset(&mut self) -> Result<()> {
+        if self.directory.exists() {
+            std::fs::remove_dir_all(&self.directory)?;
+        }
+        std::fs::create_dir_all(self.text_directory())?;
+        self.facts = Database::at(&self.directory.join("facts.sqlite"));
+        self.facts.create()?;
+        self.facts.write(async |connection| Ok(sqlx::raw_sql(SCHEMA).execute(connection).await?))?;
+        text_index::create(&self.text_directory())
+    }
+
+    pub(crate) fn remove_other_versions(&self) -> Result<()> {
+        for entry in self.directory.parent().map(std::fs::read_dir).transpose()?.into_iter().flatten() {
+            let path = entry?.path();
+            if path != self.directory && path.is_dir() {
+                std::fs::remove_dir_all(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves word for the next writer when a read finds damage.
+    pub(crate) fn noting_damage<T>(&self, outcome: Result<T>) -> Result<T> {
+        let Err(Error::Damaged(cause)) = &outcome else { return outcome };
+        tracing::error!("the index is damaged and will be rebuilt: {cause}");
+        std::fs::write(self.directory.join("damaged"), cause)?;
+        Err(Error::NeedsRebuild)
+    }
+
+    pub(crate) fn is_marked_damaged(&self) -> bool {
+        self.directory.join("damaged").exists()
+    }
+}

@@ -1,0 +1,70 @@
+//! What can go wrong in a data directory, in words for its administrator.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use tantivy::TantivyError;
+
+/// The result of a call to the store.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure of the store.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Another process is writing.
+    #[error("another indexer is already running on the data directory {0}")]
+    Locked(PathBuf),
+    /// A later release wrote the record.
+    #[error("the data directory has format {0}, which is newer than this Refscope knows; upgrade Refscope")]
+    NewerFormat(i64),
+    /// There is no room to write.
+    #[error("the disk that holds the data directory is full")]
+    DiskFull,
+    /// The derived data lacks something that the record holds.
+    #[error("the index must be rebuilt from the stored text; `refscope index` and `refscope serve` do that")]
+    NeedsRebuild,
+    /// Stored bytes do not read back.
+    #[error("stored data is damaged: {0}")]
+    Damaged(String),
+    /// The file system refused.
+    #[error("the data directory cannot be used: {0}")]
+    Io(std::io::Error),
+    /// SQLite or tantivy refused.
+    #[error("the data directory cannot be used: {0}")]
+    Engine(String),
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::DiskFull,
+            _ => Self::Io(error),
+        }
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        const CORRUPT: u8 = 11;
+        const FULL: u8 = 13;
+        const NOT_A_DATABASE: u8 = 26;
+        let Some(cause) = error.as_database_error() else { return Self::Engine(error.to_string()) };
+        // The low byte of an extended result code is the primary one.
+        match cause.code().and_then(|code| code.parse::<u32>().ok()).map(|code| code as u8) {
+            Some(FULL) => Self::DiskFull,
+            Some(CORRUPT | NOT_A_DATABASE) => Self::Damaged(cause.message().to_owned()),
+            _ => Self::Engine(cause.message().to_owned()),
+        }
+    }
+}
+
+impl From<TantivyError> for Error {
+    fn from(error: TantivyError) -> Self {
+        match error {
+            TantivyError::IoError(cause) => std::io::Error::new(cause.kind(), cause).into(),
+            TantivyError::DataCorruption(_) => Self::Damaged(error.to_string()),
+            _ => Self::Engine(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The tantivy index. It maps terms to frames and keeps no positions: matching reads the frame.
+
+mod terms;
+
+use std::path::Path;
+
+use tantivy::indexer::IndexWriterOptions;
+use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::{Index, IndexWriter, ReloadPolicy, SegmentReader, Term};
+
+pub(crate) use terms::{entries, trigram_byte};
+
+use crate::codec::owner_and_part;
+use crate::{DocumentId, Result};
+
+/// More memory would mean fewer segments to merge.
+const WRITER_MEMORY_BYTES: usize = 128 << 20;
+
+/// The kinds of term that a query can ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Field {
+    /// Full-text tokens, case-folded. A punctuation mark counts once in a frame.
+    Words,
+    /// Occurrences of names; in a language without a lexer, every identifier.
+    Refs,
+    /// Definitions, locals and arguments among them.
+    Defs,
+    /// Definitions other than locals and arguments.
+    Symbols,
+}
+
+impl Field {
+    pub(crate) fn in_schema(self) -> schema::Field {
+        schema::Field::from_field_id(self as u32)
+    }
+}
+
+pub(crate) const TRIGRAMS: schema::Field = schema::Field::from_field_id(4);
+pub(crate) const JOINED_TRIGRAMS: schema::Field = schema::Field::from_field_id(5);
+pub(crate) const DECLARED: schema::Field = schema::Field::from_field_id(6);
+const DOCUMENT: schema::Field = schema::Field::from_field_id(7);
+const FRAME: schema::Field = schema::Field::from_field_id(8);
+
+/// Fields are added in the order of the ids above.
+pub(crate) fn create(directory: &Path) -> Result<()> {
+    let mut schema = Schema::builder();
+    for (name, tokenizer, record) in [
+        ("words", "lines", IndexRecordOption::WithFreqs),
+        ("refs", "lines", IndexRecordOption::WithFreqs),
+        ("defs", "lines", IndexRecordOption::WithFreqs),
+        ("symbols", "lines", IndexRecordOption::WithFreqs),
+        ("trigrams", "triples", IndexRecordOption::Basic),
+        ("joined_trigrams", "triples", IndexRecordOption::Basic),
+        ("declared", "lines", IndexRecordOption::Basic),
+    ] {
+        let indexing =
+            TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(record).set_fieldnorms(false);
+        schema.add_text_field(name, TextOptions::default().set_indexing_options(indexing));
+    }
+    schema.add_u64_field("document", INDEXED);
+    schema.add_u64_field("frame", FAST);
+    Index::create_in_dir(directory, schema.build())?;
+    Ok(())
+}
+
+pub(crate) fn open_writer(directory: &Path) -> Result<IndexWriter> {
+    let index = Index::open_in_dir(directory)?;
+    index.tokenizers().register("lines", terms::Splitter::lines());
+    index.tokenizers().register("triples", terms::Splitter::triples());
+    let options = IndexWriterOptions::builder().memory_budget_per_thread(WRITER_MEMORY_BYTES).num_merge_threads(1);
+    Ok(index.writer_with_options(options.build())?)
+}
+
+pub(crate) fn document_term(document: DocumentId) -> Term {
+    Term::from_field_u64(DOCUMENT, document.0.into())
+}
+
+pub(crate) struct Segment {
+    pub(crate) reader: SegmentReader,
+    /// For each of tantivy's documents that is not deleted, our document and the number of its frame.
+    pub(crate) frames: Vec<Option<(u32, u32)>>,
+}
+
+impl Segment {
+    pub(crate) fn documents(&self) -> impl Iterator<Item = u32> {
+        self.frames.iter().flatten().filter(|frame| frame.1 == 0).map(|frame| frame.0)
+    }
+}
+
+pub(crate) fn open_segments(directory: &Path) -> Result<Vec<Segment>> {
+    let reader = Index::open_in_dir(directory)?.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+    let open = |reader: &SegmentReader| {
+        let column = reader.fast_fields().u64("frame")?;
+        let frame = |id| column.first(id).filter(|_| !reader.is_deleted(id)).map(|row| owner_and_part(row as i64));
+        Ok(Segment { reader: reader.clone(), frames: (0..reader.max_doc()).map(frame).collect() })
+    };
+    reader.searcher().segment_readers().iter().map(open).collect()
+}

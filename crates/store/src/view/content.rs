@@ -1,0 +1,182 @@
+//! Reads a view's text and facts, through caches that all views share.
+
+use std::sync::Arc;
+
+use moka::policy::EvictionPolicy;
+use moka::sync::Cache;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use serde::de::DeserializeOwned;
+
+use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_frame};
+
+use super::View;
+use crate::catalog::blob_bytes;
+use crate::codec::{decompress, owner_and_part, row_id, unpack};
+use crate::database::id_list;
+use crate::derived::Part;
+use crate::{Error, Frame, FrameId, Result, Slot, Summary};
+
+type RowCache<T> = Cache<i64, Arc<T>, FxBuildHasher>;
+
+/// Keyed by row. Rows never change, and their ids are never reused.
+pub(crate) struct Caches {
+    frames: RowCache<Frame>,
+    frame_facts: RowCache<FrameFacts>,
+    summaries: RowCache<Summary>,
+}
+
+fn cache<T: Send + Sync + 'static>(megabytes: u64, bytes: fn(&T) -> usize) -> RowCache<T> {
+    Cache::builder()
+        .max_capacity(megabytes << 20)
+        .eviction_policy(EvictionPolicy::lru())
+        .weigher(move |_, value: &Arc<T>| (bytes(value) + 256) as u32)
+        .build_with_hasher(FxBuildHasher)
+}
+
+impl Default for Caches {
+    fn default() -> Self {
+        Self {
+            frames: cache(16, |frame| frame.text.len()),
+            frame_facts: cache(16, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
+            summaries: cache(8, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
+        }
+    }
+}
+
+/// Takes what it can from `cache`, and has `load` fetch the rest at once.
+fn cached<T: Send + Sync + 'static>(
+    cache: &RowCache<T>,
+    rows: &[i64],
+    load: impl FnOnce(&[i64]) -> Result<Vec<T>>,
+) -> Result<Vec<Arc<T>>> {
+    let hits: Vec<_> = rows.iter().map(|row| cache.get(row)).collect();
+    let missing: Vec<i64> = rows.iter().zip(&hits).filter(|(_, hit)| hit.is_none()).map(|(row, _)| *row).collect();
+    let loaded = if missing.is_empty() { Vec::new() } else { load(&missing)? };
+    let mut loaded = missing.into_iter().zip(loaded).map(|(row, value)| {
+        let value = Arc::new(value);
+        cache.insert(row, value.clone());
+        value
+    });
+    Ok(hits.into_iter().filter_map(|hit| hit.or_else(|| loaded.next())).collect())
+}
+
+fn missing_row(row: i64) -> Error {
+    Error::Damaged(format!("row {row} is missing"))
+}
+
+impl View {
+    /// The text of a frame.
+    pub fn frame(&self, frame: FrameId) -> Result<Arc<Frame>> {
+        Ok(self.frames(&[frame])?.remove(0))
+    }
+
+    /// The text of several frames, in the order asked. One call is much faster than many.
+    pub fn frames(&self, frames: &[FrameId]) -> Result<Vec<Arc<Frame>>> {
+        cached(&self.caches.frames, &self.text_rows(frames), |rows| self.load_frames(rows))
+    }
+
+    /// As [`View::frames`], but past the cache, for scans that would only flush it.
+    pub fn scan_frames(&self, frames: &[FrameId]) -> Result<Vec<Frame>> {
+        self.load_frames(&self.text_rows(frames))
+    }
+
+    /// What is known about a frame.
+    pub fn frame_facts(&self, frame: FrameId) -> Result<Arc<FrameFacts>> {
+        Ok(self.facts_of_frames(&[frame])?.remove(0))
+    }
+
+    /// What is known about several frames, in the order asked.
+    pub fn facts_of_frames(&self, frames: &[FrameId]) -> Result<Vec<Arc<FrameFacts>>> {
+        let row = |&frame: &FrameId| {
+            let document = self.document_of(frame);
+            Part::Frame(frame - document.frames.start).row(document.id)
+        };
+        cached(&self.caches.frame_facts, &frames.iter().map(row).collect::<Vec<_>>(), |rows| self.load_facts(rows))
+    }
+
+    /// The frame that holds a line, if the file has that line.
+    pub fn frame_at_line(&self, slot: Slot, line: u32) -> Result<Option<FrameId>> {
+        if !(1..=self.file(slot).lines).contains(&line) {
+            return Ok(None);
+        }
+        let started = self.summary(slot)?.first_lines.partition_point(|&first| first <= line);
+        Ok(self.frames_of(slot).take(started).next_back())
+    }
+
+    /// A file's exact bytes; none for a link or a skipped file.
+    pub fn bytes(&self, slot: Slot) -> Result<Vec<u8>> {
+        let Some(document) = self.document_at(slot) else { return Ok(Vec::new()) };
+        self.record.run(async |connection| blob_bytes(connection, document.blob).await)
+    }
+
+    /// What is known about a file as a whole.
+    pub fn summary(&self, slot: Slot) -> Result<Arc<Summary>> {
+        Ok(self.summaries(&[slot])?.remove(0))
+    }
+
+    /// The summaries of several files, in the order asked.
+    pub fn summaries(&self, slots: &[Slot]) -> Result<Vec<Arc<Summary>>> {
+        self.of_files(slots, Part::Summary, |rows| cached(&self.caches.summaries, rows, |rows| self.load_facts(rows)))
+    }
+
+    /// What a file declares. This is not cached.
+    pub fn outline(&self, slot: Slot) -> Result<Outline> {
+        Ok(self.outlines(&[slot])?.remove(0))
+    }
+
+    /// The outlines of several files, in the order asked.
+    pub fn outlines(&self, slots: &[Slot]) -> Result<Vec<Outline>> {
+        self.of_files(slots, Part::Outline, |rows| self.load_facts(rows))
+    }
+
+    /// How a file uses names. This is not cached.
+    pub fn units(&self, slot: Slot) -> Result<Vec<PackedUnit>> {
+        Ok(self.of_files(&[slot], Part::Units, |rows| self.load_facts(rows))?.remove(0))
+    }
+
+    /// One part of each file. A file with no document has the empty value.
+    fn of_files<T: Default>(
+        &self,
+        slots: &[Slot],
+        part: Part,
+        load: impl FnOnce(&[i64]) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let documents = slots.iter().map(|&slot| self.document_at(slot));
+        let rows: Vec<i64> = documents.clone().flatten().map(|document| part.row(document.id)).collect();
+        let mut values = load(&rows)?.into_iter();
+        Ok(documents.map(|document| document.and_then(|_| values.next()).unwrap_or_default()).collect())
+    }
+
+    fn text_rows(&self, frames: &[FrameId]) -> Vec<i64> {
+        let row = |&frame: &FrameId| {
+            let document = self.document_of(frame);
+            row_id(document.blob, frame - document.frames.start)
+        };
+        frames.iter().map(row).collect()
+    }
+
+    fn load_frames(&self, rows: &[i64]) -> Result<Vec<Frame>> {
+        let stored: Vec<(i64, u32, Vec<u8>)> = self.record.run(async |connection| {
+            let query = "SELECT frame.id, first_line, zstd FROM json_each(?) JOIN frame ON frame.id = value";
+            Ok(sqlx::query_as(query).bind(id_list(rows)).fetch_all(connection).await?)
+        })?;
+        let stored: FxHashMap<_, _> = stored.into_iter().map(|(row, line, zstd)| (row, (line, zstd))).collect();
+        let frame = |&row: &i64| {
+            let (first_line, zstd) = stored.get(&row).ok_or_else(|| missing_row(row))?;
+            let text = decode_frame(&decompress(zstd)?, owner_and_part(row).1 == 0).0.into_owned();
+            Ok(Frame { first_line: *first_line, text })
+        };
+        rows.iter().map(frame).collect()
+    }
+
+    fn load_facts<T: DeserializeOwned>(&self, rows: &[i64]) -> Result<Vec<T>> {
+        let stored = self.derived.facts.run(async |connection| {
+            let query = "SELECT fact.id, zstd FROM json_each(?) JOIN fact ON fact.id = value";
+            Ok(sqlx::query_as::<_, (i64, Vec<u8>)>(query).bind(id_list(rows)).fetch_all(connection).await?)
+        });
+        self.derived.noting_damage(stored.and_then(|stored| {
+            let stored: FxHashMap<_, _> = stored.into_iter().collect();
+            rows.iter().map(|row| unpack(stored.get(row).ok_or_else(|| missing_row(*row))?)).collect()
+        }))
+    }
+}

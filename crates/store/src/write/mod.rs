@@ -1,0 +1,175 @@
+//! Adds content to a data directory.
+//!
+//! The order makes a crash harmless: the record's text, then facts, then tantivy's commit, then the mark
+//! that a document is indexed, and last the one transaction that publishes.
+
+mod batch;
+mod prepare;
+mod publish;
+mod stamps;
+
+use std::fs::TryLockError;
+use std::sync::{Arc, Mutex};
+
+use roaring::RoaringBitmap;
+use tantivy::IndexWriter;
+
+pub use prepare::{Prepared, Preparer};
+pub use publish::{NewFile, NewSnapshot};
+pub use stamps::{Stamp, Stamps};
+
+use crate::codec::{pack_bitmap, unpack_bitmap};
+use crate::derived::Derived;
+use crate::store::next_generation;
+use crate::{DocumentId, Error, Result, Store, text_index};
+use batch::Batch;
+use prepare::Known;
+
+/// The most text that an interrupted run has to analyse again.
+const COMMIT_BYTES: usize = 256 << 20;
+
+/// The one writer of a data directory. After an error it must be dropped.
+pub struct Writer {
+    store: Store,
+    derived: Derived,
+    preparer: Preparer,
+    indexed: RoaringBitmap,
+    batch: Batch,
+    /// Opened for the first new document, since a run with no change needs none.
+    text: Option<IndexWriter>,
+    uncommitted: RoaringBitmap,
+    uncommitted_bytes: usize,
+    /// Last, so that it is released last.
+    _lock: std::fs::File,
+}
+
+impl Writer {
+    pub(crate) fn open(store: Store) -> Result<Self> {
+        let lock = std::fs::File::create(store.directory.join("writer.lock"))?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => Error::Locked(store.directory.to_path_buf()),
+            TryLockError::Error(cause) => cause.into(),
+        })?;
+        let mut derived = Derived::under(&store.directory);
+        let indexed = match derived.load() {
+            Ok((_, indexed)) => indexed,
+            Err(Error::DiskFull) => return Err(Error::DiskFull),
+            Err(error) => {
+                if derived.directory().exists() {
+                    tracing::warn!("rebuilding the index, which does not open: {error}");
+                }
+                derived.reset()?;
+                RoaringBitmap::new()
+            }
+        };
+        let known = store.record.read(async |connection| Known::load(connection, indexed.clone()).await)?;
+        Ok(Self {
+            preparer: Preparer { known: Arc::new(Mutex::new(known)), record: store.record.clone() },
+            store,
+            derived,
+            indexed,
+            batch: Batch::default(),
+            text: None,
+            uncommitted: RoaringBitmap::new(),
+            uncommitted_bytes: 0,
+            _lock: lock,
+        })
+    }
+
+    /// What the analysing threads use.
+    pub fn preparer(&self) -> Preparer {
+        self.preparer.clone()
+    }
+
+    /// Stores a file's content. Nothing shows until a snapshot that holds it is published.
+    pub fn add(&mut self, prepared: Prepared) -> Result<DocumentId> {
+        let Prepared { document, work: Some(mut work) } = prepared else { return Ok(prepared.document) };
+        // An interrupted run may have left its entries without its mark.
+        let may_have_entries = document.0 < self.preparer.known().first_new_document;
+        let text = self.text_writer()?;
+        if may_have_entries {
+            text.delete_term(text_index::document_term(document));
+        }
+        let entries = std::mem::take(&mut work.entries);
+        if let Err(error) = entries.into_iter().try_for_each(|entry| text.add_document(entry).map(drop)) {
+            // Only a commit reports what stopped tantivy's thread.
+            return Err(text.prepare_commit().err().unwrap_or(error).into());
+        }
+        self.uncommitted.insert(document.0);
+        self.uncommitted_bytes += work.text_bytes;
+        self.batch.push(document, *work);
+        if self.uncommitted_bytes >= COMMIT_BYTES {
+            self.commit()?;
+        } else if self.batch.is_full() {
+            self.write_batch()?;
+        }
+        Ok(document)
+    }
+
+    fn text_writer(&mut self) -> Result<&mut IndexWriter> {
+        let writer = self.text.take().map_or_else(|| text_index::open_writer(&self.derived.text_directory()), Ok)?;
+        Ok(self.text.insert(writer))
+    }
+
+    fn write_batch(&mut self) -> Result<()> {
+        std::mem::take(&mut self.batch).write(&self.store.record, &self.derived.facts)
+    }
+
+    /// Makes all that was added durable, and marks it as indexed.
+    pub fn commit(&mut self) -> Result<()> {
+        if self.uncommitted.is_empty() {
+            return Ok(());
+        }
+        self.write_batch()?;
+        self.text_writer()?.commit()?;
+        self.indexed |= std::mem::take(&mut self.uncommitted);
+        self.uncommitted_bytes = 0;
+        self.save_marks()
+    }
+
+    fn save_marks(&self) -> Result<()> {
+        let marks = pack_bitmap(&self.indexed)?;
+        self.derived.facts.write(async |connection| {
+            let replace = sqlx::query("INSERT OR REPLACE INTO indexed (rowid, documents) VALUES (1, ?)");
+            replace.bind(marks).execute(connection).await?;
+            Ok(())
+        })
+    }
+
+    /// The documents that some file holds and the index lacks: first those of live snapshots, then the others.
+    /// Each goes through [`Preparer::restore`] and [`Writer::add`].
+    pub fn stale_documents(&self) -> Result<[Vec<DocumentId>; 2]> {
+        let unindexed = self.preparer.known().identities.keys().any(|document| !self.indexed.contains(document.0));
+        if !unindexed {
+            return Ok(Default::default());
+        }
+        self.store.record.read(async |connection| {
+            let live = "SELECT files FROM publication JOIN snapshot ON snapshot.id = snapshot WHERE retired IS NULL";
+            let mut live_files = RoaringBitmap::new();
+            for files in sqlx::query_scalar::<_, Vec<u8>>(live).fetch_all(&mut *connection).await? {
+                live_files |= unpack_bitmap(&files)?;
+            }
+            let stored = sqlx::query_as::<_, (u32, u32)>("SELECT id, document FROM file WHERE document IS NOT NULL");
+            let [mut live, mut all] = [RoaringBitmap::new(), RoaringBitmap::new()];
+            for (file, document) in stored.fetch_all(connection).await? {
+                all.insert(document);
+                live.extend(live_files.contains(file).then_some(document));
+            }
+            let older = all - &live;
+            Ok([live, older].map(|documents| (documents - &self.indexed).iter().map(DocumentId).collect()))
+        })
+    }
+
+    /// Commits, waits for tantivy's merges, and gives spare space back.
+    pub fn finish(mut self) -> Result<()> {
+        self.commit()?;
+        if let Some(text) = self.text.take() {
+            text.wait_merging_threads()?;
+            // Readers let go of the segments that were merged or rebuilt.
+            self.store.record.write(next_generation)?;
+        }
+        self.store.record.truncate_log()?;
+        self.derived.facts.truncate_log()?;
+        self.derived.remove_other_versions()
+    }
+}
