@@ -1,1 +1,27 @@
-//! x
+//! The only crate that runs git.
+//!
+//! Text from outside reaches git in two ways only: a revision through [`Repository::resolve`], on standard input,
+//! and a path as a literal after `--`. Everything else takes an [`ObjectId`]. No call lets a repository's configuration
+//! start a program. Calls block, so run them off the async threads.
+
+mod blame;
+mod error;
+mod log;
+mod mirror;
+mod object_id;
+mod process;
+mod refs;
+mod repository;
+mod tree;
+
+pub use blame::{Blame, BlamedLine, Origin};
+pub use error::{Error, Result};
+pub use log::{Change, ChangeKind, Commit, Person};
+pub use mirror::Remote;
+pub use object_id::ObjectId;
+pub use refs::{Ref, RefKind};
+pub use repository::Repository;
+pub use tree::{Entry, EntryKind};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,289 @@
+//! Commits: the history of a path, what each commit changed, and patches.
+
+use std::process::Command;
+
+use crate::process::Process;
+use crate::{EntryKind, Error, ObjectId, Repository, Result};
+
+/// Fields end in NUL, the one byte that neither a message nor a path can hold.
+const FORMAT: &str = "--format=%H%x00%P%x00%aN%x00%aE%x00%at%x00%cN%x00%cE%x00%ct%x00%D%x00%B";
+
+/// Every option here overrules a setting that would run a program or change the output.
+const DIFF_OPTIONS: &[&str] = &[
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--no-relative",
+    "--submodule=short",
+    "--ignore-submodules=dirty",
+    "-O/dev/null",
+    "-l1000",
+];
+
+/// An author or committer, after `.mailmap`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Person {
+    /// Their name.
+    pub name: String,
+    /// Their address, without brackets.
+    pub email: String,
+    /// When they acted, in seconds since 1970.
+    pub time: i64,
+}
+
+/// One commit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Commit {
+    /// Its hash.
+    pub id: ObjectId,
+    /// Empty for a first commit, and for the oldest of a shallow clone.
+    pub parents: Vec<ObjectId>,
+    /// Who wrote it.
+    pub author: Person,
+    /// Who committed it.
+    pub committer: Person,
+    /// The tags that point at it.
+    pub tags: Vec<String>,
+    /// The whole message, with no trailing line break.
+    pub message: String,
+    /// What it changed, as far as the call that made it says.
+    pub changes: Vec<Change>,
+}
+
+/// What a commit did to a path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    /// It is new.
+    Added,
+    /// Its content, mode or type changed.
+    Modified,
+    /// It is gone.
+    Deleted,
+    /// It was moved here from another path, perhaps with edits.
+    Renamed(String),
+    /// It began as a copy of another path.
+    Copied(String),
+}
+
+/// One path that a commit changed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// The path after the commit; for a deletion, before it.
+    pub path: String,
+    /// What happened to it.
+    pub kind: ChangeKind,
+    /// Its blob before, unless it is new.
+    pub old: Option<ObjectId>,
+    /// Its blob after, unless it is gone.
+    pub new: Option<ObjectId>,
+    /// Whether `old` and `new` are commits of a submodule rather than blobs.
+    pub is_submodule: bool,
+}
+
+impl Commit {
+    /// The first line of the message.
+    pub fn summary(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+impl Change {
+    /// The path before the commit.
+    pub fn old_path(&self) -> &str {
+        match &self.kind {
+            ChangeKind::Renamed(from) | ChangeKind::Copied(from) => from,
+            _ => &self.path,
+        }
+    }
+}
+
+impl Repository {
+    /// The newest `limit` commits of a file, following renames. Each has one change, which gives the path at that time.
+    pub fn file_log(&self, from: &ObjectId, path: &str, limit: usize) -> Result<Vec<Commit>> {
+        let full = self.pathspec(path)?;
+        let walk = |options: &[&str]| -> Result<Vec<Commit>> {
+            let mut command = self.log(&["--raw", &max_count(limit), from.as_str()]);
+            let log = Log::new(self, self.run(command.args(options).arg("--").args(&full), "")?);
+            // A commit with no change here was made before the file moved into this directory.
+            log.filter(|commit| !commit.as_ref().is_ok_and(|commit| commit.changes.is_empty())).collect()
+        };
+        match walk(&["--follow", "-M"]) {
+            Ok(commits) if !commits.is_empty() => Ok(commits),
+            // Following skips merges, which is how a subtree arrives, and reads blobs that a partial clone may lack.
+            Ok(_) | Err(Error::PartialClone) => walk(&["--no-renames", "--diff-merges=first-parent"]),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The newest `limit` commits under a directory, without their changes.
+    pub fn directory_log(&self, from: &ObjectId, dir: &str, limit: usize) -> Result<Vec<Commit>> {
+        let mut command = self.log(&[&max_count(limit), from.as_str(), "--"]);
+        Log::new(self, self.run(command.args(self.pathspec(dir)?), "")?).collect()
+    }
+
+    /// How many commits [`Self::directory_log`] has in all.
+    pub fn count_commits(&self, from: &ObjectId, dir: &str) -> Result<usize> {
+        let mut command = self.git(&["rev-list", "--count", from.as_str(), "--"]);
+        let output = self.run(command.args(self.pathspec(dir)?), "")?.output()?;
+        let count = String::from_utf8_lossy(&output);
+        count.trim().parse().map_err(|_| Error::unexpected(&count))
+    }
+
+    /// These commits, each with all that it changed from its first parent.
+    pub fn commits(&self, ids: &[&ObjectId]) -> Result<Vec<Commit>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let input: String = ids.iter().map(|id| format!("{id}\n")).collect();
+        with_renames(|renames| {
+            let mut command =
+                self.log(&["--no-walk=unsorted", "--stdin", "--raw", renames, "--diff-merges=first-parent"]);
+            Log::new(self, self.run(&mut command, input.as_str())?).collect()
+        })
+    }
+
+    /// Calls `visit` with each commit that `to` has and `since` lacks, parents before children, with its changes. Merges
+    /// have none. If the walk has to start again, `visit` is first called with `None`.
+    pub fn replay(&self, since: Option<&ObjectId>, to: &ObjectId, mut visit: impl FnMut(Option<Commit>)) -> Result<()> {
+        with_renames(|renames| {
+            visit(None);
+            let mut command = self.log(&["--raw", renames, "--reverse", "--date-order", "--no-merges", to.as_str()]);
+            command.args(since.map(|since| format!("^{since}"))).arg("--").args(self.pathspec("")?);
+            Log::new(self, self.stream(&mut command, "")?)
+                .try_for_each(|commit| commit.map(|commit| visit(Some(commit))))
+        })
+    }
+
+    /// Whether `commit` has `ancestor` in its history. A commit that is gone, as after a force-push, is no ancestor.
+    pub fn descends_from(&self, commit: &ObjectId, ancestor: &ObjectId) -> Result<bool> {
+        match self.resolve(ancestor.as_str()) {
+            Err(Error::UnknownRevision(_)) => return Ok(false),
+            resolved => resolved?,
+        };
+        let mut beyond = self.git(&["rev-list", "--max-count=1", ancestor.as_str(), &format!("^{commit}"), "--"]);
+        Ok(self.run(&mut beyond, "")?.output()?.is_empty())
+    }
+
+    /// What differs between two commits, with renames found.
+    pub fn changes(&self, old: &ObjectId, new: &ObjectId) -> Result<Vec<Change>> {
+        with_renames(|renames| {
+            let mut command = self.git(&["diff-tree", "-r", "-z", "--raw", renames]);
+            command.args(DIFF_OPTIONS).args([old.as_str(), new.as_str(), "--"]).args(self.pathspec("")?);
+            let mut log = Log::new(self, self.run(&mut command, "")?);
+            log.changes()
+        })
+    }
+
+    /// A patch that `git apply` accepts, of `paths` or else of everything. Without `old`, `new` must be a first commit.
+    /// Its paths start at the top of the repository, as `git apply` expects.
+    pub fn patch(&self, old: Option<&ObjectId>, new: &ObjectId, paths: &[&str]) -> Result<Vec<u8>> {
+        let mut command = self.git(&["diff-tree", "-r", "-p", "--binary", "-M", "--root", "--no-commit-id"]);
+        command.args(DIFF_OPTIONS).args(old.map(ObjectId::as_str)).args([new.as_str(), "--"]);
+        for path in if paths.is_empty() { &[""][..] } else { paths } {
+            command.args(self.pathspec(path)?);
+        }
+        self.run(&mut command, "")?.output()
+    }
+
+    fn log(&self, options: &[&str]) -> Command {
+        let mut command = self.git(&["log", "-z", FORMAT, "--no-abbrev", "--root", "--encoding=UTF-8", "--no-notes"]);
+        command.args(["--decorate=short", "--decorate-refs=refs/tags/"]).args(DIFF_OPTIONS).args(options);
+        command
+    }
+}
+
+fn max_count(limit: usize) -> String {
+    format!("--max-count={}", limit.min(i32::MAX as usize))
+}
+
+/// Finding renames reads blobs, so a partial clone goes without.
+fn with_renames<T>(mut call: impl FnMut(&str) -> Result<T>) -> Result<T> {
+    match call("-M") {
+        Err(Error::PartialClone) => call("--no-renames"),
+        result => result,
+    }
+}
+
+/// Parses `git log -z --raw`.
+struct Log<'a> {
+    repository: &'a Repository,
+    process: Process,
+    /// The field that ended the last list of changes.
+    next_id: Option<String>,
+}
+
+impl<'a> Log<'a> {
+    fn new(repository: &'a Repository, process: Process) -> Self {
+        Self { repository, process, next_id: None }
+    }
+
+    fn field(&mut self) -> Result<String> {
+        self.process.text(0)?.ok_or_else(|| Error::unexpected(""))
+    }
+
+    fn person(&mut self) -> Result<Person> {
+        // Imported commits can have no readable date.
+        Ok(Person { name: self.field()?, email: self.field()?, time: self.field()?.parse().unwrap_or(0) })
+    }
+
+    fn commit(&mut self) -> Result<Option<Commit>> {
+        let id = match self.next_id.take() {
+            None => self.process.text(0)?,
+            id => id,
+        };
+        let Some(id) = id else { return Ok(None) };
+        Ok(Some(Commit {
+            id: ObjectId::from_output(&id)?,
+            parents: self.field()?.split_whitespace().map(ObjectId::from_output).collect::<Result<_>>()?,
+            author: self.person()?,
+            committer: self.person()?,
+            tags: self.field()?.split(", ").filter_map(|name| name.strip_prefix("tag: ")).map(str::to_owned).collect(),
+            message: self.field()?.trim_end().to_owned(),
+            changes: self.changes()?,
+        }))
+    }
+
+    fn changes(&mut self) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        while let Some(field) = self.process.text(0)? {
+            let Some(facts) = field.trim_start().strip_prefix(':') else {
+                self.next_id = Some(field);
+                break;
+            };
+            changes.extend(self.change(facts)?);
+        }
+        Ok(changes)
+    }
+
+    /// A move across the edge of the directory counts as an addition or a deletion.
+    fn change(&mut self, facts: &str) -> Result<Option<Change>> {
+        let [old_mode, new_mode, old, new, status] = facts.split(' ').collect::<Vec<_>>()[..] else {
+            return Err(Error::unexpected(facts));
+        };
+        let (is_rename, is_copy) = (status.starts_with('R'), status.starts_with('C'));
+        let from = self.field()?;
+        let to = if is_rename || is_copy { self.field()? } else { from.clone() };
+        let from = self.repository.relative(&from).filter(|_| status != "A");
+        let to = self.repository.relative(&to).filter(|_| status != "D");
+        let old = from.as_ref().map(|_| ObjectId::from_output(old)).transpose()?;
+        let new = to.as_ref().map(|_| ObjectId::from_output(new)).transpose()?;
+        let (path, kind) = match (from, to) {
+            (Some(from), Some(to)) if is_rename => (to, ChangeKind::Renamed(from)),
+            (Some(from), Some(to)) if is_copy => (to, ChangeKind::Copied(from)),
+            (Some(_), Some(to)) => (to, ChangeKind::Modified),
+            (None, Some(to)) => (to, ChangeKind::Added),
+            (Some(from), None) if !is_copy => (from, ChangeKind::Deleted),
+            _ => return Ok(None),
+        };
+        let is_submodule = [old_mode, new_mode].map(EntryKind::of_mode).contains(&EntryKind::Submodule);
+        Ok(Some(Change { path, kind, old, new, is_submodule }))
+    }
+}
+
+impl Iterator for Log<'_> {
+    type Item = Result<Commit>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.commit().transpose()
+    }
+}

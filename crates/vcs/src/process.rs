@@ -1,0 +1,238 @@
+//! Runs one git process within a time limit, and bounds how many run at once.
+
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::{Error, Result};
+
+/// The most that is held in memory of one answer.
+pub(crate) const MAX_OUTPUT_BYTES: u64 = 256 << 20;
+const MAX_COMPLAINT_BYTES: u64 = 4096;
+const CHUNK_BYTES: usize = 64 * 1024;
+
+// Three queues, so that neither indexing nor a slow remote holds up a page.
+static REQUESTS: Turns = Turns::new(8);
+static INDEXING: Turns = Turns::new(4);
+static TRANSFERS: Turns = Turns::new(4);
+
+/// Who waits for a call, which decides its queue and how its time is counted.
+#[derive(Clone, Copy)]
+pub(crate) enum Lane {
+    /// A reader waits. The limit covers the queue and the whole call.
+    Request(Duration),
+    /// The output grows with the repository, so the limit is on silence.
+    Indexing(Duration),
+    /// A clone or fetch. The limit covers the call alone.
+    Transfer(Duration),
+}
+
+struct Turns {
+    free: Mutex<usize>,
+    freed: Condvar,
+}
+
+struct Turn(&'static Turns);
+
+impl Turns {
+    const fn new(count: usize) -> Self {
+        Self { free: Mutex::new(count), freed: Condvar::new() }
+    }
+
+    fn take(&'static self, patience: Duration) -> Result<Turn> {
+        let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.freed.wait_timeout_while(free, patience, |free| *free == 0);
+        let (mut free, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        *free = free.checked_sub(1).ok_or(Error::Busy)?;
+        Ok(Turn(self))
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        *self.0.free.lock().unwrap_or_else(PoisonError::into_inner) += 1;
+        self.0.freed.notify_one();
+    }
+}
+
+/// A running git and its output. Dropping it ends the process.
+pub(crate) struct Process {
+    child: Child,
+    chunks: Receiver<io::Result<Vec<u8>>>,
+    complaint: Receiver<String>,
+    chunk: Vec<u8>,
+    consumed: usize,
+    limit: Duration,
+    deadline: Option<Instant>,
+    _turn: Turn,
+}
+
+impl Process {
+    pub(crate) fn start(command: &mut Command, input: Vec<u8>, lane: Lane) -> Result<Self> {
+        let asked = Instant::now();
+        let (turn, limit, deadline) = match lane {
+            Lane::Request(limit) => (REQUESTS.take(limit / 2)?, limit, Some(asked + limit)),
+            Lane::Indexing(limit) => (INDEXING.take(Duration::MAX)?, limit, None),
+            Lane::Transfer(limit) => (TRANSFERS.take(Duration::MAX)?, limit, Some(Instant::now() + limit)),
+        };
+        let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+        let spawned = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = spawned.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Error::GitMissing,
+            _ => Error::Io(error),
+        })?;
+
+        // Each pipe has a thread, since a read or write cannot be given a time limit.
+        if let Some(mut stdin) = child.stdin.take() {
+            // If git stops reading, its exit status says why.
+            thread::spawn(move || stdin.write_all(&input));
+        }
+        let chunks = read_chunks(child.stdout.take().expect("stdout is piped"));
+        let complaint = read_complaint(child.stderr.take().expect("stderr is piped"));
+        Ok(Self { child, chunks, complaint, chunk: Vec::new(), consumed: 0, limit, deadline, _turn: turn })
+    }
+
+    /// All of the output of a call that must succeed.
+    pub(crate) fn output(mut self) -> Result<Vec<u8>> {
+        let mut output = Vec::new();
+        while self.refill()? {
+            output.extend_from_slice(&self.chunk[self.consumed..]);
+            self.consumed = self.chunk.len();
+            if output.len() as u64 > MAX_OUTPUT_BYTES {
+                return Err(Error::TooLarge(MAX_OUTPUT_BYTES));
+            }
+        }
+        Ok(output)
+    }
+
+    /// The bytes before the next `end`, or `None` once git has finished well.
+    pub(crate) fn field(&mut self, end: u8) -> Result<Option<Vec<u8>>> {
+        let mut field = Vec::new();
+        while self.refill()? {
+            let rest = &self.chunk[self.consumed..];
+            let length = rest.iter().position(|&byte| byte == end);
+            field.extend_from_slice(&rest[..length.unwrap_or(rest.len())]);
+            self.consumed += length.map_or(rest.len(), |length| length + 1);
+            if length.is_some() {
+                return Ok(Some(field));
+            }
+        }
+        Ok((!field.is_empty()).then_some(field))
+    }
+
+    /// As [`Self::field`], with bytes that are not UTF-8 replaced.
+    pub(crate) fn text(&mut self, end: u8) -> Result<Option<String>> {
+        Ok(self.field(end)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    /// Exactly the next `count` bytes.
+    pub(crate) fn bytes(&mut self, count: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(count);
+        while bytes.len() < count {
+            if !self.refill()? {
+                return Err(Error::Failed("its output ended early".into()));
+            }
+            let end = self.chunk.len().min(self.consumed + count - bytes.len());
+            bytes.extend_from_slice(&self.chunk[self.consumed..end]);
+            self.consumed = end;
+        }
+        Ok(bytes)
+    }
+
+    /// Whether output is left. Its end is reported only after a good exit, so a cut answer never looks whole.
+    fn refill(&mut self) -> Result<bool> {
+        if self.consumed < self.chunk.len() {
+            return Ok(true);
+        }
+        match self.chunks.recv_timeout(self.patience()?) {
+            Ok(chunk) => (self.chunk, self.consumed) = (chunk?, 0),
+            Err(RecvTimeoutError::Timeout) => return Err(Error::TimedOut(self.limit)),
+            Err(RecvTimeoutError::Disconnected) => return self.check_exit().map(|()| false),
+        }
+        Ok(true)
+    }
+
+    fn patience(&self) -> Result<Duration> {
+        let Some(deadline) = self.deadline else { return Ok(self.limit) };
+        deadline.checked_duration_since(Instant::now()).ok_or(Error::TimedOut(self.limit))
+    }
+
+    fn check_exit(&mut self) -> Result<()> {
+        let complaint = match self.complaint.recv_timeout(self.patience()?) {
+            Err(RecvTimeoutError::Timeout) => return Err(Error::TimedOut(self.limit)),
+            received => received.unwrap_or_default(),
+        };
+        let status = self.child.wait()?;
+        if status.success() {
+            Ok(())
+        } else if complaint.contains("promisor remote") || complaint.contains("lazy fetching disabled") {
+            Err(Error::PartialClone)
+        } else {
+            Err(Error::Failed(if complaint.is_empty() { status.to_string() } else { complaint }))
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Both fail only if the process is gone already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn read_chunks(mut pipe: impl Read + Send + 'static) -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::sync_channel(16);
+    thread::spawn(move || {
+        let mut buffer = vec![0; CHUNK_BYTES];
+        loop {
+            let chunk = match pipe.read(&mut buffer) {
+                Ok(0) => return,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                read => read.map(|count| buffer[..count].to_vec()),
+            };
+            if sender.send(chunk).is_err() {
+                return;
+            }
+        }
+    });
+    receiver
+}
+
+fn read_complaint(mut pipe: impl Read + Send + 'static) -> Receiver<String> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut start = Vec::new();
+        // The rest is drained, or git would block on a full pipe. The exit status reports a failure in any case.
+        let _ = pipe.by_ref().take(MAX_COMPLAINT_BYTES).read_to_end(&mut start);
+        let _ = io::copy(&mut pipe, &mut io::sink());
+        sender.send(String::from_utf8_lossy(&start).trim().to_owned())
+    });
+    receiver
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_past_the_bound_waits_for_a_turn() {
+        static TWO: Turns = Turns::new(2);
+        let (first, _second) = (TWO.take(Duration::ZERO).unwrap(), TWO.take(Duration::ZERO).unwrap());
+        assert!(matches!(TWO.take(Duration::from_millis(1)), Err(Error::Busy)));
+        let third = thread::spawn(|| TWO.take(Duration::MAX).is_ok());
+        drop(first);
+        assert!(third.join().unwrap());
+    }
+
+    #[test]
+    fn a_missing_program_is_a_named_error() {
+        let nowhere = tempfile::tempdir().unwrap();
+        let lane = Lane::Request(Duration::from_secs(60));
+        let started = Process::start(Command::new("git").env("PATH", nowhere.path()), Vec::new(), lane);
+        assert!(matches!(started, Err(Error::GitMissing)));
+    }
+}

@@ -1,0 +1,84 @@
+//! Turns names into commits: `HEAD`, branches, tags and whatever a URL calls a revision.
+
+use crate::{Error, ObjectId, Repository, Result};
+
+const MAX_REVISION_BYTES: usize = 1024;
+
+/// Where a ref lives. The order is that in which a shared name is resolved, as in git.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RefKind {
+    /// Under `refs/tags/`.
+    Tag,
+    /// Under `refs/heads/`.
+    Branch,
+    /// Under `refs/remotes/`; its name starts with the remote's.
+    RemoteBranch,
+}
+
+/// A branch or tag that leads to a commit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ref {
+    /// Its short name, such as `release/19.x`.
+    pub name: String,
+    /// Where it lives.
+    pub kind: RefKind,
+    /// The commit, with tags peeled.
+    pub commit: ObjectId,
+    /// Whether `HEAD` is this branch.
+    pub is_head: bool,
+}
+
+impl Repository {
+    /// The commit that is checked out, or `None` if there are no commits yet.
+    pub fn head(&self) -> Result<Option<ObjectId>> {
+        Ok(self.peel(["HEAD"])?.pop().flatten())
+    }
+
+    /// The commit that a hash, its abbreviation, a branch or a tag names, with any `~N` or `^N` after it.
+    pub fn resolve(&self, revision: &str) -> Result<ObjectId> {
+        // The rest of git's syntax reads reflogs, searches messages or names blobs. A stash is nobody's published work.
+        let name = revision.split(['~', '^']).next().unwrap_or_default();
+        let is_plain = !matches!(name, "" | "stash" | "refs/stash")
+            && revision.len() <= MAX_REVISION_BYTES
+            && !revision.contains(|c: char| c.is_control() || c == ':' || c == ' ')
+            && !revision.contains("@{")
+            && !revision.contains("^{");
+        let commit = if is_plain { self.peel([revision])?.pop().flatten() } else { None };
+        commit.ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
+    }
+
+    /// Every branch and tag that leads to a commit, sorted by kind and name.
+    pub fn refs(&self) -> Result<Vec<Ref>> {
+        let format = "--format=%(HEAD)%09%(objectname)%09%(refname)%09%(symref)";
+        let mut listing =
+            self.run(&mut self.git(&["for-each-ref", format, "refs/heads", "refs/tags", "refs/remotes"]), "")?;
+        let places =
+            [("refs/tags/", RefKind::Tag), ("refs/heads/", RefKind::Branch), ("refs/remotes/", RefKind::RemoteBranch)];
+        let mut unpeeled = Vec::new();
+        while let Some(line) = listing.text(b'\n')? {
+            let [head, object, full_name, ""] = line.split('\t').collect::<Vec<_>>()[..] else { continue };
+            let place = places.iter().find_map(|&(prefix, kind)| Some((full_name.strip_prefix(prefix)?, kind)));
+            let Some((name, kind)) = place else { continue };
+            let commit = ObjectId::from_output(object)?;
+            unpeeled.push(Ref { name: name.to_owned(), kind, commit, is_head: head == "*" });
+        }
+        drop(listing);
+        let commits = self.peel(unpeeled.iter().map(|found| found.commit.as_str()))?;
+        let peeled =
+            unpeeled.into_iter().zip(commits).filter_map(|(found, commit)| Some(Ref { commit: commit?, ..found }));
+        let mut refs: Vec<Ref> = peeled.collect();
+        refs.sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
+        Ok(refs)
+    }
+
+    /// Names go in on standard input, where none can be an option.
+    fn peel<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<Vec<Option<ObjectId>>> {
+        let input: String = names.into_iter().map(|name| format!("{name}^{{commit}}\n")).collect();
+        let mut answers = self.run(&mut self.git(&["cat-file", "--buffer", "--batch-check=%(objectname)"]), input)?;
+        let mut commits = Vec::new();
+        while let Some(line) = answers.text(b'\n')? {
+            commits.push(ObjectId::parse(&line));
+        }
+        Ok(commits)
+    }
+}

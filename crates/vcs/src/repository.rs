@@ -1,0 +1,149 @@
+//! Finds a repository, and builds the commands that read it without trusting it.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use crate::process::{Lane, Process};
+use crate::{Error, Result};
+
+const REQUEST_TIME_LIMIT: Duration = Duration::from_secs(60);
+/// How many request limits a call made for indexing may stay silent.
+const INDEXING_PATIENCE: u32 = 10;
+
+/// Settings that would start a program or read a file of the repository's choosing. The rest of them are turned off by
+/// the options of each command, and filters never apply because no command reads the working tree.
+const OVERRIDES: &[&str] = &[
+    "core.fsmonitor=",
+    "core.hooksPath=/dev/null",
+    "core.attributesFile=/dev/null",
+    "core.quotePath=false",
+    "log.showSignature=false",
+    "log.follow=false",
+    "mailmap.file=/dev/null",
+];
+
+const ENVIRONMENT: &[(&str, &str)] = &[
+    ("LC_ALL", "C"),
+    ("GIT_CONFIG_NOSYSTEM", "1"),
+    ("GIT_CONFIG_GLOBAL", "/dev/null"),
+    ("GIT_LITERAL_PATHSPECS", "1"),
+    ("GIT_OPTIONAL_LOCKS", "0"),
+    // A partial clone would fetch what it lacks through programs that its configuration names.
+    ("GIT_NO_LAZY_FETCH", "1"),
+    ("GIT_ALLOW_PROTOCOL", ""),
+    ("GIT_FLUSH", "0"),
+];
+
+/// A git repository, seen from one of its directories. Every path given or returned is relative to that directory, and
+/// no path outside it is named or read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Repository {
+    /// The top of the checkout, or the bare repository.
+    root: PathBuf,
+    is_bare: bool,
+    /// The directory below `root`: empty, or ending in a slash.
+    prefix: String,
+    time_limit: Duration,
+}
+
+impl Repository {
+    /// The repository whose top is exactly `dir`: a checkout, a linked worktree, a submodule or a bare repository.
+    pub fn at(dir: &Path) -> Option<Self> {
+        let marker = dir.join(".git");
+        let is_checkout = marker.is_file() || marker.join("HEAD").is_file();
+        let is_bare =
+            !is_checkout && dir.join("HEAD").is_file() && dir.join("objects").is_dir() && dir.join("refs").is_dir();
+        let root = (is_checkout || is_bare).then(|| dir.to_owned())?;
+        Some(Self { root, is_bare, prefix: String::new(), time_limit: REQUEST_TIME_LIMIT })
+    }
+
+    /// The nearest repository that holds `dir`. This needs no git, so a tree without a repository never asks for it.
+    pub fn discover(dir: &Path) -> Result<Option<Self>> {
+        let dir = dir.canonicalize()?;
+        let Some(mut repository) = dir.ancestors().find_map(Self::at) else { return Ok(None) };
+        let below = dir.components().skip(repository.root.components().count());
+        repository.prefix = below.map(|name| format!("{}/", name.as_os_str().to_string_lossy())).collect();
+        Ok((!repository.is_bare || repository.prefix.is_empty()).then_some(repository))
+    }
+
+    /// Replaces the time limit of each call, which is a minute.
+    pub fn with_time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// Whether there is no checkout.
+    pub fn is_bare(&self) -> bool {
+        self.is_bare
+    }
+
+    /// Where the directory lies in the repository: empty at the top, else ending in a slash.
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    /// The files that git tracks here and in the submodules that are checked out. Some may be gone from the disk.
+    pub fn tracked_files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        if self.is_bare {
+            return Ok(files);
+        }
+        let mut submodules = Vec::new();
+        let mut listing = self.stream(self.git(&["ls-files", "-z", "--stage", "--"]).args(self.pathspec("")?), "")?;
+        while let Some(record) = listing.field(0)? {
+            let path = record.splitn(2, |&byte| byte == b'\t').nth(1);
+            let Some(path) = path.and_then(|path| path.strip_prefix(self.prefix.as_bytes())) else { continue };
+            let list = if record.starts_with(b"160000") { &mut submodules } else { &mut files };
+            list.push(PathBuf::from(OsStr::from_bytes(path)));
+        }
+        drop(listing);
+        // A file in conflict is listed once for each side.
+        files.dedup();
+        submodules.dedup();
+        for path in submodules {
+            let dir = self.root.join(&self.prefix).join(&path);
+            // A link in a submodule's place could lead back here.
+            if let Some(submodule) = Self::at(&dir).filter(|_| !dir.is_symlink()) {
+                files.extend(submodule.tracked_files()?.into_iter().map(|file| path.join(file)));
+            }
+        }
+        Ok(files)
+    }
+
+    /// Naming the git directory outright lets a server read checkouts that another user owns.
+    pub(crate) fn git(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).envs(ENVIRONMENT.iter().copied());
+        command.arg("--no-pager").arg("-C").arg(&self.root);
+        command.args(if self.is_bare { &["--git-dir=."][..] } else { &["--git-dir=.git", "--work-tree=."] });
+        command.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting])).args(arguments);
+        command
+    }
+
+    /// Starts a call that a reader waits for.
+    pub(crate) fn run(&self, command: &mut Command, input: impl Into<Vec<u8>>) -> Result<Process> {
+        Process::start(command, input.into(), Lane::Request(self.time_limit))
+    }
+
+    /// Starts a call whose length grows with the repository.
+    pub(crate) fn stream(&self, command: &mut Command, input: impl Into<Vec<u8>>) -> Result<Process> {
+        Process::start(command, input.into(), Lane::Indexing(self.time_limit * INDEXING_PATIENCE))
+    }
+
+    /// `path` from the top of the repository, or `None` for the top itself.
+    pub(crate) fn pathspec(&self, path: &str) -> Result<Option<String>> {
+        let trimmed = path.strip_suffix('/').unwrap_or(path);
+        if !path.is_empty() && (path.contains('\0') || trimmed.split('/').any(|name| matches!(name, "" | "." | ".."))) {
+            return Err(Error::BadPath(path.to_owned()));
+        }
+        let full = format!("{}{trimmed}", self.prefix);
+        Ok((!full.is_empty()).then(|| full.trim_end_matches('/').to_owned()))
+    }
+
+    /// A path that git printed, if it lies in this directory.
+    pub(crate) fn relative(&self, path: &str) -> Option<String> {
+        path.strip_prefix(&self.prefix).map(str::to_owned)
+    }
+}

@@ -1,0 +1,103 @@
+//! Reads the files of a revision, with no checkout.
+
+use crate::process::{MAX_OUTPUT_BYTES, Process};
+use crate::{Error, ObjectId, Repository, Result};
+
+/// What a path is in a revision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    /// A file, executable or not.
+    File,
+    /// A symbolic link; its blob is the target.
+    Link,
+    /// A directory.
+    Directory,
+    /// A commit of another repository.
+    Submodule,
+}
+
+/// One path of a revision.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Its path. Bytes that are not UTF-8 are replaced.
+    pub path: String,
+    /// What it is.
+    pub kind: EntryKind,
+    /// Its blob, tree or commit.
+    pub id: ObjectId,
+    /// The size of a file or link.
+    pub size: u64,
+}
+
+impl Repository {
+    /// What `path` is in `commit`, if it is there. The empty path is a directory if the commit has it.
+    pub fn entry(&self, commit: &ObjectId, path: &str) -> Result<Option<Entry>> {
+        let Some(full) = self.pathspec(path)? else {
+            return Ok(Some(Entry { path: String::new(), kind: EntryKind::Directory, id: commit.clone(), size: 0 }));
+        };
+        let listing = self.run(&mut self.git(&["ls-tree", "-z", "-l", commit.as_str(), "--", &full]), "")?;
+        Ok(self.entries(listing)?.pop())
+    }
+
+    /// The direct children of a directory.
+    pub fn children(&self, commit: &ObjectId, dir: &str) -> Result<Vec<Entry>> {
+        let inside = self.pathspec(dir)?.map(|full| full + "/");
+        self.entries(self.run(self.git(&["ls-tree", "-z", "-l", commit.as_str(), "--"]).args(inside), "")?)
+    }
+
+    /// Every file, link and submodule of a revision.
+    pub fn files(&self, commit: &ObjectId) -> Result<Vec<Entry>> {
+        let inside = self.pathspec("")?.map(|full| full + "/");
+        self.entries(self.stream(self.git(&["ls-tree", "-z", "-l", "-r", commit.as_str(), "--"]).args(inside), "")?)
+    }
+
+    /// The bytes of one blob, as committed: no filter or line-ending conversion applies.
+    pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>> {
+        self.run(&mut self.git(&["cat-file", "blob", id.as_str()]), "")?.output()
+    }
+
+    /// The bytes of many blobs, in order, from one process. Each is read when the iterator reaches it.
+    pub fn blobs(&self, ids: &[&ObjectId]) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<>> {
+        let input: String = ids.iter().map(|id| format!("{id}\n")).collect();
+        let mut batch = self.stream(&mut self.git(&["cat-file", "--buffer", "--batch=%(objectsize)"]), input)?;
+        Ok((0..ids.len()).map(move |_| {
+            let header = batch.text(b'\n')?.unwrap_or_default();
+            let size: usize = header.parse().map_err(|_| Error::unexpected(&header))?;
+            if size as u64 > MAX_OUTPUT_BYTES {
+                return Err(Error::TooLarge(MAX_OUTPUT_BYTES));
+            }
+            let bytes = batch.bytes(size)?;
+            batch.bytes(1)?;
+            Ok(bytes)
+        }))
+    }
+
+    fn entries(&self, mut listing: Process) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        while let Some(record) = listing.text(0)? {
+            let (facts, path) = record.split_once('\t').ok_or_else(|| Error::unexpected(&record))?;
+            let [mode, _, id, size] = facts.split_whitespace().collect::<Vec<_>>()[..] else {
+                return Err(Error::unexpected(&record));
+            };
+            let size = match size {
+                "-" => 0,
+                // Git prints `BAD` for a blob that it does not have.
+                size => size.parse().map_err(|_| Error::PartialClone)?,
+            };
+            let path = self.relative(path).unwrap_or_default();
+            entries.push(Entry { path, kind: EntryKind::of_mode(mode), id: ObjectId::from_output(id)?, size });
+        }
+        Ok(entries)
+    }
+}
+
+impl EntryKind {
+    pub(crate) fn of_mode(mode: &str) -> Self {
+        match mode {
+            "040000" => Self::Directory,
+            "120000" => Self::Link,
+            "160000" => Self::Submodule,
+            _ => Self::File,
+        }
+    }
+}
