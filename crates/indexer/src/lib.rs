@@ -1,1 +1,19 @@
-//! x
+//! Brings a data directory up to date with source trees.
+//!
+//! A run costs what changed, holds a bounded amount of text at a time, and publishes whole or not at all.
+
+mod directory;
+mod error;
+mod pipeline;
+mod plan;
+mod progress;
+mod report;
+mod run;
+mod source;
+mod walk;
+
+pub use error::{Error, SourceError};
+pub use progress::{Phase, Progress, Status};
+pub use report::{Failure, Notice, ProjectReport, Report};
+pub use run::index;
+pub use source::{Options, Source};

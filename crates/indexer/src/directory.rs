@@ -1,0 +1,103 @@
+//! Takes a project's files from the disk.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read as _};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use refscope_store::{Content, NewSnapshot, Preparer, Stamp, Stamps};
+
+use crate::plan::{Plan, Read, Unread};
+use crate::walk::{self, Found};
+use crate::{Error, Progress, Source, SourceError};
+
+/// The coarsest file times are FAT's. A file that is younger than this can change again and keep them.
+const TIME_GRAIN_SECONDS: u64 = 2;
+
+/// Lists a source, and settles every file that needs no reading.
+pub(crate) fn plan(source: &Source, data: &Path, known: &Stamps, progress: &Progress) -> Result<Plan, SourceError> {
+    let now = UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64);
+    let listing = walk::list(source, data, progress)?;
+    let snapshot = NewSnapshot {
+        project: source.name.clone(),
+        commit: listing.commit.map(|commit| commit.to_string()),
+        source: Some(listing.root),
+        ..NewSnapshot::default()
+    };
+    let mut plan = Plan::new(snapshot, listing.notices);
+    for Found { path, on_disk, metadata } in listing.files {
+        let is_settled = metadata.ctime().abs_diff(now) > TIME_GRAIN_SECONDS;
+        let stamp = is_settled.then(|| stamp(&on_disk, &metadata));
+        let (size, modified, max_size) = (metadata.len(), metadata.mtime(), source.options.max_file_size);
+        let file = Unread { path, on_disk, size, modified, stamp, max_size };
+        if metadata.is_file() {
+            plan.consider(file, known);
+        } else if metadata.is_symlink() {
+            match file.on_disk.read_link() {
+                Ok(target) => plan.settle(file, Content::Link(target.to_string_lossy().into())),
+                Err(cause) => plan.fail(file, &cause),
+            }
+        } else {
+            plan.skip(file, "it is not a regular file".into());
+        }
+    }
+    Ok(plan)
+}
+
+/// The change time is in it because no program can set that back.
+fn stamp(path: &Path, metadata: &Metadata) -> Stamp {
+    let times =
+        [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()].map(i64::to_le_bytes);
+    let identity = [metadata.len(), metadata.ino()].map(u64::to_le_bytes);
+    Stamp::of(&[path.as_os_str().as_bytes(), times.as_flattened(), identity.as_flattened()])
+}
+
+pub(crate) fn read(file: &Unread, preparer: &Preparer) -> Result<Read, Error> {
+    Ok(match bytes_of(file) {
+        Ok(bytes) if bytes.len() as u64 > file.max_size.as_u64() => Read::TooLarge,
+        Ok(bytes) => Read::Prepared { prepared: preparer.prepare(&file.path, &bytes)?, size: bytes.len() as u64 },
+        Err(cause) => Read::Failed(cause),
+    })
+}
+
+/// Reads at most one byte past the limit, since the file may have grown since it was listed.
+fn bytes_of(file: &Unread) -> io::Result<Vec<u8>> {
+    let listed = file.on_disk.symlink_metadata()?;
+    let replaced = || io::Error::other("something else took its place during the run");
+    let opened = if listed.is_file() { File::open(&file.on_disk)? } else { return Err(replaced()) };
+    // A checkout may have put a symlink on the way to it. The stamp holds the inode, so a match rules that out.
+    if file.stamp != Some(stamp(&file.on_disk, &opened.metadata()?)) && file.on_disk.canonicalize()? != file.on_disk {
+        return Err(replaced());
+    }
+    let mut bytes = Vec::with_capacity(file.size as usize + 1);
+    opened.take(file.max_size.as_u64().saturating_add(1)).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_link_that_replaces_a_listed_path_is_not_followed() {
+        let scratch = tempfile::tempdir().unwrap();
+        let (root, outside) = (scratch.path().join("demo"), scratch.path().join("outside"));
+        for path in [root.join("a.c"), root.join("sub/a.c"), outside.join("a.c")] {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "int a;").unwrap();
+        }
+        let source = Source::from_directory(&root).unwrap();
+        let unread = plan(&source, Path::new(""), &Stamps::default(), &Progress::default()).unwrap().unread;
+        assert_eq!(unread.iter().filter(|file| bytes_of(file).is_ok()).count(), 2);
+
+        fs::remove_file(root.join("a.c")).unwrap();
+        fs::remove_dir_all(root.join("sub")).unwrap();
+        std::os::unix::fs::symlink(outside.join("a.c"), root.join("a.c")).unwrap();
+        std::os::unix::fs::symlink(outside, root.join("sub")).unwrap();
+        assert!(unread.iter().all(|file| bytes_of(file).is_err()));
+    }
+}

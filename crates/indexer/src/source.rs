@@ -1,0 +1,121 @@
+//! Says what to index: a project's name, its directory and which files count.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+
+use bytesize::ByteSize;
+use refscope_store::Store;
+use rustc_hash::FxHashMap;
+
+use crate::{Error, SourceError};
+
+/// Which files of a directory belong to its project.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// Whether to take in the files that git ignores.
+    pub no_ignore: bool,
+    /// Patterns of files to leave out, tracked or not, written as in `.gitignore`.
+    pub exclude: Vec<String>,
+    /// A larger file is listed, but not read.
+    pub max_file_size: ByteSize,
+}
+
+impl Options {
+    /// The most that [`Self::max_file_size`] can be: offsets into a decoded text have 32 bits.
+    pub const FILE_SIZE_LIMIT: ByteSize = ByteSize::mib(512);
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { no_ignore: false, exclude: Vec::new(), max_file_size: ByteSize::mib(64) }
+    }
+}
+
+/// One project to index. Its directory is first looked at by a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The project's name, which is the first segment of its paths.
+    pub name: String,
+    /// Where its files are.
+    pub directory: PathBuf,
+    /// Which of them count.
+    pub options: Options,
+    /// It was found rather than named, so holding no files is no error until it has had some.
+    pub(crate) may_be_empty: bool,
+}
+
+impl Source {
+    /// A project with the default options.
+    pub fn new(name: impl Into<String>, directory: impl Into<PathBuf>) -> Result<Self, Error> {
+        let name = name.into();
+        if matches!(name.as_str(), "" | "." | "..") || name.contains(|c: char| c == '/' || c.is_control()) {
+            return Err(Error::BadName(name));
+        }
+        Ok(Self { name, directory: directory.into(), options: Options::default(), may_be_empty: false })
+    }
+
+    /// A project named by the last component of `directory`. A symlink gives its own name.
+    pub fn from_directory(directory: &Path) -> Result<Self, Error> {
+        let named = match directory.components().next_back() {
+            Some(Component::Normal(_)) => directory.to_owned(),
+            _ => directory.canonicalize().map_err(|cause| SourceError::unreadable(directory, cause))?,
+        };
+        Self::new(named.file_name().unwrap_or_default().to_string_lossy(), directory)
+    }
+
+    /// A project for each directory in `root`, in order of name, less dot directories and the data directory.
+    ///
+    /// A project that `store` holds from there is listed even if its directory has gone, so that the run says so.
+    pub fn children_of(root: &Path, store: &Store) -> Result<Vec<Self>, Error> {
+        let unreadable = |cause| SourceError::unreadable(root, cause);
+        let mut names = BTreeSet::new();
+        for entry in root.read_dir().map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            let name = entry.file_name();
+            let is_project = !name.as_encoded_bytes().starts_with(b".") && name != "lost+found";
+            let is_data = entry.path().canonicalize().is_ok_and(|path| path == store.directory());
+            // A dangling link stays in, so that the run names it.
+            if is_project && !is_data && entry.path().metadata().map_or(true, |metadata| metadata.is_dir()) {
+                names.insert(name);
+            }
+        }
+        let canonical = root.canonicalize().map_err(unreadable)?;
+        // An index that must be rebuilt has no view yet; the next run notices what this one cannot.
+        for snapshot in store.live().iter().flat_map(|view| view.snapshots()) {
+            if snapshot.source == Some(canonical.join(&snapshot.project)) {
+                names.insert(snapshot.project.clone().into());
+            }
+        }
+        if names.is_empty() {
+            return Err(Error::NoProjects(root.to_owned()));
+        }
+        names.iter().map(|name| Ok(Self { may_be_empty: true, ..Self::from_directory(&root.join(name))? })).collect()
+    }
+
+    /// Refuses a list in which two projects have one name.
+    pub(crate) fn check_names(sources: &[Self]) -> Result<(), Error> {
+        let mut seen = FxHashMap::default();
+        for source in sources {
+            if let Some(first) = seen.insert(&source.name, &source.directory) {
+                let (name, first, second) = (source.name.clone(), first.clone(), source.directory.clone());
+                return Err(Error::SameName { name, first, second });
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_project_is_named_by_its_last_component() {
+        for (directory, name) in
+            [("a/b", "b"), ("a/b/", "b"), ("a/b/.", "b"), ("Old Tools", "Old Tools"), ("src/..", "indexer")]
+        {
+            assert_eq!(Source::from_directory(Path::new(directory)).unwrap().name, name);
+        }
+        assert!(matches!(Source::from_directory(Path::new("/")), Err(Error::BadName(_))));
+    }
+}

@@ -1,0 +1,169 @@
+//! Lists the files of a directory as its project sees them. It never follows a symlink.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use refscope_vcs::{ObjectId, Repository};
+use rustc_hash::FxHashSet;
+
+use crate::{Notice, Progress, Source, SourceError};
+
+/// What version control keeps for itself.
+const METADATA_NAMES: &[&str] = &[".git", ".hg", ".svn", ".bzr", ".jj"];
+
+/// A file, symlink or special file.
+pub(crate) struct Found {
+    /// Its path in the project, with bytes that are not UTF-8 replaced.
+    pub(crate) path: String,
+    pub(crate) on_disk: PathBuf,
+    pub(crate) metadata: Metadata,
+}
+
+/// A directory's files, in order of path.
+pub(crate) struct Listing {
+    /// The directory, with no symlink in its path.
+    pub(crate) root: PathBuf,
+    pub(crate) commit: Option<ObjectId>,
+    pub(crate) files: Vec<Found>,
+    pub(crate) notices: Vec<Notice>,
+}
+
+/// `data` is the canonical path of the data directory.
+pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<Listing, SourceError> {
+    let unreadable = |cause| SourceError::unreadable(&source.directory, cause);
+    let root = source.directory.canonicalize().map_err(unreadable)?;
+    root.read_dir().map_err(unreadable)?;
+    if root == data {
+        return Err(SourceError::IsData(source.directory.clone()));
+    }
+    let filter = Filter::new(&root, data, &source.options.exclude)?;
+    let obeys_git = !source.options.no_ignore;
+    let repository = Repository::discover(&root).ok().flatten().filter(|repository| !repository.is_bare());
+    let mut listing = Listing { root: root.clone(), commit: None, files: Vec::new(), notices: Vec::new() };
+    let mut tracked = repository.as_ref().map(|repository| listing.tracked(repository, &root)).unwrap_or_default();
+    // A download that merely lies inside some checkout is no part of it, whatever that checkout ignores.
+    let repository = repository.filter(|repository| repository.prefix().is_empty() || !tracked.is_empty());
+    listing.commit = repository.as_ref().and_then(|repository| repository.head().ok().flatten());
+
+    let mut walk = WalkBuilder::new(&listing.root);
+    walk.standard_filters(false).git_ignore(obeys_git).git_exclude(obeys_git).git_global(obeys_git);
+    walk.parents(obeys_git && repository.is_some()).current_dir(&listing.root).filter_entry({
+        let filter = filter.clone();
+        move |entry| filter.admits(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()))
+    });
+    for entry in walk.build().take_while(|_| progress.check_cancelled().is_ok()) {
+        match entry {
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
+                let nested = (obeys_git && entry.depth() > 0).then(|| Repository::at(entry.path())).flatten();
+                tracked.extend(nested.iter().flat_map(|repository| listing.tracked(repository, entry.path())));
+            }
+            Ok(entry) => {
+                listing.add(entry.into_path());
+                progress.advance(&source.name, 1, 0);
+            }
+            Err(error) => listing.note_walk_error(&error),
+        }
+    }
+    listing.add_ignored(tracked, &filter);
+    listing.sort();
+    Ok(listing)
+}
+
+impl Listing {
+    /// A checkout that git cannot read, such as a worktree copied from its repository, is still worth indexing.
+    fn tracked(&mut self, repository: &Repository, directory: &Path) -> Vec<PathBuf> {
+        let files = repository.tracked_files().unwrap_or_else(|cause| {
+            self.note(directory, format!("ignored files are left out even if they are tracked: {cause}"));
+            Vec::new()
+        });
+        files.iter().map(|path| directory.join(path)).collect()
+    }
+
+    fn add(&mut self, on_disk: PathBuf) {
+        match on_disk.symlink_metadata() {
+            Ok(metadata) if metadata.is_dir() => {}
+            Ok(metadata) => self.files.push(Found { path: self.project_path(&on_disk), on_disk, metadata }),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {}
+            Err(cause) => self.note(&on_disk, format!("cannot be read: {cause}")),
+        }
+    }
+
+    /// Adds the tracked files that the walk left out.
+    fn add_ignored(&mut self, mut tracked: Vec<PathBuf>, filter: &Filter) {
+        let walked: FxHashSet<_> = self.files.iter().map(|file| file.on_disk.as_os_str()).collect();
+        tracked.retain(|path| !walked.contains(path.as_os_str()));
+        tracked.sort();
+        tracked.dedup();
+        for path in tracked {
+            let mut parents = path.ancestors().skip(1).take_while(|parent| *parent != self.root);
+            let is_inside = |parent: &Path| filter.admits(parent, true) && !parent.is_symlink();
+            if path.starts_with(&self.root) && filter.admits(&path, false) && parents.all(is_inside) {
+                self.add(path);
+            }
+        }
+    }
+
+    fn sort(&mut self) {
+        self.files.sort_unstable_by(|a, b| (&a.path, &a.on_disk).cmp(&(&b.path, &b.on_disk)));
+        self.files.dedup_by(|later, first| {
+            let clashes = later.path == first.path;
+            if clashes {
+                let reason = "left out: its name is not UTF-8, and reads the same as another file's".into();
+                self.notices.push(Notice { path: later.path.clone(), reason });
+            }
+            clashes
+        });
+    }
+
+    fn project_path(&self, on_disk: &Path) -> String {
+        on_disk.strip_prefix(&self.root).unwrap_or(on_disk).to_string_lossy().into_owned()
+    }
+
+    fn note(&mut self, on_disk: &Path, reason: String) {
+        self.notices.push(Notice { path: self.project_path(on_disk), reason });
+    }
+
+    fn note_walk_error(&mut self, error: &ignore::Error) {
+        match error {
+            ignore::Error::WithDepth { err, .. } => self.note_walk_error(err),
+            ignore::Error::WithPath { path, err } => {
+                let cause = err.io_error().map_or_else(|| err.to_string(), |cause| cause.kind().to_string());
+                self.note(path, format!("cannot be read: {cause}"));
+            }
+            _ => self.note(Path::new(""), error.to_string()),
+        }
+    }
+}
+
+/// What is left out whatever git says.
+#[derive(Clone)]
+struct Filter {
+    data: PathBuf,
+    excluded: Gitignore,
+}
+
+impl Filter {
+    fn new(root: &Path, data: &Path, patterns: &[String]) -> Result<Self, SourceError> {
+        Ok(Self { data: data.to_owned(), excluded: exclusions(root, patterns)? })
+    }
+
+    fn admits(&self, path: &Path, is_directory: bool) -> bool {
+        let is_metadata = path.file_name().is_some_and(|name| METADATA_NAMES.iter().any(|known| name == *known));
+        !(is_metadata || (is_directory && path == self.data) || self.excluded.matched(path, is_directory).is_ignore())
+    }
+}
+
+/// Compiles [`crate::Options::exclude`] for paths below `root`.
+pub(crate) fn exclusions(root: &Path, patterns: &[String]) -> Result<Gitignore, SourceError> {
+    let bad_pattern = |cause: ignore::Error| SourceError::BadPattern(cause.to_string());
+    let mut builder = GitignoreBuilder::new(root);
+    builder.allow_unclosed_class(false);
+    for pattern in patterns {
+        // A shell completes a path as `./build/`, which a `.gitignore` writes `/build/`.
+        let pattern = if pattern.starts_with("./") { &pattern[1..] } else { pattern };
+        builder.add_line(None, pattern).map_err(bad_pattern)?;
+    }
+    builder.build().map_err(bad_pattern)
+}
