@@ -1,0 +1,24 @@
+//! The subcommands, one to a file.
+
+mod index;
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Bring the index up to date; a running server shows the result at once
+    Index(index::Arguments),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Index(arguments) => index::run(arguments),
+        }
+    }
+
+    /// The exit code that stands for an error.
+    pub(crate) fn failure_code(&self) -> ExitCode {
+        ExitCode::FAILURE
+    }
+}
