@@ -1,1 +1,43 @@
-//! x
+//! Queries, matching, ranking and name resolution. Nothing here knows of HTTP, and every call blocks.
+//!
+//! A [`Request`] in any syntax parses to one [`Query`]. A [`Search`] plans it against the index of one view,
+//! and reads files only as far as a page or a count needs.
+
+mod aside;
+mod budget;
+mod dictionary;
+mod error;
+mod examples;
+mod export;
+mod facets;
+mod jump;
+mod limits;
+mod lines;
+mod paths;
+mod plan;
+mod query;
+mod rank;
+mod request;
+mod scope;
+mod search;
+mod sources;
+mod split;
+mod suggest;
+#[cfg(test)]
+mod tests;
+
+pub use budget::{Budget, CancelOnDrop};
+pub use error::{QueryError, SearchError};
+pub use examples::{EXAMPLES, Example};
+pub use export::Format;
+pub use facets::{Facet, Facets};
+pub use jump::Jump;
+pub use lines::{FileHit, Line, LineKind, LineOptions};
+pub use query::{HistoryQuery, Query, Reading};
+pub use rank::Sort;
+pub use request::Request;
+pub use search::{Options, Search, Total, lines_of};
+pub use sources::{Occurrence, Occurrences, Sources};
+pub use suggest::{
+    Alternative, Completion, Completions, FoundFile, FoundSymbol, Spelling, complete, find_files, find_symbols,
+};

@@ -77,9 +77,9 @@ fn push_term(list: &mut String, term: &str) {
     list.push('\n');
 }
 
-/// Folds ASCII case, and other bytes into seven bits, so that a trigram is valid text.
+/// Folds ASCII case, and other bytes into the capitals that this frees, so that a trigram is valid text.
 pub(crate) fn trigram_byte(byte: u8) -> u8 {
-    if byte.is_ascii() { byte.to_ascii_lowercase() } else { b' ' + (byte & 0x3f) }
+    if byte.is_ascii() { byte.to_ascii_lowercase() } else { b'A' + byte % 26 }
 }
 
 /// Every byte of a line starts a trigram, padded with line feeds, so a shorter pattern is a prefix of one.

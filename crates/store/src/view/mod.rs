@@ -1,6 +1,7 @@
 //! One set of snapshots, as a request reads it from start to end.
 
 mod content;
+mod memo;
 mod postings;
 
 use std::ops::Range;
@@ -35,6 +36,7 @@ pub struct View {
     record: Arc<Database>,
     derived: Derived,
     caches: Arc<Caches>,
+    memos: memo::Memos,
 }
 
 struct ViewDocument {
@@ -59,6 +61,7 @@ impl View {
             record: store.record.clone(),
             derived: Derived::under(&store.directory),
             caches: store.caches.clone(),
+            memos: memo::Memos::default(),
         };
         let stored = view.files.iter().zip(0..).filter_map(|(file, slot)| Some((file.document()?, slot)));
         let mut stored: Vec<(DocumentId, Slot)> = stored.collect();

@@ -1,0 +1,46 @@
+//! Looks words up in the index's dictionaries.
+
+use std::ops::ControlFlow;
+
+use refscope_store::{Field, View};
+use roaring::RoaringBitmap;
+
+use crate::SearchError;
+
+/// Stops `aaaaaaaaaaaaaaaa` from being followed in all of its spellings.
+const MOST_SPELLINGS: usize = 16;
+
+/// The ways of writing `prefix` in capitals and small letters that start some term of `field`.
+pub(crate) fn spellings(view: &View, field: Field, prefix: &str) -> Result<Vec<String>, SearchError> {
+    let mut spellings = vec![String::new()];
+    for typed in prefix.chars() {
+        let other = if typed.is_ascii_lowercase() { typed.to_ascii_uppercase() } else { typed.to_ascii_lowercase() };
+        let letters = if other == typed { &[typed][..] } else { &[typed, other] };
+        let mut longer = Vec::new();
+        for candidate in spellings.iter().flat_map(|start| letters.iter().map(move |letter| format!("{start}{letter}")))
+        {
+            let mut exists = false;
+            view.terms(field, &candidate, |_| {
+                exists = true;
+                ControlFlow::Break(())
+            })?;
+            longer.extend(exists.then_some(candidate));
+        }
+        longer.truncate(MOST_SPELLINGS);
+        spellings = longer;
+    }
+    Ok(spellings)
+}
+
+/// The files of `within` that hold `term`.
+pub(crate) fn files_with(
+    view: &View,
+    field: Field,
+    term: &str,
+    within: &RoaringBitmap,
+) -> Result<RoaringBitmap, SearchError> {
+    let mut files = Vec::new();
+    view.postings(field, term, |frame, _| files.extend_from_slice(view.slots_of_frame(frame)))?;
+    files.sort_unstable();
+    Ok(files.into_iter().collect::<RoaringBitmap>() & within)
+}

@@ -1,0 +1,20 @@
+//! The bounds on one search. `docs/limits.md` lists them for users.
+
+use std::time::Duration;
+
+/// Characters in one field.
+pub(crate) const QUERY_LENGTH: usize = 4096;
+/// Brackets inside one another.
+pub(crate) const NESTING: usize = 32;
+/// Bytes of one compiled regular expression.
+pub(crate) const REGEX_BYTES: usize = 4 << 20;
+/// Wildcards, regular expressions, fuzzy terms and ranges in one field.
+pub(crate) const PATTERNS: usize = 64;
+/// Distinct words that one wildcard, token regex, fuzzy term or range may stand for.
+pub(crate) const EXPANSION: usize = 100_000;
+/// The `N` of `"a b"~N`.
+pub(crate) const SLOP: u32 = 10_000;
+/// Lines shown on each side of a match.
+pub(crate) const CONTEXT_LINES: u32 = 100;
+/// The running time of a search whose caller sets no other.
+pub(crate) const TIME: Duration = Duration::from_secs(10);

@@ -1,0 +1,205 @@
+//! Turns the leaves of a query into the lines of some files, reading no more frames than it must.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use memchr::{memchr, memchr_iter, memrchr};
+use refscope_store::{Frame, FrameId, Slot, View};
+use refscope_syntax::{FrameFacts, Mark};
+
+use super::spans::{Span, code_spans, phrase_spans, token_spans};
+use super::{FileHit, Line, LineKind, LineOptions};
+use crate::plan::{Leaf, Test};
+use crate::{Budget, Occurrence, SearchError, limits};
+
+type Result<T> = std::result::Result<T, SearchError>;
+
+/// About the most frames that are in memory at once.
+const FRAMES_PER_ROUND: usize = 128;
+
+pub(crate) struct Matcher<'a> {
+    pub(crate) view: &'a View,
+    pub(crate) leaves: &'a [Arc<Leaf>],
+    pub(crate) options: LineOptions,
+    pub(crate) budget: &'a Budget,
+}
+
+/// A file whose lines are being collected.
+struct Open {
+    hit: FileHit,
+    /// The frames that are left to read, with what is already known to match in them.
+    unread: BTreeMap<FrameId, Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    spans: Vec<Span>,
+    places: Vec<Occurrence>,
+}
+
+impl Matcher<'_> {
+    /// The files in the order asked. All are read together, because each call to the store has a fixed cost.
+    pub(crate) fn files(&self, slots: &[Slot]) -> Result<Vec<FileHit>> {
+        if self.options.context > 0 || self.leaves.iter().any(|leaf| matches!(leaf.test, Test::Listed(_))) {
+            self.view.summaries(slots)?;
+        }
+        let mut files = slots.iter().map(|&slot| self.open(slot)).collect::<Result<Vec<_>>>()?;
+        // With a limit, the first frames of a file are often enough.
+        let mut share = if self.options.limit.is_some_and(|limit| limit < 100) { 1 } else { FRAMES_PER_ROUND };
+        loop {
+            let next_frames =
+                files.iter_mut().enumerate().filter(|(_, file)| !file.hit.has_more).flat_map(|(index, file)| {
+                    std::iter::from_fn(move || file.unread.pop_first().map(|(frame, known)| (index, frame, known)))
+                        .take(share)
+                });
+            let round: Vec<_> = next_frames.take(FRAMES_PER_ROUND).collect();
+            if round.is_empty() {
+                break;
+            }
+            self.read(round, &mut files)?;
+            share = (share + 1).min(FRAMES_PER_ROUND);
+        }
+        files.into_iter().map(|file| self.with_context(file.hit)).collect()
+    }
+
+    fn open(&self, slot: Slot) -> Result<Open> {
+        let (view, mut unread) = (self.view, BTreeMap::<FrameId, Known>::new());
+        for leaf in self.leaves {
+            match &leaf.test {
+                Test::Token(..) | Test::Code(_) => leaf.frames.range(view.frames_of(slot)).for_each(|frame| {
+                    unread.entry(frame).or_default();
+                }),
+                Test::Phrase(..) => {
+                    let enough = self.options.limit.map_or(usize::MAX, |limit| limit.saturating_add(1));
+                    for (frame, span) in phrase_spans(view, slot, leaf, enough, self.budget)? {
+                        unread.entry(frame).or_default().spans.push(span);
+                    }
+                }
+                Test::Listed(places) => {
+                    for place in places.get(&slot).into_iter().flatten() {
+                        if let Some(frame) = view.frame_at_line(slot, place.line)? {
+                            unread.entry(frame).or_default().places.push(place.clone());
+                        }
+                    }
+                }
+            }
+        }
+        let hit = FileHit { slot, path: view.file(slot).path.to_string(), lines: Vec::new(), has_more: false };
+        Ok(Open { hit, unread })
+    }
+
+    fn read(&self, round: Vec<(usize, FrameId, Known)>, files: &mut [Open]) -> Result<()> {
+        self.budget.check()?;
+        let texts = self.view.frames(&round.iter().map(|entry| entry.1).collect::<Vec<_>>())?;
+        let mut matching = Vec::new();
+        for ((index, id, Known { mut spans, places }), frame) in round.into_iter().zip(texts) {
+            self.budget.check()?;
+            spans.extend(place_spans(&frame, &places));
+            let mut has_token = false;
+            for leaf in self.leaves.iter().filter(|leaf| leaf.frames.contains(id)) {
+                match &leaf.test {
+                    Test::Code(pattern) => spans.extend(code_spans(pattern, &frame.text)),
+                    test => has_token |= matches!(test, Test::Token(..)),
+                }
+            }
+            if has_token || !spans.is_empty() {
+                matching.push((index, id, frame, spans));
+            }
+        }
+        let facts = self.view.facts_of_frames(&matching.iter().map(|entry| entry.1).collect::<Vec<_>>())?;
+        for ((index, id, frame, mut spans), facts) in matching.into_iter().zip(facts) {
+            let hit = &mut files[index].hit;
+            for leaf in self.leaves.iter().filter(|leaf| !hit.has_more && leaf.frames.contains(id)) {
+                if let Test::Token(field, pattern) = &leaf.test {
+                    token_spans((*field, pattern), self.view.file(hit.slot).language, &frame.text, &facts, &mut spans);
+                }
+            }
+            spans.sort_unstable_by_key(|span| span.start);
+            self.add_lines(hit, &frame, &facts, &spans);
+        }
+        Ok(())
+    }
+
+    fn add_lines(&self, hit: &mut FileHit, frame: &Frame, facts: &FrameFacts, mut spans: &[Span]) {
+        let (bytes, mut number, mut counted) = (frame.text.as_bytes(), frame.first_line, 0);
+        while let Some(first) = spans.first() {
+            if self.options.limit.is_some_and(|limit| hit.lines.len() >= limit) {
+                hit.has_more = true;
+                return;
+            }
+            let start = memrchr(b'\n', &bytes[..first.start]).map_or(0, |end| end + 1);
+            let end = memchr(b'\n', &bytes[first.start..]).map_or(bytes.len(), |distance| first.start + distance);
+            number += memchr_iter(b'\n', &bytes[counted..start]).count() as u32;
+            counted = start;
+            let (own, rest) = spans.split_at(spans.partition_point(|span| span.start <= end));
+            spans = rest;
+            let mut line = Line { kind: LineKind::Match, ..self.plain_line(frame, facts, number, start..end) };
+            for span in own.iter().filter(|span| !span.is_empty()) {
+                line.tag = line.tag.or_else(|| facts.marks_in(span.clone()).iter().find_map(|mark| facts.tag(mark)));
+                let span = span.start - start..span.end.min(end) - start;
+                match line.matches.last_mut() {
+                    Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+                    _ => line.matches.push(span),
+                }
+            }
+            hit.lines.push(line);
+        }
+    }
+
+    fn plain_line(&self, frame: &Frame, facts: &FrameFacts, number: u32, bytes: Span) -> Line {
+        let (start, end) = (bytes.start as u32, bytes.end as u32);
+        let marks = if self.options.syntax && start < end { facts.marks_in(bytes.clone()) } else { &[] };
+        let clip = |mark: &Mark| Mark { start: mark.start.max(start) - start, end: mark.end.min(end) - start, ..*mark };
+        Line {
+            number,
+            text: frame.text[bytes].to_owned(),
+            kind: LineKind::Context,
+            matches: Vec::new(),
+            marks: marks.iter().map(clip).collect(),
+            scope: facts.scope_at(number).cloned(),
+            tag: None,
+        }
+    }
+
+    pub(crate) fn with_context(&self, mut hit: FileHit) -> Result<FileHit> {
+        let context = self.options.context.min(limits::CONTEXT_LINES);
+        if context == 0 {
+            return Ok(hit);
+        }
+        let near = |line: &Line| line.number.saturating_sub(context).max(1)..=line.number + context;
+        let mut missing: BTreeSet<u32> = hit.lines.iter().flat_map(near).collect();
+        for line in &hit.lines {
+            missing.remove(&line.number);
+        }
+        while let Some(&first) = missing.first() {
+            self.budget.check()?;
+            let Some(id) = self.view.frame_at_line(hit.slot, first)? else { break };
+            let (frame, facts) = (self.view.frame(id)?, self.view.frame_facts(id)?);
+            for (bytes, number) in line_spans(&frame.text).zip(frame.first_line..) {
+                if missing.remove(&number) {
+                    hit.lines.push(self.plain_line(&frame, &facts, number, bytes));
+                }
+            }
+            missing.remove(&first);
+        }
+        hit.lines.sort_by_key(|line| line.number);
+        Ok(hit)
+    }
+}
+
+fn line_spans(text: &str) -> impl Iterator<Item = Span> {
+    let unterminated = Some(text.len()).filter(|_| !text.ends_with('\n'));
+    let ends = memchr_iter(b'\n', text.as_bytes()).chain(unterminated);
+    ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
+}
+
+/// Places come from outside, so they are held to their line and to whole characters.
+fn place_spans(frame: &Frame, places: &[Occurrence]) -> Vec<Span> {
+    let lines: Vec<Span> = if places.is_empty() { Vec::new() } else { line_spans(&frame.text).collect() };
+    let span = |place: &Occurrence| {
+        let line = lines.get(place.line.checked_sub(frame.first_line)? as usize)?;
+        let offset = |column: u32| line.start + frame.text[line.clone()].floor_char_boundary(column as usize);
+        Some(offset(place.columns.start)..offset(place.columns.end.max(place.columns.start)))
+    };
+    places.iter().filter_map(span).collect()
+}

@@ -1,0 +1,228 @@
+//! Works out from the index alone which files surely match a tree, and which must be read to know.
+
+mod trigrams;
+mod verify;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use refscope_store::{FrameId, View};
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashSet;
+
+pub(crate) use trigrams::Need;
+pub(crate) use verify::Reader;
+
+use crate::query::{Field, Filter, Node, Occur, Pattern, Phrase, TokenPattern};
+use crate::{Budget, HistoryQuery, Occurrences, QueryError, SearchError, Sources, limits, paths, scope};
+
+type Result<T> = std::result::Result<T, SearchError>;
+
+/// A tree with what the index says of each node. It speaks only of the files that it was made within.
+pub(crate) struct Plan {
+    pub(crate) sure: RoaringBitmap,
+    /// Includes `sure`.
+    pub(crate) maybe: RoaringBitmap,
+    doubt: Doubt,
+}
+
+/// How to settle the files that are `maybe` but not `sure`.
+enum Doubt {
+    None,
+    Read(Arc<Leaf>),
+    Group(Vec<(Occur, Plan)>),
+}
+
+/// Something to find in the text.
+pub(crate) struct Leaf {
+    pub(crate) test: Test,
+    /// The frames to look in, in any file.
+    pub(crate) frames: RoaringBitmap,
+    /// How often it occurs in each frame, where the index knows.
+    pub(crate) counts: Vec<(FrameId, u32)>,
+}
+
+pub(crate) enum Test {
+    Token(Field, TokenPattern),
+    /// With the word that is in the fewest frames, around which it is looked for.
+    Phrase(Field, Phrase, usize),
+    Code(Pattern),
+    /// Places that are already known.
+    Listed(Occurrences),
+}
+
+impl Leaf {
+    pub(crate) fn listed(occurrences: Occurrences) -> Arc<Self> {
+        Arc::new(Self { test: Test::Listed(occurrences), frames: RoaringBitmap::new(), counts: Vec::new() })
+    }
+
+    pub(crate) fn matches_code(&self, line: &str) -> bool {
+        matches!(&self.test, Test::Code(pattern) if pattern.regex.is_match(line))
+    }
+}
+
+/// A term that files are wanted for having. It selects lines and adds to a file's score.
+pub(crate) struct Wanted {
+    /// Terms of the path or the history have none.
+    pub(crate) leaf: Option<Arc<Leaf>>,
+    pub(crate) files: RoaringBitmap,
+    pub(crate) boost: f32,
+    /// Whether its files are known to define what was asked for.
+    pub(crate) lists_definitions: bool,
+}
+
+pub(crate) struct Planner<'a> {
+    pub(crate) view: &'a View,
+    pub(crate) visible: &'a RoaringBitmap,
+    pub(crate) budget: &'a Budget,
+    pub(crate) sources: &'a dyn Sources,
+    /// Takes every wanted pattern as found, to learn where the rest of the query holds.
+    pub(crate) assumes_code: bool,
+    pub(crate) wanted: Vec<Wanted>,
+}
+
+impl Plan {
+    pub(crate) fn settled(files: RoaringBitmap) -> Self {
+        Self { sure: files.clone(), maybe: files, doubt: Doubt::None }
+    }
+}
+
+impl Planner<'_> {
+    /// `boost` is `None` for a node that selects no lines.
+    pub(crate) fn plan(&mut self, node: &Node, within: &RoaringBitmap, boost: Option<f32>) -> Result<Plan> {
+        self.budget.check()?;
+        let (view, budget) = (self.view, self.budget);
+        let (files, leaf) = match node {
+            Node::Group(clauses) => return self.group(clauses, within, boost),
+            Node::Boost(node, factor) => return self.plan(node, within, boost.map(|boost| (boost * factor).min(1e9))),
+            Node::Code(_) if self.assumes_code && boost.is_some() => return Ok(Plan::settled(within.clone())),
+            Node::Filter(filter) => {
+                if let Filter::Project(name) = filter {
+                    scope::check_project(view, self.visible, name).map_err(|error| error.within("query", name))?;
+                }
+                return Ok(Plan::settled(paths::filter(view, within, filter)));
+            }
+            Node::Token(Field::Path, pattern) => (paths::with_token(view, within, pattern, budget)?, None),
+            Node::Phrase(Field::Path, phrase) => (paths::with_phrase(view, within, phrase, budget)?, None),
+            Node::Token(Field::Hist, _) | Node::Phrase(Field::Hist, _) => (
+                self.sources.history(view, within, &HistoryQuery { leaves: vec![node.clone()] }, budget)? & within,
+                None,
+            ),
+            Node::Token(field, pattern) => {
+                let leaf = self.token(*field, pattern)?;
+                (view.slots_of(&leaf.frames) & within, Some(Arc::new(leaf)))
+            }
+            Node::Phrase(field, phrase) => {
+                let (files, leaf) = self.phrase(*field, phrase, within)?;
+                (files, Some(Arc::new(leaf)))
+            }
+            Node::Code(pattern) => {
+                let containing = |text: &[u8]| budget.check().and_then(|()| Ok(view.frames_containing(text)?));
+                let frames = Need::of(&pattern.hir).frames(&containing)?;
+                let files = view.slots_of(&frames) & within;
+                (files, Some(Arc::new(Leaf { test: Test::Code(pattern.clone()), frames, counts: Vec::new() })))
+            }
+            Node::Qualified { field, name, otherwise } => {
+                match self.sources.qualified(view, within, name, *field == Field::Defs, budget)? {
+                    Some(places) => (places.keys().collect::<RoaringBitmap>() & within, Some(Leaf::listed(places))),
+                    None => return self.plan(otherwise, within, boost),
+                }
+            }
+        };
+        let lists_definitions = matches!(node, Node::Qualified { field: Field::Defs, .. });
+        self.wanted.extend(boost.map(|boost| Wanted {
+            leaf: leaf.clone(),
+            files: files.clone(),
+            boost,
+            lists_definitions,
+        }));
+        Ok(match leaf.filter(|leaf| matches!(leaf.test, Test::Phrase(..) | Test::Code(_))) {
+            Some(leaf) => Plan { sure: RoaringBitmap::new(), maybe: files, doubt: Doubt::Read(leaf) },
+            None => Plan::settled(files),
+        })
+    }
+
+    /// Each clause is planned within what the cheaper ones before it have left.
+    fn group(&mut self, clauses: &[(Occur, Node)], within: &RoaringBitmap, boost: Option<f32>) -> Result<Plan> {
+        let is_required = |occur| matches!(occur, Occur::Required | Occur::Filtering);
+        let needs_an_option = !clauses.iter().any(|clause| is_required(clause.0));
+        let mut ordered: Vec<_> = clauses.iter().collect();
+        ordered.sort_by_key(|(occur, node)| (!is_required(*occur), *occur == Occur::Forbidden, cost(node)));
+        let mut group = Plan::settled(if needs_an_option { RoaringBitmap::new() } else { within.clone() });
+        let mut parts = Vec::new();
+        for (occur, node) in ordered {
+            let is_choice = *occur == Occur::Optional && needs_an_option;
+            let boost = boost.filter(|_| matches!(occur, Occur::Required | Occur::Optional));
+            let part = self.plan(node, if is_choice { within } else { &group.maybe }, boost)?;
+            (group.sure, group.maybe) = match occur {
+                Occur::Optional if !is_choice => continue,
+                Occur::Optional => (group.sure | &part.sure, group.maybe | &part.maybe),
+                Occur::Required | Occur::Filtering => (group.sure & &part.sure, group.maybe & &part.maybe),
+                Occur::Forbidden => (group.sure - &part.maybe, group.maybe - &part.sure),
+            };
+            parts.push((*occur, part));
+        }
+        Ok(Plan { doubt: Doubt::Group(parts), ..group })
+    }
+
+    pub(crate) fn token(&self, field: Field, pattern: &TokenPattern) -> Result<Leaf> {
+        let mut counts = Vec::new();
+        match pattern.as_exact() {
+            Some(word) => self.view.postings(field.in_index(), word, |frame, count| counts.push((frame, count)))?,
+            None => counts = self.expand(field, pattern)?,
+        }
+        counts.sort_unstable();
+        let frames = RoaringBitmap::from_sorted_iter(counts.iter().map(|entry| entry.0)).unwrap_or_default();
+        Ok(Leaf { test: Test::Token(field, pattern.clone()), frames, counts })
+    }
+
+    fn expand(&self, field: Field, pattern: &TokenPattern) -> Result<Vec<(FrameId, u32)>> {
+        let mut by_frame = vec![0u32; self.view.frame_count() as usize];
+        let (mut walked, mut words, mut outcome) = (0u32, FxHashSet::default(), Ok(()));
+        let choose = |word: &str| {
+            walked += 1;
+            let is_chosen = pattern.matches(word);
+            if is_chosen && words.insert(fingerprint(word)) && words.len() > limits::EXPANSION {
+                let message = format!("`{pattern}` stands for more than {} different words", limits::EXPANSION);
+                let error = QueryError::new(message, "Give more letters, or search for the text in the search box.");
+                outcome = Err(error.within(field.name(), "").into());
+            } else if walked % 1024 == 0 {
+                outcome = self.budget.check();
+            }
+            if outcome.is_ok() { ControlFlow::Continue(is_chosen) } else { ControlFlow::Break(()) }
+        };
+        let add = |frame: FrameId, count| by_frame[frame as usize] += count;
+        self.view.postings_of_chosen(field.in_index(), pattern.prefix(), choose, add)?;
+        outcome?;
+        Ok((0..).zip(by_frame).filter(|entry| entry.1 > 0).collect())
+    }
+
+    fn phrase(&self, field: Field, phrase: &Phrase, within: &RoaringBitmap) -> Result<(RoaringBitmap, Leaf)> {
+        let (mut files, mut rarest) = (within.clone(), (u64::MAX, 0));
+        for (index, word) in phrase.words().iter().enumerate() {
+            self.budget.check()?;
+            let frames = self.view.frames_with(field.in_index(), word)?;
+            files &= self.view.slots_of(&frames);
+            rarest = rarest.min((frames.len(), index));
+        }
+        let anchor = self.token(field, &TokenPattern::Exact(phrase.words()[rarest.1].clone()))?;
+        Ok((files, Leaf { test: Test::Phrase(field, phrase.clone(), rarest.1), ..anchor }))
+    }
+}
+
+fn fingerprint(word: &str) -> u64 {
+    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, word)
+}
+
+/// Nodes whose work grows with the files that they are asked about come later.
+fn cost(node: &Node) -> u8 {
+    match node {
+        Node::Group(clauses) => clauses.iter().map(|(_, node)| cost(node)).max().unwrap_or(0),
+        Node::Boost(node, _) => cost(node),
+        Node::Token(Field::Hist, _) | Node::Phrase(Field::Hist, _) => 4,
+        Node::Qualified { .. } => 3,
+        Node::Token(Field::Path, _) | Node::Phrase(Field::Path, _) | Node::Filter(_) => 2,
+        Node::Phrase(..) | Node::Code(_) => 1,
+        Node::Token(..) => 0,
+    }
+}

@@ -1,0 +1,89 @@
+//! Reads the frames that settle what the index leaves open.
+
+use refscope_store::{Frame, FrameId, Slot, View};
+use roaring::RoaringBitmap;
+
+use super::{Doubt, Leaf, Plan, Result, Test};
+use crate::Budget;
+use crate::lines::{code_spans, phrase_spans};
+use crate::query::{Occur, Pattern};
+
+/// The most frames that are in memory at once.
+const FRAMES_PER_READ: usize = 128;
+
+/// Where the text comes from.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub(crate) view: &'a View,
+    pub(crate) budget: &'a Budget,
+    /// Whether the files are about to be shown, so that their frames are worth caching.
+    pub(crate) will_show: bool,
+}
+
+impl Plan {
+    /// Which of `files` match.
+    pub(crate) fn verify(&self, files: &RoaringBitmap, reader: Reader) -> Result<RoaringBitmap> {
+        let mut open = (files & &self.maybe) - &self.sure;
+        match &self.doubt {
+            _ if open.is_empty() => {}
+            Doubt::None => {}
+            Doubt::Read(leaf) => open = leaf.verify(&open, reader)?,
+            Doubt::Group(parts) => {
+                let choices = || parts.iter().filter(|part| part.0 == Occur::Optional);
+                if choices().next().is_some() {
+                    let mut unchosen = choices().fold(open.clone(), |left, (_, choice)| left - &choice.sure);
+                    for (_, choice) in choices() {
+                        unchosen -= choice.verify(&unchosen, reader)?;
+                    }
+                    open -= unchosen;
+                }
+                for (occur, part) in parts {
+                    match occur {
+                        Occur::Optional => {}
+                        Occur::Required | Occur::Filtering => open = part.verify(&open, reader)?,
+                        Occur::Forbidden => open -= part.verify(&open, reader)?,
+                    }
+                }
+            }
+        }
+        Ok(open | (files & &self.sure))
+    }
+}
+
+impl Leaf {
+    fn verify(&self, files: &RoaringBitmap, reader: Reader) -> Result<RoaringBitmap> {
+        if let Test::Code(pattern) = &self.test {
+            return self.verify_code(pattern, files, reader);
+        }
+        let mut found = RoaringBitmap::new();
+        for slot in files {
+            if !phrase_spans(reader.view, slot, self, 1, reader.budget)?.is_empty() {
+                found.insert(slot);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Reads in rounds, a few more frames of each file every time, because most files match in their first.
+    fn verify_code(&self, pattern: &Pattern, files: &RoaringBitmap, reader: Reader) -> Result<RoaringBitmap> {
+        let Reader { view, budget, will_show } = reader;
+        let has_match = |frame: &Frame| code_spans(pattern, &frame.text).next().is_some();
+        let mut unread: Vec<_> = files.iter().map(|slot| (slot, self.frames.range(view.frames_of(slot)))).collect();
+        let (mut found, mut share) = (RoaringBitmap::new(), 1);
+        while !unread.is_empty() {
+            let round = unread.iter_mut().flat_map(|(slot, frames)| frames.take(share).map(|frame| (*slot, frame)));
+            for batch in round.collect::<Vec<_>>().chunks(FRAMES_PER_READ) {
+                budget.check()?;
+                let (slots, frames): (Vec<Slot>, Vec<FrameId>) = batch.iter().copied().unzip();
+                let outcomes: Vec<bool> = match will_show {
+                    true => view.frames(&frames)?.iter().map(|frame| has_match(frame)).collect(),
+                    false => view.scan_frames(&frames)?.iter().map(has_match).collect(),
+                };
+                found.extend(slots.into_iter().zip(outcomes).filter(|outcome| outcome.1).map(|outcome| outcome.0));
+            }
+            unread.retain(|(slot, frames)| !found.contains(*slot) && frames.len() > 0);
+            share = (share * 2).min(FRAMES_PER_READ);
+        }
+        Ok(found)
+    }
+}

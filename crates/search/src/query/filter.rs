@@ -1,0 +1,95 @@
+//! Conditions on a file's path and language, which need no text.
+
+use std::fmt;
+
+use refscope_syntax::{Language, OPENGROK_TYPES, has_opengrok_type};
+use regex::Regex;
+
+use super::pattern::{compile, parse_regex};
+use crate::QueryError;
+use crate::error::closest;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Filter {
+    Everything,
+    /// A substring of the path, with its case folded.
+    PathText(String),
+    /// An expression that is tried on the path with and without its project.
+    PathRegex {
+        written: String,
+        regex: Regex,
+    },
+    Language(Language),
+    Type(&'static str),
+    Project(String),
+}
+
+impl Filter {
+    pub(crate) fn path_regex(written: &str, source: &str) -> Result<Self, QueryError> {
+        parse_regex(source, true)?;
+        Ok(Self::PathRegex { written: written.to_owned(), regex: compile(&format!("(?i){source}"))? })
+    }
+
+    /// A glob for whole names anywhere in the path: `*` stays within a name and `**` does not.
+    pub(crate) fn path_glob(glob: &str) -> Result<Self, QueryError> {
+        let names = glob.trim_matches('/');
+        let between = |part: &str| {
+            let pieces = part.split("**").map(|piece| super::token::wildcard_regex(piece, "[^/]"));
+            pieces.collect::<Vec<_>>().join(".*")
+        };
+        let mut body = names.split("**/").map(between).collect::<Vec<_>>().join("(?:.*/)?");
+        if let Some((before, rest)) = body.split_once(r"\{")
+            && let Some((choices, after)) = rest.split_once(r"\}")
+        {
+            body = format!("{before}(?:{}){after}", choices.replace(',', "|"));
+        }
+        let end = if glob.ends_with('/') { "/" } else { "(?:/|$)" };
+        Self::path_regex(glob, &format!("/{body}{end}"))
+    }
+
+    pub(crate) fn language(word: &str) -> Result<Self, QueryError> {
+        Language::from_word(word).map(Self::Language).ok_or_else(|| {
+            let hint = "Give a name or an extension, such as c++, python or td.";
+            QueryError::new(format!("there is no language called `{word}`"), hint)
+        })
+    }
+
+    /// One of OpenGrok's types, or else any language.
+    pub(crate) fn file_type(word: &str) -> Result<Self, QueryError> {
+        let names = || OPENGROK_TYPES.iter().map(|row| row.0);
+        names().find(|name| *name == word).map(Self::Type).map_or_else(|| Self::language(word), Ok).map_err(|_| {
+            let hint = match closest(word, names()) {
+                Some(name) => format!("Did you mean `{name}`?"),
+                None => "Give a type such as c, cxx, java or plain, or a language's name.".to_owned(),
+            };
+            QueryError::new(format!("there is no type called `{word}`"), hint)
+        })
+    }
+
+    /// Tests a file, whose `path` starts with `/` and its project.
+    pub(crate) fn matches(&self, path: &str, language: Language) -> bool {
+        let project_and_rest = || path[1..].split_once('/').unwrap_or_default();
+        match self {
+            Self::Everything => true,
+            Self::PathText(text) => refscope_syntax::words::fold(path).contains(text),
+            Self::PathRegex { regex, .. } => {
+                regex.is_match(path) || (regex.as_str().contains('^') && regex.is_match(project_and_rest().1))
+            }
+            Self::Language(wanted) => language == *wanted,
+            Self::Type(wanted) => has_opengrok_type(path, language, wanted),
+            Self::Project(name) => project_and_rest().0 == name,
+        }
+    }
+}
+
+impl fmt::Display for Filter {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Everything => formatter.write_str("*:*"),
+            Self::PathText(written) | Self::PathRegex { written, .. } => write!(formatter, "path:{written}"),
+            Self::Language(language) => write!(formatter, "lang:{}", language.name()),
+            Self::Type(name) => write!(formatter, "type:{name}"),
+            Self::Project(name) => write!(formatter, "project:{name}"),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The `hist` terms of a query, for whoever holds the commits.
+
+use std::ops::Range;
+
+use refscope_syntax::words;
+
+use super::Node;
+
+/// Terms to look for in the text of a commit: its revision, date, author and message.
+#[derive(Clone, Debug)]
+pub struct HistoryQuery {
+    pub(crate) leaves: Vec<Node>,
+}
+
+impl HistoryQuery {
+    /// Whether any of the terms is in `text`.
+    pub fn matches(&self, text: &str) -> bool {
+        // Whole logs pass through here, and a substring is far cheaper to look for than tokens are.
+        let folded = words::fold(text);
+        let may_match = |leaf: &Node| match leaf {
+            Node::Token(_, pattern) => folded.contains(pattern.prefix()),
+            Node::Phrase(_, phrase) => phrase.words().iter().all(|word| folded.contains(word)),
+            _ => false,
+        };
+        self.leaves.iter().any(may_match) && !self.spans(text).is_empty()
+    }
+
+    /// The bytes of each matching token, in order.
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
+        let tokens: Vec<Range<usize>> = words::full_text(text).collect();
+        let folded = || tokens.iter().map(|token| words::fold(&text[token.clone()]));
+        let mut positions = Vec::new();
+        for leaf in &self.leaves {
+            match leaf {
+                Node::Token(_, pattern) => {
+                    positions.extend(folded().enumerate().filter(|(_, token)| pattern.matches(token)).map(|hit| hit.0));
+                }
+                Node::Phrase(field, phrase) => {
+                    positions.extend(phrase.find(folded().map(|token| phrase.word_of(*field, &token))))
+                }
+                _ => {}
+            }
+        }
+        positions.sort_unstable();
+        positions.dedup();
+        positions.into_iter().map(|position| tokens[position].clone()).collect()
+    }
+}

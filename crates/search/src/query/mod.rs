@@ -1,0 +1,160 @@
+//! Turns a [`Request`] in any syntax into one tree. Nothing here reads the index.
+
+pub(crate) mod box_items;
+mod classic;
+mod filter;
+mod history;
+mod pattern;
+mod phrase;
+mod search_box;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod token;
+mod tree;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use filter::Filter;
+pub use history::HistoryQuery;
+pub(crate) use pattern::Pattern;
+pub(crate) use phrase::Phrase;
+pub(crate) use token::{TokenPattern, is_within};
+pub(crate) use tree::{Field, Node, Occur};
+
+use crate::{QueryError, Request, limits};
+
+/// A parsed search. It prints as OpenGrok echoes a query, and is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub(crate) request: Arc<Request>,
+    /// At least one. A search uses the first that finds anything.
+    pub(crate) interpretations: Arc<[Interpretation]>,
+    pub(crate) revision: String,
+    pub(crate) language: Option<Filter>,
+}
+
+/// One thing that a request may mean.
+#[derive(Clone, Debug)]
+pub(crate) struct Interpretation {
+    pub(crate) root: Node,
+    pub(crate) reading: Vec<Reading>,
+}
+
+/// How one part of the search box was read.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Reading {
+    /// The part as it was typed.
+    pub text: String,
+    /// What it was taken for, such as `paths that contain lib/`.
+    pub meaning: String,
+}
+
+impl Query {
+    /// Parses every field of `request`.
+    pub fn parse(request: &Request) -> Result<Self, QueryError> {
+        let mut texts: Vec<_> = request.texts().collect();
+        texts.sort_unstable();
+        let (mut fields, mut search_box, mut first_empty) = (Vec::new(), None, None);
+        for (name, _, text) in texts {
+            if text.chars().count() > limits::QUERY_LENGTH {
+                let message = format!("the text is longer than {} characters", limits::QUERY_LENGTH);
+                return Err(QueryError::new(message, "Search for a part of it.").within(name, ""));
+            }
+            if name == "code" {
+                let pattern = Pattern::new(text.trim_end_matches(['\r', '\n']), request.regex, request.case);
+                fields.push(Node::Code(pattern.map_err(|error| error.within(name, text))?));
+                continue;
+            }
+            // A tab in the box may be part of pasted code.
+            let text = text.replace(|c| c == '\r' || c == '\n' || (c == '\t' && name != "query"), " ");
+            let placed = |error: QueryError| error.within(name, &text);
+            match Field::from_name(name) {
+                None => search_box = Some(search_box::parse(&text, request.case).map_err(placed)?),
+                Some(field) => match classic::parse(field, &text).map_err(placed)? {
+                    Some(node) => fields.push(node),
+                    None => first_empty = first_empty.or(Some(placed(nothing_to_find(field)))),
+                },
+            }
+        }
+        // Leaving such a field out would answer another question than the one asked.
+        if let Some(error) = first_empty {
+            return Err(error);
+        }
+        let revision = search_box.as_mut().and_then(|read| read.revision.take());
+        let interpretations: Arc<[_]> = match search_box {
+            None => [Interpretation { root: join(fields), reading: Vec::new() }].into(),
+            Some(read) => {
+                let with_fields = |Interpretation { root, reading }| {
+                    let from_box =
+                        Some(root).filter(|root| !matches!(root, Node::Group(clauses) if clauses.is_empty()));
+                    Interpretation { root: join(from_box.into_iter().chain(fields.clone()).collect()), reading }
+                };
+                read.interpretations.into_iter().map(with_fields).collect()
+            }
+        };
+        let language = (!request.lang.is_empty()).then(|| Filter::language(&request.lang)).transpose();
+        Ok(Self {
+            request: Arc::new(request.clone()),
+            interpretations,
+            revision: revision.unwrap_or_else(|| request.rev.clone()),
+            language: language.map_err(|error| error.within("lang", &request.lang))?,
+        })
+    }
+
+    /// How the box is read at first. [`Search::reading`](crate::Search::reading) has the reading that was used.
+    pub fn reading(&self) -> Vec<Reading> {
+        self.interpretations[0].reading.clone()
+    }
+
+    /// The branch or tag that is searched, or nothing for each project's default.
+    pub fn revision(&self) -> &str {
+        &self.revision
+    }
+
+    /// The query for one file that has been chosen already, for which projects and commits decide nothing.
+    pub(crate) fn of_text_only(&self) -> Self {
+        let strip = |each: &Interpretation| Interpretation { root: each.root.of_text_only(true), reading: Vec::new() };
+        Self { interpretations: self.interpretations.iter().map(strip).collect(), ..self.clone() }
+    }
+
+    /// The `hist` terms that a commit is shown for, if there are any.
+    pub fn history(&self) -> Option<HistoryQuery> {
+        let leaves = self.interpretations[0].root.wanted_leaves().into_iter();
+        let leaves: Vec<Node> = leaves.filter(|leaf| leaf.field() == Some(Field::Hist)).cloned().collect();
+        (!leaves.is_empty()).then_some(HistoryQuery { leaves })
+    }
+}
+
+impl fmt::Display for Query {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.interpretations[0].root.fmt(formatter)
+    }
+}
+
+/// Joins fields as OpenGrok does: one of only forbidden terms filters the others.
+fn join(mut fields: Vec<Node>) -> Node {
+    if fields.len() == 1 {
+        return fields.remove(0);
+    }
+    let clauses_of = |node| match node {
+        Node::Group(clauses) if clauses.iter().any(|clause| clause.0 == Occur::Required) => clauses,
+        Node::Group(clauses) if !clauses.is_empty() && clauses.iter().all(|c| c.0 == Occur::Forbidden) => clauses,
+        node => vec![(Occur::Required, node)],
+    };
+    Node::Group(fields.into_iter().flat_map(clauses_of).collect())
+}
+
+fn nothing_to_find(field: Field) -> QueryError {
+    match field {
+        Field::Defs | Field::Refs => QueryError::new("this holds no name", "To find other text, use the search box."),
+        Field::Hist => QueryError::new("this holds only words that are too common", "Put them in quotes."),
+        _ => QueryError::new("this holds no word", "To find other text, use the search box."),
+    }
+}
+
+fn too_many_patterns() -> QueryError {
+    let message = format!("there are more than {} wildcards and regular expressions", limits::PATTERNS);
+    QueryError::new(message, "Join them into one regular expression with `|`.")
+}

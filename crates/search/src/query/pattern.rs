@@ -1,0 +1,103 @@
+//! Substrings and regular expressions that are matched line by line.
+
+use std::fmt;
+
+use regex::{Regex, RegexBuilder};
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{
+    Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look, Repetition,
+};
+
+use crate::{QueryError, limits};
+
+/// A pattern that cannot match a line break, so that it may run over many lines at once.
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    pub(crate) written: String,
+    pub(crate) is_regex: bool,
+    pub(crate) match_case: bool,
+    pub(crate) hir: Hir,
+    pub(crate) regex: Regex,
+}
+
+impl Pattern {
+    pub(crate) fn new(written: &str, is_regex: bool, match_case: bool) -> Result<Self, QueryError> {
+        let source = if is_regex { written.to_owned() } else { regex::escape(written) };
+        let hir = within_a_line(parse_regex(&source, !match_case)?).ok_or_else(|| {
+            let error = QueryError::new(
+                "text is matched line by line, so a line break never matches",
+                "Search for one of the lines, or put the words in quotes in the full field.",
+            );
+            QueryError { position: written.chars().position(|character| character == '\n'), ..error }
+        })?;
+        Ok(Self { written: written.to_owned(), is_regex, match_case, regex: compile(&hir.to_string())?, hir })
+    }
+
+    /// The text, if this is not a regular expression.
+    pub(crate) fn literal(&self) -> Option<&str> {
+        (!self.is_regex).then_some(&self.written)
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let quote = if self.is_regex { '/' } else { '"' };
+        write!(formatter, "{quote}{}{quote}", self.written)
+    }
+}
+
+pub(crate) fn parse_regex(source: &str, ignore_case: bool) -> Result<Hir, QueryError> {
+    let mut parser = ParserBuilder::new().case_insensitive(ignore_case).nest_limit(2 * limits::NESTING as u32).build();
+    parser.parse(source).map_err(|error| {
+        let (reason, offset) = match &error {
+            regex_syntax::Error::Parse(error) => (error.kind().to_string(), error.span().start.offset),
+            regex_syntax::Error::Translate(error) => (error.kind().to_string(), error.span().start.offset),
+            _ => (error.to_string(), 0),
+        };
+        let hint = r"Put a backslash before each of \ . + * ? ( ) | [ ] { } ^ $ that stands for itself.";
+        QueryError::new(format!("the regular expression is not valid ({reason})"), hint)
+            .at(source[..offset].chars().count())
+    })
+}
+
+/// Compiles an expression that has been parsed already, so only its size can be at fault.
+pub(crate) fn compile(source: &str) -> Result<Regex, QueryError> {
+    RegexBuilder::new(source).size_limit(limits::REGEX_BYTES).build().map_err(|_| {
+        let message = format!("the regular expression needs more than {} MiB", limits::REGEX_BYTES >> 20);
+        QueryError::new(message, r"Use smaller counts, or [a-z0-9_] in place of \w.")
+    })
+}
+
+/// Takes the line break out of every class, and anchors at lines. Fails on a literal line break.
+fn within_a_line(hir: Hir) -> Option<Hir> {
+    let each = |parts: Vec<Hir>| parts.into_iter().map(within_a_line).collect::<Option<Vec<_>>>();
+    Some(match hir.into_kind() {
+        HirKind::Empty => Hir::empty(),
+        HirKind::Literal(literal) if literal.0.contains(&b'\n') => return None,
+        HirKind::Literal(literal) => Hir::literal(literal.0),
+        HirKind::Class(Class::Unicode(mut class)) => {
+            class.difference(&ClassUnicode::new([ClassUnicodeRange::new('\n', '\n')]));
+            Hir::class(Class::Unicode(class))
+        }
+        HirKind::Class(Class::Bytes(mut class)) => {
+            class.difference(&ClassBytes::new([ClassBytesRange::new(b'\n', b'\n')]));
+            Hir::class(Class::Bytes(class))
+        }
+        HirKind::Look(Look::Start) => Hir::look(Look::StartLF),
+        HirKind::Look(Look::End) => Hir::look(Look::EndLF),
+        HirKind::Look(look) => Hir::look(look),
+        HirKind::Repetition(repetition) => {
+            // Without a group, `(a+)?` would print as the lazy `a+?`.
+            let sub = match within_a_line(*repetition.sub)? {
+                sub if matches!(sub.kind(), HirKind::Repetition(_)) => {
+                    Hir::capture(regex_syntax::hir::Capture { index: 1, name: None, sub: Box::new(sub) })
+                }
+                sub => sub,
+            };
+            Hir::repetition(Repetition { sub: Box::new(sub), ..repetition })
+        }
+        HirKind::Capture(capture) => within_a_line(*capture.sub)?,
+        HirKind::Concat(parts) => Hir::concat(each(parts)?),
+        HirKind::Alternation(parts) => Hir::alternation(each(parts)?),
+    })
+}

@@ -1,0 +1,111 @@
+//! Tokens that must stand in order, or nearly so.
+
+use std::fmt;
+
+use super::Field;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Phrase {
+    /// Each different token once.
+    words: Vec<String>,
+    /// The phrase, as indexes into `words`.
+    sequence: Vec<usize>,
+    /// How many moves of one position it allows. Swapping two tokens takes two.
+    slop: u32,
+}
+
+impl Phrase {
+    pub(crate) fn new(tokens: Vec<String>, slop: u32) -> Self {
+        let mut words: Vec<String> = Vec::new();
+        let index_of = |token| {
+            words.iter().position(|word| *word == token).unwrap_or_else(|| {
+                words.push(token);
+                words.len() - 1
+            })
+        };
+        let sequence = tokens.into_iter().map(index_of).collect();
+        Self { words, sequence, slop }
+    }
+
+    pub(crate) fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    /// How far apart, in tokens, two parts of one match can be.
+    pub(crate) fn reach(&self) -> usize {
+        self.sequence.len() - 1 + self.slop as usize
+    }
+
+    /// Which of [`Phrase::words`] a token of `field` is.
+    pub(crate) fn word_of(&self, field: Field, token: &str) -> Option<usize> {
+        if field.holds_names() || !token.is_ascii() {
+            let token = field.fold(token);
+            return self.words.iter().position(|word| *word == token);
+        }
+        self.words.iter().position(|word| word.eq_ignore_ascii_case(token))
+    }
+
+    /// The positions of the tokens that take part in a match, in order, given [`Phrase::word_of`] each token.
+    pub(crate) fn find(&self, tokens: impl IntoIterator<Item = Option<usize>>) -> Vec<usize> {
+        let mut positions = vec![Vec::new(); self.words.len()];
+        for (position, word) in tokens.into_iter().enumerate() {
+            if let Some(word) = word {
+                positions[word].push(position as i64);
+            }
+        }
+        // A match is a choice of tokens that each lie at most `slop` after their place in a phrase
+        // laid down at some start. One of them can be taken to lie exactly in its place.
+        let in_place = if self.slop == 0 { &self.sequence[..1] } else { &self.sequence[..] };
+        let (mut found, mut chosen, mut last_used) = (Vec::new(), Vec::new(), vec![-1; self.words.len()]);
+        for (&word, offset) in in_place.iter().zip(0..) {
+            for start in positions[word].iter().map(|position| position - offset) {
+                chosen.clear();
+                last_used.fill(-1);
+                chosen.extend(self.sequence.iter().zip(start..).map_while(|(&word, place)| {
+                    let earliest = place.max(last_used[word] + 1);
+                    let position = *positions[word].get(positions[word].partition_point(|&at| at < earliest))?;
+                    last_used[word] = position;
+                    (position <= place + i64::from(self.slop)).then_some(position as usize)
+                }));
+                if chosen.len() == self.sequence.len() {
+                    found.extend(&chosen);
+                }
+            }
+            found.sort_unstable();
+            found.dedup();
+        }
+        found
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let tokens: Vec<&str> = self.sequence.iter().map(|&word| self.words[word].as_str()).collect();
+        write!(formatter, "\"{}\"", tokens.join(" "))?;
+        if self.slop > 0 { write!(formatter, "~{}", self.slop) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(phrase: &str, slop: u32, text: &str) -> Vec<usize> {
+        let phrase = Phrase::new(Field::Full.tokens(phrase), slop);
+        phrase.find(text.split(' ').map(|token| phrase.word_of(Field::Full, token)))
+    }
+
+    #[test]
+    fn moves_are_counted_as_lucene_counts_them() {
+        assert_eq!(find("a b", 0, "a x b a b"), [3, 4]);
+        assert_eq!(find("a b", 1, "a x b"), [0, 2]);
+        assert!(find("a b", 1, "b a").is_empty());
+        assert_eq!(find("a b", 2, "b a"), [0, 1]);
+    }
+
+    #[test]
+    fn one_token_cannot_stand_for_two() {
+        assert!(find("a a", 5, "x a x").is_empty());
+        assert_eq!(find("a a", 1, "a x a"), [0, 2]);
+    }
+}

@@ -1,0 +1,265 @@
+//! Reads the one search box.
+//!
+//! `return -EINVAL` may be pasted code or a word and an exclusion, and only the indexed text can tell.
+//! So the box has several interpretations, from the most literal on, and a search keeps the first that finds anything.
+
+use refscope_syntax::words::{fold, is_identifier};
+
+use super::box_items::{Form, Item, KEYS, Key, Piece, Term, items};
+use super::tree::is_qualified_name;
+use super::{Field, Filter, Interpretation, Node, Occur, Pattern, Reading, TokenPattern, terms};
+use crate::error::closest;
+use crate::{QueryError, limits};
+
+type Parsed<T> = Result<T, QueryError>;
+
+pub(super) struct SearchBox {
+    pub(super) interpretations: Vec<Interpretation>,
+    pub(super) revision: Option<String>,
+}
+
+pub(super) fn parse(text: &str, match_case: bool) -> Parsed<SearchBox> {
+    let mut items = items(text);
+    let (mut case, mut revision, mut settings) = (match_case.then_some(true), None, Vec::new());
+    let is_setting = |item: &mut Item| item.term().is_some_and(|t| matches!(t.key, Some(Key::Case | Key::Revision)));
+    for item in items.extract_if(.., is_setting) {
+        let Piece::Term(term) = item.piece else { continue };
+        let meaning = if term.key == Some(Key::Revision) {
+            format!("in the branch or tag {}", revision.insert(term.value))
+        } else {
+            case = read_case(&term.value).map_err(|error| error.at(text[..term.value_start].chars().count()))?;
+            case.map_or("case matters in text with a capital", |on| if on { "case matters" } else { "case is ignored" })
+                .to_owned()
+        };
+        settings.push(Reading { text: text[item.bytes].to_owned(), meaning });
+    }
+    let has_capital = items.iter().filter_map(Item::term).any(|term| is_text(term) && has_capital(term));
+    let cases = if case.is_none() && has_capital { vec![None, Some(false)] } else { vec![case] };
+    let mut interpretations = Vec::new();
+    let only_excludes = items.iter().all(|item| item.term().is_some_and(|term| term.is_negated));
+    let pasted = as_pasted(text, &items, only_excludes);
+    let in_parts = Some(&items).filter(|_| pasted.is_none() || !only_excludes);
+    for items in pasted.iter().chain(in_parts) {
+        for &case in &cases {
+            let mut reader = Reader { text, items, case, patterns: 0 };
+            match reader.all(0) {
+                Ok((clauses, mut reading)) => {
+                    reading.extend(settings.iter().cloned());
+                    interpretations.push(Interpretation { root: Node::group(clauses), reading });
+                }
+                // Pasted code need not also make sense as a query.
+                Err(_) if !interpretations.is_empty() && pasted.is_some() => break,
+                Err(error) => return Err(error),
+            }
+        }
+    }
+    Ok(SearchBox { interpretations, revision })
+}
+
+fn read_case(value: &str) -> Parsed<Option<bool>> {
+    match value {
+        "yes" | "true" | "on" => Ok(Some(true)),
+        "no" | "false" | "off" => Ok(Some(false)),
+        "auto" => Ok(None),
+        _ => {
+            Err(QueryError::new(format!("`{value}` is no choice for `case:`"), "Write case:yes, case:no or case:auto."))
+        }
+    }
+}
+
+fn is_text(term: &Term) -> bool {
+    matches!(term.key, None | Some(Key::Text | Key::Regex))
+}
+
+fn has_capital(term: &Term) -> bool {
+    let is_regex = term.form == Form::Regex || term.key == Some(Key::Regex);
+    let previous = std::iter::once(' ').chain(term.value.chars());
+    term.value.chars().zip(previous).any(|(letter, previous)| letter.is_uppercase() && !(is_regex && previous == '\\'))
+}
+
+/// The items with everything between the filters as one text, if the box may have been meant so.
+fn as_pasted(text: &str, items: &[Item], only_excludes: bool) -> Option<Vec<Item>> {
+    let is_filter = |item: &Item| item.term().is_some_and(|term| term.key.is_some());
+    let first = items.iter().position(|item| !is_filter(item))?;
+    let last = items.iter().rposition(|item| !is_filter(item))?;
+    let middle = &items[first..=last];
+    let is_bare = |item: &Item| item.term().is_some_and(|term| term.form == Form::Bare);
+    let is_operator = |item: &Item| matches!(item.piece, Piece::Or | Piece::And);
+    // A sentence has words side by side. In `a or b -c` each has an operator beside it.
+    let is_plain = |item: &Item| is_bare(item) && item.term().is_some_and(|term| !term.is_negated);
+    let is_sentence = middle.windows(2).any(|pair| pair.iter().all(is_plain));
+    let is_query = middle.iter().any(is_filter)
+        || !middle.iter().any(is_bare)
+        || (middle.len() == 1 && !only_excludes)
+        || (middle.iter().any(is_operator) && !is_sentence)
+        || is_operator(&items[first])
+        || is_operator(&items[last]);
+    if is_query {
+        return None;
+    }
+    let bytes = items[first].bytes.start..items[last].bytes.end;
+    let value = text[bytes.clone()].to_owned();
+    let term = Term { is_negated: false, key: None, form: Form::Quoted, value, value_start: bytes.start };
+    Some([&items[..first], &[Item { piece: Piece::Term(term), bytes }], &items[last + 1..]].concat())
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    /// What is still to read.
+    items: &'a [Item],
+    /// Whether case matters, or `None` for only in text with a capital.
+    case: Option<bool>,
+    patterns: usize,
+}
+
+/// A node, whether it is excluded, and what that means in words.
+type Operand = (Node, bool, String);
+type Clause = (Occur, Node);
+
+impl Reader<'_> {
+    /// Reads up to the end of a group. `or` binds more tightly than standing side by side.
+    fn all(&mut self, depth: usize) -> Parsed<(Vec<Clause>, Vec<Reading>)> {
+        let (mut clauses, mut reading) = (Vec::new(), Vec::new());
+        while let Some(first) = self.items.first().filter(|item| item.piece != Piece::Close) {
+            let before = self.items;
+            let mut choices = Vec::from_iter(self.operand(depth)?);
+            while self.items.first().is_some_and(|item| item.piece == Piece::Or) {
+                self.items = &self.items[1..];
+                choices.extend(self.operand(depth)?);
+            }
+            let meaning = choices.iter().map(|choice| choice.2.as_str()).collect::<Vec<_>>().join(", or ");
+            let end = before[before.len() - self.items.len() - 1].bytes.end;
+            clauses.push(match choices.pop() {
+                None => continue,
+                Some((node, true, _)) if choices.is_empty() => (Occur::Forbidden, node),
+                Some(last) => (Occur::Required, Node::any(choices.into_iter().chain([last]).map(standing_alone))),
+            });
+            reading.push(Reading { text: self.text[first.bytes.start..end].to_owned(), meaning });
+        }
+        Ok((clauses, reading))
+    }
+
+    fn operand(&mut self, depth: usize) -> Parsed<Option<Operand>> {
+        let Some((item, rest)) = self.items.split_first().filter(|(item, _)| item.piece != Piece::Close) else {
+            return Ok(None);
+        };
+        self.items = rest;
+        let position = |offset: usize| self.text[..offset].chars().count();
+        let (node, is_negated, meaning) = match &item.piece {
+            Piece::Term(term) => {
+                let start = position(term.value_start);
+                let (node, meaning) = self.term(term).map_err(|error| error.at(start))?;
+                (node, term.is_negated, meaning)
+            }
+            Piece::Open { .. } if depth == limits::NESTING => {
+                let message = format!("brackets are nested more than {} deep", limits::NESTING);
+                return Err(QueryError::new(message, "Put code in quotes.").at(position(item.bytes.start)));
+            }
+            Piece::Open { is_negated } => {
+                let (clauses, reading) = self.all(depth + 1)?;
+                self.items = self.items.get(1..).unwrap_or_default();
+                let parts: Vec<String> = reading.into_iter().map(|part| part.meaning).collect();
+                (Node::group(clauses).among_all_files(), *is_negated, format!("({})", parts.join(", and ")))
+            }
+            Piece::Or | Piece::And | Piece::Close => return Ok(None),
+        };
+        Ok(Some((node, is_negated, if is_negated { format!("not {meaning}") } else { meaning })))
+    }
+
+    fn term(&mut self, term: &Term) -> Parsed<(Node, String)> {
+        let value = term.value.as_str();
+        self.patterns += usize::from(term.form == Form::Regex || (term.key.is_some() && value.contains(['*', '?'])));
+        if self.patterns > limits::PATTERNS {
+            return Err(super::too_many_patterns());
+        }
+        let filter = |filter, meaning: String| (Node::Filter(filter), meaning);
+        Ok(match term.key {
+            Some(Key::Refs) => (tokens(Field::Refs, term)?, format!("the name {value} in code")),
+            Some(Key::Defs) => (tokens(Field::Defs, term)?, format!("a definition of {value}")),
+            Some(Key::Word) => (tokens(Field::Full, term)?, format!("{value} as whole words, in any case")),
+            Some(Key::History) => (tokens(Field::Hist, term)?, format!("{value} in a file's commits")),
+            Some(Key::Path) => path(term)?,
+            Some(Key::Language) => {
+                let language = Filter::language(value)?;
+                let meaning = format!("files in {}", language.to_string().trim_start_matches("lang:"));
+                filter(language, meaning)
+            }
+            Some(Key::Type) => filter(Filter::file_type(&fold(value))?, format!("files of the type {value}")),
+            Some(Key::Project) => {
+                let projects = value.split(',').map(|name| Node::Filter(Filter::Project(name.to_owned())));
+                (Node::any(projects), format!("files in the project {}", value.replace(',', " or ")))
+            }
+            None | Some(Key::Text | Key::Regex | Key::Case | Key::Revision) => self.text(term)?,
+        })
+    }
+
+    fn text(&self, term: &Term) -> Parsed<(Node, String)> {
+        let value = term.value.as_str();
+        let is_regex = term.form == Form::Regex || term.key == Some(Key::Regex);
+        let match_case = self.case.unwrap_or_else(|| has_capital(term));
+        let code = Node::Code(Pattern::new(value, is_regex, match_case)?);
+        let what = if is_regex { "the regular expression" } else { "the text" };
+        let case = if match_case { "in this case" } else { "in any case" };
+        let mut meaning = format!("{what} “{value}” {case}");
+        let is_bare = term.form == Form::Bare && term.key.is_none();
+        if is_bare && is_qualified_name(value) && !term.is_negated {
+            let otherwise = Box::new(Node::NOTHING);
+            let definitions = Node::Qualified { field: Field::Defs, name: value.to_owned(), otherwise };
+            return Ok((Node::any([code, definitions]), meaning + ", or a definition of that name"));
+        }
+        if let Some((name, rest)) = value.split_once(':').filter(|_| is_bare)
+            && is_identifier(name)
+            && rest.starts_with(|next| next != ':' && next != '/')
+        {
+            meaning += &match closest(name, KEYS.iter().map(|(_, names)| names[0])) {
+                Some(known) => format!(" ({name}: is not a filter, but {known}: is)"),
+                None => format!(" ({name}: is not a filter)"),
+            };
+        }
+        Ok((code, meaning))
+    }
+}
+
+fn standing_alone((node, is_negated, _): Operand) -> Node {
+    match is_negated {
+        true => Node::Group(vec![(Occur::Forbidden, node)]).among_all_files(),
+        false => node,
+    }
+}
+
+fn tokens(field: Field, term: &Term) -> Parsed<Node> {
+    let value = term.value.as_str();
+    let node = match term.form {
+        Form::Regex => {
+            let flags = if field.holds_names() { "" } else { "(?i)" };
+            super::pattern::parse_regex(value, false)?;
+            Some(Node::Token(field, TokenPattern::from_regex(format!("/{value}/"), &format!("{flags}{value}"))?))
+        }
+        Form::Quoted => terms::phrase(field, value, 0)?,
+        Form::Bare if value.contains(['*', '?']) => Some(terms::wildcard(field, value)?),
+        Form::Bare => terms::word(field, value)?,
+    };
+    node.ok_or_else(|| super::nothing_to_find(field))
+}
+
+/// A path is a substring unless it has characters that only a glob or a regular expression would have.
+fn path(term: &Term) -> Parsed<(Node, String)> {
+    let value = term.value.as_str();
+    let is_regex = value.contains(['^', '$', '|', '(', '['])
+        || [r"\.", ".+", r"\w", r"\d", r"\b"].iter().any(|sign| value.contains(sign));
+    // `io.*` is a name with any extension; in `lib.*io` the star repeats the dot.
+    let is_regex = is_regex || value.trim_end_matches('*').contains(".*");
+    let substring = |text: String| (Filter::PathText(fold(&text).into_owned()), format!("paths that contain {text}"));
+    let (filter, meaning) = match term.form {
+        Form::Quoted => substring(value.to_owned()),
+        _ if is_regex => {
+            (Filter::path_regex(value, value)?, format!("paths that match the regular expression {value}"))
+        }
+        _ if value.contains(['*', '?', '{']) => {
+            (Filter::path_glob(value)?, format!("paths that match the glob {value}"))
+        }
+        Form::Regex => substring(format!("/{value}/")),
+        Form::Bare => substring(value.replace('\\', "/")),
+    };
+    Ok((Node::Filter(filter), meaning))
+}

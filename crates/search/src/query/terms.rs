@@ -1,0 +1,73 @@
+//! What a word, a phrase or a pattern means in each of OpenGrok's fields.
+
+use refscope_syntax::{OPENGROK_TYPES, words};
+
+use super::tree::is_qualified_name;
+use super::{Field, Filter, Node, Occur, Phrase, TokenPattern};
+use crate::QueryError;
+
+/// Words that OpenGrok leaves out of its history index, so its users expect them not to count.
+const HISTORY_STOP_WORDS: &str = "a an and are as at be but by for if in into is it no not of on or s such t that the \
+                                  their then there these they this to was will with / : . 0.0 1.0";
+
+/// An unquoted word: all of its tokens, in any order. `None` if it has none.
+pub(super) fn word(field: Field, text: &str) -> Result<Option<Node>, QueryError> {
+    let mut tokens = field.tokens(text);
+    if field == Field::Hist {
+        tokens.retain(|token| !HISTORY_STOP_WORDS.split(' ').any(|stop| stop == token));
+    }
+    let is_word = |token: &String| token.contains(words::is_word_character);
+    let has_words = tokens.iter().any(is_word);
+    let clause = |token: String| {
+        let occur = if has_words && !is_word(&token) { Occur::Filtering } else { Occur::Required };
+        Ok((occur, exact(field, token)?))
+    };
+    let clauses = tokens.into_iter().map(clause).collect::<Result<Vec<_>, QueryError>>()?;
+    if clauses.is_empty() {
+        return Ok(None);
+    }
+    let all = Node::group(clauses);
+    Ok(Some(match field.holds_names() && is_qualified_name(text) {
+        true => Node::Qualified { field, name: text.to_owned(), otherwise: Box::new(all) },
+        false => all,
+    }))
+}
+
+pub(super) fn phrase(field: Field, text: &str, slop: u32) -> Result<Option<Node>, QueryError> {
+    let mut tokens = field.tokens(text);
+    match tokens.len() {
+        0 => Ok(None),
+        1 => exact(field, tokens.remove(0)).map(Some),
+        _ if field == Field::Type => exact(field, tokens.join(" ")).map(Some),
+        _ => Ok(Some(Node::Phrase(field, Phrase::new(tokens, slop)))),
+    }
+}
+
+fn exact(field: Field, token: String) -> Result<Node, QueryError> {
+    Ok(match field {
+        Field::Type => Node::Filter(Filter::file_type(&token)?),
+        // `.c` is a token only in a file of that very name; it is meant as an extension.
+        Field::Path if token.len() > 1 && token.starts_with('.') => {
+            let source = format!(r"{}(?:$|[/.\s])", regex::escape(&token));
+            Node::Filter(Filter::path_regex(&token, &source)?)
+        }
+        _ => Node::word(field, token),
+    })
+}
+
+/// A word with `*` or `?` in it, escapes still in place.
+pub(super) fn wildcard(field: Field, written: &str) -> Result<Node, QueryError> {
+    // No token holds a `/` or an inner dot, so such a pattern is meant for whole names.
+    if field == Field::Path && written.contains(['.', '/']) {
+        return Filter::path_glob(written).map(Node::Filter);
+    }
+    Ok(pattern(field, TokenPattern::wildcard(&field.fold(written))?))
+}
+
+pub(super) fn pattern(field: Field, pattern: TokenPattern) -> Node {
+    if field != Field::Type {
+        return Node::Token(field, pattern);
+    }
+    let types = OPENGROK_TYPES.iter().filter(|row| pattern.matches(row.0));
+    Node::any(types.map(|row| Node::Filter(Filter::Type(row.0))))
+}

@@ -1,0 +1,82 @@
+//! The files that a search may look at. What the reader may not see is treated as not existing.
+
+use refscope_store::{Snapshot, View};
+use roaring::RoaringBitmap;
+
+use crate::error::closest;
+use crate::{Query, QueryError, Request};
+
+/// The visible files of the chosen projects, revision, directory and language.
+pub(crate) fn of_query(view: &View, visible: &RoaringBitmap, query: &Query) -> Result<RoaringBitmap, QueryError> {
+    let slots = of_request(view, visible, &query.request, &query.revision)?;
+    Ok(match &query.language {
+        Some(language) => crate::paths::filter(view, &slots, language),
+        None => slots,
+    })
+}
+
+pub(crate) fn of_request(
+    view: &View,
+    visible: &RoaringBitmap,
+    request: &Request,
+    revision: &str,
+) -> Result<RoaringBitmap, QueryError> {
+    let mut projects: Vec<&str> = request.projects.iter().map(String::as_str).collect();
+    projects.sort_unstable();
+    projects.dedup();
+    for name in &projects {
+        check_project(view, visible, name).map_err(|error| error.within("project", name))?;
+    }
+    let is_chosen = |snapshot: &&Snapshot| projects.is_empty() || projects.binary_search(&&*snapshot.project).is_ok();
+    let chosen = || visible_snapshots(view, visible).filter(is_chosen);
+    if !revision.is_empty() && !chosen().any(|snapshot| snapshot.revision == revision) {
+        let revisions = chosen().map(|snapshot| snapshot.revision.as_str()).filter(|name| !name.is_empty());
+        let message = format!("no branch or tag called `{revision}` is indexed");
+        return Err(QueryError::new(message, offer(revision, revisions)).within("rev", revision));
+    }
+    let directory = match request.dir.trim_matches('/') {
+        "" => "/".to_owned(),
+        names => format!("/{names}/"),
+    };
+    let mut slots = RoaringBitmap::new();
+    for snapshot in chosen().filter(|snapshot| snapshot.revision == revision) {
+        slots.insert_range(view.slots_under(snapshot, &directory));
+    }
+    Ok(slots & visible)
+}
+
+/// The visible files of each project's default revision.
+pub(crate) fn default_revisions(view: &View, visible: &RoaringBitmap) -> RoaringBitmap {
+    let mut slots = RoaringBitmap::new();
+    for snapshot in view.snapshots().iter().filter(|snapshot| snapshot.revision.is_empty()) {
+        slots.insert_range(snapshot.slots.clone());
+    }
+    slots & visible
+}
+
+pub(crate) fn check_project(view: &View, visible: &RoaringBitmap, name: &str) -> Result<(), QueryError> {
+    let snapshots = view.snapshots();
+    let named = snapshots[snapshots.partition_point(|snapshot| *snapshot.project < *name)..].iter();
+    if named.take_while(|snapshot| snapshot.project == name).any(|snapshot| is_visible(snapshot, visible)) {
+        return Ok(());
+    }
+    let projects = visible_snapshots(view, visible).map(|snapshot| snapshot.project.as_str());
+    Err(QueryError::new(format!("there is no project called `{name}`"), offer(name, projects)))
+}
+
+fn is_visible(snapshot: &Snapshot, visible: &RoaringBitmap) -> bool {
+    visible.range(snapshot.slots.clone()).next().is_some()
+}
+
+fn visible_snapshots<'a>(view: &'a View, visible: &RoaringBitmap) -> impl Iterator<Item = &'a Snapshot> {
+    view.snapshots().iter().filter(|snapshot| is_visible(snapshot, visible))
+}
+
+fn offer<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    match closest(wanted, known.iter().copied()) {
+        Some(name) => format!("Did you mean `{name}`?"),
+        None if (1..=8).contains(&known.len()) => format!("Choose from {}.", known.join(", ")),
+        None => "Leave it out to search them all.".to_owned(),
+    }
+}

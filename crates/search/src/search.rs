@@ -1,0 +1,337 @@
+//! One search from its plan to its pages. Files are read only as far as a caller's question needs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use refscope_store::{Slot, View};
+use roaring::RoaringBitmap;
+
+use crate::lines::Matcher;
+use crate::plan::{Leaf, Plan, Planner, Reader};
+use crate::query::{Field, Interpretation, TokenPattern};
+use crate::rank::Ranking;
+use crate::sources::TextOnly;
+use crate::{Budget, FileHit, LineOptions, Occurrence, Query, Reading, SearchError, Sort, Sources, scope};
+
+type Result<T> = std::result::Result<T, SearchError>;
+
+/// How many files are verified, or have their lines made, in one step.
+const FILES_PER_STEP: usize = 64;
+
+/// How to run a search.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// The order of the files.
+    pub sort: Sort,
+    /// The time for finding the files. Making the lines of a page gets as much again.
+    pub budget: Budget,
+    /// Who answers for history and qualified names.
+    pub sources: Option<Arc<dyn Sources>>,
+}
+
+/// How many files match, as far as that is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Total {
+    /// The files that are known to match.
+    pub files: u64,
+    /// Whether there can be no more.
+    pub is_exact: bool,
+    /// The files that may match and have not been read.
+    pub unread: u64,
+    /// Whether time ran out, so that pages lack files.
+    pub out_of_time: bool,
+}
+
+/// A search of one view.
+pub struct Search {
+    pub(crate) view: Arc<View>,
+    pub(crate) visible: RoaringBitmap,
+    /// A list has none.
+    pub(crate) asked: Option<Asked>,
+    pub(crate) options: Options,
+    plan: Plan,
+    pub(crate) leaves: Vec<Arc<Leaf>>,
+    /// Every candidate, best first.
+    order: Vec<Slot>,
+    pub(crate) matching: RoaringBitmap,
+    pub(crate) unread: RoaringBitmap,
+    /// The names whose definitions are shown even if they lie beyond a file's first lines, and their files.
+    featured: (Vec<String>, RoaringBitmap),
+    out_of_time: bool,
+}
+
+pub(crate) struct Asked {
+    pub(crate) query: Query,
+    interpretation: usize,
+    pub(crate) scope: RoaringBitmap,
+}
+
+impl Asked {
+    pub(crate) fn interpretation(&self) -> &Interpretation {
+        &self.query.interpretations[self.interpretation]
+    }
+}
+
+impl Search {
+    /// Plans a search of the `visible` files. Nothing else is counted, ranked or suggested.
+    pub fn new(view: Arc<View>, visible: &RoaringBitmap, query: &Query, options: Options) -> Result<Self> {
+        Self::within(&view, visible, scope::of_query(&view, visible, query)?, query, &options)
+    }
+
+    fn within(
+        view: &Arc<View>,
+        visible: &RoaringBitmap,
+        scope: RoaringBitmap,
+        query: &Query,
+        options: &Options,
+    ) -> Result<Self> {
+        let attempt = |interpretation| {
+            Self::planned(view, visible, Asked { query: query.clone(), interpretation, scope: scope.clone() }, options)
+        };
+        if query.interpretations.len() > 1 {
+            for interpretation in 0..query.interpretations.len() {
+                let mut search = attempt(interpretation)?;
+                let one_line = LineOptions { limit: Some(1), ..LineOptions::default() };
+                if search.has_files(1)? || search.out_of_time || !search.split_hits(1, &one_line)?.is_empty() {
+                    return Ok(search);
+                }
+            }
+        }
+        attempt(0)
+    }
+
+    fn planned(view: &Arc<View>, visible: &RoaringBitmap, asked: Asked, options: &Options) -> Result<Self> {
+        let mut planner = planner(view, visible, options);
+        let plan = planner.plan(&asked.interpretation().root, &asked.scope, Some(1.0))?;
+        let leaves = planner.wanted.iter().filter_map(|term| term.leaf.clone()).collect();
+        let (mut order, mut featured) = (Vec::from_iter(&plan.maybe), Default::default());
+        if options.sort == Sort::Relevance && asked.scope.len() > 1 {
+            let ranking = Ranking::new(view, &plan.maybe, &planner.wanted, &asked.query.request)?;
+            order = ranking.order();
+            // OpenGrok's fields promise a file's first lines.
+            if !asked.query.request.query.is_empty() {
+                featured = (ranking.defined_names, ranking.definers);
+            }
+        }
+        Ok(Self {
+            asked: Some(asked),
+            featured,
+            ..Self::of_plan(view.clone(), visible, plan, leaves, order, options.clone())
+        })
+    }
+
+    /// Pages, counts and exports places that are already known. By relevance, files keep the order given.
+    pub fn of_list(
+        view: Arc<View>,
+        visible: &RoaringBitmap,
+        files: Vec<(Slot, Vec<Occurrence>)>,
+        options: Options,
+    ) -> Self {
+        let (mut order, mut places) = (Vec::new(), crate::Occurrences::new());
+        for (slot, more) in files.into_iter().filter(|file| visible.contains(file.0)) {
+            let first_seen = || {
+                order.push(slot);
+                Vec::new()
+            };
+            places.entry(slot).or_insert_with(first_seen).extend(more);
+        }
+        let plan = Plan::settled(places.keys().collect());
+        Self::of_plan(view, visible, plan, vec![Leaf::listed(places)], order, options)
+    }
+
+    fn of_plan(
+        view: Arc<View>,
+        visible: &RoaringBitmap,
+        plan: Plan,
+        leaves: Vec<Arc<Leaf>>,
+        mut order: Vec<Slot>,
+        options: Options,
+    ) -> Self {
+        options.sort.arrange(&view, &mut order);
+        Self {
+            view,
+            visible: visible.clone(),
+            asked: None,
+            options,
+            matching: plan.sure.clone(),
+            unread: &plan.maybe - &plan.sure,
+            plan,
+            leaves,
+            order,
+            featured: Default::default(),
+            out_of_time: false,
+        }
+    }
+
+    /// How the search box was read.
+    pub fn reading(&self) -> Vec<Reading> {
+        self.asked.iter().flat_map(|asked| asked.interpretation().reading.clone()).collect()
+    }
+
+    /// How many files match, as far as they have been read.
+    pub fn total(&self) -> Total {
+        let (files, unread) = (self.matching.len(), self.unread.len());
+        Total { files, is_exact: unread == 0, unread, out_of_time: self.out_of_time }
+    }
+
+    /// Reads until the total is exact or time runs out.
+    pub fn count_all(&mut self) -> Result<()> {
+        self.count_for(Duration::MAX)?;
+        self.out_of_time |= !self.unread.is_empty();
+        Ok(())
+    }
+
+    /// Reads on for at most about `time`, to make the total exact if that is cheap.
+    pub fn count_for(&mut self, time: Duration) -> Result<()> {
+        let budget = self.options.budget.at_most(time);
+        // Small steps at first, so that a short time is not overrun by much.
+        let mut step = 8;
+        while !self.unread.is_empty() && self.settle(self.unread.iter().take(step).collect(), &budget, false)? {
+            step = (step * 2).min(FILES_PER_STEP);
+        }
+        Ok(())
+    }
+
+    /// Reads `files` to learn whether they match. Returns whether there was time.
+    fn settle(&mut self, files: RoaringBitmap, budget: &Budget, will_show: bool) -> Result<bool> {
+        match self.plan.verify(&files, Reader { view: &self.view, budget, will_show }) {
+            Err(SearchError::OutOfTime) => return Ok(false),
+            verified => self.matching |= verified?,
+        }
+        self.unread -= files;
+        Ok(true)
+    }
+
+    /// Takes up to `count` matching files from the order, starting at the candidate `*next`.
+    fn take(&mut self, next: &mut usize, count: usize, budget: &Budget) -> Result<Vec<Slot>> {
+        let (mut taken, mut least_step) = (Vec::new(), 1);
+        while let Some(&slot) = self.order.get(*next).filter(|_| taken.len() < count) {
+            if self.unread.contains(slot) && !self.out_of_time {
+                let step = (count - taken.len()).clamp(least_step, FILES_PER_STEP);
+                let files = self.order[*next..].iter().filter(|&&slot| self.unread.contains(slot)).take(step);
+                let will_show = count <= FILES_PER_STEP && least_step < FILES_PER_STEP;
+                self.out_of_time = !self.settle(files.collect(), budget, will_show)?;
+                least_step = (least_step * 2).min(FILES_PER_STEP);
+            }
+            taken.extend(self.matching.contains(slot).then_some(slot));
+            *next += 1;
+        }
+        Ok(taken)
+    }
+
+    /// Whether at least `count` files match.
+    pub(crate) fn has_files(&mut self, count: usize) -> Result<bool> {
+        Ok(self.matching.len() >= count as u64
+            || self.take(&mut 0, count, &self.options.budget.clone())?.len() == count)
+    }
+
+    /// The files from `start` on. The page is short only at the end, or if time ran out.
+    pub fn page(&mut self, start: usize, count: usize, lines: &LineOptions) -> Result<Vec<FileHit>> {
+        // One more, so that the total shows whether there is a next page.
+        let wanted = start.saturating_add(count).saturating_add(1);
+        let slots = self.take(&mut 0, wanted, &self.options.budget.clone())?;
+        let slots: Vec<Slot> = slots.into_iter().skip(start).take(count).collect();
+        let (budget, mut hits) = (self.options.budget.renewed(), Vec::new());
+        for slots in slots.chunks(FILES_PER_STEP) {
+            match self.lines(slots, lines, &budget) {
+                Err(SearchError::OutOfTime) if !hits.is_empty() => {
+                    self.out_of_time = true;
+                    break;
+                }
+                more => hits.extend(more?),
+            }
+        }
+        Ok(hits)
+    }
+
+    /// The lines of one file, whether or not it matches as a whole.
+    pub fn file(&self, slot: Slot, lines: &LineOptions) -> Result<FileHit> {
+        Ok(self.lines(&[slot], lines, &self.options.budget.renewed())?.remove(0))
+    }
+
+    /// Every file in order, with little in memory. The time limit holds for each step, not for the whole.
+    pub fn hits(&mut self, lines: LineOptions) -> impl Iterator<Item = Result<FileHit>> {
+        let (mut next, mut ready) = (0, Vec::new().into_iter());
+        self.out_of_time = false;
+        std::iter::from_fn(move || {
+            while ready.len() == 0 && next < self.order.len() {
+                match self.step(&mut next, &lines) {
+                    Ok(hits) => ready = hits.into_iter(),
+                    Err(error) => {
+                        next = usize::MAX;
+                        return Some(Err(error));
+                    }
+                }
+            }
+            ready.next().map(Ok)
+        })
+    }
+
+    fn step(&mut self, next: &mut usize, lines: &LineOptions) -> Result<Vec<FileHit>> {
+        let budget = self.options.budget.renewed();
+        budget.check()?;
+        let candidates = &self.order[*next..self.order.len().min(*next + FILES_PER_STEP / 2)];
+        let candidates = candidates.to_vec();
+        *next += candidates.len();
+        if !self.settle(candidates.iter().collect::<RoaringBitmap>() & &self.unread, &budget, true)? {
+            self.out_of_time = true;
+            return Err(SearchError::OutOfTime);
+        }
+        let slots: Vec<Slot> = candidates.into_iter().filter(|&slot| self.matching.contains(slot)).collect();
+        self.lines(&slots, lines, &budget.renewed())
+    }
+
+    fn lines(&self, slots: &[Slot], options: &LineOptions, budget: &Budget) -> Result<Vec<FileHit>> {
+        let bare = LineOptions { context: 0, ..*options };
+        let matcher = Matcher { view: &self.view, leaves: &self.leaves, options: bare, budget };
+        let mut hits = matcher.files(slots)?;
+        self.feature_definitions(&mut hits, &matcher)?;
+        let matcher = Matcher { options: *options, ..matcher };
+        hits.into_iter().map(|hit| matcher.with_context(hit)).collect()
+    }
+
+    /// A file that is listed first for its definition should show it.
+    fn feature_definitions(&self, hits: &mut [FileHit], matcher: &Matcher) -> Result<()> {
+        let (names, files) = &self.featured;
+        let mut hits: Vec<_> = hits.iter_mut().filter(|hit| hit.has_more && files.contains(hit.slot)).collect();
+        if hits.is_empty() {
+            return Ok(());
+        }
+        let options = Options { budget: matcher.budget.clone(), ..Options::default() };
+        let planner = planner(&self.view, &self.visible, &options);
+        let leaf = |name: &String| planner.token(Field::Defs, &TokenPattern::Exact(name.clone())).map(Arc::new);
+        let leaves = names.iter().map(leaf).collect::<Result<Vec<_>>>()?;
+        let options = LineOptions { limit: Some(1), ..matcher.options };
+        let slots: Vec<Slot> = hits.iter().map(|hit| hit.slot).collect();
+        for (hit, definitions) in hits.iter_mut().zip(Matcher { leaves: &leaves, options, ..*matcher }.files(&slots)?) {
+            if let (Some(last), Some(definition)) = (hit.lines.last_mut(), definitions.lines.into_iter().next())
+                && definition.number > last.number
+                && self.leaves.iter().any(|leaf| leaf.matches_code(&definition.text))
+            {
+                *last = definition;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn planner<'a>(view: &'a View, visible: &'a RoaringBitmap, options: &'a Options) -> Planner<'a> {
+    let sources = options.sources.as_deref().unwrap_or(&TextOnly);
+    Planner { view, visible, budget: &options.budget, sources, assumes_code: false, wanted: Vec::new() }
+}
+
+/// The lines of one file that match any wanted term, split strings among them.
+pub fn lines_of(view: &Arc<View>, slot: Slot, query: &Query, lines: &LineOptions, options: Options) -> Result<FileHit> {
+    let file = RoaringBitmap::from([slot]);
+    let query = query.of_text_only();
+    let search = Search::within(view, &file, file.clone(), &query, &options)?;
+    let mut hit = search.file(slot, lines)?;
+    for line in search.split_hits(1, lines)?.into_iter().flat_map(|split| split.lines) {
+        match hit.lines.binary_search_by_key(&line.number, |line| line.number) {
+            Ok(index) if hit.lines[index].kind == crate::LineKind::Context => hit.lines[index] = line,
+            Ok(_) => {}
+            Err(index) => hit.lines.insert(index, line),
+        }
+    }
+    Ok(hit)
+}
