@@ -1,3 +1,27 @@
-import { setUpThemeSwitch } from "./js/theme-switch.js";
+// Pages are complete without scripts. Each part below adds to the markup that it finds, and does nothing elsewhere.
 
+import { setUpCallTrees } from "./js/call-trees.js";
+import { setUpKeyHelp } from "./js/key-help.js";
+import { setUpKeys } from "./js/keys.js";
+import { setUpPalette } from "./js/palette.js";
+import { setUpPathBar } from "./js/path-bar.js";
+import { setUpPermalink } from "./js/permalink.js";
+import { setUpProgress } from "./js/progress.js";
+import { setUpContext } from "./js/result-context.js";
+import { setUpWorkspace } from "./js/source/workspace.js";
+import { setUpSuggestions } from "./js/suggestions.js";
+import { setUpThemeSwitch } from "./js/theme-switch.js";
+import { setUpWalking } from "./js/walking.js";
+
+setUpKeys();
 setUpThemeSwitch();
+setUpKeyHelp();
+setUpSuggestions();
+setUpPalette();
+setUpPathBar();
+setUpPermalink();
+setUpProgress();
+setUpWalking();
+setUpContext();
+setUpCallTrees();
+setUpWorkspace();

@@ -1,0 +1,69 @@
+// What the server says about this page, and the one way to build an address or ask the API.
+
+const { page = "", base = "", at = "", path = "", project = "" } = document.body.dataset;
+
+/** `at` names the set of snapshots that the page was drawn from. */
+export const site = { page, base, at, path, project };
+
+/** @typedef {Record<string, string | number | undefined>} Parameters */
+
+/**
+ * An address under the base path. Like the server's own links, it stays on a pinned index or a branch.
+ * @param {string} route
+ * @param {Parameters} [parameters]
+ */
+export function address(route, parameters = {}) {
+  const current = new URLSearchParams(location.search);
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries({ at: current.get("at"), rev: current.get("rev"), ...parameters })) {
+    if (value) query.set(name, String(value));
+  }
+  return base + route + (query.size ? `?${query}` : "");
+}
+
+/**
+ * @param {string} file
+ * @param {number} line
+ */
+export function lineAddress(file, line) {
+  return `${address(`/xref${file.split("/").map(encodeURIComponent).join("/")}`)}#${line}`;
+}
+
+/**
+ * Fetches from the server. A failure is an error whose message can be shown to the reader.
+ * @param {string} url
+ * @param {RequestInit} [options]
+ */
+export async function request(url, options) {
+  const response = await fetch(url, options).catch(() => {
+    throw new Error("The server cannot be reached.");
+  });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => null);
+  throw new Error(refusal?.message ?? `The server answered with status ${response.status}.`);
+}
+
+/**
+ * A question about a position passes `at: site.at`, so that lines agree with the page even after a reindex.
+ * @param {string} endpoint
+ * @param {Parameters} parameters
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export async function api(endpoint, parameters, signal) {
+  return (await request(address(`/api/v2/${endpoint}`, parameters), { signal })).json();
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * Splits "/project/dir/file" into "/project/dir" and "file".
+ * @param {string} file
+ */
+export function splitPath(file) {
+  const slash = file.lastIndexOf("/");
+  return { directory: file.slice(0, slash), name: file.slice(slash + 1) };
+}

@@ -1,0 +1,191 @@
+// The lines of a source page. The server sends them in chunks, with no element for a line: a line is the link that
+// holds its number and everything up to the next such link. Nothing here visits the whole file.
+
+import { element, links } from "../dom.js";
+
+const NUMBER = ".l, .hl";
+
+/** What stands among the code without being part of it. */
+export const NOT_CODE = `${NUMBER}, .blame, .fold, .fold-note`;
+
+export class Listing {
+  /** @type {Map<Element, HTMLAnchorElement[]>} */
+  #numbers = new Map();
+  /** @type {((chunk: HTMLElement) => void)[]} */
+  #watchers = [];
+  #chunkLines;
+
+  /** @param {HTMLElement} pre */
+  constructor(pre) {
+    this.pre = pre;
+    this.chunks = /** @type {HTMLElement[]} */ ([...pre.children]);
+    const opening = this.#numbersIn(this.chunks[0]);
+    this.#chunkLines = opening.length;
+    this.first = Number(opening[0].name);
+    this.last = Number(this.#numbersIn(this.chunks[this.chunks.length - 1]).at(-1)?.name);
+
+    /** @type {Set<HTMLElement>} the chunks in or near the window */
+    this.inSight = new Set();
+    const observer = new IntersectionObserver((changes) => changes.forEach((change) => this.#sighted(change)), {
+      rootMargin: "50% 0px",
+    });
+    for (const chunk of this.chunks) observer.observe(chunk);
+  }
+
+  /** @param {IntersectionObserverEntry} change */
+  #sighted({ target, isIntersecting }) {
+    const chunk = /** @type {HTMLElement} */ (target);
+    if (!isIntersecting) return void this.inSight.delete(chunk);
+    this.inSight.add(chunk);
+    for (const watcher of this.#watchers) watcher(chunk);
+  }
+
+  /** @param {(chunk: HTMLElement) => void} watcher runs each time a chunk comes into sight */
+  watch(watcher) {
+    this.#watchers.push(watcher);
+  }
+
+  /** @param {Element} chunk */
+  #numbersIn(chunk) {
+    const numbers = this.#numbers.get(chunk) ?? links(NUMBER, chunk);
+    this.#numbers.set(chunk, numbers);
+    return numbers;
+  }
+
+  /** @param {HTMLElement} chunk */
+  linesOf(chunk) {
+    const from = this.first + this.chunks.indexOf(chunk) * this.#chunkLines;
+    return { from, to: Math.min(from + this.#chunkLines - 1, this.last) };
+  }
+
+  /** @param {number} line */
+  has(line) {
+    return line >= this.first && line <= this.last;
+  }
+
+  /** @param {number} line */
+  chunkOf(line) {
+    return this.chunks[Math.floor((line - this.first) / this.#chunkLines)];
+  }
+
+  /** @param {number} line */
+  numberLink(line) {
+    return this.#numbersIn(this.chunkOf(line))[(line - this.first) % this.#chunkLines];
+  }
+
+  /**
+   * The nodes of a line, from its number to its line feed.
+   * @param {number} line
+   */
+  #nodes(line) {
+    /** @type {ChildNode[]} */
+    const nodes = [this.numberLink(line)];
+    for (let node = nodes[0].nextSibling; node && !matches(node, `${NUMBER}, .line`); node = node.nextSibling) {
+      nodes.push(node);
+    }
+    return nodes;
+  }
+
+  /**
+   * With its line feed.
+   * @param {number} line
+   */
+  text(line) {
+    return this.#nodes(line).map(codeIn).join("");
+  }
+
+  /**
+   * The line and column of a token, from 1 and in characters, as the API counts them.
+   * @param {Element} token
+   */
+  position(token) {
+    let [node, column] = [token.previousSibling, 1];
+    for (; node && !matches(node, NUMBER); node = node.previousSibling) column += [...codeIn(node)].length;
+    return { line: Number(node?.textContent), column };
+  }
+
+  /**
+   * Gives a line an element of its own.
+   * @param {number} line
+   */
+  row(line) {
+    const number = this.numberLink(line);
+    if (number.parentElement?.matches(".line")) return number.parentElement;
+    const [row, nodes, focused] = [element("span", { class: "line" }), this.#nodes(line), document.activeElement];
+    number.before(row);
+    row.append(...nodes);
+    if (focused instanceof HTMLElement && row.contains(focused)) focused.focus({ preventScroll: true });
+    return row;
+  }
+
+  /**
+   * The fewest elements that hold exactly these lines: whole chunks where they fit, else rows.
+   * @param {number} from
+   * @param {number} to
+   */
+  blocks(from, to) {
+    const blocks = [];
+    for (let line = from; line <= to;) {
+      const isWholeChunk = (line - this.first) % this.#chunkLines === 0 && line + this.#chunkLines - 1 <= to;
+      blocks.push(isWholeChunk ? this.chunkOf(line) : this.row(line));
+      line += isWholeChunk ? this.#chunkLines : 1;
+    }
+    return blocks;
+  }
+
+  /** How far from the top of the window the code can be read. */
+  get top() {
+    return document.querySelector("#pathbar")?.getBoundingClientRect().bottom ?? 0;
+  }
+
+  /**
+   * The line at a height in the window, or the nearest.
+   * @param {number} y
+   */
+  lineAt(y) {
+    const chunk = lastAbove(
+      this.chunks.filter((chunk) => !chunk.hidden),
+      y,
+    );
+    const numbers = this.#numbersIn(chunk).filter((number) => !number.parentElement?.hidden);
+    return numbers.length ? Number(lastAbove(numbers, y).name) : this.linesOf(chunk).from;
+  }
+
+  /**
+   * Scrolls to a line unless it is comfortably in sight.
+   * @param {number} line
+   */
+  reveal(line) {
+    const number = this.numberLink(line);
+    const { top } = number.getBoundingClientRect();
+    if (top < this.top + 48 || top > innerHeight * 0.55) number.scrollIntoView({ block: "start", inline: "nearest" });
+  }
+}
+
+/**
+ * @param {Node} node
+ * @param {string} selector
+ */
+function matches(node, selector) {
+  return node instanceof Element && node.matches(selector);
+}
+
+/** @param {Node} node */
+function codeIn(node) {
+  return matches(node, NOT_CODE) ? "" : (node.textContent ?? "");
+}
+
+/**
+ * @template {Element} T
+ * @param {T[]} stacked elements from top to bottom
+ * @param {number} y
+ */
+function lastAbove(stacked, y) {
+  let [low, high] = [0, stacked.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (stacked[middle].getBoundingClientRect().top <= y) low = middle;
+    else high = middle - 1;
+  }
+  return stacked[low];
+}

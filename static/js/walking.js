@@ -1,0 +1,41 @@
+// Walks lists with keys by moving the focus, so Enter and the browser's ways to open a link need no help.
+
+import { find, links } from "./dom.js";
+import { bind } from "./keys.js";
+
+/** A file with no lines to show stands for itself. */
+const ROWS = "a.s, tr.file:not(:has(a.s)) .f > a, #dirlist .name a, .choices a, .cards .name";
+const FILES = "tr.file .f > a";
+
+export function setUpWalking() {
+  if (find(".workspace")) return;
+  bind("j k", (key) => step(links(ROWS), key === "j"));
+  bind("J K", (key) => step(links(FILES), key === "J"));
+  bind("[ ]", (key) => {
+    const current = find(".slider .sel");
+    const page = key === "]" ? current?.nextElementSibling : current?.previousElementSibling;
+    return page instanceof HTMLAnchorElement && page.click();
+  });
+}
+
+/**
+ * Focuses the row after or before the focus, or the first in sight if the focus is not among the rows.
+ * @param {HTMLElement[]} allRows
+ * @param {boolean} isForward
+ */
+function step(allRows, isForward) {
+  const rows = allRows.filter((row) => row.checkVisibility());
+  const from = document.activeElement?.closest("main *");
+  const isAhead = (/** @type {Node} */ row) =>
+    from?.compareDocumentPosition(row) ===
+    (isForward ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING);
+  const covered = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+  const row = !from
+    ? rows.find((row) => row.getBoundingClientRect().top >= (scrollY ? covered : 0))
+    : isForward
+      ? rows.find(isAhead)
+      : rows.findLast(isAhead);
+  row?.focus({ preventScroll: true });
+  row?.scrollIntoView({ block: "nearest" });
+  return rows.length > 0;
+}
