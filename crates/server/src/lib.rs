@@ -1,1 +1,23 @@
-//! x
+//! Refscope's pages and HTTP APIs.
+//!
+//! A request passes through `middleware`, is matched in the table of `routes`, and reaches its handler as a
+//! `Reader`: one view of the index, cut down to what that request may see. Handlers block, on threads of their own.
+
+mod assets;
+mod error;
+mod format;
+mod middleware;
+mod pages;
+mod params;
+mod reader;
+mod render;
+mod respond;
+mod routes;
+mod site;
+mod tree;
+mod urls;
+
+use error::{Error, Result};
+use reader::Reader;
+use routes::Route;
+pub use site::{InvalidBasePath, Settings, Site};

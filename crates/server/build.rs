@@ -1,0 +1,5 @@
+//! Rebuilds the crate when a file is added to `static`, which the embedding macro cannot notice.
+
+fn main() {
+    println!("cargo::rerun-if-changed=static");
+}

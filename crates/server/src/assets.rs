@@ -1,0 +1,43 @@
+//! The scripts, styles and icons compiled into the binary.
+//!
+//! Pages name them under a folder that is a hash of them all, so browsers keep them for good and relative
+//! imports between them need no versions.
+
+use std::sync::LazyLock;
+
+use axum::extract::Path;
+use axum::http::{HeaderValue, header};
+use axum::response::Response;
+use axum::routing::get;
+use rust_embed::Embed;
+
+use crate::{Error, Result, Route, respond};
+
+#[derive(Embed)]
+#[folder = "static"]
+struct Assets;
+
+/// The name of the folder.
+pub(crate) static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let mut hasher = blake3::Hasher::new();
+    for (file, name) in Assets::iter().filter_map(|name| Some((Assets::get(&name)?, name))) {
+        hasher.update(name.as_bytes()).update(&file.metadata.sha256_hash());
+    }
+    hasher.finalize().to_hex()[..10].to_owned()
+});
+
+pub(crate) fn routes() -> Vec<Route> {
+    vec![Route::with("/static/{version}/{*name}", get(asset))]
+}
+
+async fn asset(Path((version, name)): Path<(String, String)>) -> Result<Response> {
+    let file = Assets::get(&name).ok_or_else(|| Error::not_found(format!("There is no asset named {name}.")))?;
+    let media_type = mime_guess::from_path(&name).first_or_octet_stream();
+    let charset = if media_type.type_() == "text" { "; charset=utf-8" } else { "" };
+    let mut response = respond::bytes(&format!("{media_type}{charset}"), file.data.into_owned());
+    if version == *VERSION {
+        let for_good = HeaderValue::from_static("public, max-age=31536000, immutable");
+        response.headers_mut().insert(header::CACHE_CONTROL, for_good);
+    }
+    Ok(response)
+}

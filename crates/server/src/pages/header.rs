@@ -1,0 +1,92 @@
+//! The bar above a page about a path: breadcrumbs, facts and the other views of it.
+
+use askama::Template;
+
+use super::Link;
+use super::source::preview_kind;
+use crate::Reader;
+
+/// The view of a path that a page is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tab {
+    /// The source of a file or the listing of a directory.
+    Source,
+    Preview,
+    Annotate,
+    History,
+    Other,
+}
+
+#[derive(Template)]
+#[template(path = "path_header.html")]
+pub(crate) struct PathHeader {
+    path: String,
+    revision: Option<String>,
+    crumbs: Vec<Link>,
+    /// Such as the language and size.
+    pub(crate) facts: Vec<String>,
+    tabs: Vec<Link>,
+    pub(crate) can_wrap: bool,
+}
+
+impl PathHeader {
+    /// A directory's `path` ends in a slash.
+    pub(crate) fn new(reader: &Reader, path: &str, current: Tab) -> Self {
+        let revision = reader.params.get("r").filter(|&revision| revision != "unknown");
+        let to = |route| reader.urls.to(route, path).params(revision.map(|revision| ("r", revision)));
+        let tab = |label, url, tab| Link::new(label, url).current(tab == current && tab != Tab::Other);
+        let (is_file, has_history) = (!path.ends_with('/'), has_history(reader, path));
+        let mut tabs = Vec::new();
+        if is_file && preview_kind(path).is_some() {
+            tabs.push(tab("Preview", to("/xref"), Tab::Preview));
+            if preview_kind(path).is_some_and(|kind| kind.has_source()) {
+                tabs.push(tab("Source", to("/xref").param("source", true), Tab::Source));
+            }
+        } else {
+            tabs.push(tab(if is_file { "Source" } else { "Files" }, to("/xref"), Tab::Source));
+        }
+        if has_history {
+            tabs.extend(is_file.then(|| tab("Annotate", to("/xref").param("a", true), Tab::Annotate)));
+            tabs.push(tab("History", reader.urls.to("/history", path), Tab::History));
+        }
+        if is_file {
+            tabs.extend([tab("Raw", to("/raw"), Tab::Other), tab("Download", to("/download"), Tab::Other)]);
+        }
+
+        let (mut crumbs, mut end) = (Vec::new(), 0);
+        for name in path.split_inclusive('/') {
+            end += name.len();
+            if end > 1 || path == "/" {
+                let label = if end > 1 { name.trim_end_matches('/') } else { "Projects" };
+                crumbs.push(Link::new(label, reader.urls.xref(&path[..end])));
+            }
+        }
+        let facts = Some(reader.revision()).filter(|name| !name.is_empty()).map(str::to_owned).into_iter().collect();
+        Self { path: path.to_owned(), revision: revision.map(str::to_owned), crumbs, facts, tabs, can_wrap: false }
+    }
+
+    /// The page's title, in the shape that OpenGrok's scrapers know.
+    pub(crate) fn title(&self) -> String {
+        let name = self.crumbs.last().map_or("", |crumb| &crumb.label);
+        let revision = self.revision.as_ref().map(|revision| format!(" (revision {revision})")).unwrap_or_default();
+        format!("{name}{revision} - Refscope cross reference for {}", self.path)
+    }
+}
+
+fn has_history(reader: &Reader, path: &str) -> bool {
+    reader.project_of(path).is_some_and(|snapshot| snapshot.commit.is_some())
+}
+
+/// The one-letter links beside a name in a list, as HTML.
+pub(crate) fn shortcuts(reader: &Reader, path: &str) -> String {
+    let (is_file, has_history) = (!path.ends_with('/'), has_history(reader, path));
+    let links = [
+        has_history.then(|| ("History", reader.urls.to("/history", path))),
+        (has_history && is_file).then(|| ("Annotate", reader.urls.xref(path).param("a", true))),
+        is_file.then(|| ("Download", reader.urls.to("/download", path))),
+    ];
+    let link = |(name, url): (&str, crate::urls::Url)| {
+        format!(r#"<a href="{}" title="{name}" aria-label="{name}">{}</a>"#, url.html(), &name[..1])
+    };
+    links.into_iter().flatten().map(link).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,254 @@
+//! The numbered, coloured and linked lines of a source page.
+//!
+//! A large file has 150,000 names, so each byte of a link counts: lines have no element of their own, uses are bare
+//! relative links, and only definitions that other files can see carry OpenGrok's attributes.
+
+use std::ops::{Range, RangeInclusive};
+
+use refscope_syntax::{Class, Kind, Mark};
+
+use super::text::{code, escape, opening_tag};
+use crate::urls::{Urls, encode_component};
+
+/// The browser lays out only the chunks that are in sight.
+const CHUNK_LINES: u32 = 256;
+
+/// Writes what stands between a line's number and its text, such as its blame.
+pub(crate) type Gutter<'a> = &'a dyn Fn(&mut String, u32);
+
+/// The addresses behind names, escaped for HTML once.
+pub(crate) struct Links {
+    /// What follows `?go=LINE:COLUMN`; `None` for a text that is not in the index, whose names are looked up by spelling.
+    position_suffix: Option<String>,
+    /// Each of these lacks only the name.
+    local_references: String,
+    references: String,
+    definitions: String,
+    included_file: String,
+}
+
+impl Links {
+    /// `view` is the id of the view that holds the text, if one does.
+    pub(crate) fn new(urls: &Urls, project: &str, view: Option<&str>) -> Self {
+        let search = |field| urls.route("/s").param("project", project).param(field, "").html();
+        Self {
+            // `&at=` is no character reference, so it needs no escape.
+            position_suffix: view.map(|id| urls.relative("").param("at", id).to_string().replacen('?', "&", 1)),
+            local_references: if view.is_some() { urls.relative("").param("refs", "").html() } else { search("refs") },
+            references: search("refs"),
+            definitions: search("defs"),
+            included_file: search("path"),
+        }
+    }
+}
+
+/// A text and what is known about it.
+pub(crate) struct Listing<'a> {
+    pub(crate) text: &'a str,
+    /// The number of the line that `text` starts with.
+    pub(crate) first_line: u32,
+    pub(crate) marks: &'a [Mark],
+    /// For each name among the marks: the line of the local that it means, or 0.
+    pub(crate) local_lines: &'a [u32],
+    /// The lines to show.
+    pub(crate) lines: RangeInclusive<u32>,
+    pub(crate) links: &'a Links,
+    pub(crate) gutter: Option<Gutter<'a>>,
+}
+
+/// How far a line has been written.
+struct Cursor {
+    line: u32,
+    /// An offset in the line and its column in characters, from which the next column is counted.
+    counted: (usize, u32),
+}
+
+impl Listing<'_> {
+    pub(crate) fn write(&self, out: &mut String) {
+        let (mut marks, mut names, mut line_start) = (self.marks, 0, 0);
+        let mut in_chunk = false;
+        for (line, number) in self.text.split_inclusive('\n').zip(self.first_line..=*self.lines.end()) {
+            let range = line_start..line_start + line.strip_suffix('\n').unwrap_or(line).len();
+            line_start += line.len();
+            let on_line = &marks[..marks.iter().take_while(|mark| mark.range().start < range.end).count()];
+            if self.lines.contains(&number) {
+                if !in_chunk {
+                    let is_last = self.lines.end() - number < CHUNK_LINES;
+                    out.push_str(if is_last { r#"<span class="chunk last">"# } else { r#"<span class="chunk">"# });
+                }
+                self.write_line(out, number, range, on_line, names);
+                in_chunk = !(number - self.lines.start() + 1).is_multiple_of(CHUNK_LINES);
+                out.push_str(if in_chunk { "\n" } else { "\n</span>" });
+            }
+            let finished = on_line.iter().take_while(|mark| mark.range().end <= line_start).count();
+            names += marks[..finished].iter().filter(|mark| mark.class.is_name()).count();
+            marks = &marks[finished..];
+        }
+        if in_chunk {
+            out.push_str("</span>");
+        }
+    }
+
+    fn write_line(&self, out: &mut String, line: u32, range: Range<usize>, marks: &[Mark], mut name_number: usize) {
+        let class = if line.is_multiple_of(10) { r#"<a class="hl" name=""# } else { r#"<a class="l" name=""# };
+        for (before, number) in [class, "\" href=\"#", "\">"].into_iter().zip([line; 3]) {
+            out.push_str(before);
+            push_number(out, number);
+        }
+        out.push_str("</a>");
+        if let Some(gutter) = self.gutter {
+            gutter(out, line);
+        }
+        let (mut at, mut cursor) = (range.start, Cursor { line, counted: (range.start, 1) });
+        for mark in marks {
+            let token = mark.range().start.max(at)..mark.range().end.min(range.end);
+            if !token.is_empty() {
+                code(out, &self.text[at..token.start]);
+                at = token.end;
+                self.write_token(out, mark.class, token, name_number, &mut cursor);
+            }
+            name_number += usize::from(mark.class.is_name());
+        }
+        code(out, &self.text[at..range.end]);
+    }
+
+    fn write_token(&self, out: &mut String, class: Class, token: Range<usize>, name: usize, cursor: &mut Cursor) {
+        let text = &self.text[token.clone()];
+        match class {
+            Class::Keyword => return enclose(out, "<b>", text, "</b>"),
+            Class::Comment => return write_comment(out, text),
+            Class::String | Class::Number | Class::Directive => {
+                return enclose(out, opening_tag(class).unwrap_or("<span>"), text, "</span>");
+            }
+            Class::Include => {
+                out.push_str(r#"<a class="inc" href=""#);
+                self.write_target(out, token, cursor, &self.links.included_file);
+            }
+            Class::Name => {
+                out.push_str(r#"<a href=""#);
+                match self.local_lines.get(name).filter(|line| self.lines.contains(line)) {
+                    Some(&line) => {
+                        out.push('#');
+                        push_number(out, line);
+                    }
+                    None => self.write_target(out, token, cursor, &self.links.definitions),
+                }
+            }
+            Class::Declares(kind) if !kind.is_local() => {
+                out.extend([r#"<a class=""#, definition_class(kind), r#"" href=""#]);
+                self.write_target(out, token, cursor, &self.links.definitions);
+            }
+            Class::Defines(kind) if !kind.is_local() => {
+                out.extend([r#"<a class=""#, definition_class(kind), r#" intelliWindow-symbol" name=""#]);
+                escape(out, text);
+                out.push_str(r#"" data-definition-place="def" href=""#);
+                write_search(out, &self.links.references, text);
+            }
+            Class::Defines(kind) | Class::Declares(kind) => {
+                out.extend([r#"<a class=""#, definition_class(kind), r#"" href=""#]);
+                write_search(out, &self.links.local_references, text);
+            }
+        }
+        enclose(out, "\">", text, "</a>");
+    }
+
+    /// Links by position, which the server resolves on a click, or else to `search`.
+    fn write_target(&self, out: &mut String, token: Range<usize>, cursor: &mut Cursor, search: &str) {
+        let Some(suffix) = &self.links.position_suffix else { return write_search(out, search, &self.text[token]) };
+        let (offset, column) = cursor.counted;
+        cursor.counted = (token.start, column + self.text[offset..token.start].chars().count() as u32);
+        out.push_str("?go=");
+        push_number(out, cursor.line);
+        out.push(':');
+        push_number(out, cursor.counted.1);
+        out.push_str(suffix);
+    }
+}
+
+/// Quotes whatever the query language would read as more than a name.
+fn write_search(out: &mut String, search: &str, name: &str) {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '_') && !matches!(name, "AND" | "OR" | "NOT");
+    let quote = if is_plain { "" } else { "%22" };
+    out.extend([search, quote]);
+    out.extend(encode_component(name.trim_start_matches(['.', '/'])));
+    out.push_str(quote);
+}
+
+/// A comment, with its web addresses as links.
+fn write_comment(out: &mut String, mut text: &str) {
+    out.push_str(r#"<span class="c">"#);
+    while let Some(address) = find_address(text) {
+        code(out, &text[..address.start]);
+        out.push_str(r#"<a class="url" href=""#);
+        escape(out, &text[address.clone()]);
+        enclose(out, "\">", &text[address.clone()], "</a>");
+        text = &text[address.end..];
+    }
+    enclose(out, "", text, "</span>");
+}
+
+fn find_address(text: &str) -> Option<Range<usize>> {
+    text.match_indices("://").find_map(|(colon, _)| {
+        let start = ["https", "http"].iter().find_map(|scheme| text[..colon].strip_suffix(scheme))?.len();
+        let rest = &text[start..];
+        let address =
+            &rest[..rest.find(|c: char| !c.is_ascii_graphic() || "\"'`<>*".contains(c)).unwrap_or(rest.len())];
+        let closing = if address.contains('(') { '.' } else { ')' };
+        let end = start + address.trim_end_matches(['.', ',', ';', ':', '!', '?', ']', '}', closing]).len();
+        (end > colon + 3).then_some(start..end)
+    })
+}
+
+fn enclose(out: &mut String, before: &str, text: &str, after: &str) {
+    out.push_str(before);
+    code(out, text);
+    out.push_str(after);
+}
+
+/// Several times as fast as `write!`, and a page can hold half a million numbers.
+fn push_number(out: &mut String, number: u32) {
+    if number >= 10 {
+        push_number(out, number / 10);
+    }
+    out.push(char::from(b'0' + (number % 10) as u8));
+}
+
+/// OpenGrok's class for a kind of definition.
+pub(crate) fn definition_class(kind: Kind) -> &'static str {
+    match kind.name() {
+        "function" | "func" => "xf",
+        "method" => "xmt",
+        "macro" => "xm",
+        "class" | "multiclass" | "concept" => "xc",
+        "struct" => "xs",
+        "union" => "xu",
+        "enum" => "xe",
+        "enumerator" => "xer",
+        "typedef" | "type" | "tparam" => "xt",
+        "namespace" | "alias" | "using" | "module" => "xn",
+        "interface" | "trait" => "xi",
+        "package" => "xp",
+        "local" | "label" => "xl",
+        "argument" => "xa",
+        "member" => "xmb",
+        "field" => "xfld",
+        _ => "xv",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_end_where_the_sentence_goes_on() {
+        for (comment, address) in [
+            ("// See https://example.org/a?b=1.", Some("https://example.org/a?b=1")),
+            ("/* (http://example.org/x) */", Some("http://example.org/x")),
+            ("// <https://example.org/Tree_(graph)>", Some("https://example.org/Tree_(graph)")),
+            ("// javascript://x and https://", None),
+        ] {
+            assert_eq!(find_address(comment).map(|range| &comment[range]), address);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! Writes source text as HTML. These are the inner loops of the site, so they append to strings and use no templates.
+
+mod hits;
+mod listing;
+mod markdown;
+mod text;
+
+pub(crate) use hits::{matching_lines, result_table};
+pub(crate) use listing::{Gutter, Links, Listing, definition_class};
+pub(crate) use markdown::markdown;
+pub(crate) use text::{code, coloured};

@@ -1,0 +1,102 @@
+//! Escapes text, and shows the characters in it that a reader could not see.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use refscope_syntax::{Class, Mark};
+
+/// Appends `text` so that it is safe in an element or a quoted attribute.
+pub(crate) fn escape(out: &mut String, text: &str) {
+    for character in text.chars() {
+        match character {
+            '&' => out.push_str("&amp;"),
+            '<' => out.push_str("&lt;"),
+            '>' => out.push_str("&gt;"),
+            '"' => out.push_str("&quot;"),
+            '\'' => out.push_str("&#39;"),
+            _ => out.push(character),
+        }
+    }
+}
+
+/// Appends source text as the content of an element. An invisible character stays, so that it is copied,
+/// but inside a span that names it and confines its effect on direction.
+pub(crate) fn code(out: &mut String, mut text: &str) {
+    let needs_care = |byte: u8| !matches!(byte, b' '..=b'~' | b'\t' | b'\n') || matches!(byte, b'&' | b'<' | b'>');
+    while let Some(at) = text.bytes().position(needs_care) {
+        out.push_str(&text[..at]);
+        let mut rest = text[at..].chars();
+        match rest.next() {
+            Some('&') => out.push_str("&amp;"),
+            Some('<') => out.push_str("&lt;"),
+            Some('>') => out.push_str("&gt;"),
+            Some(character) if is_invisible(character) => {
+                // HTML parsers drop a NUL, which would shift the columns after it.
+                let shown = if character == '\0' { char::REPLACEMENT_CHARACTER } else { character };
+                let _ = write!(out, r#"<span class="inv" data-code="U+{:04X}">{shown}</span>"#, u32::from(character));
+            }
+            character => out.extend(character),
+        }
+        text = rest.as_str();
+    }
+    out.push_str(text);
+}
+
+/// Controls, spaces that pass for a plain one, characters of no width, and those that change direction.
+fn is_invisible(character: char) -> bool {
+    character.is_control()
+        || matches!(character,
+            '\u{a0}' | '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{180e}'
+            | '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{205f}'..='\u{206f}'
+            | '\u{3164}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}'
+            | '\u{e0000}'..='\u{e007f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+/// The tag that colours a token, if it has a colour.
+pub(super) fn opening_tag(class: Class) -> Option<&'static str> {
+    match class {
+        Class::Keyword => Some(r#"<span class="k">"#),
+        Class::Comment => Some(r#"<span class="c">"#),
+        Class::String | Class::Include => Some(r#"<span class="t">"#),
+        Class::Number => Some(r#"<span class="n">"#),
+        Class::Directive => Some(r#"<span class="p">"#),
+        Class::Name | Class::Defines(_) | Class::Declares(_) => None,
+    }
+}
+
+/// Appends `text[range]` in colour, without links. `marks` count from the start of `text`.
+pub(crate) fn coloured(out: &mut String, text: &str, range: Range<usize>, marks: &[Mark]) {
+    let mut at = range.start;
+    let rest = &marks[marks.partition_point(|mark| mark.range().end <= range.start)..];
+    for mark in rest.iter().take_while(|mark| mark.range().start < range.end) {
+        let Some(tag) = opening_tag(mark.class) else { continue };
+        let (start, end) = (mark.range().start.max(at), mark.range().end.min(range.end));
+        if start < end {
+            code(out, &text[at..start]);
+            out.push_str(tag);
+            code(out, &text[start..end]);
+            out.push_str("</span>");
+            at = end;
+        }
+    }
+    code(out, &text[at..range.end]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn invisible_characters_are_named_and_kept() {
+        let mut html = String::new();
+        code(&mut html, "a<\tgröße\u{202e}&");
+        assert_eq!(html, "a&lt;\tgröße<span class=\"inv\" data-code=\"U+202E\">\u{202e}</span>&amp;");
+    }
+
+    #[test]
+    fn a_token_is_cut_to_the_range() {
+        let mut html = String::new();
+        coloured(&mut html, "/* a\nb */ x", 5..11, &[Mark { start: 0, end: 9, class: Class::Comment }]);
+        assert_eq!(html, r#"<span class="c">b */</span> x"#);
+    }
+}

@@ -1,0 +1,49 @@
+//! Makes responses. A body's ETag is its hash, so it is right whatever the body was drawn from.
+
+use std::fmt::Display;
+
+use askama::Template;
+use axum::body::Bytes;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+pub(crate) const HTML: &str = "text/html; charset=utf-8";
+
+pub(crate) fn html(page: &impl Template) -> Result<Response> {
+    Ok(bytes(HTML, page.render()?))
+}
+
+pub(crate) fn json(value: &impl Serialize) -> Result<Response> {
+    Ok(bytes("application/json", serde_json::to_vec(value).map_err(Error::internal)?))
+}
+
+pub(crate) fn bytes(media_type: &str, body: impl Into<Bytes>) -> Response {
+    let body = body.into();
+    let tag = format!("W/\"{}\"", &blake3::hash(&body).to_hex()[..24]);
+    ([(header::CONTENT_TYPE, media_type), (header::ETAG, &tag)], body).into_response()
+}
+
+pub(crate) fn redirect(url: impl Display) -> Response {
+    (StatusCode::FOUND, [(header::LOCATION, url.to_string())]).into_response()
+}
+
+/// The `Content-Disposition` that saves a body as `name`, in both of RFC 6266's spellings.
+pub(crate) fn attachment(name: &str) -> String {
+    let is_plain = |c: char| c == ' ' || (c.is_ascii_graphic() && !matches!(c, '"' | '\\' | '%'));
+    let plain: String = name.chars().map(|c| if is_plain(c) { c } else { '_' }).collect();
+    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{}", crate::urls::encode_component(name))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_file_name_stays_inside_its_header() {
+        assert_eq!(
+            super::attachment("a\";\r\nö.c"),
+            "attachment; filename=\"a_;___.c\"; filename*=UTF-8''a%22%3B%0D%0A%C3%B6.c"
+        );
+    }
+}

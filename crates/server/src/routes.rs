@@ -1,0 +1,72 @@
+//! The one table of routes.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::Response;
+use axum::routing::{MethodRouter, get};
+
+use crate::site::App;
+use crate::{Error, Reader, Result, assets, pages};
+
+/// Answers one request. It may block.
+pub(crate) type Handler = fn(&Reader) -> Result<Response>;
+
+/// A path, without the base path, and what answers it.
+pub(crate) struct Route {
+    pub(crate) path: &'static str,
+    /// Whether everything below `path` is this route too.
+    takes_path: bool,
+    methods: MethodRouter<Arc<App>>,
+}
+
+impl Route {
+    /// `GET path`.
+    pub(crate) fn get(path: &'static str, handler: Handler) -> Self {
+        Self::with(path, get(move |reader: Reader| reader.run(handler)))
+    }
+
+    /// `GET path/project/dir/file`. The handler finds the rest in [`Reader::path`].
+    pub(crate) fn under(path: &'static str, handler: Handler) -> Self {
+        let answer = move |mut reader: Reader| {
+            reader.path.drain(..path.len());
+            reader.run(handler)
+        };
+        Self { path, takes_path: true, methods: get(answer) }
+    }
+
+    /// Any other route. It reads the index only through the [`Reader`] extractor.
+    pub(crate) fn with(path: &'static str, methods: MethodRouter<Arc<App>>) -> Self {
+        Self { path, takes_path: false, methods }
+    }
+}
+
+pub(crate) fn table() -> Vec<Route> {
+    let mut routes = vec![Route::with("/healthz", get(async || "ok\n")), Route::with("/readyz", get(readiness))];
+    routes.extend(assets::routes());
+    routes.extend(pages::routes());
+    routes
+}
+
+pub(crate) fn router(app: &Arc<App>) -> Router {
+    let mut router = Router::new();
+    for Route { path, takes_path, methods } in table() {
+        if takes_path {
+            router = router.route(&format!("{path}/"), methods.clone());
+            router = router.route(&format!("{path}/{{*path}}"), methods.clone());
+        }
+        router = router.route(path, methods);
+    }
+    router
+        .fallback(async || Error::not_found("There is no page at this address."))
+        .method_not_allowed_fallback(async || {
+            Error::new(StatusCode::METHOD_NOT_ALLOWED, "This address does not take that HTTP method.")
+        })
+        .with_state(app.clone())
+}
+
+async fn readiness(State(app): State<Arc<App>>) -> (StatusCode, &'static str) {
+    if app.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "indexing\n") }
+}

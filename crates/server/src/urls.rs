@@ -1,0 +1,139 @@
+//! Builds every address that the site gives out, so that none forgets the base path or an escape.
+
+use std::fmt::{self, Display, Write};
+use std::sync::Arc;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+
+use crate::params::Params;
+
+/// Parameters that choose what is being read. Links carry them along.
+const CARRIED: [&str; 2] = ["at", "rev"];
+
+/// A longer file is shown in parts of this many lines.
+pub(crate) const PART_LINES: u32 = 200_000;
+
+const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const PATH: &AsciiSet = &COMPONENT.remove(b'/').remove(b'+').remove(b'@').remove(b',');
+const VALUE: &AsciiSet = &COMPONENT.remove(b'/').remove(b':').remove(b'@').remove(b'*');
+
+pub(crate) fn encode_component(text: &str) -> PercentEncode<'_> {
+    utf8_percent_encode(text, COMPONENT)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Urls {
+    base_path: Arc<str>,
+    carried: Vec<(&'static str, String)>,
+}
+
+impl Urls {
+    pub(crate) fn new(base_path: Arc<str>, params: &Params) -> Self {
+        let carried = CARRIED.into_iter().filter_map(|name| Some((name, params.get(name)?.to_owned())));
+        Self { base_path, carried: carried.collect() }
+    }
+
+    pub(crate) fn base_path(&self) -> &str {
+        &self.base_path
+    }
+
+    /// The parameters that every link carries, and that forms repeat as hidden fields.
+    pub(crate) fn carried(&self) -> &[(&'static str, String)] {
+        &self.carried
+    }
+
+    /// A route that takes no path, such as `/search`.
+    pub(crate) fn route(&self, route: &str) -> Url {
+        self.to(route, "")
+    }
+
+    /// A route and the path that it is about, such as `/history` and `/project/file`.
+    pub(crate) fn to(&self, route: &str, path: &str) -> Url {
+        self.starting(format!("{}{route}{}", self.base_path, utf8_percent_encode(path, PATH)))
+    }
+
+    pub(crate) fn xref(&self, path: &str) -> Url {
+        self.to("/xref", path)
+    }
+
+    /// A path beside the current page, or with an empty one the page itself.
+    pub(crate) fn relative(&self, path: &str) -> Url {
+        self.starting(utf8_percent_encode(path, PATH).to_string())
+    }
+
+    fn starting(&self, path: String) -> Url {
+        Url { path, query: String::new(), fragment: String::new() }
+            .params(self.carried.iter().map(|(name, value)| (*name, value)))
+    }
+}
+
+/// An address. It holds no quote, space or angle bracket.
+#[derive(Clone, Debug)]
+pub(crate) struct Url {
+    path: String,
+    query: String,
+    fragment: String,
+}
+
+impl Url {
+    /// Adds a parameter. A carried one replaces the value that the address had.
+    pub(crate) fn param(mut self, name: &str, value: impl Display) -> Self {
+        if CARRIED.contains(&name) {
+            self = self.without(name);
+        }
+        let separator = if self.query.is_empty() { "" } else { "&" };
+        let value = value.to_string();
+        let _ = write!(self.query, "{separator}{}={}", encode_component(name), utf8_percent_encode(&value, VALUE));
+        self
+    }
+
+    pub(crate) fn params<'a>(self, pairs: impl IntoIterator<Item = (&'a str, impl Display)>) -> Self {
+        pairs.into_iter().fold(self, |url, (name, value)| url.param(name, value))
+    }
+
+    pub(crate) fn without(mut self, name: &str) -> Self {
+        let is_other = |pair: &&str| pair.split('=').next() != Some(name);
+        self.query = self.query.split('&').filter(is_other).collect::<Vec<_>>().join("&");
+        self
+    }
+
+    pub(crate) fn fragment(mut self, fragment: impl Display) -> Self {
+        self.fragment = encode_component(&fragment.to_string()).to_string();
+        self
+    }
+
+    /// Leads to a line of the source page that this address names.
+    pub(crate) fn line(self, line: u32) -> Self {
+        self.params((line > PART_LINES).then(|| ("part", line.div_ceil(PART_LINES)))).fragment(line)
+    }
+
+    /// The address as the value of an HTML attribute.
+    pub(crate) fn html(&self) -> String {
+        self.to_string().replace('&', "&amp;")
+    }
+}
+
+impl Display for Url {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.path)?;
+        for (sign, part) in [('?', &self.query), ('#', &self.fragment)] {
+            if !part.is_empty() {
+                write!(formatter, "{sign}{part}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_escaped_and_the_view_is_carried() {
+        let urls = Urls::new("/code".into(), &Params::parse("at=abc&refs=x"));
+        let url = urls.xref("/F#/a b%20?.c++").param("full", "a+b & \"c\"").fragment("operator<");
+        assert_eq!(url.to_string(), "/code/xref/F%23/a%20b%2520%3F.c++?at=abc&full=a%2Bb%20%26%20%22c%22#operator%3C");
+        assert_eq!(urls.relative("ns::f.c").param("at", "def").to_string(), "ns%3A%3Af.c?at=def");
+    }
+}
