@@ -144,6 +144,8 @@ pub(crate) async fn replace_live_set(connection: &mut SqliteConnection) -> Resul
     let mut hasher = blake3::Hasher::new();
     for publication in &live {
         hasher.update(publication.snapshot.as_bytes()).update(publication.revision.as_bytes()).update(b"\0");
+        // A page shows its commit, so an `at=` value must go on meaning that commit after an amend.
+        hasher.update(publication.commit.as_deref().unwrap_or_default().as_bytes()).update(b"\0");
     }
     let retire = sqlx::query("UPDATE snapshot_set SET retired = ? WHERE retired IS NULL");
     retire.bind(unix_now()).execute(&mut *connection).await?;
@@ -159,12 +161,12 @@ pub(crate) async fn replace_live_set(connection: &mut SqliteConnection) -> Resul
 }
 
 async fn store_snapshot(connection: &mut SqliteConnection, snapshot: &NewSnapshot, id: &str) -> Result<u32> {
-    let existing = sqlx::query_scalar("SELECT id FROM snapshot WHERE public_id = ?").bind(id);
-    if let Some(existing) = existing.fetch_optional(&mut *connection).await? {
-        return Ok(existing);
-    }
     let project = "INSERT INTO project (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name RETURNING id";
     let project: u32 = sqlx::query_scalar(project).bind(&snapshot.project).fetch_one(&mut *connection).await?;
+    let existing = sqlx::query_scalar("SELECT id FROM snapshot WHERE project = ? AND public_id = ?");
+    if let Some(existing) = existing.bind(project).bind(id).fetch_optional(&mut *connection).await? {
+        return Ok(existing);
+    }
     let files = pack_bitmap(&store_files(connection, project, &snapshot.files).await?)?;
     let insert = sqlx::query("INSERT INTO snapshot (public_id, project, files) VALUES (?, ?, ?)");
     Ok(insert.bind(id).bind(project).bind(files).execute(connection).await?.last_insert_rowid() as u32)
