@@ -7,7 +7,10 @@ mod cpp;
 mod facts;
 mod highlight;
 mod language;
+mod lexed;
+mod parsed;
 mod tablegen;
+mod tags;
 mod text;
 pub mod words;
 
@@ -18,7 +21,8 @@ pub use facts::{
     NameUse, Outline, PackedUnit, Position, Role, Scope, Shortfall, SplitString, Symbol, SymbolId, Term, TermId, Unit,
 };
 pub use highlight::{Highlighted, highlight};
-pub use language::{Language, OPENGROK_TYPES, has_opengrok_type};
+pub use language::{Attributes, Language, Linkage, ModuleFile, OPENGROK_TYPES, PathAttributes, has_opengrok_type};
+pub use tags::{Tag, facts_from_tags};
 pub use text::{FrameSpan, Text, decode_frame};
 
 use facts::FactsBuilder;
@@ -27,15 +31,19 @@ use language::Analyser;
 /// Finds everything that `text` says about itself.
 pub fn analyse(language: Language, text: &Text) -> Facts {
     let mut builder = FactsBuilder::new(text.as_str());
-    // The lexer marks every reference before a parser runs, so a panic loses none of them.
     let outcome = catch_unwind(AssertUnwindSafe(|| match language.analyser() {
-        Some(Analyser::C) => cpp::read(&mut builder, cpp::Dialect::C),
-        Some(Analyser::Cpp) => cpp::read(&mut builder, cpp::Dialect::Cpp),
-        Some(Analyser::TableGen) => tablegen::read(&mut builder),
-        None => {}
+        Some(Analyser::Lexer(read)) => {
+            read(&mut builder);
+            Ok(())
+        }
+        Some(Analyser::Grammar(grammar)) => {
+            parsed::read(&mut builder, grammar, language.linkage() == Linkage::Packages)
+        }
+        None => Ok(()),
     }));
-    if outcome.is_err() {
-        builder.fall_short(Shortfall::Panicked);
+    if let Err(shortfall) = outcome.unwrap_or(Err(Shortfall::Panicked)) {
+        builder.fall_short(shortfall);
+        builder.mark_remaining_words();
     }
     builder.finish(text.frames())
 }

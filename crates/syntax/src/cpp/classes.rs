@@ -3,7 +3,7 @@
 use super::reader::Reader;
 use super::shapes::Context;
 use super::token::Tok;
-use crate::facts::{Flags, Kind, Lookup, NewSymbol, Role, Term, TermId};
+use crate::facts::{Flags, Kind, Lookup, NameUse, NewSymbol, Role, Term, TermId};
 
 pub(super) struct TaggedHead {
     name: Option<usize>,
@@ -32,6 +32,7 @@ impl Reader<'_, '_> {
             let is_annotation = self.is_attribute_shaped(index) && self.kind_at(index + 1) == Tok::OpenParen;
             index = match self.kind_at(index) {
                 Tok::Name if is_annotation && !self.is_pointer_group(index + 1) => self.after(index + 1),
+                Tok::Name if !names.is_empty() && self.text_at(index) == "final" => index + 1,
                 Tok::Name | Tok::Scope => {
                     names.push(index);
                     self.name_end(index, Context::Type)
@@ -96,6 +97,10 @@ impl Reader<'_, '_> {
                 && name.is_plain
             {
                 symbol = NewSymbol { qualifier: name.qualifier, flags, ..self.named(name.token, kind) };
+                symbol.ty = (!name.template_arguments.is_empty()).then(|| {
+                    let plain = NameUse::new(self.tokens[name.token].link, Lookup::Plain);
+                    self.push(Term::Name(NameUse { template_arguments: name.template_arguments, ..plain }))
+                });
             }
         }
         let is_plain_enum = kind == Kind::Enum && self.kind_at(keyword + 1) != Tok::Class;
@@ -107,7 +112,9 @@ impl Reader<'_, '_> {
             _ => Vec::new(),
         };
         let bases: Vec<TermId> = bases.into_iter().filter_map(|base| self.within(base, Self::base_class)).collect();
+        let specialized = symbol.ty;
         let id = self.add_symbol(NewSymbol { operands: &bases, ..symbol });
+        specialized.into_iter().for_each(|name| self.current.unit.forget(name));
         if let Some(body) = head.body {
             self.at = body;
             self.container_body(id, if kind == Kind::Enum { Self::enumerators } else { Self::declarations });

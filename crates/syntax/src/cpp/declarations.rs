@@ -5,7 +5,7 @@ use super::reader::Reader;
 use super::shapes::Context;
 use super::specifiers::Specifiers;
 use super::token::Tok;
-use crate::facts::{Flags, Kind, Lookup, NewSymbol, Role, SymbolId, Term, TermId};
+use crate::facts::{Flags, Kind, Lookup, NewSymbol, Role, SymbolId, Term};
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn declarations(&mut self) {
@@ -87,6 +87,7 @@ impl<'a> Reader<'_, 'a> {
         let open = self.at + 1;
         if self.kind_at(open) != Tok::OpenParen
             || self.is_pointer_group(open)
+            || self.is_bracketed_name(open)
             || self.names_parent(self.text_at(self.at))
         {
             return false;
@@ -183,7 +184,7 @@ impl<'a> Reader<'_, 'a> {
         self.at += 1;
         let name = self.at;
         let end = self.find(name, &[Tok::Equals, Tok::Semicolon], Context::Type);
-        if self.kind() == Tok::Name && self.kind_at(end) == Tok::Equals {
+        if self.kind() == Tok::Name && self.kind_at(end) == Tok::Equals && self.kind_before(end) != Tok::Operator {
             self.at = end + 1;
             let target = self.type_name();
             self.add_symbol(NewSymbol { ty: Some(target), ..self.named(name, Kind::Typedef) });
@@ -211,7 +212,16 @@ impl<'a> Reader<'_, 'a> {
         }
         loop {
             let mut declarator = self.declarator(specifiers.ty, Context::Type);
-            let Some(name) = declarator.name.take() else { break };
+            let Some(name) = declarator.name.take() else {
+                // A bit-field may have no name.
+                if self.kind() == Tok::Colon && specifiers.ty.is_some() {
+                    self.at = self.find(self.at, &[Tok::Comma, Tok::Semicolon, Tok::OpenBrace], Context::Expression);
+                }
+                if specifiers.ty.is_some() && self.eat(Tok::Comma) {
+                    continue;
+                }
+                break;
+            };
             if declarator.parameters.is_some() && !specifiers.is_typedef {
                 if self.function(&specifiers, &name, declarator) == Role::Definition {
                     return;
@@ -287,7 +297,7 @@ impl<'a> Reader<'_, 'a> {
         let is_named = end > start + 1 && self.kind_at(end - 1) == Tok::Name && self.kind_at(end - 2) != Tok::Scope;
         let is_type = matches!(self.kind(), Tok::Typename | Tok::Class);
         self.at = end;
-        let default: Option<TermId> = (self.eat(Tok::Equals) && is_type).then(|| self.type_name());
+        let default = self.eat(Tok::Equals).then(|| if is_type { self.type_name() } else { self.expression() });
         // A nameless one still takes its place in the order.
         let symbol = match is_named {
             true => {

@@ -11,6 +11,7 @@ pub(super) struct DeclaredName {
     /// Operators and destructors are not spelt by one occurrence.
     pub(super) is_plain: bool,
     pub(super) qualifier: Option<TermId>,
+    pub(super) template_arguments: Box<[TermId]>,
 }
 
 pub(super) struct Parameter {
@@ -34,9 +35,6 @@ impl Reader<'_, '_> {
     pub(super) fn declarator(&mut self, base: Option<TermId>, context: Context) -> Declarator {
         let mut declarator = Declarator { ty: base, ..Declarator::default() };
         self.pointers(&mut declarator);
-        let is_bracketed_name = self.kind() == Tok::OpenParen
-            && self.is_lone_name(&self.inside(self.at))
-            && self.kind_at(self.after(self.at)) == Tok::OpenParen;
         if self.is_pointer_group(self.at) {
             let inner = self.inside(self.at);
             self.skip();
@@ -44,7 +42,7 @@ impl Reader<'_, '_> {
             self.declare_parameters(&mut declarator, None);
             let pointee = self.value_type(&declarator);
             return self.within(inner, |reader| reader.declarator(Some(pointee), context)).unwrap_or_default();
-        } else if is_bracketed_name {
+        } else if self.is_bracketed_name(self.at) {
             self.in_group(|reader| reader.declared_name(&mut declarator));
         } else {
             self.declared_name(&mut declarator);
@@ -85,6 +83,9 @@ impl Reader<'_, '_> {
             }
             Tok::Name if next == Tok::Name && !self.is_attribute_shaped(self.at + 1) => Some(self.at + 1),
             Tok::Name if next.is_pointer() && self.is_attribute_shaped(self.at) => Some(self.at + 1),
+            Tok::Name if matches!(next, Tok::Const | Tok::Operator | Tok::Star) => {
+                self.kind_before(self.at).is_pointer().then_some(self.at + 1)
+            }
             _ => self.attribute_end(self.at),
         }
     }
@@ -118,8 +119,9 @@ impl Reader<'_, '_> {
             }
             _ => return,
         };
-        declarator.flags.set(Flags::SPECIALIZATION, !self.template_arguments(Context::Type).is_empty());
-        declarator.name = Some(DeclaredName { text, token, is_plain: self.kind_at(token) == Tok::Name, qualifier });
+        let (template_arguments, is_plain) = (self.template_arguments(Context::Type), self.kind_at(token) == Tok::Name);
+        declarator.flags.set(Flags::SPECIALIZATION, !template_arguments.is_empty());
+        declarator.name = Some(DeclaredName { text, token, is_plain, qualifier, template_arguments });
     }
 
     /// Reads `operator …`, and gives its name as Universal Ctags spells it, with the type that it converts to.

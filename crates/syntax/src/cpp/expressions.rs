@@ -203,7 +203,8 @@ impl Reader<'_, '_> {
         self.builtin(match (kind, text.contains(['u', 'U']), text.contains(['l', 'L'])) {
             (Tok::String, ..) => Builtin::String,
             (Tok::Character, ..) => Builtin::Char,
-            (Tok::Boolean, ..) => Builtin::Bool,
+            (Tok::Boolean, ..) if text == "true" => Builtin::True,
+            (Tok::Boolean, ..) => Builtin::False,
             (Tok::Null, ..) => Builtin::Null,
             _ if is_real && text.ends_with(['f', 'F']) => Builtin::Float,
             _ if is_real => Builtin::Double,

@@ -6,7 +6,7 @@ use logos::{Lexer, Logos};
 
 use super::Dialect;
 use super::token::{Tok, Token, keyword};
-use crate::facts::{Class, FactsBuilder};
+use crate::facts::{Class, FactsBuilder, NameId};
 
 #[derive(Default)]
 pub(super) struct Lexed<'a> {
@@ -53,7 +53,9 @@ pub(super) fn lex<'a>(facts: &mut FactsBuilder<'a>, dialect: Dialect) -> Lexed<'
             }
             Tok::Name => {
                 let word = lexer.slice();
-                kind = keyword(word, dialect).filter(|&kind| !is_c_name(kind, previous, &lexer)).unwrap_or(kind);
+                let is_defined = directive.as_ref().is_some_and(|line| line.word == "define" && line.tokens.is_empty());
+                let is_keyword = |&kind: &Tok| !is_defined && !is_c_name(kind, previous, &lexer);
+                kind = keyword(word, dialect).filter(is_keyword).unwrap_or(kind);
                 if kind == Tok::Name && is_contextual_keyword(word, previous, &lexer, directive.is_some()) {
                     kind = if word == "defined" { Tok::Prefix } else { Tok::Virtual };
                 }
@@ -76,6 +78,23 @@ pub(super) fn lex<'a>(facts: &mut FactsBuilder<'a>, dialect: Dialect) -> Lexed<'
     add_split_strings(facts, &lexed.code);
     lexed.directives.iter().for_each(|directive| add_split_strings(facts, &directive.tokens));
     lexed
+}
+
+/// Marks a piece of C++ that stands in another language, and gives its names.
+pub(crate) fn mark_fragment(facts: &mut FactsBuilder, fragment: Range<usize>) -> Vec<NameId> {
+    let mut names = Vec::new();
+    for (kind, span) in Tok::lexer(&facts.text[fragment.clone()]).spanned() {
+        let span = fragment.start + span.start..fragment.start + span.end;
+        match kind.unwrap_or(Tok::Other) {
+            Tok::Name if keyword(&facts.text[span.clone()], Dialect::Cpp).is_some() => facts.mark(span, Class::Keyword),
+            Tok::Name => names.push(facts.mark_name(span)),
+            Tok::Comment => facts.mark(span, Class::Comment),
+            Tok::Number => facts.mark(span, Class::Number),
+            Tok::String | Tok::Character => facts.mark(span, Class::String),
+            _ => {}
+        }
+    }
+    names
 }
 
 /// A letter beyond ASCII starts a name; anything else unknown is passed over.
@@ -103,9 +122,7 @@ fn directive_head<'a>(lexer: &mut Lexer<'a, Tok>, facts: &mut FactsBuilder, code
         let length = line.strip_prefix(['<', '"']).and_then(|path| path.find(if is_system { '>' } else { '"' }));
         if let Some(length) = length.filter(|&length| length > 0) {
             let start = lexer.span().end + 1;
-            facts.mark(start - 1..start, Class::String);
-            facts.mark(start..start + length, Class::Include);
-            facts.mark(start + length..start + length + 1, Class::String);
+            facts.mark_include(start..start + length);
             directive.path = Some((start..start + length, is_system));
             lexer.bump(length + 2);
         }

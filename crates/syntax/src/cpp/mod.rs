@@ -22,6 +22,7 @@ mod statements;
 mod token;
 
 use crate::facts::FactsBuilder;
+pub(crate) use lexer::mark_fragment;
 use reader::{File, Reader};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -137,6 +137,13 @@ impl Reader<'_, '_> {
             || (self.kind_at(end) == Tok::Scope && self.kind_at(end + 1) == Tok::Star)
     }
 
+    /// Whether the group is the `(name)` that some functions are declared with.
+    pub(super) fn is_bracketed_name(&self, open: usize) -> bool {
+        self.kind_at(open) == Tok::OpenParen
+            && self.is_lone_name(&self.inside(open))
+            && self.kind_at(self.after(open)) == Tok::OpenParen
+    }
+
     /// Whether the group could not be the parameters of a function.
     pub(super) fn holds_values(&self, open: usize) -> bool {
         self.pieces(self.inside(open), Context::Type).into_iter().any(|piece| {

@@ -85,8 +85,12 @@ impl<'a> Reader<'_, 'a> {
             Tok::Condition | Tok::For => self.abridge_header(index),
             Tok::Catch => ("catch(a a)", self.macro_call_end(index)),
             Tok::CloseParen => (") ", index + 1),
-            Tok::OpenParen if self.is_pointer_group(index) && so_far.text.ends_with(['a', '*']) => {
+            Tok::OpenParen if self.is_pointer_group(index) && so_far.text.ends_with(['a', '*', '&']) => {
                 ("a", self.after(self.after(index)))
+            }
+            // The grammar takes `T *name(value)` for a product, which as a statement would do nothing.
+            Tok::OpenParen | Tok::OpenBrace if so_far.text.ends_with("*a") || so_far.text.ends_with("&a") => {
+                ("=0", self.after(index))
             }
             Tok::OpenParen if so_far.is_after_operand() => self.abridge_arguments(index),
             Tok::OpenBracket if so_far.is_after_operand() => ("[0]", self.after(index)),
@@ -123,7 +127,10 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn abridge_name(&self, index: usize, so_far: &Skeleton) -> (&'a str, usize) {
-        let end = self.name_end(index, Context::Expression).max(index + 1);
+        let mut end = self.name_end(index, Context::Expression).max(index + 1);
+        if so_far.is_at_statement_start() {
+            end = self.unusual_type_end(index, end).unwrap_or(end);
+        }
         let next = self.kind_at(end);
         let stands_alone = self.starts_line(end) && (next == Tok::Name || next.is_keyword());
         let is_lone_macro =
@@ -139,6 +146,21 @@ impl<'a> Reader<'_, 'a> {
             _ if next.is_pointer() && so_far.text.ends_with('a') => ("", end),
             _ => ("a", end),
         }
+    }
+
+    /// The end of a type that an expression could not hold: `Flag<a == b> name` or `LIST_OF(Item) *name`.
+    fn unusual_type_end(&self, start: usize, name_end: usize) -> Option<usize> {
+        let (end, name) = match self.kind_at(name_end) {
+            Tok::Less if self.is_attached(name_end) => {
+                (self.name_end(start, Context::Type), self.name_end(start, Context::Type))
+            }
+            Tok::OpenParen if self.kind_at(self.after(name_end)) == Tok::Star => {
+                (self.after(name_end), self.after(name_end) + 1)
+            }
+            _ => return None,
+        };
+        let ends = matches!(self.kind_at(name + 1), Tok::Semicolon | Tok::Equals | Tok::OpenParen | Tok::OpenBrace);
+        (self.kind_at(name) == Tok::Name && ends && !self.starts_line(end)).then_some(end)
     }
 
     fn abridge_arguments(&self, open: usize) -> (&'a str, usize) {

@@ -109,14 +109,20 @@ impl Reader<'_, '_> {
                     match self.kind_at(end) {
                         Tok::Scope => return names.before(index),
                         _ if self.kind_before(end) == Tok::Scope => return names.before(index),
-                        Tok::OpenParen if may_be_named && !self.is_pointer_group(end) => {
+                        Tok::OpenParen
+                            if may_be_named && !self.is_pointer_group(end) && !self.is_bracketed_name(end) =>
+                        {
                             let next = self.after(end);
                             if is_annotation && names.has_type_and_name() {
                                 return names.including_declarator(index);
                             }
-                            if !(is_annotation || self.is_macro_shaped(index)) || !self.head_goes_on(next) {
+                            let is_first = names.all.is_empty() && !names.has_keyword_type;
+                            let is_macro = is_annotation || self.is_macro_shaped(index);
+                            if !(is_macro && self.head_goes_on(next) || is_first && self.starts_variable(next)) {
                                 return names.before(index);
                             }
+                            // If no other type turns up, it is one, as in `LIST_OF(Item) items`.
+                            names.all.extend(is_first.then_some(index));
                             next
                         }
                         _ => {
@@ -149,6 +155,13 @@ impl Reader<'_, '_> {
             Tok::Name | Tok::Star | Tok::Operator | Tok::Tilde => true,
             kind => kind.starts_type() || kind.is_specifier(),
         }
+    }
+
+    fn starts_variable(&self, index: usize) -> bool {
+        let ends = matches!(self.kind_at(index + 1), Tok::Semicolon | Tok::Comma | Tok::Equals | Tok::End);
+        let is_name =
+            self.kind_at(index) == Tok::Name && !self.is_attribute_shaped(index) && !self.is_macro_shaped(index);
+        self.kind_at(index) == Tok::Star || (is_name && ends && !matches!(self.text_at(index), "override" | "final"))
     }
 
     fn keyword_type_end(&self, index: usize) -> usize {

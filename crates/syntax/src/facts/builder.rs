@@ -5,13 +5,15 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Class, Expansion, Facts, Flags, FrameFacts, Include, Kind, Local, MacroTemplate, Mark, NameId, Outline, Position,
-    Role, Scope, Shortfall, SplitString, Symbol, SymbolId, Term, TermId, UnitBuilder,
+    Class, Expansion, Facts, Flags, FrameFacts, Include, Kind, Local, Lookup, MacroTemplate, Mark, NameId, NameUse,
+    Outline, Position, Role, Scope, Shortfall, SplitString, Symbol, SymbolId, Term, TermId, UnitBuilder,
 };
 use crate::FrameSpan;
 
 /// A type nested deeper than this is stored as unknown.
 const DEEPEST_TYPE: u32 = 32;
+/// Parameters and bases that are added one by one stop here, since each one copies the others.
+const MOST_ADDED_OPERANDS: usize = 256;
 
 /// A symbol whose terms still belong to the unit that is being read.
 pub(crate) struct NewSymbol<'a> {
@@ -93,6 +95,21 @@ impl<'a> FactsBuilder<'a> {
         self.name_marks.len() as NameId - 1
     }
 
+    /// Marks the path of an include, and the quote on each side of it.
+    pub(crate) fn mark_include(&mut self, path: Range<usize>) {
+        self.mark(path.start - 1..path.start, Class::String);
+        self.mark(path.clone(), Class::Include);
+        self.mark(path.end..path.end + 1, Class::String);
+    }
+
+    /// Takes every word that an analyser did not reach for a reference.
+    pub(crate) fn mark_remaining_words(&mut self) {
+        let start = self.marks.last().map_or(0, |mark| mark.end as usize);
+        for word in crate::words::identifiers(&self.text[start..]) {
+            self.mark_name(start + word.start..start + word.end);
+        }
+    }
+
     fn name_mark(&self, name: NameId) -> &Mark {
         &self.marks[self.name_marks[name as usize] as usize]
     }
@@ -108,6 +125,12 @@ impl<'a> FactsBuilder<'a> {
     pub(crate) fn position(&self, offset: u32) -> Position {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         Position { line: line as u32, column: offset - self.line_starts[line - 1] }
+    }
+
+    /// The bytes of a line, with its break.
+    pub(crate) fn line(&self, number: u32) -> Option<Range<usize>> {
+        let start = *self.line_starts.get(number.checked_sub(1)? as usize)? as usize;
+        Some(start..self.line_starts.get(number as usize).map_or(self.text.len(), |&end| end as usize))
     }
 
     pub(crate) fn outline(&self) -> &Outline {
@@ -135,6 +158,14 @@ impl<'a> FactsBuilder<'a> {
     }
 
     pub(crate) fn add_symbol(&mut self, new: NewSymbol, unit: &UnitBuilder) -> SymbolId {
+        let qualifier = new.qualifier.map(|term| self.outline_term(term, unit));
+        let ty = new.ty.map(|term| self.outline_term(term, unit));
+        let operands: Vec<TermId> = new.operands.iter().map(|&term| self.outline_term(term, unit)).collect();
+        self.add_outlined(NewSymbol { qualifier, ty, operands: &operands, ..new })
+    }
+
+    /// Adds a symbol whose terms are already the outline's.
+    pub(crate) fn add_outlined(&mut self, new: NewSymbol) -> SymbolId {
         let next = self.facts.outline.symbols.len() as SymbolId;
         let id = *self.symbol_ids.entry((new.offset, new.kind)).or_insert(next);
         if id != next {
@@ -147,9 +178,9 @@ impl<'a> FactsBuilder<'a> {
             flags: new.flags,
             position: self.position(new.offset),
             parent: new.parent,
-            qualifier: new.qualifier.map(|term| self.copy_term(term, unit, 0)),
-            ty: new.ty.map(|term| self.copy_term(term, unit, 0)),
-            operands: new.operands.iter().map(|&term| self.copy_term(term, unit, 0)).collect(),
+            qualifier: new.qualifier,
+            ty: new.ty,
+            operands: new.operands.into(),
             optional_parameters: new.optional_parameters,
         };
         if let Some(occurrence) = new.occurrence {
@@ -162,6 +193,20 @@ impl<'a> FactsBuilder<'a> {
         }
         self.facts.outline.symbols.push(symbol);
         id
+    }
+
+    pub(crate) fn add_operands(&mut self, symbol: SymbolId, more: &[TermId]) {
+        let operands = &mut self.facts.outline.symbols[symbol as usize].operands;
+        if operands.len() < MOST_ADDED_OPERANDS {
+            *operands = [&operands[..], more].concat().into();
+        }
+    }
+
+    pub(crate) fn add_parameter(&mut self, function: SymbolId, ty: TermId, is_optional: bool, is_variadic: bool) {
+        self.add_operands(function, &[ty]);
+        let function = &mut self.facts.outline.symbols[function as usize];
+        function.optional_parameters = function.optional_parameters.saturating_add((is_optional || is_variadic).into());
+        function.flags.set(Flags::VARIADIC, is_variadic);
     }
 
     fn class_of(&self, symbol: &Symbol) -> Option<&str> {
@@ -183,15 +228,31 @@ impl<'a> FactsBuilder<'a> {
         id
     }
 
+    /// Copies a term of a unit into the outline.
+    pub(crate) fn outline_term(&mut self, term: TermId, unit: &UnitBuilder) -> TermId {
+        self.copy_term(term, unit, 0)
+    }
+
+    /// A term of the outline that names any stretch of text.
+    pub(crate) fn outline_name(&mut self, spelling: Range<usize>) -> TermId {
+        let name = self.intern(&self.text[spelling]);
+        self.intern_term(Term::Name(NameUse::new(name, Lookup::Plain)))
+    }
+
     fn copy_term(&mut self, term: TermId, unit: &UnitBuilder, depth: u32) -> TermId {
-        let mut copy = if depth < DEEPEST_TYPE { unit.term(term).clone() } else { Term::Unknown };
+        let is_local = matches!(unit.term(term), Term::Name(NameUse { lookup: Lookup::Local(_), .. }));
+        let mut copy = if depth < DEEPEST_TYPE && !is_local { unit.term(term).clone() } else { Term::Unknown };
         copy.for_each_operand(|operand| *operand = self.copy_term(*operand, unit, depth + 1));
         if let Term::Name(name) = &mut copy {
             name.name = self.intern(self.name_text(name.name));
         }
+        self.intern_term(copy)
+    }
+
+    fn intern_term(&mut self, term: Term) -> TermId {
         let terms = &mut self.facts.outline.terms;
-        *self.term_ids.entry(copy).or_insert_with_key(|copy| {
-            terms.push(copy.clone());
+        *self.term_ids.entry(term).or_insert_with_key(|term| {
+            terms.push(term.clone());
             terms.len() as TermId - 1
         })
     }

@@ -41,6 +41,8 @@ pub enum Shortfall {
     Stalled,
     /// The source is nested beyond the limit.
     TooDeep,
+    /// The source is larger than the limit.
+    TooLarge,
 }
 
 impl std::fmt::Display for Shortfall {
@@ -49,6 +51,7 @@ impl std::fmt::Display for Shortfall {
             Self::Panicked => "the parser failed",
             Self::Stalled => "the parser ran out of time",
             Self::TooDeep => "the source is nested too deeply",
+            Self::TooLarge => "the source is too large to parse",
         })
     }
 }

@@ -63,6 +63,10 @@ pub enum Kind {
     Records,
     /// A TableGen `multiclass`.
     Multiclass,
+    /// An interface or a trait.
+    Interface,
+    /// A target of a build.
+    Target,
 }
 
 impl Kind {
@@ -90,12 +94,14 @@ impl Kind {
             Self::Record => "def",
             Self::Records => "defm",
             Self::Multiclass => "multiclass",
+            Self::Interface => "interface",
+            Self::Target => "target",
         }
     }
 
-    /// Whether it is a class, struct or union.
+    /// Whether it is a class, struct, union or interface.
     pub fn is_class(self) -> bool {
-        matches!(self, Self::Class | Self::Struct | Self::Union)
+        matches!(self, Self::Class | Self::Struct | Self::Union | Self::Interface)
     }
 
     /// Whether it has no meaning outside one function, macro or template.
@@ -177,7 +183,8 @@ pub struct Symbol {
     pub parent: Option<SymbolId>,
     /// What stands before `::` in its name.
     pub qualifier: Option<TermId>,
-    /// A variable's type, a function's result, an alias's target or a template parameter's default.
+    /// A variable's type, a function's result, an alias's target, a template parameter's default,
+    /// or for a specialised class its own name with the template arguments.
     pub ty: Option<TermId>,
     /// A function's parameter types, or a class's bases.
     pub operands: Box<[TermId]>,

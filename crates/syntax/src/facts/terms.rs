@@ -39,6 +39,10 @@ pub enum Builtin {
     Null,
     /// A braced list, which takes the type that it is given to.
     Braces,
+    /// `true`.
+    True,
+    /// `false`.
+    False,
 }
 
 /// Where a name is looked up.
@@ -75,6 +79,12 @@ pub struct NameUse {
     pub arguments: Option<Box<[TermId]>>,
     /// Whether it is assigned, incremented or decremented.
     pub is_written: bool,
+}
+
+impl NameUse {
+    pub(crate) fn new(name: NameId, lookup: Lookup) -> Self {
+        Self { name, lookup, template_arguments: Box::default(), arguments: None, is_written: false }
+    }
 }
 
 /// A type or an expression.

@@ -126,12 +126,33 @@ impl UnitBuilder {
     }
 
     pub(crate) fn push_name(&mut self, name: NameId, lookup: Lookup) -> TermId {
-        let template_arguments = Box::default();
-        self.push(Term::Name(NameUse { name, lookup, template_arguments, arguments: None, is_written: false }))
+        self.push(Term::Name(NameUse::new(name, lookup)))
+    }
+
+    /// Takes back a use that has turned out to be a declaration.
+    pub(crate) fn forget(&mut self, name: TermId) {
+        self.unit.terms[name as usize] = Term::Unknown;
+    }
+
+    pub(crate) fn names_mut(&mut self) -> impl Iterator<Item = &mut NameUse> {
+        self.unit.terms.iter_mut().filter_map(|term| match term {
+            Term::Name(name) => Some(name),
+            _ => None,
+        })
     }
 
     pub(crate) fn term(&self, term: TermId) -> &Term {
         &self.unit.terms[term as usize]
+    }
+
+    /// If the term is nothing but a local, the type of that.
+    pub(crate) fn type_of_local(&self, term: TermId) -> Option<TermId> {
+        match self.term(term) {
+            Term::Name(NameUse { lookup: Lookup::Local(local), arguments: None, .. }) => {
+                Some(self.unit.locals[*local as usize].ty)
+            }
+            _ => None,
+        }
     }
 
     pub(crate) fn name_mut(&mut self, term: TermId) -> Option<&mut NameUse> {
@@ -181,7 +202,7 @@ impl UnitBuilder {
 
     /// Binds by position alone, so a name that the parser could not place is still bound.
     fn bind_locals(&mut self, facts: &FactsBuilder) {
-        if self.unit.locals.is_empty() {
+        if self.visibility.iter().all(Range::is_empty) {
             return;
         }
         let mut uses = Vec::new();

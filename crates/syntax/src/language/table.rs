@@ -1,0 +1,117 @@
+//! The languages that Refscope reads itself. A new one is a row here.
+
+use crate::facts::FactsBuilder;
+use crate::parsed::{Grammar, repairs};
+use crate::{cpp, lexed, tablegen};
+
+pub(crate) enum Analyser {
+    Lexer(fn(&mut FactsBuilder)),
+    Grammar(Grammar),
+}
+
+/// How a language finds a name that is declared in another file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    /// Files are included as text, and their names share one set of namespaces.
+    Includes,
+    /// Each file declares its package, whose names are all visible in it. Functions are overloaded,
+    /// and a method sees the members of its class without `this`.
+    Packages,
+    /// Each file or directory is a module, and names are imported from it.
+    Modules,
+    /// Each file stands alone, or with the few that it includes.
+    Files,
+}
+
+pub(crate) struct Row {
+    pub(crate) name: &'static str,
+    /// The first language of those whose names it can refer to.
+    pub(crate) family: &'static str,
+    pub(crate) linkage: Linkage,
+    pub(crate) extensions: &'static str,
+    /// What people, mode lines, `#!` lines, Linguist and syntect call it, parted by commas.
+    pub(crate) aliases: &'static str,
+    /// The files that an import of the module `*` may mean.
+    pub(crate) module_files: &'static str,
+    pub(crate) analyser: Analyser,
+}
+
+const fn row(name: &'static str, linkage: Linkage, extensions: &'static str, analyser: Analyser) -> Row {
+    Row { name, family: name, linkage, extensions, aliases: "", module_files: "*", analyser }
+}
+
+impl Row {
+    const fn called(mut self, aliases: &'static str) -> Self {
+        self.aliases = aliases;
+        self
+    }
+
+    const fn with(mut self, family: &'static str) -> Self {
+        self.family = family;
+        self
+    }
+
+    const fn repaired(mut self, repair: fn(&mut [u8])) -> Self {
+        if let Analyser::Grammar(grammar) = &mut self.analyser {
+            grammar.repair = Some(repair);
+        }
+        self
+    }
+
+    const fn importing(mut self, module_files: &'static str) -> Self {
+        self.module_files = module_files;
+        self
+    }
+}
+
+macro_rules! grammar {
+    ($language:expr, $($query:literal),+) => {
+        Analyser::Grammar(Grammar::new(|| $language.into(), &[$(include_str!(concat!("../parsed/queries/", $query))),+]))
+    };
+}
+
+const CPP_EXTENSIONS: &str = "cpp cc cxx c++ cp cppm ixx h hh hpp hxx h++ inc inl ipp tcc txx tpp def cu cuh hip";
+const SCRIPT_FILES: &str = "* *.ts *.tsx *.js *.jsx *.mjs *.cjs *.d.ts */index.ts */index.tsx */index.js */index.jsx";
+
+use Analyser::Lexer;
+use Linkage::{Files, Includes, Modules, Packages};
+
+#[rustfmt::skip]
+pub(crate) static ROWS: [Row; 21] = [
+    row("C++", Includes, CPP_EXTENSIONS, Lexer(|facts| cpp::read(facts, cpp::Dialect::Cpp))).with("C").called("cuda"),
+    row("C", Includes, "c", Lexer(|facts| cpp::read(facts, cpp::Dialect::C))).called("opencl"),
+    row("TableGen", Includes, "td", Lexer(tablegen::read)),
+    row("LLVM IR", Files, "ll", Lexer(lexed::llvm::read)).called("llvm,ir"),
+    row("MIR", Files, "mir", Lexer(lexed::mir::read)),
+    row("MLIR", Files, "mlir", Lexer(lexed::mlir::read)),
+    row("Assembly", Files, "s asm nasm", Lexer(lexed::assembly::read))
+        .called("unix assembly,gas,x86_64 assembly,arm assembly"),
+    row("CMake", Files, "cmake", Lexer(lexed::cmake::read)).importing("* *.cmake"),
+    row("Makefile", Files, "mk mak make gmk", Lexer(lexed::make::read)).called("makefile-gmake,makefile-automake"),
+    row("Rust", Modules, "rs", grammar!(tree_sitter_rust::LANGUAGE, "rust.scm"))
+        .importing("*.rs */mod.rs */src/lib.rs"),
+    row("Python", Modules, "py pyi pyw", grammar!(tree_sitter_python::LANGUAGE, "python.scm"))
+        .called("pypy").importing("*.py *.pyi */__init__.py"),
+    row("Go", Modules, "go", grammar!(tree_sitter_go::LANGUAGE, "go.scm"))
+        .called("golang").importing("*/"),
+    row("Java", Packages, "java jav", grammar!(tree_sitter_java::LANGUAGE, "java.scm")),
+    row("Kotlin", Packages, "kt kts", grammar!(tree_sitter_kotlin_ng::LANGUAGE, "kotlin.scm"))
+        .with("Java").repaired(repairs::kotlin),
+    row("C#", Packages, "cs csx", grammar!(tree_sitter_c_sharp::LANGUAGE, "csharp.scm"))
+        .called("csharp").repaired(repairs::csharp),
+    row("JavaScript", Modules, "js jsx mjs cjs",
+        grammar!(tree_sitter_javascript::LANGUAGE, "ecmascript.scm", "javascript.scm", "jsx.scm"))
+        .called("node,nodejs,javascript (babel)").importing(SCRIPT_FILES),
+    row("TypeScript", Modules, "ts mts cts",
+        grammar!(tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "ecmascript.scm", "typescript.scm"))
+        .with("JavaScript").called("deno,ts-node").importing(SCRIPT_FILES).repaired(repairs::typescript),
+    row("TSX", Modules, "tsx",
+        grammar!(tree_sitter_typescript::LANGUAGE_TSX, "ecmascript.scm", "typescript.scm", "jsx.scm"))
+        .with("JavaScript").called("typescriptreact").importing(SCRIPT_FILES).repaired(repairs::typescript),
+    row("Ruby", Modules, "rb ruby", grammar!(tree_sitter_ruby::LANGUAGE, "ruby.scm"))
+        .called("jruby").importing("* *.rb"),
+    row("PHP", Modules, "php php3 php4 phps phtml", grammar!(tree_sitter_php::LANGUAGE_PHP, "php.scm"))
+        .called("php source"),
+    row("Shell", Files, "sh bash ksh bats", grammar!(tree_sitter_bash::LANGUAGE, "shell.scm"))
+        .called("shell-script,dash,ash,bourne again shell (bash)"),
+];
