@@ -9,6 +9,8 @@ mod database;
 mod declared;
 mod derived;
 mod error;
+mod exclusions;
+mod history;
 mod model;
 mod store;
 #[cfg(test)]
@@ -19,6 +21,7 @@ mod write;
 
 pub use declared::Declared;
 pub use error::{Error, Result};
+pub use history::{History, Log, LoggedCommit, Renames};
 pub use model::{Content, DocumentId, File, Frame, FrameId, Slot, Snapshot, Summary};
 pub use store::Store;
 pub use text_index::Field;

@@ -5,6 +5,7 @@
 //! start a program. Calls block, so run them off the async threads.
 
 mod blame;
+mod commit;
 mod error;
 mod log;
 mod mirror;
@@ -15,8 +16,8 @@ mod repository;
 mod tree;
 
 pub use blame::{Blame, BlamedLine, Origin};
+pub use commit::{Change, ChangeKind, Commit, Person};
 pub use error::{Error, Result};
-pub use log::{Change, ChangeKind, Commit, Person};
 pub use mirror::Remote;
 pub use object_id::ObjectId;
 pub use refs::{Ref, RefKind};

@@ -1,12 +1,17 @@
 //! Commits: the history of a path, what each commit changed, and patches.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
 use crate::process::Process;
-use crate::{EntryKind, Error, ObjectId, Repository, Result};
+use crate::{Change, ChangeKind, Commit, EntryKind, Error, ObjectId, Person, Repository, Result};
 
 /// Fields end in NUL, the one byte that neither a message nor a path can hold.
 const FORMAT: &str = "--format=%H%x00%P%x00%aN%x00%aE%x00%at%x00%cN%x00%cE%x00%ct%x00%D%x00%B";
+
+/// Git keeps counts of commits in an `int`.
+const MOST_COUNTED: usize = i32::MAX as usize;
 
 /// Every option here overrules a setting that would run a program or change the output.
 const DIFF_OPTIONS: &[&str] = &[
@@ -19,83 +24,6 @@ const DIFF_OPTIONS: &[&str] = &[
     "-O/dev/null",
     "-l1000",
 ];
-
-/// An author or committer, after `.mailmap`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Person {
-    /// Their name.
-    pub name: String,
-    /// Their address, without brackets.
-    pub email: String,
-    /// When they acted, in seconds since 1970.
-    pub time: i64,
-}
-
-/// One commit.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Commit {
-    /// Its hash.
-    pub id: ObjectId,
-    /// Empty for a first commit, and for the oldest of a shallow clone.
-    pub parents: Vec<ObjectId>,
-    /// Who wrote it.
-    pub author: Person,
-    /// Who committed it.
-    pub committer: Person,
-    /// The tags that point at it.
-    pub tags: Vec<String>,
-    /// The whole message, with no trailing line break.
-    pub message: String,
-    /// What it changed, as far as the call that made it says.
-    pub changes: Vec<Change>,
-}
-
-/// What a commit did to a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ChangeKind {
-    /// It is new.
-    Added,
-    /// Its content, mode or type changed.
-    Modified,
-    /// It is gone.
-    Deleted,
-    /// It was moved here from another path, perhaps with edits.
-    Renamed(String),
-    /// It began as a copy of another path.
-    Copied(String),
-}
-
-/// One path that a commit changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Change {
-    /// The path after the commit; for a deletion, before it.
-    pub path: String,
-    /// What happened to it.
-    pub kind: ChangeKind,
-    /// Its blob before, unless it is new.
-    pub old: Option<ObjectId>,
-    /// Its blob after, unless it is gone.
-    pub new: Option<ObjectId>,
-    /// Whether `old` and `new` are commits of a submodule rather than blobs.
-    pub is_submodule: bool,
-}
-
-impl Commit {
-    /// The first line of the message.
-    pub fn summary(&self) -> &str {
-        self.message.lines().next().unwrap_or_default()
-    }
-}
-
-impl Change {
-    /// The path before the commit.
-    pub fn old_path(&self) -> &str {
-        match &self.kind {
-            ChangeKind::Renamed(from) | ChangeKind::Copied(from) => from,
-            _ => &self.path,
-        }
-    }
-}
 
 impl Repository {
     /// The newest `limit` commits of a file, following renames. Each has one change, which gives the path at that time.
@@ -115,10 +43,17 @@ impl Repository {
         }
     }
 
-    /// The newest `limit` commits under a directory, without their changes.
-    pub fn directory_log(&self, from: &ObjectId, dir: &str, limit: usize) -> Result<Vec<Commit>> {
-        let mut command = self.log(&[&max_count(limit), from.as_str(), "--"]);
+    /// `limit` commits under a directory after the newest `skip`, without their changes.
+    pub fn directory_log(&self, from: &ObjectId, dir: &str, skip: usize, limit: usize) -> Result<Vec<Commit>> {
+        let skip = format!("--skip={}", skip.min(MOST_COUNTED));
+        let mut command = self.log(&[&skip, &max_count(limit), from.as_str(), "--"]);
         Log::new(self, self.run(command.args(self.pathspec(dir)?), "")?).collect()
+    }
+
+    /// One commit, without its changes.
+    pub fn commit(&self, id: &ObjectId) -> Result<Commit> {
+        let process = self.run(&mut self.log(&["--no-walk", id.as_str(), "--"]), "")?;
+        Log::new(self, process).commit()?.ok_or_else(|| Error::UnknownRevision(id.to_string()))
     }
 
     /// How many commits [`Self::directory_log`] has in all.
@@ -131,37 +66,46 @@ impl Repository {
 
     /// These commits, each with all that it changed from its first parent.
     pub fn commits(&self, ids: &[&ObjectId]) -> Result<Vec<Commit>> {
+        self.detailed(ids, |command, input| self.run(command, input))
+    }
+
+    /// The commits under the directory that `to` has and `without` lacks, parents before children. Merges are left out.
+    pub fn commits_between(&self, without: Option<&ObjectId>, to: &ObjectId) -> Result<Vec<ObjectId>> {
+        let mut command = self.git(&["rev-list", "--reverse", "--date-order", "--full-history", "--no-merges"]);
+        command.arg(to.as_str()).args(without.map(|without| format!("^{without}"))).arg("--").args(self.pathspec("")?);
+        let mut listing = self.stream(&mut command, "")?;
+        std::iter::from_fn(|| listing.text(b'\n').transpose()).map(|line| ObjectId::from_output(&line?)).collect()
+    }
+
+    /// As [`Self::commits`], for an indexer, which can wait.
+    pub fn commits_in_bulk(&self, ids: &[&ObjectId]) -> Result<Vec<Commit>> {
+        self.detailed(ids, |command, input| self.stream(command, input))
+    }
+
+    fn detailed(
+        &self,
+        ids: &[&ObjectId],
+        start: impl Fn(&mut Command, &str) -> Result<Process>,
+    ) -> Result<Vec<Commit>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let input: String = ids.iter().map(|id| format!("{id}\n")).collect();
+        let input = crate::tree::one_per_line(ids);
         with_renames(|renames| {
             let mut command =
                 self.log(&["--no-walk=unsorted", "--stdin", "--raw", renames, "--diff-merges=first-parent"]);
-            Log::new(self, self.run(&mut command, input.as_str())?).collect()
+            Log::new(self, start(&mut command, &input)?).collect()
         })
     }
 
-    /// Calls `visit` with each commit that `to` has and `since` lacks, parents before children, with its changes. Merges
-    /// have none. If the walk has to start again, `visit` is first called with `None`.
-    pub fn replay(&self, since: Option<&ObjectId>, to: &ObjectId, mut visit: impl FnMut(Option<Commit>)) -> Result<()> {
-        with_renames(|renames| {
-            visit(None);
-            let mut command = self.log(&["--raw", renames, "--reverse", "--date-order", "--no-merges", to.as_str()]);
-            command.args(since.map(|since| format!("^{since}"))).arg("--").args(self.pathspec("")?);
-            Log::new(self, self.stream(&mut command, "")?)
-                .try_for_each(|commit| commit.map(|commit| visit(Some(commit))))
-        })
-    }
-
-    /// Whether `commit` has `ancestor` in its history. A commit that is gone, as after a force-push, is no ancestor.
-    pub fn descends_from(&self, commit: &ObjectId, ancestor: &ObjectId) -> Result<bool> {
-        match self.resolve(ancestor.as_str()) {
-            Err(Error::UnknownRevision(_)) => return Ok(false),
-            resolved => resolved?,
-        };
-        let mut beyond = self.git(&["rev-list", "--max-count=1", ancestor.as_str(), &format!("^{commit}"), "--"]);
-        Ok(self.run(&mut beyond, "")?.output()?.is_empty())
+    /// The commits at which a shallow clone is cut off. Deepening it changes them, and nothing else.
+    pub fn shallow_edge(&self) -> Result<Vec<ObjectId>> {
+        let mut command = self.git(&["rev-parse", "--path-format=absolute", "--git-path", "shallow"]);
+        let path = self.stream(&mut command, "")?.output()?;
+        match std::fs::read_to_string(OsStr::from_bytes(path.strip_suffix(b"\n").unwrap_or(&path))) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
+            list => list?.lines().map(ObjectId::from_output).collect(),
+        }
     }
 
     /// What differs between two commits, with renames found.
@@ -193,7 +137,7 @@ impl Repository {
 }
 
 fn max_count(limit: usize) -> String {
-    format!("--max-count={}", limit.min(i32::MAX as usize))
+    format!("--max-count={}", limit.min(MOST_COUNTED))
 }
 
 /// Finding renames reads blobs, so a partial clone goes without.

@@ -1,5 +1,7 @@
 //! Reads the files of a revision, with no checkout.
 
+use std::collections::HashMap;
+
 use crate::process::{MAX_OUTPUT_BYTES, Process};
 use crate::{Error, ObjectId, Repository, Result};
 
@@ -58,18 +60,24 @@ impl Repository {
 
     /// The bytes of many blobs, in order, from one process. Each is read when the iterator reaches it.
     pub fn blobs(&self, ids: &[&ObjectId]) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<>> {
-        let input: String = ids.iter().map(|id| format!("{id}\n")).collect();
-        let mut batch = self.stream(&mut self.git(&["cat-file", "--buffer", "--batch=%(objectsize)"]), input)?;
-        Ok((0..ids.len()).map(move |_| {
-            let header = batch.text(b'\n')?.unwrap_or_default();
-            let size: usize = header.parse().map_err(|_| Error::unexpected(&header))?;
-            if size as u64 > MAX_OUTPUT_BYTES {
-                return Err(Error::TooLarge(MAX_OUTPUT_BYTES));
+        let mut batch = self.stream(&mut self.git(READ_BLOBS), one_per_line(ids))?;
+        Ok((0..ids.len()).map(move |_| next_blob(&mut batch)))
+    }
+
+    /// Those of the blobs that have at most `largest` bytes, for as long as they fit in one answer.
+    pub fn small_blobs(&self, ids: &[&ObjectId], largest: u64) -> Result<HashMap<ObjectId, Vec<u8>>> {
+        let mut command = self.git(&["cat-file", "--buffer", "--batch-check=%(objectsize)"]);
+        let sizes = self.run(&mut command, one_per_line(ids))?.output()?;
+        let (mut small, mut total) = (Vec::new(), 0);
+        for (&id, size) in ids.iter().zip(String::from_utf8_lossy(&sizes).lines()) {
+            let size: u64 = size.parse().map_err(|_| Error::PartialClone)?;
+            if size <= largest && total + size <= MAX_OUTPUT_BYTES {
+                total += size;
+                small.push(id);
             }
-            let bytes = batch.bytes(size)?;
-            batch.bytes(1)?;
-            Ok(bytes)
-        }))
+        }
+        let mut batch = self.run(&mut self.git(READ_BLOBS), one_per_line(&small))?;
+        small.into_iter().map(|id| Ok((id.clone(), next_blob(&mut batch)?))).collect()
     }
 
     fn entries(&self, mut listing: Process) -> Result<Vec<Entry>> {
@@ -89,6 +97,19 @@ impl Repository {
         }
         Ok(entries)
     }
+}
+
+const READ_BLOBS: &[&str] = &["cat-file", "--buffer", "--batch=%(objectsize)"];
+
+pub(crate) fn one_per_line(ids: &[&ObjectId]) -> String {
+    ids.iter().map(|id| format!("{id}\n")).collect()
+}
+
+fn next_blob(batch: &mut Process) -> Result<Vec<u8>> {
+    let header = batch.text(b'\n')?.unwrap_or_default();
+    let bytes = batch.bytes(header.parse().map_err(|_| Error::unexpected(&header))?)?;
+    batch.bytes(1)?;
+    Ok(bytes)
 }
 
 impl EntryKind {

@@ -36,9 +36,10 @@ fn no_setting_runs_a_program() {
     repository.tracked_files().unwrap();
     repository.refs().unwrap();
     repository.file_log(&head, "src/b.c", 10).unwrap();
-    repository.directory_log(&head, "", 10).unwrap();
+    repository.directory_log(&head, "", 0, 10).unwrap();
     repository.commits(&[&head]).unwrap();
-    repository.replay(None, &head, drop).unwrap();
+    repository.commits_between(None, &head).unwrap();
+    repository.commit(&head).unwrap();
     repository.changes(&first, &head).unwrap();
     repository.patch(Some(&first), &head, &[]).unwrap();
     repository.files(&head).unwrap();

@@ -11,7 +11,7 @@ fn a_log_gives_the_path_of_each_time() {
     assert_eq!(changes, [("src/b.c", &ChangeKind::Modified), ("src/b.c", &moved), ("src/a.c", &ChangeKind::Added)]);
     assert_eq!((&log[1].tags[..], log[1].author.email.as_str()), (&["v1".to_owned()][..], "tester@example.org"));
     assert_eq!(checkout.open().file_log(&checkout.head(), "src/b.c", 2).unwrap(), log[..2]);
-    assert_eq!(summaries(&checkout.open().directory_log(&checkout.head(), "src/", 2).unwrap()), ["extend", "move"]);
+    assert_eq!(summaries(&checkout.open().directory_log(&checkout.head(), "src/", 0, 2).unwrap()), ["extend", "move"]);
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn odd_messages_and_paths_survive() {
         assert_eq!((log.len(), log[0].message.as_str(), log[0].changes[0].path.as_str()), (1, message, path));
         assert_eq!(repository.blame(&head, path, &[]).unwrap().unwrap().0.origins[0].path.as_deref(), Some(path));
     }
-    let all = repository.directory_log(&head, "", 10).unwrap();
+    let all = repository.directory_log(&head, "", 0, 10).unwrap();
     let detailed = repository.commits(&all.iter().map(|commit| &commit.id).collect::<Vec<_>>()).unwrap();
     assert_eq!(detailed.iter().map(|commit| commit.changes.len()).collect::<Vec<_>>(), [0, 1, 1, 1, 1, 1]);
 }
@@ -48,15 +48,13 @@ fn a_file_that_a_merge_brought_has_a_history() {
 }
 
 #[test]
-fn replay_goes_on_from_an_ancestor() {
+fn two_commits_have_commits_and_changes_between_them() {
     let checkout = three_commits(Checkout::new());
     let (repository, head) = (checkout.open(), checkout.head());
     let first = repository.resolve("HEAD~2").unwrap();
-    let mut commits = Vec::new();
-    repository.replay(Some(&first), &head, |commit| commits.extend(commit)).unwrap();
-    assert_eq!(summaries(&commits), ["move", "extend"]);
-    assert!(repository.descends_from(&head, &first).unwrap() && !repository.descends_from(&first, &head).unwrap());
-    assert!(!repository.descends_from(&head, &ObjectId::parse(&"1".repeat(40)).unwrap()).unwrap());
+    let ids = repository.commits_between(Some(&first), &head).unwrap();
+    assert_eq!(summaries(&repository.commits_in_bulk(&ids.iter().collect::<Vec<_>>()).unwrap()), ["move", "extend"]);
+    assert_eq!(repository.commits_between(Some(&head), &first).unwrap(), []);
     assert_eq!(repository.changes(&first, &head).unwrap()[0].kind, ChangeKind::Renamed("src/a.c".into()));
 }
 
@@ -68,7 +66,7 @@ fn patches_apply_whatever_the_repository_prefers() {
         checkout.git(&["config", name, value]);
     }
     let replica = Checkout::new();
-    for commit in checkout.open().directory_log(&checkout.head(), "", 10).unwrap().iter().rev() {
+    for commit in checkout.open().directory_log(&checkout.head(), "", 0, 10).unwrap().iter().rev() {
         replica.write("../patch", checkout.open().patch(commit.parents.first(), &commit.id, &[]).unwrap());
         replica.git(&["apply", "--index", "../patch"]);
     }

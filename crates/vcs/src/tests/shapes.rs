@@ -71,6 +71,7 @@ fn a_shallow_clone_ends_at_its_oldest_commit() {
     let log = clone.open().file_log(&clone.head(), "src/b.c", 10).unwrap();
     assert_eq!(summaries(&log), ["extend", "move"]);
     assert_eq!(log[1].parents, []);
+    assert_eq!(clone.open().shallow_edge().unwrap(), [log[1].id.clone()]);
     assert_eq!(blamed(&clone.open(), "src/b.c"), ["move", "move", "extend"]);
 }
 
@@ -123,4 +124,6 @@ fn many_blobs_come_back_in_order() {
     let files = checkout.open().files(&checkout.commit("add")).unwrap();
     let ids: Vec<_> = files.iter().map(|entry| &entry.id).collect();
     assert_eq!(checkout.open().blobs(&ids).unwrap().map(Result::unwrap).collect::<Vec<_>>(), contents);
+    let small = checkout.open().small_blobs(&ids, 8).unwrap();
+    assert_eq!((small.len(), &small[ids[3]]), (3, &contents[3]));
 }

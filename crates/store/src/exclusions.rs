@@ -1,0 +1,27 @@
+//! Remembers which files a project leaves out, so that its repository does not show what its index hides.
+
+use crate::{Result, Store};
+
+impl Store {
+    /// The patterns last given to [`Store::set_exclusions`].
+    pub fn exclusions(&self, project: &str) -> Result<Vec<String>> {
+        let patterns: Option<String> = self.record.run(async |connection| {
+            let query = sqlx::query_scalar("SELECT exclusions FROM project WHERE name = ?");
+            Ok(query.bind(project).fetch_optional(connection).await?)
+        })?;
+        Ok(patterns.unwrap_or_default().lines().map(str::to_owned).collect())
+    }
+
+    /// Replaces a project's patterns. Call it before publishing the project.
+    pub fn set_exclusions(&self, project: &str, patterns: &[String]) -> Result<()> {
+        if self.exclusions(project)? == patterns {
+            return Ok(());
+        }
+        self.record.write(async |connection| {
+            let upsert =
+                "INSERT INTO project (name, exclusions) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET exclusions = ?2";
+            sqlx::query(upsert).bind(project).bind(patterns.join("\n")).execute(connection).await?;
+            Ok(())
+        })
+    }
+}
