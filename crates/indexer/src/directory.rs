@@ -26,7 +26,7 @@ pub(crate) fn plan(source: &Source, data: &Path, known: &Stamps, progress: &Prog
         source: Some(listing.root),
         ..NewSnapshot::default()
     };
-    let mut plan = Plan::new(snapshot, listing.notices);
+    let mut plan = Plan { nested: listing.nested, ..Plan::new(snapshot, listing.notices) };
     for Found { path, on_disk, metadata } in listing.files {
         let is_settled = metadata.ctime().abs_diff(now) > TIME_GRAIN_SECONDS;
         let stamp = is_settled.then(|| stamp(&on_disk, &metadata));

@@ -62,6 +62,15 @@ pub enum SourceError {
     /// An exclusion does not parse.
     #[error("bad pattern to exclude: {0}")]
     BadPattern(String),
+    /// A pattern of branches and tags does not parse, or matches too many.
+    #[error("cannot choose the branches and tags to index: {0}")]
+    BadRefs(String),
+    /// A bare repository has nothing to show.
+    #[error("the repository {} has no commit on its default branch", .0.display())]
+    NoCommit(PathBuf),
+    /// Git cannot read the repository.
+    #[error(transparent)]
+    Git(refscope_vcs::Error),
 }
 
 impl SourceError {

@@ -4,15 +4,19 @@
 
 mod directory;
 mod error;
+mod exclusions;
+mod history;
 mod pipeline;
 mod plan;
 mod progress;
 mod report;
+mod revisions;
 mod run;
 mod source;
 mod walk;
 
 pub use error::{Error, SourceError};
+pub use exclusions::Exclusions;
 pub use progress::{Phase, Progress, Status};
 pub use report::{Failure, Notice, ProjectReport, Report};
 pub use run::index;

@@ -15,6 +15,8 @@ pub(crate) struct Plan {
     pub(crate) notices: Vec<Notice>,
     /// How many of the files stand in the snapshot only with the error that reading them gave.
     pub(crate) unreadable: usize,
+    /// The directories that are repositories of their own, each ending in a slash.
+    pub(crate) nested: Vec<String>,
 }
 
 /// A file that is new, or may have changed.
@@ -37,7 +39,7 @@ pub(crate) enum Read {
 
 impl Plan {
     pub(crate) fn new(snapshot: NewSnapshot, notices: Vec<Notice>) -> Self {
-        Self { snapshot, unread: Vec::new(), stamps: Stamps::default(), notices, unreadable: 0 }
+        Self { snapshot, unread: Vec::new(), stamps: Stamps::default(), notices, unreadable: 0, nested: Vec::new() }
     }
 
     /// Settles a file from its size or its stamp, or else queues it to be read.

@@ -22,6 +22,8 @@ pub enum Phase {
     Reading,
     /// Making the result visible.
     Publishing,
+    /// Reading commit messages. Its counts of files are counts of commits.
+    History,
 }
 
 impl fmt::Display for Phase {
@@ -32,6 +34,7 @@ impl fmt::Display for Phase {
             Self::Listing => "Listing",
             Self::Reading => "Indexing",
             Self::Publishing => "Publishing",
+            Self::History => "Reading the history of",
         })
     }
 }

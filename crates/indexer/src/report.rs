@@ -27,6 +27,8 @@ pub struct Report {
 pub struct ProjectReport {
     /// The project's name.
     pub name: String,
+    /// A branch or tag, or empty for the default revision, which comes first.
+    pub revision: String,
     /// How many files it has.
     pub files: usize,
     /// Their size.
@@ -64,7 +66,8 @@ impl fmt::Display for Report {
         if self.rebuilt > 0 {
             writeln!(formatter, "Rebuilt the index of {} from the stored text.", count(self.rebuilt, "file"))?;
         }
-        for ProjectReport { name, files, bytes, changed, removed, notices } in &self.projects {
+        for ProjectReport { name, revision, files, bytes, changed, removed, notices } in &self.projects {
+            let name = if revision.is_empty() { name.clone() } else { format!("{name}@{revision}") };
             let (files, bytes) = (count(*files, "file"), ByteSize(*bytes));
             match (changed, removed) {
                 (0, 0) => writeln!(formatter, "{name}: {files}, {bytes}; no change")?,
@@ -79,7 +82,7 @@ impl fmt::Display for Report {
             writeln!(formatter, "{name}: left out: it holds no files to index")?;
         }
         if !self.projects.is_empty() {
-            let projects = count(self.projects.len(), "project");
+            let projects = count(self.projects.iter().filter(|report| report.revision.is_empty()).count(), "project");
             writeln!(formatter, "Indexed {projects} in {:.1} s.", self.elapsed.as_secs_f64())?;
         }
         Ok(())

@@ -1,11 +1,14 @@
-//! The steps of one run: rebuild what is derived, list, read, publish.
+//! The steps of one run: rebuild what is derived, list, read, publish, read the history.
 
+use std::mem::take;
 use std::time::Instant;
 
-use refscope_store::{NewSnapshot, Stamps, Store, View, Writer};
+use refscope_store::{NewSnapshot, Snapshot, Stamps, Store, View, Writer};
 
+use crate::history::{self, Nested};
 use crate::plan::Plan;
-use crate::{Error, Failure, Phase, Progress, ProjectReport, Report, Source, SourceError, directory, pipeline};
+use crate::revisions::{self, Revisions};
+use crate::{Error, Failure, Notice, Phase, Progress, ProjectReport, Report, Source, SourceError, directory, pipeline};
 
 /// Indexes `sources` and publishes them together. Other projects in `store` stay as they are.
 ///
@@ -35,7 +38,9 @@ struct Run<'a> {
 struct Project<'a> {
     source: &'a Source,
     known: Stamps,
-    plan: Result<Plan, SourceError>,
+    /// Of its files on the disk. A bare repository has none.
+    plan: Result<Option<Plan>, SourceError>,
+    revisions: Revisions,
 }
 
 impl Run<'_> {
@@ -43,8 +48,10 @@ impl Run<'_> {
         self.rebuild()?;
         if !sources.is_empty() {
             let mut projects = self.list(sources)?;
-            self.read(projects.iter_mut().filter_map(|project| project.plan.as_mut().ok()).collect())?;
-            self.publish(projects)?;
+            self.read(projects.iter_mut().filter_map(|project| project.plan.as_mut().ok()?.as_mut()).collect())?;
+            self.read_revisions(&mut projects)?;
+            let nested = self.publish(projects)?;
+            self.read_history(&nested)?;
         }
         self.writer.finish()?;
         Ok(self.report)
@@ -76,8 +83,11 @@ impl Run<'_> {
         let (data, progress) = (self.store.directory(), self.progress);
         progress.begin(Phase::Listing, 0, 0);
         let stamps = sources.iter().map(|source| self.writer.stamps(&source.name)).collect::<Result<Vec<_>, _>>()?;
-        let plan =
-            |(source, known)| Ok(Project { plan: directory::plan(source, data, &known, progress), source, known });
+        let plan = |(source, known)| {
+            let plan =
+                (!revisions::is_bare(source)).then(|| directory::plan(source, data, &known, progress)).transpose();
+            Ok(Project { plan, source, known, revisions: Revisions::default() })
+        };
         let mut projects = Vec::new();
         pipeline::run(sources.iter().zip(stamps).map(|job| (0, job)), plan, |project| {
             projects.push(project);
@@ -90,7 +100,7 @@ impl Run<'_> {
     fn read(&mut self, mut plans: Vec<&mut Plan>) -> Result<(), Error> {
         let mut jobs = Vec::new();
         for (index, plan) in plans.iter_mut().enumerate() {
-            jobs.extend(std::mem::take(&mut plan.unread).into_iter().map(|file| (file.size, (index, file))));
+            jobs.extend(take(&mut plan.unread).into_iter().map(|file| (file.size, (index, file))));
         }
         self.progress.begin(Phase::Reading, jobs.len() as u64, jobs.iter().map(|job| job.0).sum());
         let preparer = self.writer.preparer();
@@ -102,32 +112,78 @@ impl Run<'_> {
         })
     }
 
-    fn publish(&mut self, projects: Vec<Project>) -> Result<(), Error> {
-        self.progress.begin(Phase::Publishing, 0, 0);
-        let before = self.store.live()?;
-        let (mut snapshots, mut stamps) = (Vec::new(), Vec::new());
-        for Project { source, known, plan } in projects {
-            let has_index = before.snapshot(&source.name, "").is_some();
-            match plan.and_then(|plan| still_there(source, plan)) {
-                Ok(mut plan) => {
-                    plan.notices.sort();
-                    self.report
-                        .projects
-                        .push(ProjectReport { notices: plan.notices, ..compare(&before, &plan.snapshot) });
-                    stamps.extend((plan.stamps != known).then_some((source.name.as_str(), plan.stamps)));
-                    snapshots.push(plan.snapshot);
-                }
-                Err(SourceError::Empty(_)) if source.may_be_empty && !has_index => {
-                    self.report.empty.push(source.name.clone())
-                }
-                Err(cause) => self.report.failures.push(Failure { project: source.name.clone(), cause, has_index }),
+    fn read_revisions(&mut self, projects: &mut [Project]) -> Result<(), Error> {
+        let live = self.store.live()?;
+        for project in projects.iter_mut().filter(|project| project.plan.is_ok()) {
+            match revisions::read(project.source, &live, &mut self.writer, self.progress)? {
+                Ok(revisions) => project.revisions = revisions,
+                Err(cause) => project.plan = Err(cause),
             }
         }
-        if !stamps.is_empty() {
-            self.writer.save_stamps(stamps.iter().map(|(name, stamps)| (*name, stamps)))?;
-        }
-        self.writer.publish(snapshots)?;
         Ok(())
+    }
+
+    fn publish(&mut self, projects: Vec<Project>) -> Result<Nested, Error> {
+        self.progress.begin(Phase::Publishing, 0, 0);
+        let before = self.store.live()?;
+        let (mut snapshots, mut stamps, mut gone, mut nested) = (Vec::new(), Vec::new(), Vec::new(), Nested::default());
+        for Project { source, known, plan, revisions } in projects {
+            let has_index = before.snapshot(&source.name, "").is_some();
+            let mut plan = match plan.and_then(|plan| plan.map(|plan| still_there(source, plan)).transpose()) {
+                Ok(plan) => plan,
+                Err(SourceError::Empty(_) | SourceError::NoCommit(_)) if source.may_be_empty && !has_index => {
+                    self.report.empty.push(source.name.clone());
+                    continue;
+                }
+                Err(cause) => {
+                    self.report.failures.push(Failure { project: source.name.clone(), cause, has_index });
+                    continue;
+                }
+            };
+            self.store.set_exclusions(&source.name, &source.options.exclude)?;
+            nested.insert(source.name.clone(), plan.as_mut().map(|plan| take(&mut plan.nested)).unwrap_or_default());
+            let on_disk = plan.as_mut().map(|plan| take(&mut plan.stamps)).filter(|stamps| *stamps != known);
+            stamps.extend(on_disk.map(|stamps| (source.name.clone(), stamps)));
+            let others = before.snapshots().iter().filter(|old| old.project == source.name && !old.revision.is_empty());
+            gone.extend(others.filter(|old| !revisions.has(&old.revision)).map(|old| (&*old.project, &*old.revision)));
+            stamps.extend(revisions.stamps.map(|stamps| (revisions::stamps_name(source), stamps)));
+
+            let mut reports: Vec<_> = revisions.unchanged.iter().map(|snapshot| unchanged(&before, snapshot)).collect();
+            for plan in plan.into_iter().chain(revisions.plans) {
+                reports.push(ProjectReport { notices: plan.notices, ..compare(&before, &plan.snapshot) });
+                snapshots.push(plan.snapshot);
+            }
+            reports.sort_by(|a, b| a.revision.cmp(&b.revision));
+            reports[0].notices.extend(revisions.notices);
+            reports.iter_mut().for_each(|report| report.notices.sort());
+            self.report.projects.extend(reports);
+        }
+        self.writer.publish_retiring(snapshots, &gone)?;
+        // After publishing, since a revision's stamp says that it is live.
+        if !stamps.is_empty() {
+            self.writer.save_stamps(stamps.iter().map(|(name, stamps)| (name.as_str(), stamps)))?;
+        }
+        Ok(nested)
+    }
+
+    fn read_history(&mut self, nested: &Nested) -> Result<(), Error> {
+        for (project, cause) in history::update(self.store, nested, self.progress)? {
+            if let Some(report) = self.report.projects.iter_mut().find(|report| report.name == project) {
+                let reason = format!("its commit messages are not indexed: {cause}");
+                report.notices.push(Notice { path: String::new(), reason });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unchanged(live: &View, snapshot: &Snapshot) -> ProjectReport {
+    ProjectReport {
+        name: snapshot.project.clone(),
+        revision: snapshot.revision.clone(),
+        files: snapshot.slots.len(),
+        bytes: snapshot.slots.clone().map(|slot| live.file(slot).size).sum(),
+        ..ProjectReport::default()
     }
 }
 
@@ -154,6 +210,7 @@ fn compare(before: &View, snapshot: &NewSnapshot) -> ProjectReport {
     }
     ProjectReport {
         name: snapshot.project.clone(),
+        revision: snapshot.revision.clone(),
         files: snapshot.files.len(),
         bytes: snapshot.files.iter().map(|file| file.size).sum(),
         changed: snapshot.files.len() - same,

@@ -18,6 +18,8 @@ pub struct Options {
     pub exclude: Vec<String>,
     /// A larger file is listed, but not read.
     pub max_file_size: ByteSize,
+    /// Patterns of the branches and tags to index beside the default revision.
+    pub refs: Vec<String>,
 }
 
 impl Options {
@@ -27,7 +29,7 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { no_ignore: false, exclude: Vec::new(), max_file_size: ByteSize::mib(64) }
+        Self { no_ignore: false, exclude: Vec::new(), max_file_size: ByteSize::mib(64), refs: Vec::new() }
     }
 }
 

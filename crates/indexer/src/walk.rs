@@ -28,6 +28,8 @@ pub(crate) struct Listing {
     pub(crate) commit: Option<ObjectId>,
     pub(crate) files: Vec<Found>,
     pub(crate) notices: Vec<Notice>,
+    /// The checkouts inside it, each ending in a slash.
+    pub(crate) nested: Vec<String>,
 }
 
 /// `data` is the canonical path of the data directory.
@@ -41,7 +43,8 @@ pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<
     let filter = Filter::new(&root, data, &source.options.exclude)?;
     let obeys_git = !source.options.no_ignore;
     let repository = Repository::discover(&root).ok().flatten().filter(|repository| !repository.is_bare());
-    let mut listing = Listing { root: root.clone(), commit: None, files: Vec::new(), notices: Vec::new() };
+    let mut listing =
+        Listing { root: root.clone(), commit: None, files: Vec::new(), notices: Vec::new(), nested: Vec::new() };
     let mut tracked = repository.as_ref().map(|repository| listing.tracked(repository, &root)).unwrap_or_default();
     // A download that merely lies inside some checkout is no part of it, whatever that checkout ignores.
     let repository = repository.filter(|repository| repository.prefix().is_empty() || !tracked.is_empty());
@@ -56,7 +59,9 @@ pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<
     for entry in walk.build().take_while(|_| progress.check_cancelled().is_ok()) {
         match entry {
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
-                let nested = (obeys_git && entry.depth() > 0).then(|| Repository::at(entry.path())).flatten();
+                let nested = Repository::at(entry.path()).filter(|nested| entry.depth() > 0 && !nested.is_bare());
+                listing.nested.extend(nested.as_ref().map(|_| listing.project_path(entry.path()) + "/"));
+                let nested = nested.filter(|_| obeys_git);
                 tracked.extend(nested.iter().flat_map(|repository| listing.tracked(repository, entry.path())));
             }
             Ok(entry) => {

@@ -39,6 +39,9 @@ pub(crate) struct Sources {
     /// List a larger file without reading it
     #[arg(long, value_name = "SIZE", default_value_t = Options::default().max_file_size, value_parser = file_size)]
     max_file_size: ByteSize,
+    /// Index the branches and tags that match too, such as 'release/*', straight from git; may be repeated
+    #[arg(long = "ref", value_name = "GLOB")]
+    refs: Vec<String>,
 }
 
 impl Sources {
@@ -53,8 +56,12 @@ impl Sources {
         for root in &self.roots {
             sources.extend(Source::children_of(root, store)?);
         }
-        let options =
-            Options { no_ignore: self.no_ignore, exclude: self.exclude.clone(), max_file_size: self.max_file_size };
+        let options = Options {
+            no_ignore: self.no_ignore,
+            exclude: self.exclude.clone(),
+            max_file_size: self.max_file_size,
+            refs: self.refs.clone(),
+        };
         sources.iter_mut().for_each(|source| source.options = options.clone());
         Ok(sources)
     }

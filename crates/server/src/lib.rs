@@ -6,6 +6,7 @@
 mod assets;
 mod error;
 mod format;
+mod history;
 mod middleware;
 mod pages;
 mod params;
@@ -14,10 +15,12 @@ mod render;
 mod respond;
 mod routes;
 mod site;
+mod sources;
 mod tree;
 mod urls;
 
 use error::{Error, Result};
+pub use history::{InvalidLink, ProjectLinks};
 use reader::Reader;
 use routes::Route;
 pub use site::{InvalidBasePath, Settings, Site};

@@ -47,6 +47,7 @@ pub(crate) fn table() -> Vec<Route> {
     let mut routes = vec![Route::with("/healthz", get(async || "ok\n")), Route::with("/readyz", get(readiness))];
     routes.extend(assets::routes());
     routes.extend(pages::routes());
+    routes.extend(crate::history::routes());
     routes
 }
 

@@ -40,6 +40,7 @@ pub(crate) struct App {
     pub(crate) base_path: Arc<str>,
     pub(crate) progress: Arc<Progress>,
     pub(crate) colours: ColourCache,
+    pub(crate) history: crate::history::State,
     /// One for each handler that may run at a time.
     turns: Arc<Semaphore>,
     is_ready: AtomicBool,
@@ -73,7 +74,7 @@ impl App {
 
 /// A web site over one store. Clones are handles to the same site.
 #[derive(Clone)]
-pub struct Site(Arc<App>);
+pub struct Site(pub(crate) Arc<App>);
 
 impl Site {
     /// A site that shows `progress` until [`Site::set_ready`] is called.
@@ -85,6 +86,7 @@ impl Site {
             progress,
             turns: Arc::new(Semaphore::new(cores * HANDLERS_PER_CORE)),
             colours: ColourCache::default(),
+            history: Default::default(),
             is_ready: AtomicBool::new(false),
             index_error: RwLock::default(),
         })))

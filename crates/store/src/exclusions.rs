@@ -6,7 +6,7 @@ impl Store {
     /// The patterns last given to [`Store::set_exclusions`].
     pub fn exclusions(&self, project: &str) -> Result<Vec<String>> {
         let patterns: Option<String> = self.record.run(async |connection| {
-            let query = sqlx::query_scalar("SELECT exclusions FROM project WHERE name = ?");
+            let query = sqlx::query_scalar("SELECT CAST(value AS TEXT) FROM setting WHERE name = 'exclusions/' || ?");
             Ok(query.bind(project).fetch_optional(connection).await?)
         })?;
         Ok(patterns.unwrap_or_default().lines().map(str::to_owned).collect())
@@ -18,8 +18,7 @@ impl Store {
             return Ok(());
         }
         self.record.write(async |connection| {
-            let upsert =
-                "INSERT INTO project (name, exclusions) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET exclusions = ?2";
+            let upsert = "INSERT OR REPLACE INTO setting VALUES ('exclusions/' || ?, CAST(? AS BLOB))";
             sqlx::query(upsert).bind(project).bind(patterns.join("\n")).execute(connection).await?;
             Ok(())
         })

@@ -25,6 +25,16 @@ impl HistoryQuery {
         self.leaves.iter().any(may_match) && !self.spans(text).is_empty()
     }
 
+    /// For each term, what some token of a matching text starts with, folded. A phrase has several, and needs them all.
+    pub fn prefixes(&self) -> Vec<Vec<&str>> {
+        let prefixes = self.leaves.iter().map(|leaf| match leaf {
+            Node::Token(_, pattern) => vec![pattern.prefix()],
+            Node::Phrase(_, phrase) => phrase.words().iter().map(String::as_str).collect(),
+            _ => Vec::new(),
+        });
+        prefixes.collect()
+    }
+
     /// The bytes of each matching token, in order.
     pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let tokens: Vec<Range<usize>> = words::full_text(text).collect();

@@ -1,10 +1,11 @@
-//! The bar above a page about a path: breadcrumbs, facts and the other views of it.
+//! The bar above a page about a path: breadcrumbs, switcher, facts and the other views of it.
 
 use askama::Template;
 
 use super::Link;
 use super::source::preview_kind;
 use crate::Reader;
+use crate::history::{self, Switcher};
 
 /// The view of a path that a page is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +24,7 @@ pub(crate) struct PathHeader {
     path: String,
     revision: Option<String>,
     crumbs: Vec<Link>,
+    switcher: Option<Switcher>,
     /// Such as the language and size.
     pub(crate) facts: Vec<String>,
     tabs: Vec<Link>,
@@ -35,7 +37,7 @@ impl PathHeader {
         let revision = reader.params.get("r").filter(|&revision| revision != "unknown");
         let to = |route| reader.urls.to(route, path).params(revision.map(|revision| ("r", revision)));
         let tab = |label, url, tab| Link::new(label, url).current(tab == current && tab != Tab::Other);
-        let (is_file, has_history) = (!path.ends_with('/'), has_history(reader, path));
+        let (is_file, has_history) = (!path.ends_with('/'), history::exists(reader, path));
         let mut tabs = Vec::new();
         if is_file && preview_kind(path).is_some() {
             tabs.push(tab("Preview", to("/xref"), Tab::Preview));
@@ -52,6 +54,7 @@ impl PathHeader {
         if is_file {
             tabs.extend([tab("Raw", to("/raw"), Tab::Other), tab("Download", to("/download"), Tab::Other)]);
         }
+        tabs.extend(history::upstream(reader, path).map(|url| Link::new("Upstream", url)));
 
         let (mut crumbs, mut end) = (Vec::new(), 0);
         for name in path.split_inclusive('/') {
@@ -61,8 +64,16 @@ impl PathHeader {
                 crumbs.push(Link::new(label, reader.urls.xref(&path[..end])));
             }
         }
-        let facts = Some(reader.revision()).filter(|name| !name.is_empty()).map(str::to_owned).into_iter().collect();
-        Self { path: path.to_owned(), revision: revision.map(str::to_owned), crumbs, facts, tabs, can_wrap: false }
+        let (facts, switcher) = (Vec::new(), Switcher::new(reader, path, current));
+        Self {
+            path: path.to_owned(),
+            revision: revision.map(str::to_owned),
+            crumbs,
+            switcher,
+            facts,
+            tabs,
+            can_wrap: false,
+        }
     }
 
     /// The page's title, in the shape that OpenGrok's scrapers know.
@@ -73,13 +84,9 @@ impl PathHeader {
     }
 }
 
-fn has_history(reader: &Reader, path: &str) -> bool {
-    reader.project_of(path).is_some_and(|snapshot| snapshot.commit.is_some())
-}
-
 /// The one-letter links beside a name in a list, as HTML.
 pub(crate) fn shortcuts(reader: &Reader, path: &str) -> String {
-    let (is_file, has_history) = (!path.ends_with('/'), has_history(reader, path));
+    let (is_file, has_history) = (!path.ends_with('/'), history::exists(reader, path));
     let links = [
         has_history.then(|| ("History", reader.urls.to("/history", path))),
         (has_history && is_file).then(|| ("Annotate", reader.urls.xref(path).param("a", true))),

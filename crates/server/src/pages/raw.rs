@@ -40,6 +40,9 @@ fn send(reader: &Reader, media_type: &str) -> Result<Response> {
 
 /// The bytes, and when they last changed. A link's bytes are its target, as in git.
 fn read(reader: &Reader) -> Result<(Vec<u8>, Option<i64>)> {
+    if let Some(bytes) = crate::history::bytes_at(reader)? {
+        return Ok((bytes, None));
+    }
     let slot = reader.file(&reader.path)?;
     let file = reader.view.file(slot);
     let bytes = match &file.content {

@@ -88,7 +88,12 @@ fn window(text: &str, first_match: Option<&Range<usize>>, longest: usize) -> Ran
 
 /// A table of files, grouped by directory in order of first appearance. `all_lines` gives the address of the
 /// rest of a file's lines.
-pub(crate) fn result_table(reader: &Reader, hits: &[FileHit], all_lines: impl Fn(&str) -> Url) -> String {
+pub(crate) fn result_table(
+    reader: &Reader,
+    hits: &[FileHit],
+    commits: &crate::history::MatchingCommits,
+    all_lines: impl Fn(&str) -> Url,
+) -> String {
     let mut directories: IndexMap<&str, Vec<&FileHit>> = IndexMap::new();
     for hit in hits {
         directories.entry(crate::tree::parent(&hit.path)).or_default().push(hit);
@@ -110,6 +115,7 @@ pub(crate) fn result_table(reader: &Reader, hits: &[FileHit], all_lines: impl Fn
             if hit.has_more {
                 let _ = write!(out, r#"<a class="all" href="{}">[all …]</a>"#, all_lines(&hit.path).html());
             }
+            out.extend(commits.lines(hit.slot));
             out.push_str("</tt></td></tr>");
         }
     }

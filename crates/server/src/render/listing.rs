@@ -187,7 +187,7 @@ fn write_comment(out: &mut String, mut text: &str) {
     enclose(out, "", text, "</span>");
 }
 
-fn find_address(text: &str) -> Option<Range<usize>> {
+pub(crate) fn find_address(text: &str) -> Option<Range<usize>> {
     text.match_indices("://").find_map(|(colon, _)| {
         let start = ["https", "http"].iter().find_map(|scheme| text[..colon].strip_suffix(scheme))?.len();
         let rest = &text[start..];

@@ -6,6 +6,6 @@ mod markdown;
 mod text;
 
 pub(crate) use hits::{matching_lines, result_table};
-pub(crate) use listing::{Gutter, Links, Listing, definition_class};
+pub(crate) use listing::{Gutter, Links, Listing, definition_class, find_address};
 pub(crate) use markdown::markdown;
-pub(crate) use text::{code, coloured};
+pub(crate) use text::{code, coloured, escape};

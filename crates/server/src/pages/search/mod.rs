@@ -48,7 +48,8 @@ pub(crate) fn request(params: &Params) -> Request {
 /// How to run it for this reader.
 pub(crate) fn options(reader: &Reader) -> Options {
     let sort = reader.params.get("sort").and_then(Sort::from_name).unwrap_or_default();
-    Options { sort, budget: reader.budget.clone(), ..Options::default() }
+    let sources = std::sync::Arc::new(crate::sources::Sources(reader.app.store.clone()));
+    Options { sort, budget: reader.budget.clone(), sources: Some(sources) }
 }
 
 fn context(params: &Params) -> Result<u32> {

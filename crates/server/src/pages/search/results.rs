@@ -159,9 +159,12 @@ fn run(reader: &Reader, request: &Request, route: &str) -> Result<Response> {
         notices.push(format!("Only the first {MOST_SPLIT_FILES} files with split strings are listed."));
     }
     let url_of = |request: &Request| layout.url(reader, request);
+    let commits = crate::history::MatchingCommits::of(reader, query.history(), hits.iter().map(|hit| hit.slot))?;
     let table = |hits: &[FileHit]| {
         let context = (layout.context > 0).then_some(("context", layout.context));
-        render::result_table(reader, hits, |path| with_request(reader.urls.to("/more", path), request).params(context))
+        render::result_table(reader, hits, &commits, |path| {
+            with_request(reader.urls.to("/more", path), request).params(context)
+        })
     };
     let mut spellings = Vec::new();
     if hits.is_empty() && split.is_empty() {

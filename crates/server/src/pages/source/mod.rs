@@ -6,7 +6,7 @@ mod page;
 
 use axum::response::Response;
 pub(crate) use document::ColourCache;
-pub(crate) use page::{Origin, Source};
+pub(crate) use page::{Notice, Origin, Source};
 use refscope_store::Slot;
 use refscope_syntax::Text;
 
@@ -38,6 +38,9 @@ pub(super) fn preview_kind(path: &str) -> Option<Preview> {
 }
 
 pub(super) fn xref(reader: &Reader) -> Result<Response> {
+    if crate::history::is_asked_for(reader) {
+        return crate::history::page(reader);
+    }
     match reader.locate(&reader.path)? {
         Entry::Directory(directory) if directory.path == reader.path => directory::page(reader, &directory),
         Entry::Directory(directory) => {

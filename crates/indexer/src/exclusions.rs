@@ -1,0 +1,31 @@
+//! The files that a project leaves out, for paths that come from git rather than from a walk.
+
+use std::path::Path;
+
+use ignore::gitignore::Gitignore;
+use refscope_store::Store;
+
+use crate::{Error, SourceError, walk};
+
+/// A project's [`crate::Options::exclude`], compiled.
+pub struct Exclusions(Gitignore);
+
+impl Exclusions {
+    pub(crate) fn new(patterns: &[String]) -> Result<Self, SourceError> {
+        walk::exclusions(Path::new("."), patterns).map(Self)
+    }
+
+    /// Those that `project` was last indexed with.
+    pub fn of(store: &Store, project: &str) -> Result<Self, Error> {
+        Ok(Self::new(&store.exclusions(project)?)?)
+    }
+
+    /// Whether `path`, which is relative to the project, or a directory above it is left out.
+    pub fn hides(&self, path: &str, is_directory: bool) -> bool {
+        let path = path.trim_end_matches('/');
+        let mut above = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        !path.is_empty()
+            && (self.0.matched(path, is_directory).is_ignore()
+                || above.any(|path| self.0.matched(path, true).is_ignore()))
+    }
+}

@@ -1,0 +1,124 @@
+//! Reads commit messages for `hist`, once the source is published. A run reads only the commits that are new.
+
+use refscope_store::{History, Log, LoggedCommit, Snapshot, Store};
+use refscope_vcs::{ChangeKind, Commit, ObjectId, Repository};
+use rustc_hash::FxHashMap;
+
+use crate::{Error, Phase, Progress, pipeline};
+
+const COMMITS_PER_BATCH: usize = 1000;
+/// How many batches git works on at a time.
+const BATCHES_AT_ONCE: usize = 4;
+
+/// For each project of a run, the directories that are repositories of their own, each ending in a slash.
+pub(crate) type Nested = FxHashMap<String, Vec<String>>;
+
+/// Brings the logs of the projects in `nested` up to date, and returns the projects whose history git could not give.
+pub(crate) fn update(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec<(String, String)>, Error> {
+    match update_all(store, nested, progress) {
+        Err(Error::Store(refscope_store::Error::Damaged(_))) => {
+            store.history().erase()?;
+            update_all(store, nested, progress)
+        }
+        outcome => outcome,
+    }
+}
+
+fn update_all(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec<(String, String)>, Error> {
+    let (live, history, mut failures) = (store.live()?, store.history(), Vec::new());
+    for snapshots in live.snapshots().chunk_by(|a, b| a.project == b.project) {
+        let Some(mounts) = nested.get(&snapshots[0].project) else { continue };
+        for mount in [""].into_iter().chain(mounts.iter().map(String::as_str)) {
+            let snapshots = if mount.is_empty() { snapshots } else { &snapshots[..1] };
+            match update_repository(&history, snapshots, mount, progress) {
+                Err(Error::Source(cause)) => failures.push((snapshots[0].project.clone(), format!("{mount}{cause}"))),
+                outcome => outcome?,
+            }
+        }
+    }
+    history.retain(|project, mount, revision| match live.snapshot(project, revision) {
+        Some(snapshot) if mount.is_empty() => snapshot.commit.is_some(),
+        Some(_) => nested.get(project).is_none_or(|mounts| mounts.iter().any(|other| other == mount)),
+        None => false,
+    })?;
+    Ok(failures)
+}
+
+fn update_repository(history: &History, snapshots: &[Snapshot], mount: &str, progress: &Progress) -> Result<(), Error> {
+    let project = &snapshots[0].project;
+    let has_commits = !mount.is_empty() || snapshots.iter().any(|snapshot| snapshot.commit.is_some());
+    let Some(source) = snapshots[0].source.as_ref().filter(|_| has_commits) else { return Ok(()) };
+    let Some(repository) = Repository::discover(&source.join(mount))? else { return Ok(()) };
+    let empty = history.begin(project, mount, &format!("{} {:?}", repository.prefix(), repository.shallow_edge()?))?;
+    let stored = |revision| Ok::<_, Error>(history.logs(project, revision)?.into_iter().find(|log| log.mount == mount));
+    for snapshot in snapshots {
+        let tip =
+            if mount.is_empty() { snapshot.commit.as_deref().and_then(ObjectId::parse) } else { repository.head()? };
+        let Some(tip) = tip else { continue };
+        let own = stored(&snapshot.revision)?;
+        if own.as_ref().is_some_and(|log| log.tip == tip.as_str()) {
+            continue;
+        }
+        // After a force-push the old tip may be gone.
+        let start = own.or(stored("")?).and_then(|log| Some((repository.resolve(&log.tip).ok()?, log)));
+        let (old_tip, mut log) = start.map_or((None, empty.clone()), |(tip, log)| (Some(tip), log));
+        if let Some(old_tip) = &old_tip {
+            for lost in repository.commits_between(Some(&tip), old_tip)?.chunks(COMMITS_PER_BATCH) {
+                for number in numbers(history, &log, lost)?.into_values() {
+                    log.commits.remove(number);
+                }
+            }
+        }
+        add(history, &repository, &mut log, &repository.commits_between(old_tip.as_ref(), &tip)?, project, progress)?;
+        log.tip = tip.to_string();
+        history.save(&snapshot.revision, &log)?;
+    }
+    Ok(())
+}
+
+fn numbers(history: &History, log: &Log, commits: &[ObjectId]) -> Result<FxHashMap<String, u32>, Error> {
+    Ok(history.numbers(log, &commits.iter().map(ObjectId::as_str).collect::<Vec<_>>())?)
+}
+
+/// Commits that are stored, by another revision or by a run that was stopped, are not read again.
+fn add(
+    history: &History,
+    repository: &Repository,
+    log: &mut Log,
+    commits: &[ObjectId],
+    project: &str,
+    progress: &Progress,
+) -> Result<(), Error> {
+    progress.begin(Phase::History, commits.len() as u64, 0);
+    for round in commits.chunks(COMMITS_PER_BATCH * BATCHES_AT_ONCE) {
+        let known = numbers(history, log, round)?;
+        log.commits.extend(known.values());
+        let unknown: Vec<&ObjectId> = round.iter().filter(|id| !known.contains_key(id.as_str())).collect();
+        let read = |(order, ids)| Ok((order, repository.commits_in_bulk(ids)?.into_iter().map(logged).collect()));
+        let mut batches: Vec<(usize, Vec<LoggedCommit>)> = Vec::new();
+        pipeline::run(unknown.chunks(COMMITS_PER_BATCH).enumerate().map(|job| (0, job)), read, |batch| {
+            batches.push(batch);
+            progress.check_cancelled()
+        })?;
+        batches.sort_by_key(|batch| batch.0);
+        history.add(log, &batches.into_iter().flat_map(|batch| batch.1).collect::<Vec<_>>())?;
+        progress.advance(project, round.len() as u64, 0);
+    }
+    Ok(())
+}
+
+fn logged(commit: Commit) -> LoggedCommit {
+    let paths = commit.changes.into_iter().filter_map(|change| match change.kind {
+        ChangeKind::Deleted => None,
+        ChangeKind::Renamed(from) => Some((change.path, Some(from))),
+        _ => Some((change.path, None)),
+    });
+    LoggedCommit {
+        id: commit.id.to_string(),
+        parent: commit.parents.first().map(ObjectId::to_string),
+        date: jiff::Timestamp::from_second(commit.author.time).unwrap_or_default().strftime("%Y-%m-%d").to_string(),
+        author: format!("{} <{}>", commit.author.name, commit.author.email),
+        message: commit.message,
+        paths: paths.collect(),
+    }
+}

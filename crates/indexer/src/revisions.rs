@@ -1,0 +1,222 @@
+//! Takes a project's branches and tags, and all of a bare repository, straight from git.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use globset::GlobBuilder;
+use refscope_store::{Content, NewSnapshot, Snapshot, Stamp, Stamps, View, Writer};
+use refscope_vcs::{EntryKind, ObjectId, Ref, RefKind, Repository};
+use rustc_hash::FxHashMap;
+
+use crate::plan::{Plan, Read, Unread};
+use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, pipeline};
+
+/// Each revision is a whole list of files in a server's memory.
+const MOST_REVISIONS: usize = 200;
+
+/// What git holds of one project.
+#[derive(Default)]
+pub(crate) struct Revisions {
+    /// The revisions that are to be published.
+    pub(crate) plans: Vec<Plan>,
+    /// Those that are live already, and have not moved.
+    pub(crate) unchanged: Vec<Snapshot>,
+    pub(crate) notices: Vec<Notice>,
+    /// To be saved under [`stamps_name`] once the plans are published, if they differ from the stored ones.
+    pub(crate) stamps: Option<Stamps>,
+}
+
+impl Revisions {
+    pub(crate) fn has(&self, revision: &str) -> bool {
+        let planned = self.plans.iter().map(|plan| &plan.snapshot.revision);
+        planned.chain(self.unchanged.iter().map(|snapshot| &snapshot.revision)).any(|name| name == revision)
+    }
+}
+
+/// No project's name holds a slash.
+pub(crate) fn stamps_name(source: &Source) -> String {
+    format!("{}/git", source.name)
+}
+
+/// Whether the project has no files on the disk.
+pub(crate) fn is_bare(source: &Source) -> bool {
+    Repository::at(&source.directory).is_some_and(|repository| repository.is_bare())
+}
+
+/// Reads what is new in each wanted revision. The inner error is this project's alone.
+pub(crate) fn read(
+    source: &Source,
+    live: &View,
+    writer: &mut Writer,
+    progress: &Progress,
+) -> Result<Result<Revisions, SourceError>, Error> {
+    if source.options.refs.is_empty() && !is_bare(source) {
+        return Ok(Ok(Revisions::default()));
+    }
+    match read_all(source, live, writer, progress) {
+        Err(Error::Source(cause)) => Ok(Err(cause)),
+        outcome => outcome.map(Ok),
+    }
+}
+
+impl From<refscope_vcs::Error> for Error {
+    fn from(cause: refscope_vcs::Error) -> Self {
+        SourceError::Git(cause).into()
+    }
+}
+
+fn read_all(source: &Source, live: &View, writer: &mut Writer, progress: &Progress) -> Result<Revisions, Error> {
+    let mut revisions = Revisions::default();
+    let root = source.directory.canonicalize().map_err(|cause| SourceError::unreadable(&source.directory, cause))?;
+    let Some(repository) = Repository::discover(&root)? else {
+        revisions
+            .notices
+            .push(notice("it has no branches or tags to index, since it is not in a git repository".into()));
+        return Ok(revisions);
+    };
+    let mut wanted = choose(&repository.refs()?, &source.options.refs, &mut revisions.notices)?;
+    if repository.is_bare() {
+        let head = repository.head()?.ok_or_else(|| SourceError::NoCommit(source.directory.clone()))?;
+        wanted.insert(String::new(), head);
+    }
+    let stored = writer.stamps(&stamps_name(source))?;
+    let exclusions = Exclusions::new(&source.options.exclude)?;
+    let mut reading = Reading { source, repository, exclusions, root, known: stored.clone(), writer, progress };
+    let mut used = Stamps::default();
+    for (revision, commit) in wanted {
+        // It stands for the revision as a whole, and lets a later run skip even the listing.
+        let options = format!(
+            "{:?} {} {}",
+            source.options.exclude,
+            source.options.max_file_size.as_u64(),
+            reading.root.display()
+        );
+        let whole = Stamp::of(&[revision.as_bytes(), commit.as_str().as_bytes(), options.as_bytes()]);
+        let current =
+            live.snapshot(&source.name, &revision).filter(|current| current.commit.as_deref() == Some(commit.as_str()));
+        if let Some(current) = current.filter(|_| stored.contains_key(&whole)) {
+            revisions.unchanged.push(current.clone());
+            used.extend(stored.get_key_value(&whole));
+            continue;
+        }
+        let plan = reading.revision(revision, &commit)?;
+        reading.known.extend(&plan.stamps);
+        used.extend(&plan.stamps);
+        used.extend(plan.stamps.values().min().map(|&document| (whole, document)));
+        if !plan.snapshot.files.is_empty() {
+            revisions.plans.push(plan);
+        } else if plan.snapshot.revision.is_empty() {
+            return Err(SourceError::Empty(source.directory.clone()).into());
+        } else {
+            revisions.notices.push(notice(format!("`{}` is left out: it has no files here", plan.snapshot.revision)));
+        }
+    }
+    // The files of an unchanged revision were not listed. Those of its live snapshot keep their stamps.
+    let unlisted = revisions.unchanged.iter().flat_map(|snapshot| snapshot.slots.clone());
+    let documents: rustc_hash::FxHashSet<_> = unlisted.filter_map(|slot| live.file(slot).document()).collect();
+    let blobs = stored.iter().filter(|(_, document)| documents.contains(document));
+    used.extend(blobs);
+    revisions.stamps = (used != stored).then_some(used);
+    Ok(revisions)
+}
+
+fn notice(reason: String) -> Notice {
+    Notice { path: String::new(), reason }
+}
+
+/// The refs that the patterns match, by name. A remote's branch also answers to its name without the remote.
+fn choose(
+    refs: &[Ref],
+    patterns: &[String],
+    notices: &mut Vec<Notice>,
+) -> Result<BTreeMap<String, ObjectId>, SourceError> {
+    let mut chosen = BTreeMap::new();
+    for pattern in patterns {
+        let places =
+            [("refs/tags/", RefKind::Tag), ("refs/heads/", RefKind::Branch), ("refs/remotes/", RefKind::RemoteBranch)];
+        let place = places.iter().find_map(|&(prefix, kind)| Some((pattern.strip_prefix(prefix)?, Some(kind))));
+        let (short, kind) = place.unwrap_or((pattern, None));
+        let glob =
+            GlobBuilder::new(short).build().map_err(|cause| SourceError::BadRefs(cause.to_string()))?.compile_matcher();
+        let mut matches_any = false;
+        for found in refs.iter().filter(|found| kind.is_none_or(|kind| kind == found.kind)) {
+            let local =
+                found.name.split_once('/').filter(|_| found.kind == RefKind::RemoteBranch).map(|(_, name)| name);
+            if let Some(name) =
+                local.into_iter().chain([found.name.as_str()]).find(|name| *name == short || glob.is_match(name))
+            {
+                chosen.entry(name.to_owned()).or_insert_with(|| found.commit.clone());
+                matches_any = true;
+            }
+        }
+        notices.extend((!matches_any).then(|| notice(format!("no branch or tag matches `{pattern}`"))));
+    }
+    if chosen.len() > MOST_REVISIONS {
+        return Err(SourceError::BadRefs(format!("{} match, and the limit is {MOST_REVISIONS}", chosen.len())));
+    }
+    Ok(chosen)
+}
+
+struct Reading<'a> {
+    source: &'a Source,
+    repository: Repository,
+    exclusions: Exclusions,
+    root: PathBuf,
+    /// Grows with each revision, so the next reads only its differences.
+    known: Stamps,
+    writer: &'a mut Writer,
+    progress: &'a Progress,
+}
+
+impl Reading<'_> {
+    fn revision(&mut self, revision: String, commit: &ObjectId) -> Result<Plan, Error> {
+        let (project, source) = (self.source.name.clone(), Some(self.root.clone()));
+        let snapshot = NewSnapshot { project, revision, commit: Some(commit.to_string()), source, files: Vec::new() };
+        let mut plan = Plan::new(snapshot, Vec::new());
+        let (modified, max_size) = (self.repository.commit(commit)?.committer.time, self.source.options.max_file_size);
+        let (mut blobs, mut links) = (FxHashMap::default(), Vec::new());
+        for entry in
+            self.repository.files(commit)?.into_iter().filter(|entry| !self.exclusions.hides(&entry.path, false))
+        {
+            let is_odd = entry.path.split('/').any(|name| matches!(name, "" | "." | ".." | ".git"));
+            let refusal = match entry.kind {
+                EntryKind::Submodule => Some("it is a submodule, whose files are in another repository"),
+                _ if is_odd || blobs.contains_key(&entry.path) => {
+                    Some("its name cannot be a path, or reads as another's")
+                }
+                _ => None,
+            };
+            if let Some(why) = refusal {
+                plan.notices.push(Notice { path: entry.path, reason: format!("left out: {why}") });
+                continue;
+            }
+            let stamp = Some(Stamp::of(&[entry.path.as_bytes(), entry.id.as_str().as_bytes()]));
+            blobs.insert(entry.path.clone(), entry.id);
+            let file =
+                Unread { path: entry.path, on_disk: PathBuf::new(), size: entry.size, modified, stamp, max_size };
+            if entry.kind == EntryKind::Link && file.size <= max_size.as_u64() {
+                links.push(file);
+            } else {
+                plan.consider(file, &self.known);
+            }
+        }
+        let ids = |files: &[Unread]| files.iter().map(|file| &blobs[&file.path]).collect::<Vec<_>>();
+        for (target, link) in self.repository.blobs(&ids(&links))?.zip(links) {
+            plan.settle(link, Content::Link(String::from_utf8_lossy(&target?).into()));
+        }
+
+        let unread = std::mem::take(&mut plan.unread);
+        self.progress.begin(Phase::Reading, unread.len() as u64, unread.iter().map(|file| file.size).sum());
+        let jobs = self.repository.blobs(&ids(&unread))?.zip(unread).map(|(bytes, file)| (file.size, (file, bytes)));
+        let preparer = self.writer.preparer();
+        let prepare = |(file, bytes): (Unread, refscope_vcs::Result<Vec<u8>>)| {
+            Ok((Read::Prepared { prepared: preparer.prepare(&file.path, &bytes?)?, size: file.size }, file))
+        };
+        pipeline::run(jobs, prepare, |(read, file)| {
+            self.progress.advance(&self.source.name, 1, file.size);
+            plan.receive(file, read, self.writer)?;
+            self.progress.check_cancelled()
+        })?;
+        Ok(plan)
+    }
+}

@@ -1,0 +1,92 @@
+//! What the indexer takes from git: other revisions, and commit messages.
+
+use super::*;
+use crate::harness::assert_contains;
+
+#[test]
+fn branches_and_tags_are_indexed_without_a_checkout() {
+    let (sandbox, [added, ..]) = three_commits();
+    sandbox.git("demo", &["tag", "v1", &added]);
+    sandbox.git("demo", &["switch", "--create", "release/2"]);
+    sandbox.write("demo/src/b.c", format!("int backported;\n{LAST}"));
+    std::os::unix::fs::symlink("src/b.c", sandbox.path("demo/link")).unwrap();
+    sandbox.commit("demo", "Backport a fix");
+    sandbox.git("demo", &["switch", "main"]);
+    sandbox.git("", &["clone", "demo", "clone"]);
+    let arguments = ["clone", "--ref", "v*", "--ref", "release/2", "--ref", "typo"];
+    assert_contains(&sandbox.index(&arguments), "no branch or tag matches `typo`");
+    assert_contains(&sandbox.index(&arguments), "clone@release/2: 3 files, 68 B; no change");
+
+    let server = sandbox.serve(&[]);
+    assert_eq!(server.files("symbol=one"), ["/clone/src/b.c"]);
+    assert_eq!(server.files("symbol=one&rev=v1"), ["/clone/src/a.c"]);
+    assert!(server.files("symbol=backported").is_empty() && server.files("hist=backport").is_empty());
+    assert_eq!(server.files("hist=backport&rev=release/2"), ["/clone/link", "/clone/src/b.c"]);
+    assert_eq!(server.files("hist=counters&rev=v1"), ["/clone/src/a.c", "/clone/top.txt"]);
+    let results = server.page("/search?query=rev:release/2 backported&xrd=1");
+    assert_contains(&server.page(&link(&results, "class=\"s\"")), "backported");
+    assert_eq!(server.page("/raw/clone/link?rev=release/2"), "src/b.c");
+    assert_eq!(logged(&server, "/clone/src/b.c&rev=release/2").len(), 4);
+
+    let page = server.page("/xref/clone/src/b.c");
+    let switch = |to: &str| server.get(&format!("{}&line=2", link(&page, to))).header("location").to_owned();
+    assert_eq!(switch(">release/2"), "/xref/clone/src/b.c?rev=release/2#3");
+    assert_eq!(switch(">v1"), "/xref/clone/src/a.c?rev=v1#2");
+    assert_eq!(server.get("/switch/clone/link?rev=release/2&to=").header("location"), "/xref/clone/");
+
+    sandbox.git("clone", &["tag", "--delete", "v1"]);
+    sandbox.index(&[&arguments[..], &["--exclude", "*.txt"]].concat());
+    assert_eq!(server.get("/xref/clone/src/a.c?rev=v1").status, 404);
+    assert_eq!(server.files("full=int OR top&rev=release/2"), ["/clone/src/b.c"]);
+}
+
+#[test]
+fn hist_finds_messages_and_authors_under_todays_names() {
+    let (sandbox, [added, _, extended]) = three_commits();
+    sandbox.git("demo", &["commit", "--amend", "--no-edit", "--author", "Ünal Tester <unal@example.org>"]);
+    let server = sandbox.serve(&["demo"]);
+    let (code, both) = (&["/demo/src/b.c"][..], &["/demo/src/b.c", "/demo/top.txt"][..]);
+    for (query, files) in [
+        ("COUNTERS", both),
+        (&added[..8], both),
+        ("counters frobnicator", code),
+        ("\"fourth was missing\"", code),
+        ("ünal", code),
+        ("frob*", code),
+        ("*nicator", code),
+        ("frobnicater~1", code),
+        ("counters -fourth", &["/demo/top.txt"]),
+        ("frob", &[]),
+        (&extended, &[]),
+    ] {
+        assert_eq!(server.files(&format!("hist={query}")), files, "{query}");
+    }
+    let page = server.page("/search?hist=fourth");
+    assert_contains(&page, "A <b>fourth</b> was missing.");
+    assert_contains(&server.page(&link(&page, ">diff")), "four");
+    assert_eq!(server.json("/api/v1/search?hist=fourth")["results"]["/demo/src/b.c"][0]["line"], "A <b>fourth</b> was missing.");
+}
+
+#[test]
+fn hist_follows_new_commits_force_pushes_and_damage() {
+    let (sandbox, [_, moved, _]) = three_commits();
+    sandbox.index(&["demo"]);
+    let rewrite = |message| {
+        sandbox.git("demo", &["reset", "--hard", &moved]);
+        sandbox.write("demo/top.txt", message);
+        sandbox.commit("demo", message);
+    };
+    let found = || ["frobnicator", "again", "anew", "counters"].map(|word| sandbox.serve(&["demo"]).files(&format!("hist={word}")).len());
+    rewrite("Write it again");
+    assert_eq!(found(), [0, 1, 0, 2]);
+
+    rewrite("Write it anew");
+    sandbox.git("demo", &["reflog", "expire", "--expire=now", "--all"]);
+    sandbox.git("demo", &["gc", "--prune=now"]);
+    assert_eq!(found(), [0, 0, 1, 2]);
+
+    for version in sandbox.path("refscope-data/derived").read_dir().unwrap() {
+        sandbox.write(version.unwrap().path().join("history-1.sqlite"), "not a database ".repeat(100));
+    }
+    assert_eq!(found(), [0, 0, 1, 2]);
+}
