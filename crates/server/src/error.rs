@@ -6,6 +6,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 
+use crate::api::Problem;
 use crate::pages::Link;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -48,12 +49,9 @@ impl Error {
     }
 
     pub(crate) fn to_json(&self) -> Response {
-        let mut body = serde_json::json!({ "message": self.message });
-        if let Some(query) = &self.query {
-            body["field"] = query.field.into();
-            body["position"] = query.position.into();
-        }
-        (self.status, Json(body)).into_response()
+        let (field, position) = self.query.as_ref().map(|query| (query.field, query.position)).unzip();
+        let problem = Problem { message: &self.message, field, position: position.flatten() };
+        (self.status, Json(problem)).into_response()
     }
 }
 

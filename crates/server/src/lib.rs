@@ -3,6 +3,7 @@
 //! A request passes through `middleware`, is matched in the table of `routes`, and reaches its handler as a
 //! `Reader`: one view of the index, cut down to what that request may see. Handlers block, on threads of their own.
 
+mod api;
 mod assets;
 mod error;
 mod format;

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::{Error, Result};
 
+pub(crate) const TEXT: &str = "text/plain; charset=utf-8";
 pub(crate) const HTML: &str = "text/html; charset=utf-8";
 
 pub(crate) fn html(page: &impl Template) -> Result<Response> {

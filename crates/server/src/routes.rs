@@ -9,7 +9,7 @@ use axum::response::Response;
 use axum::routing::{MethodRouter, get};
 
 use crate::site::App;
-use crate::{Error, Reader, Result, assets, pages};
+use crate::{Error, Reader, Result, api, assets, pages};
 
 /// Answers one request. It may block.
 pub(crate) type Handler = fn(&Reader) -> Result<Response>;
@@ -45,6 +45,7 @@ impl Route {
 
 pub(crate) fn table() -> Vec<Route> {
     let mut routes = vec![Route::with("/healthz", get(async || "ok\n")), Route::with("/readyz", get(readiness))];
+    routes.extend(api::routes());
     routes.extend(assets::routes());
     routes.extend(pages::routes());
     routes.extend(crate::history::routes());
