@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use bytesize::ByteSize;
 use refscope_indexer::{Error, Options, Source};
 use refscope_store::Store;
@@ -18,6 +18,16 @@ impl Data {
     /// Opens the data directory, making it if need be.
     pub(crate) fn open_or_create(&self) -> anyhow::Result<Store> {
         Store::open(&self.path).map_err(|cause| anyhow!("{}: {cause}", self.path.display()))
+    }
+
+    /// Opens a data directory that exists, so that a mistyped name leaves nothing behind.
+    pub(crate) fn open(&self) -> anyhow::Result<Store> {
+        ensure!(
+            Store::exists_at(&self.path),
+            "there is no index in {}; name a source directory to index, or another data directory with --data",
+            self.path.display()
+        );
+        self.open_or_create()
     }
 }
 

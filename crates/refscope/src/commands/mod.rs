@@ -1,11 +1,14 @@
 //! The subcommands, one to a file.
 
 mod index;
+mod serve;
 
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Serve the code browser, indexing any source that is named
+    Serve(serve::Arguments),
     /// Bring the index up to date; a running server shows the result at once
     Index(index::Arguments),
 }
@@ -13,6 +16,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Serve(arguments) => serve::run(arguments),
             Self::Index(arguments) => index::run(arguments),
         }
     }

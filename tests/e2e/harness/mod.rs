@@ -1,0 +1,146 @@
+//! A scratch directory to run `refscope` in, and a client for the server that it starts there.
+//!
+//! ```text
+//! let sandbox = Sandbox::with(&[("demo/a.c", "int needle;\n")]);
+//! let server = sandbox.serve(&["demo"]);
+//! assert_eq!(server.files("symbol=needle"), ["/demo/a.c"]);
+//! ```
+
+mod server;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+pub(crate) use server::Server;
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// The working directory of every command, so paths are relative and the index is in `refscope-data`.
+pub(crate) struct Sandbox {
+    directory: TempDir,
+}
+
+impl Sandbox {
+    pub(crate) fn with(files: &[(&str, &str)]) -> Self {
+        let sandbox = Self { directory: TempDir::new().unwrap() };
+        files.iter().for_each(|(path, text)| sandbox.write(path, text));
+        sandbox
+    }
+
+    pub(crate) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.directory.path().join(relative)
+    }
+
+    pub(crate) fn write(&self, relative: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// Removes a file, or a directory with all that it holds.
+    pub(crate) fn remove(&self, relative: &str) {
+        let path = self.path(relative);
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+    }
+
+    /// A program that runs here, untouched by the user's own settings.
+    pub(crate) fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path("")).stdin(Stdio::null()).env_clear().env("HOME", self.path(""));
+        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_refscope"));
+        command.args(arguments);
+        command
+    }
+
+    /// Runs `refscope` to its end.
+    pub(crate) fn run(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    /// Runs `refscope index`, which must succeed, and returns its summary.
+    #[track_caller]
+    pub(crate) fn index(&self, arguments: &[&str]) -> String {
+        Outcome::of(self.command(&["index"]).args(arguments)).success()
+    }
+
+    /// Starts `refscope serve` on a free port, and waits until it is ready.
+    #[track_caller]
+    pub(crate) fn serve(&self, arguments: &[&str]) -> Server {
+        let server = Server::start(self.command(&["serve", "--listen", "127.0.0.1:0"]).args(arguments));
+        server.wait_until_ready();
+        server
+    }
+
+    /// Runs git in a directory, and returns what it printed, trimmed.
+    #[track_caller]
+    pub(crate) fn git(&self, directory: &str, arguments: &[&str]) -> String {
+        let mut git = self.program("git");
+        git.args(["-C", directory, "-c", "user.name=Test", "-c", "user.email=test@example.org"]);
+        Outcome::of(git.args(["-c", "init.defaultBranch=main"]).args(arguments)).success().trim().to_owned()
+    }
+
+    /// Commits all of a directory, making it a repository if need be, and returns the commit's id.
+    #[track_caller]
+    pub(crate) fn commit(&self, directory: &str, message: &str) -> String {
+        self.git(directory, &["init"]);
+        self.git(directory, &["add", "--all"]);
+        self.git(directory, &["commit", "--message", message]);
+        self.git(directory, &["rev-parse", "HEAD"])
+    }
+}
+
+/// How a program ended.
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    /// `None` if a signal ended it.
+    pub(crate) code: Option<i32>,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Outcome {
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// The output of a program that must have succeeded.
+    #[track_caller]
+    pub(crate) fn success(self) -> String {
+        assert_eq!(self.code, Some(0), "{self:?}");
+        self.stdout
+    }
+
+    /// Asserts an orderly failure whose message holds `cause`.
+    #[track_caller]
+    pub(crate) fn fails_with(&self, cause: &str) {
+        assert!(matches!(self.code, Some(1 | 2)), "{self:?}");
+        assert_contains(&self.stderr, cause);
+    }
+}
+
+#[track_caller]
+pub(crate) fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{text}");
+}
+
+/// Waits for something that another process will do.
+#[track_caller]
+pub(crate) fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !has_happened() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

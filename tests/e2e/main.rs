@@ -1,0 +1,7 @@
+//! Runs the real binary on small trees, as a user would. One binary keeps linking short.
+
+mod harness;
+
+mod api;
+mod indexing;
+mod serving;
