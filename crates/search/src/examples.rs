@@ -60,7 +60,7 @@ pub const EXAMPLES: &[Example] = &[
     filter("def:get*", "Names take wildcards and /regular expressions/."),
     filter("word:lock", "This whole word anywhere, in any case."),
     filter("lock path:lib/", "Only paths that contain this. Also file: and f:."),
-    filter("lock path:*.h", "Only paths that match this glob."),
+    filter("size path:*.h", "Only paths that match this glob."),
     filter(r"lock path:^lib/.*\.cpp$", "Only paths that match this regular expression."),
     filter("lock -path:test", "Any filter can exclude."),
     filter("lock lang:c++", "Only this language, by its name or an extension."),

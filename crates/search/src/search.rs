@@ -270,8 +270,7 @@ impl Search {
     fn step(&mut self, next: &mut usize, lines: &LineOptions) -> Result<Vec<FileHit>> {
         let budget = self.options.budget.renewed();
         budget.check()?;
-        let candidates = &self.order[*next..self.order.len().min(*next + FILES_PER_STEP / 2)];
-        let candidates = candidates.to_vec();
+        let candidates: Vec<Slot> = self.order[*next..].iter().copied().take(FILES_PER_STEP / 2).collect();
         *next += candidates.len();
         if !self.settle(candidates.iter().collect::<RoaringBitmap>() & &self.unread, &budget, true)? {
             self.out_of_time = true;

@@ -105,10 +105,9 @@ impl Parser<'_> {
                 (Some(')'), None) => return Err(unbalanced(')', "closes nothing").at(start)),
                 _ => {}
             }
-            // An operator with no term on one side is a name such as `OR`, if it stands alone.
-            let stands_alone = is_first && self.text[start..].iter().all(|c| c.is_alphabetic() || *c == ' ');
-            let stands_alone =
-                stands_alone && self.text[start..].split(|c| *c == ' ').filter(|w| !w.is_empty()).count() == 1;
+            // Alone, `OR` is a name like any other.
+            let mut after_letters = self.text[start..].iter().skip_while(|character| character.is_alphabetic());
+            let stands_alone = is_first && after_letters.all(|character| character.is_whitespace());
             let conjunction = if stands_alone { None } else { self.conjunction() };
             if conjunction.is_some() && is_first {
                 return Err(missing_term("before").at(start));

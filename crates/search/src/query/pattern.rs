@@ -69,7 +69,7 @@ pub(crate) fn compile(source: &str) -> Result<Regex, QueryError> {
 }
 
 /// Takes the line break out of every class, and anchors at lines. Fails on a literal line break.
-fn within_a_line(hir: Hir) -> Option<Hir> {
+pub(super) fn within_a_line(hir: Hir) -> Option<Hir> {
     let each = |parts: Vec<Hir>| parts.into_iter().map(within_a_line).collect::<Option<Vec<_>>>();
     Some(match hir.into_kind() {
         HirKind::Empty => Hir::empty(),

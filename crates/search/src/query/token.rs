@@ -5,7 +5,7 @@ use std::ops::{Bound, RangeBounds};
 
 use regex::Regex;
 
-use super::pattern::{compile, parse_regex};
+use super::pattern::{compile, parse_regex, within_a_line};
 use crate::QueryError;
 
 #[derive(Clone, Debug)]
@@ -39,6 +39,7 @@ impl TokenPattern {
     pub(crate) fn from_regex(written: String, source: &str) -> Result<Self, QueryError> {
         // Positions in a translation mean nothing to the reader.
         let hir = parse_regex(source, false).map_err(|error| QueryError { position: None, ..error })?;
+        let hir = within_a_line(hir).unwrap_or_else(regex_syntax::hir::Hir::fail);
         let prefixes = regex_syntax::hir::literal::Extractor::new().extract(&hir);
         let prefix = prefixes.longest_common_prefix().and_then(|bytes| bytes.utf8_chunks().next());
         let prefix = prefix.map_or("", |chunk| chunk.valid()).to_owned();
