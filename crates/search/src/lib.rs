@@ -13,6 +13,7 @@ mod facets;
 mod jump;
 mod limits;
 mod lines;
+mod parallel;
 mod paths;
 mod plan;
 mod query;

@@ -16,5 +16,7 @@ pub(crate) const EXPANSION: usize = 100_000;
 pub(crate) const SLOP: u32 = 10_000;
 /// Lines shown on each side of a match.
 pub(crate) const CONTEXT_LINES: u32 = 100;
+/// Text without a space that the split strings of more files may hold is a common word, not a message.
+pub(crate) const SPLIT_WORD_FILES: u64 = 50;
 /// The running time of a search whose caller sets no other.
 pub(crate) const TIME: Duration = Duration::from_secs(10);

@@ -33,7 +33,7 @@ impl FoldedPaths {
         &self.text[self.starts[slot as usize]..self.starts[slot as usize + 1] - 1]
     }
 
-    fn containing(&self, within: &RoaringBitmap, text: &str) -> RoaringBitmap {
+    pub(crate) fn containing(&self, within: &RoaringBitmap, text: &str) -> RoaringBitmap {
         let finder = memchr::memmem::Finder::new(text);
         if text.is_empty() || text.contains('\0') || within.len() * 4 < self.starts.len() as u64 {
             return within.iter().filter(|&slot| finder.find(self.get(slot).as_bytes()).is_some()).collect();

@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
-use refscope_store::{FrameId, Slot, View};
+use refscope_store::{Field as Dictionary, FrameId, Slot, View};
 use refscope_syntax::words;
 use roaring::RoaringBitmap;
 
 use crate::aside::Aside;
+use crate::paths::FoldedPaths;
 use crate::plan::{Test, Wanted};
-use crate::query::Field;
+use crate::query::{Field, Pattern};
 use crate::{Request, SearchError, dictionary};
 
 /// BM25's `k1` and `b`, and the file size that it takes as usual.
@@ -19,6 +20,7 @@ const USUAL_BYTES: f32 = 16_384.0;
 const DEFINING: f32 = 2.0;
 const NAMESAKE: f32 = 3.0;
 const WHOLE_WORD: f32 = 2.0;
+const MOST_WORDS_COUNTED: usize = 4;
 
 /// The order of results. Files that tie go by path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -129,15 +131,7 @@ impl<'a> Ranking<'a> {
                 }
             }
             Test::Phrase(..) => self.add_counts(leaf.counts.iter().copied(), weight),
-            Test::Code(pattern) => {
-                self.add_counts(leaf.frames.iter().map(|frame| (frame, 1)), weight);
-                // `grow(` and `->grow()` ask for `grow` as much as the bare name does.
-                let name = pattern.literal().unwrap_or_default().trim_matches(|c| "()->.:<&* ;".contains(c));
-                if words::is_identifier(name) {
-                    self.add_postings(refscope_store::Field::Words, &words::fold(name), weight * WHOLE_WORD)?;
-                    self.add_name(name, !pattern.match_case, weight)?;
-                }
-            }
+            Test::Code(pattern) => self.add_code(pattern, &leaf.frames, weight)?,
             Test::Listed(places) => {
                 for (&slot, places) in places {
                     self.scores[slot as usize] += weight * self.saturate(slot, places.len() as u32);
@@ -150,20 +144,51 @@ impl<'a> Ranking<'a> {
         Ok(())
     }
 
+    /// The index cannot count a pattern, but it can count the words in it. That also puts first the candidates
+    /// that are most likely to match, so a page reads fewer in vain.
+    fn add_code(&mut self, pattern: &Pattern, frames: &RoaringBitmap, weight: f32) -> Result<(), SearchError> {
+        let Some(text) = pattern.literal() else {
+            self.view
+                .slots_of(frames)
+                .iter()
+                .for_each(|slot| self.scores[slot as usize] += weight * self.saturate(slot, 1));
+            return Ok(());
+        };
+        self.add_counts(frames.iter().map(|frame| (frame, 1)), weight);
+        let mut together: Option<Vec<(FrameId, u32)>> = None;
+        for word in words::identifiers(text).filter(|word| word.len() > 2).take(MOST_WORDS_COUNTED) {
+            let mut counts = self.postings(Dictionary::Words, &words::fold(&text[word]))?;
+            if counts.is_empty() {
+                continue;
+            }
+            counts.retain_mut(|(frame, count)| match &together {
+                None => frames.contains(*frame),
+                Some(earlier) => earlier.binary_search_by_key(frame, |entry| entry.0).is_ok_and(|index| {
+                    *count = earlier[index].1.min(*count);
+                    true
+                }),
+            });
+            together = Some(counts);
+        }
+        self.add_counts(together.into_iter().flatten(), weight * WHOLE_WORD);
+        // `grow(` and `->grow()` ask for `grow` as much as the bare name does.
+        let name = text.trim_matches(|c| "()->.:<&* ;".contains(c));
+        if words::is_identifier(name) {
+            self.add_name(name, !pattern.match_case, weight)?;
+        }
+        Ok(())
+    }
+
     /// Credits the files that define `name` or are called after it.
     fn add_name(&mut self, name: &str, in_any_case: bool, weight: f32) -> Result<(), SearchError> {
         if !self.add_definers(name, weight)? && in_any_case {
-            for spelling in dictionary::spellings(self.view, refscope_store::Field::Symbols, name)? {
+            for spelling in dictionary::spellings(self.view, Dictionary::Symbols, name)? {
                 self.add_definers(&spelling, weight)?;
             }
         }
-        for slot in self.candidates {
-            let path = &self.view.file(slot).path;
-            let stem = path.rsplit_once('.').map_or(&**path, |(stem, _)| stem).as_bytes();
-            if let Some((directory, tail)) = stem.len().checked_sub(name.len()).map(|start| stem.split_at(start))
-                && directory.ends_with(b"/")
-                && tail.eq_ignore_ascii_case(name.as_bytes())
-            {
+        let (paths, start) = (FoldedPaths::of(self.view), format!("/{}.", words::fold(name)));
+        for slot in paths.containing(self.candidates, &start) {
+            if paths.get(slot).rsplit_once(&start).is_some_and(|(_, extension)| !extension.contains('/')) {
                 self.scores[slot as usize] += weight * NAMESAKE;
             }
         }
@@ -171,7 +196,8 @@ impl<'a> Ranking<'a> {
     }
 
     fn add_definers(&mut self, name: &str, weight: f32) -> Result<bool, SearchError> {
-        let counts = self.add_postings(refscope_store::Field::Symbols, name, weight * DEFINING)?;
+        let counts = self.postings(Dictionary::Symbols, name)?;
+        self.add_counts(counts.iter().copied(), weight * DEFINING);
         let files = counts.iter().flat_map(|&(frame, _)| self.view.slots_of_frame(frame));
         let files = files.collect::<RoaringBitmap>() & self.candidates;
         let is_defined = !files.is_empty();
@@ -180,16 +206,10 @@ impl<'a> Ranking<'a> {
         Ok(is_defined)
     }
 
-    fn add_postings(
-        &mut self,
-        field: refscope_store::Field,
-        term: &str,
-        weight: f32,
-    ) -> Result<Vec<(FrameId, u32)>, SearchError> {
+    fn postings(&self, dictionary: Dictionary, term: &str) -> Result<Vec<(FrameId, u32)>, SearchError> {
         let mut counts = Vec::new();
-        self.view.postings(field, term, |frame, count| counts.push((frame, count)))?;
+        self.view.postings(dictionary, term, |frame, count| counts.push((frame, count)))?;
         counts.sort_unstable();
-        self.add_counts(counts.iter().copied(), weight);
         Ok(counts)
     }
 

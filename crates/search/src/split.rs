@@ -9,7 +9,7 @@ use crate::lines::Matcher;
 use crate::plan::{Leaf, Need, Planner, Reader};
 use crate::query::{Node, Pattern};
 use crate::search::planner;
-use crate::{FileHit, LineKind, LineOptions, Occurrence, Occurrences, Options, Search, SearchError};
+use crate::{FileHit, LineKind, LineOptions, Occurrence, Occurrences, Options, Search, SearchError, limits};
 
 const FILES_PER_READ: usize = 32;
 
@@ -32,7 +32,8 @@ impl Search {
         let (view, budget) = (&*self.view, &options.budget);
         let frames = need.frames(&|text| budget.check().and_then(|()| Ok(view.frames_with_split_string(text)?)))?;
         let candidates = view.slots_of(&frames) & &asked.scope;
-        if candidates.is_empty() {
+        let is_word = pattern.literal().is_some_and(|text| !text.contains(' '));
+        if candidates.is_empty() || (is_word && candidates.len() > limits::SPLIT_WORD_FILES) {
             return Ok(Vec::new());
         }
         let mut planner = Planner { assumes_code: true, ..planner(view, &self.visible, &options) };
@@ -69,13 +70,13 @@ impl Search {
 /// Where the parts lie of each match that no single literal holds.
 fn parts_of_matches(pattern: &Pattern, joined: &SplitString) -> Vec<Occurrence> {
     let mut parts = Vec::new();
-    for found in pattern.regex.find_iter(&joined.text).filter(|found| !found.is_empty()) {
+    for found in pattern.find(&joined.text, usize::MAX).into_iter().filter(|found| !found.is_empty()) {
         let piece_at = |offset: usize| joined.pieces.partition_point(|piece| piece.0 as usize <= offset) - 1;
-        let (first, last) = (piece_at(found.start()), piece_at(found.end() - 1));
+        let (first, last) = (piece_at(found.start), piece_at(found.end - 1));
         for index in (first..=last).filter(|_| first < last) {
             let (start, position) = (joined.pieces[index].0 as usize, joined.pieces[index].1);
             let end = joined.pieces.get(index + 1).map_or(joined.text.len(), |next| next.0 as usize);
-            let (from, to) = (found.start().max(start), found.end().min(end));
+            let (from, to) = (found.start.max(start), found.end.min(end));
             // A raw or continued literal has line breaks of its own.
             let before = &joined.text[start..from];
             let column = before.rfind('\n').map_or(position.column as usize + before.len(), |at| before.len() - at - 1);

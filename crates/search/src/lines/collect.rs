@@ -7,8 +7,10 @@ use memchr::{memchr, memchr_iter, memrchr};
 use refscope_store::{Frame, FrameId, Slot, View};
 use refscope_syntax::{FrameFacts, Mark};
 
-use super::spans::{Span, code_spans, phrase_spans, token_spans};
+use super::phrase_spans;
+use super::spans::{Span, token_spans};
 use super::{FileHit, Line, LineKind, LineOptions};
+use crate::parallel::map_parts;
 use crate::plan::{Leaf, Test};
 use crate::{Budget, Occurrence, SearchError, limits};
 
@@ -37,13 +39,25 @@ struct Known {
     places: Vec<Occurrence>,
 }
 
+/// A frame that has matches.
+struct Matching {
+    /// An index into the files asked for.
+    file: usize,
+    frame: Arc<Frame>,
+    facts: Arc<FrameFacts>,
+    /// By their starts.
+    spans: Vec<Span>,
+}
+
 impl Matcher<'_> {
     /// The files in the order asked. All are read together, because each call to the store has a fixed cost.
     pub(crate) fn files(&self, slots: &[Slot]) -> Result<Vec<FileHit>> {
         if self.options.context > 0 || self.leaves.iter().any(|leaf| matches!(leaf.test, Test::Listed(_))) {
             self.view.summaries(slots)?;
         }
-        let mut files = slots.iter().map(|&slot| self.open(slot)).collect::<Result<Vec<_>>>()?;
+        let open = |slots: &[Slot]| slots.iter().map(|&slot| self.open(slot)).collect::<Result<Vec<_>>>();
+        let has_phrase = self.leaves.iter().any(|leaf| matches!(leaf.test, Test::Phrase(..)));
+        let mut files = if has_phrase { map_parts(slots, open) } else { open(slots) }?;
         // With a limit, the first frames of a file are often enough.
         let mut share = if self.options.limit.is_some_and(|limit| limit < 100) { 1 } else { FRAMES_PER_ROUND };
         loop {
@@ -56,7 +70,9 @@ impl Matcher<'_> {
             if round.is_empty() {
                 break;
             }
-            self.read(round, &mut files)?;
+            for Matching { file, frame, facts, spans } in map_parts(&round, |part| self.read(part, slots))? {
+                self.add_lines(&mut files[file].hit, &frame, &facts, &spans);
+            }
             share = (share + 1).min(FRAMES_PER_ROUND);
         }
         files.into_iter().map(|file| self.with_context(file.hit)).collect()
@@ -88,36 +104,41 @@ impl Matcher<'_> {
         Ok(Open { hit, unread })
     }
 
-    fn read(&self, round: Vec<(usize, FrameId, Known)>, files: &mut [Open]) -> Result<()> {
-        self.budget.check()?;
+    fn read(&self, round: &[(usize, FrameId, Known)], slots: &[Slot]) -> Result<Vec<Matching>> {
         let texts = self.view.frames(&round.iter().map(|entry| entry.1).collect::<Vec<_>>())?;
+        let leaves_in = |id| self.leaves.iter().filter(move |leaf| leaf.frames.contains(id)).map(|leaf| &leaf.test);
         let mut matching = Vec::new();
-        for ((index, id, Known { mut spans, places }), frame) in round.into_iter().zip(texts) {
+        for (&(file, id, ref known), frame) in round.iter().zip(texts) {
             self.budget.check()?;
-            spans.extend(place_spans(&frame, &places));
-            let mut has_token = false;
-            for leaf in self.leaves.iter().filter(|leaf| leaf.frames.contains(id)) {
-                match &leaf.test {
-                    Test::Code(pattern) => spans.extend(code_spans(pattern, &frame.text)),
-                    test => has_token |= matches!(test, Test::Token(..)),
+            let mut spans = [&known.spans[..], &place_spans(&frame, &known.places)].concat();
+            for test in leaves_in(id) {
+                if let Test::Code(pattern) = test {
+                    spans.extend(pattern.find(&frame.text, usize::MAX));
                 }
             }
-            if has_token || !spans.is_empty() {
-                matching.push((index, id, frame, spans));
+            if !spans.is_empty() || leaves_in(id).any(|test| matches!(test, Test::Token(..))) {
+                matching.push((file, id, frame, spans));
             }
         }
         let facts = self.view.facts_of_frames(&matching.iter().map(|entry| entry.1).collect::<Vec<_>>())?;
-        for ((index, id, frame, mut spans), facts) in matching.into_iter().zip(facts) {
-            let hit = &mut files[index].hit;
-            for leaf in self.leaves.iter().filter(|leaf| !hit.has_more && leaf.frames.contains(id)) {
-                if let Test::Token(field, pattern) = &leaf.test {
-                    token_spans((*field, pattern), self.view.file(hit.slot).language, &frame.text, &facts, &mut spans);
+        let with_tokens =
+            |((file, id, frame, mut spans), facts): ((usize, _, Arc<Frame>, Vec<Span>), Arc<FrameFacts>)| {
+                for test in leaves_in(id) {
+                    self.budget.check()?;
+                    if let Test::Token(field, pattern) = test {
+                        token_spans(
+                            (*field, pattern),
+                            self.view.file(slots[file]).language,
+                            &frame.text,
+                            &facts,
+                            &mut spans,
+                        );
+                    }
                 }
-            }
-            spans.sort_unstable_by_key(|span| span.start);
-            self.add_lines(hit, &frame, &facts, &spans);
-        }
-        Ok(())
+                spans.sort_unstable_by_key(|span| span.start);
+                Ok(Matching { file, frame, facts, spans })
+            };
+        matching.into_iter().zip(facts).map(with_tokens).collect()
     }
 
     fn add_lines(&self, hit: &mut FileHit, frame: &Frame, facts: &FrameFacts, mut spans: &[Span]) {

@@ -57,7 +57,7 @@ impl Leaf {
     }
 
     pub(crate) fn matches_code(&self, line: &str) -> bool {
-        matches!(&self.test, Test::Code(pattern) if pattern.regex.is_match(line))
+        matches!(&self.test, Test::Code(pattern) if pattern.is_in(line))
     }
 }
 

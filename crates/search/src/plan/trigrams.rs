@@ -134,12 +134,26 @@ fn choice(shapes: Vec<Shape>) -> Shape {
 fn sequence(parts: &[Hir], odd_letters: &mut Strings) -> Shape {
     let (mut needs, mut run) = (Vec::new(), Strings::from([Vec::new()]));
     for part in parts {
-        match analyse(part, odd_letters) {
-            Shape::Exact(next) if run.len() * next.len() <= MOST_STRINGS => {
-                run = run.iter().flat_map(|left| next.iter().map(|right| [&left[..], right].concat())).collect();
+        // `x+` joins what is before it as one `x` would, and likewise what is after it.
+        let repeated = match part.kind() {
+            HirKind::Repetition(repetition) if repetition.min > 0 => Some(analyse(&repetition.sub, odd_letters)),
+            _ => None,
+        };
+        let (shape, is_repeated) = repeated.map_or_else(|| (analyse(part, odd_letters), false), |shape| (shape, true));
+        let next = match shape {
+            Shape::Exact(next) => next,
+            Shape::Open(need) => {
+                needs.extend([Need::one_of(std::mem::replace(&mut run, [Vec::new()].into())), need]);
+                continue;
             }
-            Shape::Exact(next) => needs.push(Need::one_of(std::mem::replace(&mut run, next))),
-            Shape::Open(need) => needs.extend([Need::one_of(std::mem::replace(&mut run, [Vec::new()].into())), need]),
+        };
+        if run.len() * next.len() <= MOST_STRINGS {
+            run = run.iter().flat_map(|left| next.iter().map(|right| [&left[..], right].concat())).collect();
+        } else {
+            needs.push(Need::one_of(std::mem::replace(&mut run, next.clone())));
+        }
+        if is_repeated {
+            needs.push(Need::one_of(std::mem::replace(&mut run, next)));
         }
     }
     if needs.is_empty() {
@@ -157,18 +171,18 @@ fn class_shape(class: &Class, odd_letters: &mut Strings) -> Shape {
     let Some(class) = class else { return Shape::Open(Need::NONE) };
     let encode = |character: char| character.to_ascii_lowercase().to_string().into_bytes();
     let members = class.iter().flat_map(|range| range.start()..=range.end());
-    let members: Vec<char> = members.take(MOST_STRINGS + 1).collect();
-    if members.len() > MOST_STRINGS {
+    // Case folding may halve their number.
+    let mut strings: Strings = members.take(2 * MOST_STRINGS + 1).map(encode).collect();
+    if strings.len() > MOST_STRINGS {
         // Text outside ASCII is rare in code, so the first byte alone narrows well.
         let first_bytes = class.iter().flat_map(|range| encode(range.start())[0]..=encode(range.end())[0]);
-        let is_foreign = !members[0].is_ascii();
+        let is_foreign = strings.iter().all(|text| !text.is_ascii());
         return Shape::Open(if is_foreign {
             Need::one_of(first_bytes.map(|byte| vec![byte]).collect())
         } else {
             Need::NONE
         });
     }
-    let mut strings: Strings = members.into_iter().map(encode).collect();
     for (odd, plain) in ODD_LETTERS {
         if strings.contains(&encode(plain)) && strings.remove(&encode(odd)) {
             odd_letters.insert(encode(odd));
@@ -197,7 +211,7 @@ mod tests {
             (r"get\w+Operand\(", "(get & operand()"),
             (r"^Create(Add|Sub)\b", "(createadd | createsub)"),
             ("(?i)Mask", "(mask | \u{17f} | \u{212a})"),
-            ("0x[0-9a-f]{16}ULL", "ull"),
+            ("0x[01]{16}ULL", "((0x0 | 0x1) & (0ull | 1ull))"),
             ("={8}", "==="),
             ("@@", "@@"),
             ("abc|d*", "()"),

@@ -1,11 +1,12 @@
 //! Reads the frames that settle what the index leaves open.
 
-use refscope_store::{Frame, FrameId, Slot, View};
+use refscope_store::{FrameId, Slot, View};
 use roaring::RoaringBitmap;
 
 use super::{Doubt, Leaf, Plan, Result, Test};
 use crate::Budget;
-use crate::lines::{code_spans, phrase_spans};
+use crate::lines::phrase_spans;
+use crate::parallel::map_parts;
 use crate::query::{Occur, Pattern};
 
 /// The most frames that are in memory at once.
@@ -55,19 +56,24 @@ impl Leaf {
         if let Test::Code(pattern) = &self.test {
             return self.verify_code(pattern, files, reader);
         }
-        let mut found = RoaringBitmap::new();
-        for slot in files {
-            if !phrase_spans(reader.view, slot, self, 1, reader.budget)?.is_empty() {
-                found.insert(slot);
-            }
-        }
-        Ok(found)
+        let holders = map_parts(&Vec::from_iter(files), |slots| {
+            let holds = |&slot: &Slot| {
+                Ok((!phrase_spans(reader.view, slot, self, 1, reader.budget)?.is_empty()).then_some(slot))
+            };
+            slots.iter().map(holds).collect()
+        })?;
+        Ok(holders.into_iter().flatten().collect())
     }
 
     /// Reads in rounds, a few more frames of each file every time, because most files match in their first.
     fn verify_code(&self, pattern: &Pattern, files: &RoaringBitmap, reader: Reader) -> Result<RoaringBitmap> {
         let Reader { view, budget, will_show } = reader;
-        let has_match = |frame: &Frame| code_spans(pattern, &frame.text).next().is_some();
+        let have_matches = |frames: &[FrameId]| {
+            Ok(match will_show {
+                true => view.frames(frames)?.iter().map(|frame| pattern.is_in(&frame.text)).collect(),
+                false => view.scan_frames(frames)?.iter().map(|frame| pattern.is_in(&frame.text)).collect(),
+            })
+        };
         let mut unread: Vec<_> = files.iter().map(|slot| (slot, self.frames.range(view.frames_of(slot)))).collect();
         let (mut found, mut share) = (RoaringBitmap::new(), 1);
         while !unread.is_empty() {
@@ -75,10 +81,7 @@ impl Leaf {
             for batch in round.collect::<Vec<_>>().chunks(FRAMES_PER_READ) {
                 budget.check()?;
                 let (slots, frames): (Vec<Slot>, Vec<FrameId>) = batch.iter().copied().unzip();
-                let outcomes: Vec<bool> = match will_show {
-                    true => view.frames(&frames)?.iter().map(|frame| has_match(frame)).collect(),
-                    false => view.scan_frames(&frames)?.iter().map(has_match).collect(),
-                };
+                let outcomes: Vec<bool> = map_parts(&frames, have_matches)?;
                 found.extend(slots.into_iter().zip(outcomes).filter(|outcome| outcome.1).map(|outcome| outcome.0));
             }
             unread.retain(|(slot, frames)| !found.contains(*slot) && frames.len() > 0);

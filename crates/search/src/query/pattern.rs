@@ -1,7 +1,10 @@
 //! Substrings and regular expressions that are matched line by line.
 
 use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
+use memchr::memmem;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{
@@ -13,11 +16,12 @@ use crate::{QueryError, limits};
 /// A pattern that cannot match a line break, so that it may run over many lines at once.
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
-    pub(crate) written: String,
-    pub(crate) is_regex: bool,
+    written: String,
+    is_regex: bool,
     pub(crate) match_case: bool,
-    pub(crate) hir: Hir,
-    pub(crate) regex: Regex,
+    pub(crate) hir: Arc<Hir>,
+    /// Compiling takes as long as reading dozens of frames, and a substring seldom needs it.
+    regex: Arc<OnceLock<Regex>>,
 }
 
 impl Pattern {
@@ -30,12 +34,36 @@ impl Pattern {
             );
             QueryError { position: written.chars().position(|character| character == '\n'), ..error }
         })?;
-        Ok(Self { written: written.to_owned(), is_regex, match_case, regex: compile(&hir.to_string())?, hir })
+        let regex = if is_regex { compile(&hir.to_string())?.into() } else { OnceLock::new() };
+        Ok(Self { written: written.to_owned(), is_regex, match_case, hir: Arc::new(hir), regex: Arc::new(regex) })
     }
 
     /// The text, if this is not a regular expression.
     pub(crate) fn literal(&self) -> Option<&str> {
         (!self.is_regex).then_some(&self.written)
+    }
+
+    pub(crate) fn is_in(&self, lines: &str) -> bool {
+        !self.find(lines, 1).is_empty()
+    }
+
+    /// The first `limit` matches in some whole lines.
+    pub(crate) fn find(&self, lines: &str, limit: usize) -> Vec<Range<usize>> {
+        // No line starts after the last line break.
+        let text = lines.strip_suffix('\n').unwrap_or(lines);
+        let substrings = |text: &str, wanted: &str| {
+            memmem::find_iter(text.as_bytes(), wanted).take(limit).map(|start| start..start + wanted.len()).collect()
+        };
+        match self.literal().filter(|wanted| !wanted.is_empty()) {
+            Some(wanted) if self.match_case => substrings(text, wanted),
+            Some(wanted) if wanted.is_ascii() && text.is_ascii() => {
+                substrings(&text.to_ascii_lowercase(), &wanted.to_ascii_lowercase())
+            }
+            _ => {
+                let compile = || compile(&self.hir.to_string()).expect("the longest query is a small expression");
+                self.regex.get_or_init(compile).find_iter(text).take(limit).map(|found| found.range()).collect()
+            }
+        }
     }
 }
 

@@ -177,6 +177,12 @@ fn a_query_past_a_limit_is_refused_and_one_at_it_is_not() {
     }
 }
 
+#[test]
+fn the_longest_substring_is_found_in_any_case() {
+    let pattern = Pattern::new(&"\u{3b8}k".repeat(limits::QUERY_LENGTH / 2), false, false).unwrap();
+    assert!(pattern.is_in(&"\u{398}K".repeat(limits::QUERY_LENGTH / 2)));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

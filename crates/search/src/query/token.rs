@@ -58,6 +58,14 @@ impl TokenPattern {
         }
     }
 
+    /// Tests a token as it is written in the text of `field`.
+    pub(crate) fn matches_folded(&self, field: super::Field, token: &str) -> bool {
+        match self {
+            Self::Exact(word) if !field.holds_names() && token.is_ascii() => word.eq_ignore_ascii_case(token),
+            _ => self.matches(&field.fold(token)),
+        }
+    }
+
     /// What every matching token starts with.
     pub(crate) fn prefix(&self) -> &str {
         match self {
