@@ -4,4 +4,5 @@ mod harness;
 
 mod api;
 mod indexing;
+mod pages;
 mod serving;
