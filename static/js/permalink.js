@@ -1,12 +1,19 @@
 // Pins what the page shows and hands over the link.
 
-import { element, openDialog, tool } from "./dom.js";
+import { element, openDialog, targetOf, tool } from "./dom.js";
 import { bind } from "./keys.js";
 import { messageOf, request, site } from "./site.js";
 import { toast } from "./toast.js";
 
 export function setUpPermalink() {
-  if (site.at) bind("y", () => void pin().then(show, (error) => toast(messageOf(error))));
+  if (!site.at) return;
+  const pinAndShow = () => void pin().then(show, (error) => toast(messageOf(error)));
+  bind("y", pinAndShow);
+  document.addEventListener("submit", (event) => {
+    if (!targetOf(event, "form.pin")) return;
+    event.preventDefault();
+    pinAndShow();
+  });
 }
 
 async function pin() {

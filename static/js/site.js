@@ -1,6 +1,6 @@
 // What the server says about this page, and the one way to build an address or ask the API.
 
-const { page = "", base = "", at = "", path = "", project = "" } = document.body.dataset;
+const { page = "", base = "", at = "", path = "", project = "", partLines } = document.body.dataset;
 
 /** `at` names the set of snapshots that the page was drawn from. */
 export const site = { page, base, at, path, project };
@@ -26,7 +26,10 @@ export function address(route, parameters = {}) {
  * @param {number} line
  */
 export function lineAddress(file, line) {
-  return `${address(`/xref${file.split("/").map(encodeURIComponent).join("/")}`)}#${line}`;
+  // A very long file is shown in parts.
+  const part = Math.ceil(line / Number(partLines));
+  const route = `/xref${file.split("/").map(encodeURIComponent).join("/")}`;
+  return `${address(route, { part: part > 1 ? part : undefined })}#${line}`;
 }
 
 /**

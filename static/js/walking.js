@@ -4,18 +4,27 @@ import { find, links } from "./dom.js";
 import { bind } from "./keys.js";
 
 /** A file with no lines to show stands for itself. */
-const ROWS = "a.s, tr.file:not(:has(a.s)) .f > a, #dirlist .name a, .choices a, .cards .name";
+const ROWS =
+  "a.s, tr.file:not(:has(a.s)) .f > a, #dirlist .name a, .choices a, .cards .name, .sites a, .hierarchy li > a:first-child, .candidates h2 a, #revisions tr > td:first-child > a:last-of-type";
 const FILES = "tr.file .f > a";
 
 export function setUpWalking() {
   if (find(".workspace")) return;
   bind("j k", (key) => step(links(ROWS), key === "j"));
   bind("J K", (key) => step(links(FILES), key === "J"));
+  bind("n b", (key) => step(changes(), key === "n"));
   bind("[ ]", (key) => {
     const current = find(".slider .sel");
     const page = key === "]" ? current?.nextElementSibling : current?.previousElementSibling;
     return page instanceof HTMLAnchorElement && page.click();
   });
+}
+
+/** The first row of each change in a diff. */
+function changes() {
+  const rows = links("main .change");
+  for (const row of rows) row.tabIndex = -1;
+  return rows;
 }
 
 /**
@@ -36,6 +45,6 @@ function step(allRows, isForward) {
       ? rows.find(isAhead)
       : rows.findLast(isAhead);
   row?.focus({ preventScroll: true });
-  row?.scrollIntoView({ block: "nearest" });
+  row?.scrollIntoView({ block: row.matches(".change") ? "center" : "nearest" });
   return rows.length > 0;
 }
