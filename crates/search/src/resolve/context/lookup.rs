@@ -1,0 +1,283 @@
+//! Finds a name from a scope outward, and in namespaces.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use refscope_store::Declared;
+use refscope_syntax::{Flags, Kind};
+
+use super::types::{Instance, Shape};
+use super::{Context, Found, Site, Start, memo};
+use crate::resolve::declarations::{Sym, join, last_name};
+
+/// Of the files that define a class of one name, the nearest this many are read.
+const DEFINITIONS_CONSIDERED: usize = 32;
+
+/// What a name's place in the source allows it to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Want {
+    Anything,
+    /// A type or a namespace.
+    Type,
+    /// A class or an enum.
+    Tag,
+}
+
+impl Want {
+    pub(super) fn allows(self, symbol: &Sym) -> bool {
+        match symbol.kind {
+            Kind::Macro => false,
+            Kind::Using => true,
+            Kind::Typedef | Kind::Namespace | Kind::NamespaceAlias | Kind::TemplateParameter => self != Self::Tag,
+            _ => symbol.is_tag() || (self == Self::Anything && !symbol.has(Flags::CONSTRUCTOR)),
+        }
+    }
+}
+
+/// A namespace that `using namespace` makes visible.
+#[derive(Clone)]
+pub(super) struct Nominated {
+    namespace: Arc<str>,
+    /// Its names appear as if in the nearest namespace around both it and the directive: this one's length.
+    appears_in: usize,
+}
+
+impl Nominated {
+    fn new(namespace: Arc<str>, directive_in: &str) -> Self {
+        let shared = enclosing(directive_in).find(|outer| enclosing(&namespace).any(|other| other == *outer));
+        Self { appears_in: shared.map_or(0, str::len), namespace }
+    }
+}
+
+/// A namespace and those around it, innermost first.
+pub(super) fn enclosing(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| path.rsplit_once("::").map_or("", |parts| parts.0)))
+}
+
+/// The scopes around a place, innermost first.
+#[derive(Default)]
+pub(super) struct Scopes {
+    /// Functions, classes and templates; each class with its instance.
+    pub(super) symbols: Vec<(Sym, Option<Rc<Instance>>)>,
+    pub(super) namespace: Arc<str>,
+}
+
+impl Context<'_> {
+    pub(super) fn scopes(&self, site: &Site) -> Scopes {
+        let mut scopes = Scopes::default();
+        let (mut next, mut start) = (site.scope.map(|id| site.source.symbol(id)), site.start);
+        let mut instance = site.instance.clone();
+        while let Some(symbol) = next.take() {
+            if let Some(path) = symbol.namespace_path() {
+                scopes.namespace = path;
+                break;
+            }
+            if scopes.symbols.iter().any(|seen| seen.0 == symbol) {
+                break;
+            }
+            let own = (symbol.is_tag() && start == Start::Inside).then(|| {
+                let known = instance.as_ref().and_then(|instance| instance.of(&symbol)).cloned();
+                known.unwrap_or_else(|| self.plain_instance(&symbol))
+            });
+            scopes.symbols.push((symbol.clone(), own));
+            next = symbol.container();
+            let owner = if start == Start::Qualifier { Shape::Unknown } else { self.written_owner(&symbol) };
+            match owner {
+                Shape::Namespace(path) => {
+                    scopes.namespace = path;
+                    break;
+                }
+                Shape::Class(class) => {
+                    next = Some(class.symbol.clone());
+                    instance = instance.filter(|known| known.of(&class.symbol).is_some()).or(Some(class));
+                }
+                _ => {}
+            }
+            start = Start::Inside;
+        }
+        scopes
+    }
+
+    /// What a symbol is qualified by. A test's body is taken to be a method of its fixture.
+    pub(super) fn written_owner(&self, symbol: &Sym) -> Shape {
+        let Some(term) = symbol.qualifier.or(symbol.ty.filter(|_| symbol.has(Flags::MACRO_HEADED))) else {
+            return Shape::Unknown;
+        };
+        self.evaluate(&Site { start: Start::Qualifier, ..Site::of(symbol, None) }, term, Want::Type).shape
+    }
+
+    /// Looks an unqualified name up.
+    pub(super) fn lookup(&self, site: &Site, name: &str, want: Want) -> Vec<Found> {
+        let scopes = self.scopes(site);
+        // `Type Type;` and `using ns::name;` do not mean themselves.
+        let is_declaring = |symbol: &Sym| {
+            let is_own_scope = symbol.source.slot == site.source.slot && Some(symbol.id) == site.scope;
+            is_own_scope && (site.unit.is_none() || symbol.kind != Kind::Function) && !symbol.is_tag()
+        };
+        let usable = |mut found: Vec<Found>| {
+            found.retain(|found| !is_declaring(&found.symbol));
+            Some(found).filter(|found| !found.is_empty())
+        };
+        for (symbol, instance) in &scopes.symbols {
+            let is_parameter = |parameter: &Sym| parameter.name() == name && want != Want::Tag;
+            if let Some(parameter) = symbol.template_parameters().find(is_parameter) {
+                return vec![Found { symbol: parameter, owner: instance.clone().or(site.instance.clone()) }];
+            }
+            let found = match instance {
+                Some(instance) if self.has_overloads() || site.scope == Some(symbol.id) => self.members(instance, name, want),
+                None if symbol.kind == Kind::Function && site.start == Start::Inside => {
+                    let local = symbol.source.named(name).filter(|local| symbol.source.is_within(local.parent, symbol.id));
+                    self.follow_imports(self.nearest_before(local.filter(|local| want.allows(local)), site), None, want)
+                }
+                _ => continue,
+            };
+            if let Some(found) = usable(found) {
+                return found;
+            }
+        }
+        let mut nominated = self.nominated_in_functions(site, &scopes);
+        let in_namespace = |namespace| {
+            nominated.extend(self.nominated_in(namespace));
+            let here = nominated.iter().filter(|used| used.appears_in == namespace.len()).map(|used| &*used.namespace);
+            usable(self.in_namespaces(std::iter::once(namespace).chain(here), name, want))
+        };
+        enclosing(&scopes.namespace).find_map(in_namespace).unwrap_or_default()
+    }
+
+    /// Blocks of one function may each declare a type of one name. The use means the last one before it.
+    fn nearest_before(&self, locals: impl Iterator<Item = Sym>, site: &Site) -> Vec<Sym> {
+        let mut locals: Vec<Sym> = locals.collect();
+        if site.source.slot == self.source.slot && locals.iter().all(|local| local.kind != Kind::Using) {
+            let before = locals.partition_point(|local| local.position.line <= self.line.get());
+            locals = locals.drain(..before).next_back().into_iter().collect();
+        }
+        locals
+    }
+
+    /// Looks `namespace::name` up.
+    pub(super) fn lookup_in_namespace(&self, namespace: &str, name: &str, want: Want) -> Vec<Found> {
+        let own = self.in_namespaces([namespace], name, want);
+        if !own.is_empty() {
+            return own;
+        }
+        self.in_namespaces(self.nominated_in(namespace).iter().map(|used| &*used.namespace), name, want)
+    }
+
+    fn in_namespaces<'a>(&self, namespaces: impl IntoIterator<Item = &'a str>, name: &str, want: Want) -> Vec<Found> {
+        let mut symbols = Vec::new();
+        for namespace in namespaces {
+            for symbol in self.namespace_members(namespace, name).iter().filter(|symbol| want.allows(symbol)) {
+                if !symbols.contains(symbol) {
+                    symbols.push(symbol.clone());
+                }
+            }
+        }
+        self.follow_imports(symbols, None, want)
+    }
+
+    fn namespace_members(&self, namespace: &str, name: &str) -> Rc<[Sym]> {
+        memo(&self.namespace_members, join(namespace, name), || {
+            let is_member = |symbol: &Sym| symbol.kind != Kind::Macro && symbol.namespace() == Some(namespace);
+            let mut members = Vec::new();
+            for source in self.visible_sources(Declared::Member(name, last_name(namespace))) {
+                members.extend(source.named(name).filter(is_member));
+                // Every file opens the namespace again, and one of them says enough.
+                if members.iter().any(|member| member.kind == Kind::Namespace) {
+                    members.truncate(1);
+                    break;
+                }
+            }
+            let is_class = |member: &Sym| member.kind.is_class() && !member.has(Flags::SPECIALIZATION);
+            if !members.iter().any(is_class) {
+                let mut sources = self.visible_sources(Declared::Forward(name, last_name(namespace)));
+                members.extend(sources.find_map(|source| source.named(name).find(|s| is_member(s) && is_class(s))));
+            }
+            members.into()
+        })
+    }
+
+    /// Replaces each `using outer::name` by what it names.
+    pub(super) fn follow_imports(&self, symbols: Vec<Sym>, owner: Option<&Rc<Instance>>, want: Want) -> Vec<Found> {
+        let mut found = Vec::new();
+        for symbol in symbols {
+            if symbol.kind == Kind::Using && !self.is_c_family() && (symbol.source.slot != self.source.slot || symbol.ty.is_none()) {
+                continue;
+            }
+            match symbol.ty.filter(|_| symbol.kind == Kind::Using) {
+                Some(term) => found.extend(self.deeper(|| self.declarations(&Site::of(&symbol, owner.cloned()), term, want))),
+                None => found.push(Found { symbol, owner: owner.cloned() }),
+            }
+        }
+        found
+    }
+
+    fn nominated_by(&self, directive: &Sym) -> Option<Arc<str>> {
+        match self.evaluate(&Site::of(directive, None), directive.ty?, Want::Type).shape {
+            Shape::Namespace(namespace) => Some(namespace),
+            _ => None,
+        }
+    }
+
+    fn nominated_in_functions(&self, site: &Site, scopes: &Scopes) -> Vec<Nominated> {
+        let functions = scopes.symbols.iter().map(|scope| &scope.0).filter(|scope| scope.kind == Kind::Function);
+        let directives = functions.flat_map(|function| {
+            function.source.using_directives().filter(|directive| directive.parent == Some(function.id))
+        });
+        // A directive sees only those before it.
+        let own = scopes.symbols.first().filter(|scope| scope.0.kind == Kind::UsingNamespace).and(site.scope);
+        let directives = directives.filter(|directive| own.is_none_or(|own| directive.id < own));
+        directives.filter_map(|directive| Some(Nominated::new(self.nominated_by(&directive)?, &scopes.namespace))).collect()
+    }
+
+    /// The namespaces that any directive around a place makes visible.
+    pub(super) fn all_nominated(&self, site: &Site, scopes: &Scopes) -> impl Iterator<Item = Arc<str>> {
+        let mut nominated = self.nominated_in_functions(site, scopes);
+        nominated.extend(enclosing(&scopes.namespace).flat_map(|namespace| self.nominated_in(namespace)));
+        nominated.into_iter().map(|used| used.namespace)
+    }
+
+    fn nominated_in(&self, namespace: &str) -> Vec<Nominated> {
+        if let Some(known) = self.nominated.borrow().get(namespace) {
+            return known.clone();
+        }
+        // A directive's own name is looked up with those before it, so the list is published as it grows.
+        let publish = |list: &Vec<Nominated>| self.nominated.borrow_mut().insert(namespace.into(), list.clone());
+        let mut nominated = Vec::new();
+        publish(&nominated);
+        let sources: Vec<_> = self.visible_sources(Declared::UsingIn(last_name(namespace))).collect();
+        for source in sources.iter().rev() {
+            for directive in source.using_directives().filter(|directive| directive.namespace() == Some(namespace)) {
+                let Some(target) = self.nominated_by(&directive) else { continue };
+                let further = self.nominated_in(&target).into_iter().map(|further| further.namespace);
+                for target in further.chain([target.clone()]) {
+                    if nominated.iter().all(|known| known.namespace != target) {
+                        nominated.push(Nominated::new(target, namespace));
+                    }
+                }
+                publish(&nominated);
+            }
+        }
+        nominated
+    }
+
+    /// The definition of a class or enum that was only announced, visible or not; failing that, the announcement.
+    pub(in crate::resolve) fn definition(&self, announced: &Sym) -> Sym {
+        if announced.is_definition() {
+            return announced.clone();
+        }
+        memo(&self.definitions, announced.clone(), || {
+            let (name, scopes) = (announced.name(), announced.written_scopes());
+            let mut slots = self.project.declaring(Declared::Member(name, scopes.last().unwrap_or(&"")));
+            let rank = |&slot: &u32| (self.visible.contains(&slot), self.project.nearness(slot, self.source.slot));
+            slots.sort_by_cached_key(|slot| std::cmp::Reverse(rank(slot)));
+            let defines = |other: &Sym| {
+                let written = other.written_scopes();
+                let is_in_scope = if other.qualifier.is_some() { scopes.ends_with(&written) } else { scopes == written };
+                let can_be_meant = !other.is_internal() || self.visible.contains(&other.source.slot);
+                other.is_tag() && other.is_definition() && !other.has(Flags::SPECIALIZATION) && is_in_scope && can_be_meant
+            };
+            let mut sources = slots.into_iter().take(DEFINITIONS_CONSIDERED).map(|slot| self.project.source(slot));
+            sources.find_map(|source| source.named(name).find(defines)).unwrap_or_else(|| announced.clone())
+        })
+    }
+}

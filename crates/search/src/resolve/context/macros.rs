@@ -1,0 +1,137 @@
+//! Finds macros, and the declarations that X-macros and the like make of their arguments.
+
+use refscope_store::Declared;
+use refscope_syntax::{Expansion, Flags, Kind, MacroTemplate, SymbolId};
+
+use super::lookup::enclosing;
+use super::types::{Shape, Ty};
+use super::{Context, Meaning, Site, Target};
+use crate::resolve::declarations::{Source, Sym, join, last_name};
+use crate::resolve::{Certainty, Entity, Place};
+
+/// The classes and namespaces in which a name was looked for.
+#[derive(Default)]
+struct Searched {
+    classes: Vec<Sym>,
+    namespaces: Vec<String>,
+}
+
+impl Searched {
+    /// The qualified name of the one that holds what is written in `parent`.
+    fn holding(&self, source: &Source, parent: Option<SymbolId>) -> Option<String> {
+        let class = self.classes.iter().find(|class| class.source.slot == source.slot && source.is_within(parent, class.id));
+        let namespace = || source.namespace_within(parent).filter(|path| self.namespaces.iter().any(|own| own == path));
+        class.map(Sym::written_name).or_else(|| namespace().map(str::to_owned))
+    }
+}
+
+impl Context<'_> {
+    /// The macro that a name on `line` of this file would expand.
+    pub(super) fn macro_named(&self, name: &str, line: u32, is_called: bool) -> Meaning {
+        let sources: Vec<Source> = self.visible_sources(Declared::Macro(name)).collect();
+        let mut macros: Vec<Sym> = sources.iter().flat_map(|source| source.named(name)).collect();
+        let is_own = |symbol: &Sym| symbol.source.slot == self.source.slot;
+        macros.retain(|symbol| symbol.kind == Kind::Macro && !(is_own(symbol) && symbol.position.line > line));
+        if !is_called && name.contains(char::is_lowercase) {
+            macros.retain(|symbol| !symbol.has(Flags::FUNCTION_LIKE));
+        }
+        if let Some(latest) = macros.iter().rfind(|symbol| is_own(symbol)) {
+            return Meaning::of_symbols(Certainty::Exact, [latest.clone()]);
+        }
+        // The definitions in one file are the arms of an `#if`.
+        let entity = |arms: &[Sym]| {
+            let mut entity = Entity::defined_at(name, name.to_owned(), Kind::Macro, arms[0].place());
+            entity.locations = arms.iter().map(|arm| crate::resolve::Location { role: arm.role, place: arm.place() }).collect();
+            Target::Made(entity)
+        };
+        let targets: Vec<Target> = macros.chunk_by(|left, right| left.source.slot == right.source.slot).map(entity).collect();
+        Meaning::new(if targets.len() == 1 { Certainty::Exact } else { Certainty::Name }, targets)
+    }
+
+    fn searched(&self, site: &Site, owner: Option<&Ty>) -> Searched {
+        let lineage = |class| self.lineage(class).filter_map(|(base, _)| Some(base.class()?.symbol.clone()));
+        match owner.map(|owner| &owner.shape) {
+            Some(Shape::Class(class)) => Searched { classes: lineage(class).collect(), ..Searched::default() },
+            Some(Shape::Namespace(path)) => Searched { namespaces: vec![path.to_string()], ..Searched::default() },
+            Some(_) => Searched::default(),
+            None => {
+                let scopes = self.scopes(site);
+                let mut classes: Vec<Sym> = scopes.symbols.iter().map(|scope| scope.0.clone()).collect();
+                for class in scopes.symbols.iter().filter_map(|scope| scope.1.as_ref()) {
+                    classes.extend(self.lineage(class).filter_map(|(base, _)| Some(base.class()?.symbol.clone())));
+                }
+                let mut namespaces: Vec<String> = enclosing(&scopes.namespace).map(str::to_owned).collect();
+                namespaces.extend(self.all_nominated(site, &scopes).map(|path| path.to_string()));
+                Searched { classes, namespaces }
+            }
+        }
+    }
+
+    /// The macro call that declares `name` in one of the scopes that were searched for it.
+    pub(super) fn made_by_macro(&self, site: &Site, owner: Option<&Ty>, name: &str) -> Meaning {
+        let searched = self.searched(site, owner);
+        let mut scopes: Vec<&str> = searched.classes.iter().map(Sym::name).collect();
+        scopes.extend(searched.namespaces.iter().map(|path| last_name(path)));
+        if scopes.is_empty() {
+            return Meaning::unknown();
+        }
+        let mut sources: Vec<Source> = Vec::new();
+        for source in scopes.into_iter().chain([""]).flat_map(|scope| self.visible_sources(Declared::DeclaringMacroIn(scope))) {
+            sources.extend(sources.iter().all(|known| known.slot != source.slot).then_some(source));
+        }
+        let templates = sources.iter().flat_map(|source| source.outline().macro_templates.iter().map(move |t| (source, t)));
+        let mut made: Vec<(Certainty, Entity)> = Vec::new();
+        for (source, template) in templates {
+            let argument = name.strip_prefix(&template.prefix).and_then(|rest| rest.strip_suffix(&template.suffix));
+            made.extend(argument.and_then(|argument| self.expansion_of(source, template, argument, &searched)));
+        }
+        let best = made.into_iter().min_by_key(|(certainty, _)| std::cmp::Reverse(*certainty));
+        best.map_or_else(Meaning::unknown, |(certainty, entity)| Meaning::new(certainty, [Target::Made(entity)]))
+    }
+
+    fn expansion_of(
+        &self,
+        home: &Source,
+        template: &MacroTemplate,
+        argument: &str,
+        searched: &Searched,
+    ) -> Option<(Certainty, Entity)> {
+        let definition = home.symbol(template.symbol);
+        let name = format!("{}{argument}{}", template.prefix, template.suffix);
+        self.macro_calls(argument).iter().find_map(|(source, call)| {
+            if call.argument != template.argument || source.outline().name(call.callee) != definition.name() {
+                return None;
+            }
+            // A list in a file of its own is included where its macro is defined, or at some place unknown.
+            let is_listed_apart = call.parent.is_none() && !self.project.is_translation_unit(source.slot);
+            let (certainty, scope) = match (is_listed_apart, definition.parent) {
+                (false, _) => (Certainty::Exact, searched.holding(source, call.parent)?),
+                (true, Some(_)) => (Certainty::Exact, searched.holding(home, definition.parent)?),
+                (true, None) => (Certainty::Likely, String::new()),
+            };
+            let place = Place { slot: source.slot, position: call.position };
+            Some((certainty, Entity::defined_at(&name, join(&scope, &name), template.kind, place)))
+        })
+    }
+
+    /// The visible macro calls, among declarations, that are passed this name.
+    fn macro_calls(&self, argument: &str) -> std::rc::Rc<[(Source, Expansion)]> {
+        super::memo(&self.macro_calls, argument.to_owned(), || {
+            let mut calls = Vec::new();
+            for source in self.visible_sources(Declared::MacroArgument(argument)) {
+                let passing = source.outline().expansions.iter().filter(|call| source.outline().name(call.name) == argument);
+                calls.extend(passing.map(|call| (source.clone(), call.clone())));
+            }
+            calls.into()
+        })
+    }
+
+    /// For a name that nothing declares, the first macro call that it is passed to, which probably does.
+    pub(super) fn passed_to_macro(&self, name: &str) -> Meaning {
+        let made = |(source, call): &(Source, Expansion)| {
+            let place = Place { slot: source.slot, position: call.position };
+            Target::Made(Entity::defined_at(name, name.to_owned(), Kind::Variable, place))
+        };
+        Meaning::new(Certainty::Likely, self.macro_calls(name).first().map(made))
+    }
+}

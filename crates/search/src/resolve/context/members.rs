@@ -1,0 +1,147 @@
+//! Finds members in a class and its bases.
+
+use std::rc::Rc;
+
+use refscope_syntax::{Flags, Kind};
+
+use super::lookup::Want;
+use super::types::{Instance, Shape, Ty};
+use super::{Context, Found, Site, Start, memo};
+use crate::resolve::declarations::Sym;
+
+/// A hierarchy with more classes above one class is cut off, as one that recurses must be.
+const MOST_ANCESTORS: usize = 128;
+
+impl Context<'_> {
+    /// A class as seen from inside, where its template's parameters stand for themselves.
+    pub(super) fn plain_instance(&self, class: &Sym) -> Rc<Instance> {
+        let instance = || Rc::new(Instance { symbol: class.clone(), arguments: Vec::new(), outer: None });
+        memo(&self.plain_instances, class.clone(), instance)
+    }
+
+    pub(super) fn bases(&self, instance: &Rc<Instance>) -> Rc<[Ty]> {
+        if instance.symbol.operands.is_empty() {
+            return Rc::default();
+        }
+        let key = Rc::as_ptr(instance);
+        if let Some(known) = self.bases.borrow().get(&key) {
+            return known.1.clone();
+        }
+        // A class that derives from itself finds no bases while they are worked out.
+        self.bases.borrow_mut().insert(key, (instance.clone(), Rc::default()));
+        let site = Site { start: Start::Bases, ..Site::of(&instance.symbol, Some(instance.clone())) };
+        let base = |&term| {
+            let base = self.evaluate(&site, term, Want::Type);
+            self.generated_base(&base).unwrap_or(base)
+        };
+        let bases: Rc<[Ty]> = instance.symbol.operands.iter().map(base).collect();
+        self.bases.borrow_mut().insert(key, (instance.clone(), bases.clone()));
+        bases
+    }
+
+    /// The hand-written class that a generated one derives from.
+    fn generated_base(&self, base: &Ty) -> Option<Ty> {
+        let name = match &base.shape {
+            Shape::Outside(outside) => &outside.name,
+            Shape::Class(instance) if !instance.symbol.is_definition() => instance.symbol.name(),
+            _ => return None,
+        };
+        let (namespace, name) = self.project.rules().base_of(name)?;
+        let found = self.lookup_in_namespace(namespace, name, Want::Tag).into_iter().next()?;
+        Some(Shape::Class(self.plain_instance(&self.definition(&found.symbol))).into())
+    }
+
+    /// A class and all its bases, depth first, each with its distance.
+    pub(super) fn lineage(&self, instance: &Rc<Instance>) -> impl Iterator<Item = (Ty, u32)> {
+        let mut pending = vec![(Ty::from(Shape::Class(instance.clone())), 0)];
+        let mut last: Option<(Rc<Instance>, u32)> = None;
+        let next = move || {
+            // Bases are worked out only when the class before them did not have the answer.
+            if let Some((class, distance)) = last.take() {
+                pending.extend(self.bases(&class).iter().rev().map(|base| (base.clone(), distance + 1)));
+            }
+            let (ty, distance) = pending.pop()?;
+            last = ty.class().map(|class| (class.clone(), distance));
+            Some((ty, distance))
+        };
+        std::iter::from_fn(next).take(MOST_ANCESTORS)
+    }
+
+    /// The members of the nearest class that has any of this name.
+    pub(super) fn members(&self, instance: &Rc<Instance>, name: &str, want: Want) -> Vec<Found> {
+        let own = |(ty, _): (Ty, u32)| {
+            let class = ty.class()?;
+            let mut found = self.own_members(class, name, want);
+            if found.is_empty() {
+                found = self.members_of_specializations(class, name, want);
+            }
+            (!found.is_empty()).then_some(found)
+        };
+        self.deeper(|| self.lineage(instance).find_map(own).unwrap_or_default())
+    }
+
+    pub(super) fn own_members(&self, instance: &Rc<Instance>, name: &str, want: Want) -> Vec<Found> {
+        let class = &instance.symbol;
+        if class.name() == name && class.kind != Kind::Enum {
+            return vec![Found { symbol: class.clone(), owner: Some(instance.clone()) }];
+        }
+        let is_member = |member: &Sym| {
+            let is_in_class = member.qualifier.is_none() && class.source.is_within(member.parent, class.id);
+            is_in_class && member.kind != Kind::TemplateParameter && want.allows(member)
+        };
+        self.follow_imports(class.source.named(name).filter(is_member).collect(), Some(instance), want)
+    }
+
+    /// The constructors that can convert one value, its own and those that `using Base::Base` inherits.
+    pub(super) fn converting_constructors(&self, instance: &Rc<Instance>) -> Vec<Found> {
+        let class = &instance.symbol;
+        let converts = |member: &Sym| {
+            let required = member.operands.len().saturating_sub(member.optional_parameters.into());
+            member.parent == Some(class.id)
+                && member.has(Flags::CONSTRUCTOR)
+                && !member.has(Flags::EXPLICIT)
+                && !member.has(Flags::RARELY_CHOSEN)
+                && required <= 1
+                && !member.operands.is_empty()
+        };
+        let constructors = class.source.named(class.name()).filter(converts);
+        constructors.map(|symbol| Found { symbol, owner: Some(instance.clone()) }).collect()
+    }
+
+    /// Whether some base is not in the indexed source, and so may have any member.
+    pub(super) fn has_unseen_members(&self, instance: &Rc<Instance>) -> bool {
+        self.lineage(instance).any(|(ty, _)| ty.class().is_none_or(|class| !class.symbol.is_definition()))
+    }
+
+    /// The class or namespace that a symbol is a member of, wherever it is written.
+    pub(super) fn owner(&self, symbol: &Sym) -> Shape {
+        if symbol.qualifier.is_some() {
+            return self.written_owner(symbol);
+        }
+        match (symbol.namespace(), symbol.container()) {
+            (Some(namespace), _) => Shape::Namespace(namespace.into()),
+            (None, Some(class)) if class.is_tag() => Shape::Class(self.plain_instance(&class)),
+            _ => Shape::Unknown,
+        }
+    }
+
+    /// The classes that a class derives from directly, and the names of those that are not in the source.
+    pub(in crate::resolve) fn direct_bases(&self, class: &Sym) -> Vec<Result<Sym, String>> {
+        self.refuel();
+        let written = |index: usize| class.source.outline().last_name(class.operands[index]).unwrap_or("?").to_owned();
+        let bases = self.bases(&self.plain_instance(class));
+        let base = |(index, base): (usize, &Ty)| base.class().map(|base| base.symbol.clone()).ok_or_else(|| written(index));
+        bases.iter().enumerate().map(base).collect()
+    }
+
+    /// The methods of the bases of a method's class that it would override if they are virtual, nearest first.
+    pub(in crate::resolve) fn overridden(&self, method: &Sym) -> Vec<Sym> {
+        self.refuel();
+        let Shape::Class(class) = self.owner(method) else { return Vec::new() };
+        let in_base = |(base, _): (Ty, u32)| {
+            let namesakes = self.own_members(base.class()?, method.name(), Want::Anything);
+            super::entities::most_alike(method, namesakes.into_iter().map(|found| found.symbol))
+        };
+        self.lineage(&class).skip(1).filter_map(in_base).collect()
+    }
+}

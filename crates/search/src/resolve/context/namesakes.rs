@@ -1,0 +1,101 @@
+//! Ranks everything of one spelling, for when no rule of the language leads to a declaration.
+
+use std::cmp::Reverse;
+
+use refscope_store::{Declared, Field, Slot};
+use refscope_syntax::{Flags, Kind, Language, Linkage};
+
+use super::overloads::{Call, takes};
+use super::types::Ty;
+use super::{Context, Found, Meaning};
+use crate::resolve::Certainty;
+use crate::resolve::declarations::Sym;
+
+/// The nearest this many files are read.
+const FILES_CONSIDERED: usize = 48;
+
+impl Context<'_> {
+    /// By file, by what the file includes or imports, and then by directory.
+    pub(in crate::resolve) fn namesakes(&self, name: &str, suits: impl Fn(&Sym) -> bool) -> Meaning {
+        let (project, own) = (self.project, self.source.slot);
+        let mut slots = project.declaring(Declared::Anywhere(name));
+        slots.extend(project.declaring(Declared::Macro(name)));
+        slots.retain(|&slot| project.are_related(own, slot));
+        // Names in IR and assembly are their file's own.
+        if self.language.is_analysed() && self.language.linkage() == Linkage::Files && slots.contains(&own) {
+            slots = vec![own];
+        }
+        let rank = |slot: Slot| Reverse((slot == own, self.visible.contains(&slot), project.nearness(own, slot)));
+        slots.sort_by_cached_key(|&slot| (rank(slot), slot));
+        slots.dedup();
+        slots.truncate(FILES_CONSIDERED);
+        let can_be_meant = |symbol: &Sym| {
+            let slot = symbol.source.slot;
+            let is_hidden = (symbol.is_internal() || symbol.kind == Kind::Macro) && project.is_translation_unit(slot);
+            let is_declared_elsewhere = self.is_c_family() && symbol.qualifier.is_some();
+            let is_incidental = symbol.kind.is_local() || symbol.kind.is_import() || symbol.has(Flags::CONSTRUCTOR);
+            !is_incidental && !is_declared_elsewhere && (slot == own || !is_hidden || !self.language.is_analysed())
+        };
+        let sources = project.sources(&slots);
+        let mut symbols: Vec<Sym> = sources.iter().flat_map(|source| source.named(name)).filter(can_be_meant).collect();
+        symbols.retain(suits);
+        let is_alone = symbols.len() == 1 && self.language.is_analysed();
+        // In TableGen every record of a directory is in scope, whichever file includes which.
+        let is_nearest = self.language == Language::TABLEGEN
+            && matches!(&symbols[..], [first, second, ..] if rank(first.source.slot) < rank(second.source.slot));
+        symbols.truncate(if is_nearest { 1 } else { usize::MAX });
+        Meaning::of_symbols(if is_alone || is_nearest { Certainty::Likely } else { Certainty::Name }, symbols)
+    }
+
+    /// The visible members of any class that a receiver of unknown type may have.
+    pub(super) fn member_namesakes(&self, name: &str, call: &Call) -> Meaning {
+        let suits = |symbol: &Sym| {
+            let is_member = !self.is_c_family() || (symbol.namespace().is_none() && symbol.qualifier.is_none());
+            let is_value = !self.is_c_family() || matches!(symbol.kind, Kind::Member | Kind::Function);
+            let is_incidental = symbol.kind.is_local() || symbol.kind.is_import() || symbol.has(Flags::CONSTRUCTOR);
+            is_member && is_value && !is_incidental && (!self.has_overloads() || takes(&symbol.clone().into(), call))
+        };
+        let sources: Vec<_> = self.visible_sources(Declared::Anywhere(name)).collect();
+        let mut visible: Vec<Sym> = sources.iter().flat_map(|source| source.named(name)).filter(suits).collect();
+        let is_used_so = |symbol: &Sym| (symbol.kind == Kind::Function) == call.arguments.is_some();
+        if visible.iter().any(is_used_so) {
+            visible.retain(is_used_so);
+        }
+        if visible.is_empty() {
+            return self.namesakes(name, suits);
+        }
+        let mut classes: Vec<Option<Sym>> = Vec::new();
+        for class in visible.iter().map(Sym::container) {
+            classes.extend((!classes.contains(&class)).then_some(class));
+        }
+        let hints = self.classes_within(&call.object);
+        classes.sort_by_cached_key(|class| Reverse(class.as_ref().map(|class| (hints.contains(class), self.familiarity(class)))));
+        let is_open = call.object.is_guess || call.object.class().is_none_or(|class| self.has_unseen_members(class));
+        let certainty = if classes.len() == 1 && is_open { Certainty::Likely } else { Certainty::Name };
+        let of_class = |class: &Option<Sym>| {
+            let owner = class.as_ref().map(|class| self.plain_instance(class));
+            let members = visible.iter().filter(|member| member.container() == *class);
+            let members: Vec<_> = members.map(|member| Found { symbol: member.clone(), owner: owner.clone() }).collect();
+            self.choose(&members, call).0
+        };
+        Meaning::of_symbols(certainty, classes.iter().flat_map(of_class))
+    }
+
+    /// The classes in a type's arguments, with their bases: an iterator that was not understood yields one of them.
+    fn classes_within(&self, ty: &Ty) -> Vec<Sym> {
+        let lineage = ty.class().into_iter().flat_map(|class| self.lineage(class));
+        let mut classes: Vec<Sym> = lineage.filter_map(|(base, _)| Some(base.class()?.symbol.clone())).collect();
+        classes.extend(ty.parts().iter().flat_map(|part| self.deeper(|| self.classes_within(part))));
+        classes
+    }
+
+    /// Whether this file declares a class, in how many frames it names it, and in how many any file does.
+    fn familiarity(&self, class: &Sym) -> (bool, u64, u64) {
+        super::memo(&self.familiarity, class.clone(), || {
+            let view = self.project.view();
+            let mentions = self.project.read(view.frames_with(Field::Refs, class.name()));
+            let own = mentions.range_cardinality(view.frames_of(self.source.slot));
+            (class.source.slot == self.source.slot, own, mentions.len())
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! Types, as far as they decide which member or overload a name means.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use refscope_syntax::{Builtin, Kind};
+
+use crate::resolve::declarations::Sym;
+
+/// Types that grow through recursive templates are cut off here.
+const LARGEST_TYPE: usize = 200;
+
+/// For a type, what sort of reference it is. For a value, whether it has a name or is a temporary.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Reference {
+    #[default]
+    None,
+    Lvalue,
+    Rvalue,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Shape {
+    #[default]
+    Unknown,
+    /// A template parameter with no argument.
+    Dependent(Sym),
+    Builtin(Builtin),
+    Namespace(Arc<str>),
+    /// A class or an enum.
+    Class(Rc<Instance>),
+    /// A pointer, an array or a standard iterator.
+    Pointer(Rc<Ty>),
+    /// Something callable, by its result.
+    Function(Rc<Ty>),
+    /// A class that the indexed source does not define.
+    Outside(Rc<Outside>),
+}
+
+pub(super) struct Outside {
+    pub(super) name: String,
+    pub(super) arguments: Vec<Ty>,
+    pub(super) is_standard: bool,
+}
+
+/// A class, function or alias with the arguments of its template, and those of the templates around it.
+pub(super) struct Instance {
+    pub(super) symbol: Sym,
+    pub(super) arguments: Vec<Ty>,
+    pub(super) outer: Option<Rc<Instance>>,
+}
+
+impl Instance {
+    /// This instance, or the one around it, that is of `symbol`.
+    pub(super) fn of(self: &Rc<Self>, symbol: &Sym) -> Option<&Rc<Self>> {
+        std::iter::successors(Some(self), |instance| instance.outer.as_ref()).find(|outer| outer.symbol == *symbol)
+    }
+}
+
+/// A type, or a value of it.
+#[derive(Clone, Default)]
+pub(super) struct Ty {
+    pub(super) shape: Shape,
+    pub(super) is_const: bool,
+    pub(super) reference: Reference,
+    /// Whether a heuristic chose it.
+    pub(super) is_guess: bool,
+}
+
+impl From<Shape> for Ty {
+    fn from(shape: Shape) -> Self {
+        Self { shape, ..Self::default() }
+    }
+}
+
+impl From<Builtin> for Ty {
+    fn from(builtin: Builtin) -> Self {
+        Shape::Builtin(builtin).into()
+    }
+}
+
+impl Ty {
+    pub(super) fn outside(name: &str, arguments: Vec<Ty>, is_standard: bool) -> Self {
+        Shape::Outside(Rc::new(Outside { name: name.to_owned(), arguments: bounded(arguments), is_standard })).into()
+    }
+
+    pub(super) fn pointer(self) -> Self {
+        let is_guess = self.is_guess;
+        let pointee = if self.is_too_large() { Self::default() } else { self.with(Reference::None) };
+        Self { is_guess, ..Shape::Pointer(Rc::new(pointee)).into() }
+    }
+
+    pub(super) fn with(self, reference: Reference) -> Self {
+        Self { reference, ..self }
+    }
+
+    pub(super) fn constant_if(self, is_const: bool) -> Self {
+        Self { is_const: self.is_const || is_const, ..self }
+    }
+
+    pub(super) fn guessed_if(self, is_guess: bool) -> Self {
+        Self { is_guess: self.is_guess || is_guess, ..self }
+    }
+
+    /// A copy of a value: neither `const` nor a reference.
+    pub(super) fn copied(self) -> Self {
+        Self { is_const: false, reference: Reference::None, ..self }
+    }
+
+    pub(super) fn is_unknown(&self) -> bool {
+        matches!(self.shape, Shape::Unknown | Shape::Dependent(_))
+    }
+
+    pub(super) fn or_else(self, other: impl FnOnce() -> Self) -> Self {
+        if self.is_unknown() { other() } else { self }
+    }
+
+    pub(super) fn class(&self) -> Option<&Rc<Instance>> {
+        match &self.shape {
+            Shape::Class(instance) => Some(instance),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_enum(&self) -> bool {
+        self.class().is_some_and(|instance| instance.symbol.kind == Kind::Enum)
+    }
+
+    /// What is left when every pointer is followed.
+    pub(super) fn core(&self) -> &Self {
+        match &self.shape {
+            Shape::Pointer(pointee) => pointee.core(),
+            _ => self,
+        }
+    }
+
+    /// The arguments of a template's instance, or the one type that a pointer or function is made of.
+    pub(super) fn parts(&self) -> &[Ty] {
+        match &self.shape {
+            Shape::Class(instance) => &instance.arguments,
+            Shape::Outside(outside) => &outside.arguments,
+            Shape::Pointer(part) | Shape::Function(part) => std::slice::from_ref(part),
+            _ => &[],
+        }
+    }
+
+    /// Whether two types are made by one template or constructor, whatever its arguments.
+    pub(super) fn has_shape_of(&self, other: &Self) -> bool {
+        match (&self.shape, &other.shape) {
+            (Shape::Builtin(left), Shape::Builtin(right)) => left == right,
+            (Shape::Class(left), Shape::Class(right)) => left.symbol == right.symbol,
+            (Shape::Outside(left), Shape::Outside(right)) => left.name == right.name,
+            (Shape::Pointer(_), Shape::Pointer(_)) | (Shape::Function(_), Shape::Function(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether nothing that is known tells two types apart, `const` aside.
+    pub(super) fn may_equal(&self, other: &Self) -> bool {
+        let parts_agree = || self.parts().iter().zip(other.parts()).all(|(left, right)| left.may_equal(right));
+        self.is_unknown() || other.is_unknown() || (self.has_shape_of(other) && parts_agree())
+    }
+
+    fn is_too_large(&self) -> bool {
+        let mut pending = vec![self];
+        (0..LARGEST_TYPE).all(|_| pending.pop().map(|ty| pending.extend(ty.parts())).is_some())
+    }
+}
+
+/// Forgets the arguments that are too large to compare quickly.
+pub(super) fn bounded(mut arguments: Vec<Ty>) -> Vec<Ty> {
+    arguments.iter_mut().filter(|ty| !ty.parts().is_empty() && ty.is_too_large()).for_each(|ty| *ty = Ty::default());
+    arguments
+}

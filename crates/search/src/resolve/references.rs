@@ -1,0 +1,190 @@
+//! Lists the occurrences that mean an entity, by resolving each one of its spelling.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashSet;
+
+use refscope_store::{Field, FrameId, Slot};
+use refscope_syntax::{Class, Kind, Language};
+
+use super::context::{Context, Target};
+use super::occurrences::Occurrence;
+use super::project::Project;
+use super::{Certainty, Entity, Place};
+use crate::Budget;
+
+/// What an occurrence does with the entity. Lists show the groups in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Group {
+    /// It defines it.
+    Definitions,
+    /// It only declares it.
+    Declarations,
+    /// It declares or defines a method that overrides it.
+    Overrides,
+    /// It calls it.
+    Calls,
+    /// It assigns to it.
+    Writes,
+    /// It uses it in some other way.
+    Other,
+    /// It may mean this entity or a namesake.
+    Undecided,
+}
+
+impl Group {
+    /// Every group, in order.
+    pub const ALL: [Self; 7] =
+        [Self::Definitions, Self::Declarations, Self::Overrides, Self::Calls, Self::Writes, Self::Other, Self::Undecided];
+
+    /// The word that URLs and the API use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Definitions => "definitions",
+            Self::Declarations => "declarations",
+            Self::Overrides => "overrides",
+            Self::Calls => "calls",
+            Self::Writes => "writes",
+            Self::Other => "other",
+            Self::Undecided => "undecided",
+        }
+    }
+}
+
+/// One occurrence of an entity.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Reference {
+    /// What it does.
+    pub group: Group,
+    /// Where it starts.
+    pub place: Place,
+    /// Its length in bytes.
+    pub length: u32,
+    /// The name of the declaration that it stands in.
+    pub(super) within: Option<Place>,
+}
+
+/// The occurrences of an entity in its own snapshot.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct References {
+    /// By group, then path, then position.
+    pub rows: Vec<Reference>,
+    /// How many files that hold the name there was no time to read.
+    pub unread_files: usize,
+}
+
+/// What is being looked for.
+struct Wanted<'a> {
+    spellings: Vec<String>,
+    entities: &'a [Entity],
+    places: FxHashSet<Place>,
+    overrides: FxHashSet<Place>,
+}
+
+impl Wanted<'_> {
+    fn is_meant_by(&self, context: &Context, target: &Target) -> bool {
+        match target {
+            // A pasted name shares its `def` with others, and its `defm` with its siblings.
+            Target::Made(made) if made.kind == Kind::Records => self.entities.iter().any(|own| match &own.locations[..] {
+                [only] => made.locations.contains(only),
+                both => made.locations == both,
+            }),
+            Target::Symbol(found) if found.symbol.is_tag() => self.places.contains(&context.definition(&found.symbol).place()),
+            _ => self.places.contains(&target.place()),
+        }
+    }
+
+    fn classify(&self, context: &Context, occurrence: Occurrence) -> Option<Reference> {
+        let reference = |group, within| Some(Reference { group, place: occurrence.place, length: occurrence.text.len() as u32, within });
+        if self.overrides.contains(&occurrence.place) {
+            return reference(Group::Overrides, None);
+        }
+        let (meaning, usage) = context.meaning_of(occurrence);
+        let rank = meaning.targets.iter().position(|target| self.is_meant_by(context, target));
+        let group = match (rank, meaning.certainty) {
+            _ if meaning.is_outside && rank.is_none() => return None,
+            (Some(0), Certainty::Exact | Certainty::Likely) => match occurrence.class {
+                Class::Defines(_) => Group::Definitions,
+                Class::Declares(_) => Group::Declarations,
+                _ if usage.is_called => Group::Calls,
+                _ if usage.is_written => Group::Writes,
+                _ => Group::Other,
+            },
+            (Some(_), Certainty::Likely | Certainty::Name) => Group::Undecided,
+            (None, Certainty::Name) if meaning.targets.is_empty() => Group::Undecided,
+            _ => return None,
+        };
+        reference(group, usage.within.map(|within| within.place()))
+    }
+}
+
+impl Project<'_> {
+    pub(super) fn references(&self, entities: &[Entity], budget: &Budget) -> References {
+        let locations = entities.iter().flat_map(|entity| &entity.locations);
+        let overriding: Vec<Entity> = entities.iter().flat_map(|entity| self.overrides(entity)).collect();
+        let mut wanted = Wanted {
+            spellings: entities.iter().flat_map(|entity| self.spellings(entity)).collect(),
+            entities,
+            places: locations.clone().map(|location| location.place).collect(),
+            overrides: overriding.iter().flat_map(|entity| &entity.locations).map(|location| location.place).collect(),
+        };
+        wanted.spellings.sort_unstable();
+        wanted.spellings.dedup();
+        let in_file = |(slot, frames): (Slot, Vec<FrameId>)| {
+            budget.check().ok()?;
+            self.read(self.view().frames(&frames));
+            self.read(self.view().facts_of_frames(&frames));
+            let context = Context::new(self, slot);
+            let names = frames.iter().flat_map(|&frame| context.occurrences.in_frame(frame));
+            let spelt = names.filter(|name| wanted.spellings.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok());
+            Some(spelt.filter_map(|name| wanted.classify(&context, name)).collect::<Vec<_>>())
+        };
+        let files = Vec::from_iter(self.frames_to_read(&wanted));
+        let read: Vec<Option<Vec<Reference>>> = files.into_par_iter().map(in_file).collect();
+        let unread_files = read.iter().filter(|rows| rows.is_none()).count();
+        let mut rows: Vec<Reference> = read.into_iter().flatten().flatten().collect();
+        // A macro's argument or a record defines the entity without being marked as a definition of that name.
+        let listed: FxHashSet<Place> = rows.iter().filter(|row| row.group <= Group::Declarations).map(|row| row.place).collect();
+        for location in locations.filter(|location| !listed.contains(&location.place)) {
+            let group = if location.role == refscope_syntax::Role::Definition { Group::Definitions } else { Group::Declarations };
+            let names = super::occurrences::Occurrences::new(self, location.place.slot);
+            let length = names.at(location.place.position).map_or(0, |name| name.text.len() as u32);
+            rows.retain(|row| row.place != location.place);
+            rows.push(Reference { group, place: location.place, length, within: None });
+        }
+        rows.sort_unstable();
+        References { rows, unread_files }
+    }
+
+    fn spellings(&self, entity: &Entity) -> Vec<String> {
+        match entity.kind {
+            Kind::Record | Kind::Records => self.generated_spellings(entity),
+            _ => vec![entity.name.clone()],
+        }
+    }
+
+    /// The frames that hold a spelling, in the files that can mean the entity.
+    fn frames_to_read(&self, wanted: &Wanted) -> BTreeMap<Slot, Vec<FrameId>> {
+        let view = self.view();
+        let mut frames = RoaringBitmap::new();
+        wanted.spellings.iter().for_each(|spelling| frames |= self.read(view.frames_with(Field::Refs, spelling)));
+        let can_mean = |slot: Slot, entity: &Entity| {
+            let (home, language) = (entity.place().slot, view.file(slot).language);
+            let is_generated = matches!(entity.kind, Kind::Record | Kind::Records) && language.family() == Language::CPP.family();
+            slot == home || (!entity.kind.is_local() && language.is_analysed() && (is_generated || self.are_related(slot, home)))
+        };
+        let mut by_file: BTreeMap<Slot, Vec<FrameId>> = BTreeMap::new();
+        for frame in frames {
+            let slots = view.slots_of_frame(frame).iter().filter(|slot| self.library.slots.contains(slot));
+            for &slot in slots.filter(|&&slot| wanted.entities.iter().any(|entity| can_mean(slot, entity))) {
+                by_file.entry(slot).or_default().push(frame);
+            }
+        }
+        by_file
+    }
+}

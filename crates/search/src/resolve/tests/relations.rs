@@ -1,0 +1,94 @@
+use super::*;
+
+const SHAPES: &str = "struct @sShape { virtual int @aarea(); int @wwidth; };
+     struct Square : Shape { int @oarea() override; };
+     using Quad = Square; struct Tile : Quad { int area(); };
+     struct Field { int area(); };
+     int Shape::area() { width = 1; return width; }
+     int @ttotal(Shape &shape, Field field) { return shape.area() + field.area(); }
+     template <class T> int any(T thing) { return thing.area(); }";
+
+fn names(entities: &[Entity]) -> Vec<&str> {
+    entities.iter().map(|entity| entity.qualified_name.as_str()).collect()
+}
+
+#[test]
+fn references_leave_out_namesakes_and_keep_the_undecided() {
+    let marked = Marked::new(SHAPES);
+    let expected = ["definitions 5", "declarations 1", "overrides 2", "overrides 3", "calls 6", "undecided 7"];
+    assert_eq!(marked.references('a'), expected);
+    assert_eq!(marked.references('w'), ["definitions 1", "writes 5", "other 5"]);
+}
+
+#[test]
+fn a_list_that_ran_out_of_time_says_so() {
+    let marked = Marked::new(SHAPES);
+    let references = marked.resolver.references(&marked.corpus.view, &[marked.entity('a')], &Budget::new(Duration::ZERO));
+    assert_eq!(references.unwrap().unread_files, 1);
+}
+
+#[test]
+fn classes_and_methods_know_their_relatives() {
+    let marked = Marked::new(SHAPES);
+    let (resolver, view) = (&marked.resolver, &marked.corpus.view);
+    let squares = resolver.derived(view, &marked.entity('s')).unwrap();
+    assert_eq!(names(&squares), ["Square"]);
+    assert_eq!(names(&resolver.derived(view, &squares[0]).unwrap()), ["Tile"]);
+    assert!(matches!(&resolver.bases(view, &squares[0]).unwrap()[..], [Base::Known(base)] if base.name == "Shape"));
+    assert_eq!(names(&resolver.overridden(view, &marked.entity('o')).unwrap()), ["Shape::area"]);
+    assert_eq!(names(&resolver.overrides(view, &marked.entity('o')).unwrap()), ["Tile::area"]);
+}
+
+#[test]
+fn calls_go_both_ways() {
+    let marked = Marked::new(SHAPES);
+    let (resolver, view) = (&marked.resolver, &marked.corpus.view);
+    let listed = |calls: Vec<Calls>| calls.into_iter().map(|own| (own.function.qualified_name, own.is_undecided)).collect::<Vec<_>>();
+    let references = resolver.references(view, &[marked.entity('a')], &Budget::unlimited()).unwrap();
+    assert_eq!(listed(resolver.callers(view, &references).unwrap()), [("total".into(), false), ("any".into(), true)]);
+    let callees = listed(resolver.callees(view, &marked.entity('t')).unwrap());
+    assert_eq!(callees, [("Shape::area".into(), false), ("Field::area".into(), false)]);
+}
+
+#[test]
+fn a_whole_qualified_name_beats_one_that_only_ends_so() {
+    let marked = Marked::new("namespace a { struct V { void f(); void f(int); }; namespace b { struct V { void f(); }; } }");
+    let found = |name| marked.resolver.entities_named(&marked.corpus.view, 0, name).unwrap();
+    assert_eq!(names(&found("a::V::f")), ["a::V::f", "a::V::f"]);
+    assert_eq!(names(&found("b::V::f")), ["a::b::V::f"]);
+    assert_eq!((found("V::f").len(), found("::V::f").len()), (3, 0));
+}
+
+#[test]
+fn files_know_their_includers_and_counterparts() {
+    let marked = Marked::new(
+        "//- include/net/io.h
+         int io();
+         //- disk/io.h
+         int io();
+         //- lib/io.cpp
+         #include <vector>
+         #include \"net/io.h\"",
+    );
+    let (resolver, view) = (&marked.resolver, &marked.corpus.view);
+    let [header, other, source] = ["/p/include/net/io.h", "/p/disk/io.h", "/p/lib/io.cpp"].map(|path| marked.corpus.slot(path));
+    assert_eq!(resolver.includers(view, header).unwrap(), [(source, 2)]);
+    assert_eq!(resolver.includers(view, other).unwrap(), []);
+    assert_eq!(resolver.counterpart(view, source).unwrap(), Some(header));
+    assert_eq!(resolver.counterpart(view, header).unwrap(), Some(source));
+}
+
+#[test]
+fn a_description_has_the_declaration_and_its_comment() {
+    let marked = Marked::new(
+        "int before;
+         /// Joins two parts.
+         /// Never fails.
+         template <class T>
+         T @ajoin(T left,
+                T right = {}) { return left; }",
+    );
+    let description = marked.resolver.describe(&marked.corpus.view, &marked.entity('a')).unwrap();
+    assert_eq!(description.signature, "template <class T> T join(T left, T right = {})");
+    assert_eq!(description.documentation, "Joins two parts.\nNever fails.");
+}
