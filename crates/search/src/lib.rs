@@ -19,6 +19,7 @@ mod plan;
 mod query;
 mod rank;
 mod request;
+mod resolve;
 mod scope;
 mod search;
 mod sources;
@@ -37,6 +38,9 @@ pub use lines::{FileHit, Line, LineKind, LineOptions};
 pub use query::{HistoryQuery, Query, Reading};
 pub use rank::Sort;
 pub use request::Request;
+pub use resolve::{
+    Answer, Base, Calls, Certainty, Description, Entity, Group, Location, Place, Reference, References, Resolver,
+};
 pub use search::{Options, Search, Total, lines_of};
 pub use sources::{Occurrence, Occurrences, Sources};
 pub use suggest::{

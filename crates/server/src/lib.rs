@@ -17,6 +17,7 @@ mod respond;
 mod routes;
 mod site;
 mod sources;
+mod symbols;
 mod tree;
 mod urls;
 

@@ -49,6 +49,7 @@ pub(crate) fn table() -> Vec<Route> {
     routes.extend(assets::routes());
     routes.extend(pages::routes());
     routes.extend(crate::history::routes());
+    routes.extend(crate::symbols::routes());
     routes
 }
 

@@ -41,6 +41,7 @@ pub(crate) struct App {
     pub(crate) progress: Arc<Progress>,
     pub(crate) colours: ColourCache,
     pub(crate) history: crate::history::State,
+    pub(crate) resolver: refscope_search::Resolver,
     /// One for each handler that may run at a time.
     turns: Arc<Semaphore>,
     is_ready: AtomicBool,
@@ -87,6 +88,7 @@ impl Site {
             turns: Arc::new(Semaphore::new(cores * HANDLERS_PER_CORE)),
             colours: ColourCache::default(),
             history: Default::default(),
+            resolver: Default::default(),
             is_ready: AtomicBool::new(false),
             index_error: RwLock::default(),
         })))

@@ -61,7 +61,12 @@ pub struct Entity {
 
 impl Entity {
     pub(super) fn defined_at(name: &str, qualified_name: String, kind: Kind, place: Place) -> Self {
-        Self { name: name.to_owned(), qualified_name, kind, locations: vec![Location { role: Role::Definition, place }] }
+        Self {
+            name: name.to_owned(),
+            qualified_name,
+            kind,
+            locations: vec![Location { role: Role::Definition, place }],
+        }
     }
 
     /// Where a click leads.

@@ -56,7 +56,10 @@ impl Project<'_> {
                     known.sites.push(name.place);
                     known.is_undecided &= is_undecided;
                 } else if target.kind() == Kind::Function {
-                    callees.push((target.place(), Calls { function: context.entity(target), sites: vec![name.place], is_undecided }));
+                    callees.push((
+                        target.place(),
+                        Calls { function: context.entity(target), sites: vec![name.place], is_undecided },
+                    ));
                 }
             }
         }

@@ -202,7 +202,8 @@ impl Sym {
     /// They follow their template in the outline.
     pub(super) fn template_parameters(&self) -> impl Iterator<Item = Sym> {
         let following = self.source.outline().symbols[self.id as usize + 1..].iter().zip(self.id + 1..);
-        let own = following.take_while(|(next, _)| next.kind == Kind::TemplateParameter && next.parent == Some(self.id));
+        let own =
+            following.take_while(|(next, _)| next.kind == Kind::TemplateParameter && next.parent == Some(self.id));
         own.map(|(_, id)| self.source.symbol(id))
     }
 

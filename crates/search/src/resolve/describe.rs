@@ -38,7 +38,8 @@ impl Project<'_> {
         let is_preferred = |role| (role == Role::Declaration) == (entity.kind == Kind::Function);
         let mut locations = entity.locations.clone();
         locations.sort_by_key(|location| !is_preferred(location.role));
-        let mut descriptions = locations.iter().take(2).map(|location| self.describe_place(location.place, entity.kind));
+        let mut descriptions =
+            locations.iter().take(2).map(|location| self.describe_place(location.place, entity.kind));
         let mut description = descriptions.next().unwrap_or_default();
         if description.documentation.is_empty() && entity.kind == Kind::Function {
             description.documentation = descriptions.next().unwrap_or_default().documentation;
@@ -64,7 +65,10 @@ impl Project<'_> {
         }
         let mut comment: Vec<&str> = above.iter().rev().map_while(|line| comment_text(line.trim())).collect();
         comment.reverse();
-        Description { signature: signature(&declaration.join("\n"), name_offset, kind), documentation: comment.join("\n").trim().to_owned() }
+        Description {
+            signature: signature(&declaration.join("\n"), name_offset, kind),
+            documentation: comment.join("\n").trim().to_owned(),
+        }
     }
 }
 
@@ -79,8 +83,11 @@ fn signature(text: &str, name_offset: usize, kind: Kind) -> String {
     let (mut depth, mut end) = (0, text.len());
     for (offset, byte) in text.bytes().enumerate().skip(name_offset) {
         depth += i32::from(matches!(byte, b'(' | b'[')) - i32::from(matches!(byte, b')' | b']'));
-        let is_continued = || text[..offset].trim_end().ends_with([',', '=', '\\']) || text[offset..].trim_start().starts_with([':', '-']);
-        let is_initializer = || kind == Kind::Function && text[offset..].starts_with(": ") && text[..offset].ends_with(' ');
+        let is_continued = || {
+            text[..offset].trim_end().ends_with([',', '=', '\\']) || text[offset..].trim_start().starts_with([':', '-'])
+        };
+        let is_initializer =
+            || kind == Kind::Function && text[offset..].starts_with(": ") && text[..offset].ends_with(' ');
         let ends = match byte {
             b'{' | b';' => true,
             b',' => kind == Kind::Enumerator,

@@ -43,7 +43,8 @@ impl Project<'_> {
             return Meaning::unknown();
         }
         let by_rule = |rule: &NameRule| {
-            let is_in_scope = rule.scope.as_ref().is_none_or(|wanted| scope.is_some_and(|scope| wanted == "*" || wanted == scope));
+            let is_in_scope =
+                rule.scope.as_ref().is_none_or(|wanted| scope.is_some_and(|scope| wanted == "*" || wanted == scope));
             let stem = rule.code.capture(name).filter(|_| is_in_scope)?;
             let mut makers = match &rule.spelled {
                 Some(spelled) => self.records_spelling(&spelled.fill(stem)),
@@ -86,12 +87,17 @@ impl Project<'_> {
         let mut slots = self.declaring(Declared::Member(name, ""));
         slots.retain(|&slot| self.view().file(slot).language == Language::TABLEGEN);
         let sources = self.sources(&slots);
-        sources.iter().flat_map(|source| source.named(name)).filter(|own| own.kind == kind && own.parent.is_none()).collect()
+        sources
+            .iter()
+            .flat_map(|source| source.named(name))
+            .filter(|own| own.kind == kind && own.parent.is_none())
+            .collect()
     }
 
     /// Each way to make a record of this name: a `def`, or a `defm` with the chain that leads to a `def`.
     fn makers(&self, from: Slot, name: &str) -> Vec<Vec<Sym>> {
-        let mut makers: Vec<Vec<Sym>> = self.top_level(name, Kind::Record).into_iter().map(|record| vec![record]).collect();
+        let mut makers: Vec<Vec<Sym>> =
+            self.top_level(name, Kind::Record).into_iter().map(|record| vec![record]).collect();
         let is_local = |chain: &Vec<Sym>| self.nearness(from, chain[0].source.slot) + 1 >= self.nearness(from, from);
         if makers.iter().any(is_local) || name.len() > LONGEST_PASTED_NAME || !name.is_ascii() {
             return makers;
@@ -115,9 +121,13 @@ impl Project<'_> {
         for parent in user.operands.iter().filter_map(|&parent| user.source.outline().last_name(parent)) {
             *left = left.checked_sub(1).filter(|_| depth > 0)?;
             let namesakes = self.top_level(parent, Kind::Multiclass).into_iter();
-            let Some(multiclass) = namesakes.max_by_key(|own| self.nearness(own.source.slot, user.source.slot)) else { continue };
+            let Some(multiclass) = namesakes.max_by_key(|own| self.nearness(own.source.slot, user.source.slot)) else {
+                continue;
+            };
             let following = multiclass.source.symbols().skip(multiclass.id as usize + 1);
-            for child in following.take_while(|next| next.parent.is_some()).filter(|next| next.parent == Some(multiclass.id)) {
+            for child in
+                following.take_while(|next| next.parent.is_some()).filter(|next| next.parent == Some(multiclass.id))
+            {
                 let pasted = expand(child.name(), outer);
                 let chain = match child.kind {
                     Kind::Record if fits(&pasted, name) => Some(Vec::new()),
@@ -142,10 +152,14 @@ impl Project<'_> {
         let (view, quoted) = (self.view(), format!("\"{spelling}\""));
         let mut records = Vec::new();
         for frame in self.read(view.frames_containing(quoted.as_bytes())) {
-            let is_ours = |slot: &&Slot| self.library.slots.contains(slot) && view.file(**slot).language == Language::TABLEGEN;
+            let is_ours =
+                |slot: &&Slot| self.library.slots.contains(slot) && view.file(**slot).language == Language::TABLEGEN;
             let Some(&slot) = view.slots_of_frame(frame).iter().find(is_ours) else { continue };
             let Some(frame) = self.read(view.frame(frame).map(Some)) else { continue };
-            let Some((_, line)) = frame.text.lines().zip(frame.first_line..).find(|(text, _)| text.contains(&quoted)) else { continue };
+            let Some((_, line)) = frame.text.lines().zip(frame.first_line..).find(|(text, _)| text.contains(&quoted))
+            else {
+                continue;
+            };
             let source = self.source(slot);
             let before = source.symbols().filter(|own| own.parent.is_none() && own.position.line <= line).last();
             records.extend(before.filter(|own| own.kind == Kind::Record).map(|record| vec![record]));
@@ -176,7 +190,8 @@ impl Project<'_> {
     fn strings_in(&self, record: &Entity) -> Vec<String> {
         let (view, place) = (self.view(), record.place());
         let Some(frame) = self.read(view.frame_at_line(place.slot, place.position.line)) else { return Vec::new() };
-        let last_line = self.read(view.frame_facts(frame)).scope_at(place.position.line).map_or(0, |scope| scope.last_line);
+        let last_line =
+            self.read(view.frame_facts(frame)).scope_at(place.position.line).map_or(0, |scope| scope.last_line);
         let body = self.lines(place.slot, place.position.line..=last_line).join("\n");
         body.split('"').skip(1).step_by(2).map(str::to_owned).collect()
     }

@@ -33,11 +33,15 @@ impl Project<'_> {
     /// The declaration of a method that stands in its class.
     fn in_class(&self, method: &Entity) -> Option<Sym> {
         let symbols = method.locations.iter().filter_map(|location| self.symbol_at(location.place));
-        symbols.filter(|_| method.kind == Kind::Function).find(|own| own.container().is_some_and(|class| class.kind.is_class()))
+        symbols
+            .filter(|_| method.kind == Kind::Function)
+            .find(|own| own.container().is_some_and(|class| class.kind.is_class()))
     }
 
     pub(super) fn bases(&self, class: &Entity) -> Vec<Base> {
-        let Some(class) = self.symbol_at(class.place()).filter(|class| class.kind.is_class()) else { return Vec::new() };
+        let Some(class) = self.symbol_at(class.place()).filter(|class| class.kind.is_class()) else {
+            return Vec::new();
+        };
         let bases = Context::new(self, class.source.slot).direct_bases(&class);
         bases.into_iter().map(|base| base.map_or_else(Base::Named, |base| Base::Known(summary(&base)))).collect()
     }
@@ -57,13 +61,18 @@ impl Project<'_> {
             self.sources(&slots)
         };
         for source in naming(&names) {
-            let is_alias = |own: &Sym| own.kind == Kind::Typedef && own.ty.and_then(|ty| source.outline().last_name(ty)) == Some(&base.name);
+            let is_alias = |own: &Sym| {
+                own.kind == Kind::Typedef && own.ty.and_then(|ty| source.outline().last_name(ty)) == Some(&base.name)
+            };
             names.extend(source.symbols().filter(is_alias).map(|alias| alias.name().to_owned()));
         }
         let in_file = |source: super::declarations::Source| {
-            let names_it = |term: &u32| source.outline().last_name(*term).is_some_and(|written| names.iter().any(|name| name == written));
+            let names_it = |term: &u32| {
+                source.outline().last_name(*term).is_some_and(|written| names.iter().any(|name| name == written))
+            };
             let context = Context::new(self, source.slot);
-            let derives = |class: &Sym| context.direct_bases(class).iter().flatten().any(|own| own.place() == base.place());
+            let derives =
+                |class: &Sym| context.direct_bases(class).iter().flatten().any(|own| own.place() == base.place());
             let classes = source.symbols().filter(|own| own.kind.is_class() && own.operands.iter().any(names_it));
             classes.filter(derives).map(|class| summary(&class)).collect::<Vec<_>>()
         };
@@ -94,7 +103,8 @@ impl Project<'_> {
         }
         let in_file = |source: super::declarations::Source| {
             let is_derived = |class: Sym| class.kind.is_class() && !class.operands.is_empty();
-            let namesakes: Vec<Sym> = source.named(method.name()).filter(|own| own.container().is_some_and(is_derived)).collect();
+            let namesakes: Vec<Sym> =
+                source.named(method.name()).filter(|own| own.container().is_some_and(is_derived)).collect();
             if namesakes.is_empty() {
                 return Vec::new();
             }
@@ -102,6 +112,9 @@ impl Project<'_> {
             let overriding = namesakes.into_iter().filter(|own| context.overridden(own).contains(&method));
             overriding.map(|own| context.entity(&Target::Symbol(own.into()))).collect()
         };
-        self.sources(&self.declaring(Declared::Anywhere(method.name()))).into_par_iter().flat_map_iter(in_file).collect()
+        self.sources(&self.declaring(Declared::Anywhere(method.name())))
+            .into_par_iter()
+            .flat_map_iter(in_file)
+            .collect()
     }
 }

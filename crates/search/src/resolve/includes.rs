@@ -76,9 +76,13 @@ impl Project<'_> {
         let nearest = |slots: &mut dyn Iterator<Item = Slot>| slots.max_by_key(|&slot| self.nearness(slot, from));
         if !written.ends_with('/') {
             let namesakes = self.files_named(path.rsplit('/').next().unwrap_or_default()).iter().copied();
-            return Vec::from_iter(nearest(&mut namesakes.filter(|&slot| slot != from && self.path(slot).ends_with(&path))));
+            return Vec::from_iter(nearest(
+                &mut namesakes.filter(|&slot| slot != from && self.path(slot).ends_with(&path)),
+            ));
         }
-        let is_inside = |&slot: &Slot| directory(self.path(slot)).trim_end_matches('/').ends_with(&path) && self.are_related(from, slot);
+        let is_inside = |&slot: &Slot| {
+            directory(self.path(slot)).trim_end_matches('/').ends_with(&path) && self.are_related(from, slot)
+        };
         nearest(&mut self.library.slots.clone().filter(is_inside)).map(|slot| self.siblings(slot)).unwrap_or_default()
     }
 
@@ -161,7 +165,8 @@ impl Project<'_> {
         let candidates = self.declaring(Declared::IncludeOf(name));
         let mut includers = Vec::new();
         for (&from, summary) in candidates.iter().zip(self.read(self.view().summaries(&candidates))) {
-            let means_it = |include: &&Include| include.path.ends_with(name) && self.included(from, include).contains(&slot);
+            let means_it =
+                |include: &&Include| include.path.ends_with(name) && self.included(from, include).contains(&slot);
             includers.extend(summary.includes.iter().filter(means_it).map(|include| (from, include.line)));
         }
         includers

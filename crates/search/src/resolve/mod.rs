@@ -137,7 +137,8 @@ impl Resolver {
         if let Some(known) = self.references.get(&key) {
             return Ok(known);
         }
-        let references = Arc::new(self.within(view, first.place().slot, |project| project.references(entities, budget))?);
+        let references =
+            Arc::new(self.within(view, first.place().slot, |project| project.references(entities, budget))?);
         if references.unread_files == 0 {
             self.references.insert(key, references.clone());
         }
@@ -160,7 +161,10 @@ impl Resolver {
             let places: Vec<Place> = if definitions_only {
                 let locations = entities.iter().flat_map(|entity| &entity.locations);
                 let is_defined = locations.clone().any(|own| own.role == refscope_syntax::Role::Definition);
-                locations.filter(|own| !is_defined || own.role == refscope_syntax::Role::Definition).map(|own| own.place).collect()
+                locations
+                    .filter(|own| !is_defined || own.role == refscope_syntax::Role::Definition)
+                    .map(|own| own.place)
+                    .collect()
             } else {
                 let references = self.references(view, &entities, budget)?;
                 if references.unread_files > 0 {

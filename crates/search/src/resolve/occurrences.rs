@@ -61,7 +61,8 @@ pub(super) struct OpenUnit {
 impl OpenUnit {
     /// The occurrences that are called, in order.
     pub(super) fn called(&self) -> impl Iterator<Item = NameId> {
-        let is_called = |term: TermId| matches!(&self.unit.terms[term as usize], Term::Name(name) if name.arguments.is_some());
+        let is_called =
+            |term: TermId| matches!(&self.unit.terms[term as usize], Term::Name(name) if name.arguments.is_some());
         self.uses.iter().filter(move |entry| is_called(entry.1)).map(|entry| entry.0)
     }
 }

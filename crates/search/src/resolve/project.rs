@@ -24,7 +24,13 @@ pub(super) struct Library {
 impl Library {
     pub(super) fn new(view: &Arc<View>, slots: Range<Slot>) -> Self {
         let has_tablegen = slots.clone().any(|slot| view.file(slot).language == Language::TABLEGEN);
-        Self { includes: IncludeGraph::new(view, slots.clone()), rules: OnceLock::new(), _view: Arc::downgrade(view), has_tablegen, slots }
+        Self {
+            includes: IncludeGraph::new(view, slots.clone()),
+            rules: OnceLock::new(),
+            _view: Arc::downgrade(view),
+            has_tablegen,
+            slots,
+        }
     }
 }
 
@@ -64,7 +70,8 @@ impl<'r> Project<'r> {
     pub(super) fn sources(&self, slots: &[Slot]) -> Vec<Source> {
         let key = |slot| self.view().file(slot).document();
         let cached: Vec<_> = slots.iter().map(|&slot| self.resolver.declarations.get(&key(slot))).collect();
-        let missing: Vec<Slot> = slots.iter().zip(&cached).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
+        let missing: Vec<Slot> =
+            slots.iter().zip(&cached).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
         let loaded = if missing.is_empty() { Vec::new() } else { self.read(self.view().outlines(&missing)) };
         let mut loaded = loaded.into_iter().zip(missing).map(|(outline, slot)| {
             let declarations = Arc::new(Declarations::new(outline));
@@ -73,7 +80,10 @@ impl<'r> Project<'r> {
         });
         let source = |(&slot, cached): (&Slot, Option<_>)| {
             let declarations = cached.or_else(|| loaded.next());
-            Source { slot, declarations: declarations.unwrap_or_else(|| Arc::new(Declarations::new(Default::default()))) }
+            Source {
+                slot,
+                declarations: declarations.unwrap_or_else(|| Arc::new(Declarations::new(Default::default()))),
+            }
         };
         slots.iter().zip(cached).map(source).collect()
     }

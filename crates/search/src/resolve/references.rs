@@ -37,8 +37,15 @@ pub enum Group {
 
 impl Group {
     /// Every group, in order.
-    pub const ALL: [Self; 7] =
-        [Self::Definitions, Self::Declarations, Self::Overrides, Self::Calls, Self::Writes, Self::Other, Self::Undecided];
+    pub const ALL: [Self; 7] = [
+        Self::Definitions,
+        Self::Declarations,
+        Self::Overrides,
+        Self::Calls,
+        Self::Writes,
+        Self::Other,
+        Self::Undecided,
+    ];
 
     /// The word that URLs and the API use.
     pub fn name(self) -> &'static str {
@@ -90,17 +97,23 @@ impl Wanted<'_> {
     fn is_meant_by(&self, context: &Context, target: &Target) -> bool {
         match target {
             // A pasted name shares its `def` with others, and its `defm` with its siblings.
-            Target::Made(made) if made.kind == Kind::Records => self.entities.iter().any(|own| match &own.locations[..] {
-                [only] => made.locations.contains(only),
-                both => made.locations == both,
-            }),
-            Target::Symbol(found) if found.symbol.is_tag() => self.places.contains(&context.definition(&found.symbol).place()),
+            Target::Made(made) if made.kind == Kind::Records => {
+                self.entities.iter().any(|own| match &own.locations[..] {
+                    [only] => made.locations.contains(only),
+                    both => made.locations == both,
+                })
+            }
+            Target::Symbol(found) if found.symbol.is_tag() => {
+                self.places.contains(&context.definition(&found.symbol).place())
+            }
             _ => self.places.contains(&target.place()),
         }
     }
 
     fn classify(&self, context: &Context, occurrence: Occurrence) -> Option<Reference> {
-        let reference = |group, within| Some(Reference { group, place: occurrence.place, length: occurrence.text.len() as u32, within });
+        let reference = |group, within| {
+            Some(Reference { group, place: occurrence.place, length: occurrence.text.len() as u32, within })
+        };
         if self.overrides.contains(&occurrence.place) {
             return reference(Group::Overrides, None);
         }
@@ -141,7 +154,8 @@ impl Project<'_> {
             self.read(self.view().facts_of_frames(&frames));
             let context = Context::new(self, slot);
             let names = frames.iter().flat_map(|&frame| context.occurrences.in_frame(frame));
-            let spelt = names.filter(|name| wanted.spellings.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok());
+            let spelt =
+                names.filter(|name| wanted.spellings.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok());
             Some(spelt.filter_map(|name| wanted.classify(&context, name)).collect::<Vec<_>>())
         };
         let files = Vec::from_iter(self.frames_to_read(&wanted));
@@ -149,9 +163,14 @@ impl Project<'_> {
         let unread_files = read.iter().filter(|rows| rows.is_none()).count();
         let mut rows: Vec<Reference> = read.into_iter().flatten().flatten().collect();
         // A macro's argument or a record defines the entity without being marked as a definition of that name.
-        let listed: FxHashSet<Place> = rows.iter().filter(|row| row.group <= Group::Declarations).map(|row| row.place).collect();
+        let listed: FxHashSet<Place> =
+            rows.iter().filter(|row| row.group <= Group::Declarations).map(|row| row.place).collect();
         for location in locations.filter(|location| !listed.contains(&location.place)) {
-            let group = if location.role == refscope_syntax::Role::Definition { Group::Definitions } else { Group::Declarations };
+            let group = if location.role == refscope_syntax::Role::Definition {
+                Group::Definitions
+            } else {
+                Group::Declarations
+            };
             let names = super::occurrences::Occurrences::new(self, location.place.slot);
             let length = names.at(location.place.position).map_or(0, |name| name.text.len() as u32);
             rows.retain(|row| row.place != location.place);
@@ -175,8 +194,10 @@ impl Project<'_> {
         wanted.spellings.iter().for_each(|spelling| frames |= self.read(view.frames_with(Field::Refs, spelling)));
         let can_mean = |slot: Slot, entity: &Entity| {
             let (home, language) = (entity.place().slot, view.file(slot).language);
-            let is_generated = matches!(entity.kind, Kind::Record | Kind::Records) && language.family() == Language::CPP.family();
-            slot == home || (!entity.kind.is_local() && language.is_analysed() && (is_generated || self.are_related(slot, home)))
+            let is_generated =
+                matches!(entity.kind, Kind::Record | Kind::Records) && language.family() == Language::CPP.family();
+            slot == home
+                || (!entity.kind.is_local() && language.is_analysed() && (is_generated || self.are_related(slot, home)))
         };
         let mut by_file: BTreeMap<Slot, Vec<FrameId>> = BTreeMap::new();
         for frame in frames {

@@ -11,7 +11,7 @@ use super::project::Project;
 const PROJECT_FILE: &str = ".refscope/generated.toml";
 
 /// A name in which `{}` stands for any text.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Pattern {
     prefix: String,
@@ -24,12 +24,6 @@ impl TryFrom<String> for Pattern {
     fn try_from(text: String) -> Result<Self, String> {
         let (prefix, suffix) = text.split_once("{}").ok_or_else(|| format!("`{text}` has no `{{}}`"))?;
         Ok(Self { prefix: prefix.to_owned(), suffix: suffix.to_owned() })
-    }
-}
-
-impl Default for Pattern {
-    fn default() -> Self {
-        Self { prefix: String::new(), suffix: String::new() }
     }
 }
 
@@ -99,6 +93,8 @@ impl Project<'_> {
         let snapshot = view.snapshot_of(self.library.slots.start);
         let path = format!("/{}/{PROJECT_FILE}", snapshot.project);
         let bytes = self.read(view.bytes(view.find(snapshot, &path)?));
-        toml::from_str(Text::decode(&bytes).as_str()).inspect_err(|error| tracing::warn!("{path} is ignored: {error}")).ok()
+        toml::from_str(Text::decode(&bytes).as_str())
+            .inspect_err(|error| tracing::warn!("{path} is ignored: {error}"))
+            .ok()
     }
 }

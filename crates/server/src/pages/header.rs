@@ -15,6 +15,7 @@ pub(crate) enum Tab {
     Preview,
     Annotate,
     History,
+    Includers,
     Other,
 }
 
@@ -50,6 +51,18 @@ impl PathHeader {
         if has_history {
             tabs.extend(is_file.then(|| tab("Annotate", to("/xref").param("a", true), Tab::Annotate)));
             tabs.push(tab("History", reader.urls.to("/history", path), Tab::History));
+        }
+        let language = reader
+            .file(path)
+            .ok()
+            .filter(|_| is_file && revision.is_none())
+            .map(|slot| reader.view.file(slot).language);
+        if let Some(language) = language.filter(|language| language.linkage() == refscope_syntax::Linkage::Includes) {
+            let about = |route| reader.urls.route(route).param("path", path);
+            tabs.push(tab("Includers", about("/includers"), Tab::Includers));
+            if language != refscope_syntax::Language::TABLEGEN {
+                tabs.push(tab("Header/source", about("/counterpart"), Tab::Other));
+            }
         }
         if is_file {
             tabs.extend([tab("Raw", to("/raw"), Tab::Other), tab("Download", to("/download"), Tab::Other)]);

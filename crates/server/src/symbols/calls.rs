@@ -65,7 +65,13 @@ impl Level {
             }
         };
         let (start, total) = (reader.params.number("start")?.unwrap_or(0), calls.len());
-        Ok(Self { subject, calls: calls.into_iter().skip(start).take(FUNCTIONS_PER_PAGE).collect(), start, total, is_complete })
+        Ok(Self {
+            subject,
+            calls: calls.into_iter().skip(start).take(FUNCTIONS_PER_PAGE).collect(),
+            start,
+            total,
+            is_complete,
+        })
     }
 }
 
@@ -106,7 +112,9 @@ fn site_text(reader: &Reader, site: Place) -> Result<String> {
 pub(super) fn page(reader: &Reader, direction: Direction) -> Result<Response> {
     let level = Level::of(reader, direction)?;
     let node = |calls: &Calls| {
-        let site = |&site: &Place| Ok((site.position.line, Link { label: site_text(reader, site)?, ..source_link(reader, site) }));
+        let site = |&site: &Place| {
+            Ok((site.position.line, Link { label: site_text(reader, site)?, ..source_link(reader, site) }))
+        };
         let (function, named) = (&calls.function, Named::new(reader, &calls.function)?);
         let can_ask = words::is_identifier(&function.name) && matches!(function.kind, Kind::Function | Kind::Macro);
         Ok(Node {
@@ -119,7 +127,12 @@ pub(super) fn page(reader: &Reader, direction: Direction) -> Result<Response> {
         })
     };
     let end = level.start.saturating_add(level.calls.len());
-    let rest = || Link::new(format!("{} more", level.total - end), reader.url().without("fragment").without("start").param("start", end));
+    let rest = || {
+        Link::new(
+            format!("{} more", level.total - end),
+            reader.url().without("fragment").without("start").param("start", end),
+        )
+    };
     let nodes = level.calls.iter().map(node).collect::<Result<_>>()?;
     let list = LevelList { direction, nodes, rest: (end < level.total).then(rest), is_complete: level.is_complete };
     if reader.params.flag("fragment") {

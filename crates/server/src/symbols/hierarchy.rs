@@ -63,12 +63,20 @@ impl Hierarchy {
                 if is_class && seen.insert(entity.place()) {
                     pending.extend(next(&entity)?.into_iter().rev().map(|relative| (relative, depth + 1)));
                 }
-                rows.push(Relative { spot: Some(Spot::new(reader, entity.place())?), qualified_name: entity.qualified_name, depth });
+                rows.push(Relative {
+                    spot: Some(Spot::new(reader, entity.place())?),
+                    qualified_name: entity.qualified_name,
+                    depth,
+                });
             }
             Ok::<_, crate::Error>(rows)
         };
-        let above = tree(&|entity| Ok(if is_class { resolver.bases(view, entity)? } else { known(resolver.overridden(view, entity)?) }))?;
-        let below = tree(&|entity| Ok(known(if is_class { resolver.derived(view, entity) } else { resolver.overrides(view, entity) }?)))?;
+        let above = tree(&|entity| {
+            Ok(if is_class { resolver.bases(view, entity)? } else { known(resolver.overridden(view, entity)?) })
+        })?;
+        let below = tree(&|entity| {
+            Ok(known(if is_class { resolver.derived(view, entity) } else { resolver.overrides(view, entity) }?))
+        })?;
         Ok(Self { above, below, is_complete })
     }
 }
@@ -102,7 +110,8 @@ fn rows(reader: &Reader, relatives: Vec<Relative>) -> Vec<Row> {
 pub(super) fn page(reader: &Reader) -> Result<Response> {
     let subject = Subject::of(reader)?;
     let Hierarchy { above, below, is_complete } = Hierarchy::of(reader, &subject)?;
-    let titles = if subject.entity().kind.is_class() { ["Bases", "Derived classes"] } else { ["Overrides", "Overridden by"] };
+    let titles =
+        if subject.entity().kind.is_class() { ["Bases", "Derived classes"] } else { ["Overrides", "Overridden by"] };
     respond::html(&HierarchyPage {
         page: Page::new(reader, "hierarchy"),
         header: subject.header(reader, "/hierarchy")?,

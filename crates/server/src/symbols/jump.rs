@@ -36,21 +36,27 @@ struct CandidatesPage {
 pub(crate) fn go(reader: &Reader, slot: Slot, place: &str) -> Result<Response> {
     let path = &reader.view.file(slot).path;
     let parsed = place.split_once(':').and_then(|(line, column)| line.parse().ok().zip(column.parse().ok()));
-    let (line, column) = parsed.ok_or_else(|| Error::bad_request(format!("`go` must look like 12:5, not `{place}`.")))?;
+    let (line, column) =
+        parsed.ok_or_else(|| Error::bad_request(format!("`go` must look like 12:5, not `{place}`.")))?;
     let position = position(reader, slot, line, column)?.ok_or_else(|| no_name(path, line, column))?;
     let Some(answer) = reader.app.resolver.answer(&reader.view, slot, position)? else {
         let include = include_at(reader, slot, position)?.ok_or_else(|| no_name(path, line, column))?;
         return follow_include(reader, slot, &include);
     };
     let target = match &answer.candidates[..] {
-        [only] if answer.certainty > Certainty::Name => only.locations.iter().map(|own| own.place).find(|&to| to != answer.place),
+        [only] if answer.certainty > Certainty::Name => {
+            only.locations.iter().map(|own| own.place).find(|&to| to != answer.place)
+        }
         _ => return candidates(reader, &answer),
     };
-    Ok(leave(reader, match target {
-        Some(target) => reader.urls.xref(&reader.view.file(target.slot).path).line(target.position.line),
-        // It is declared here and nowhere else.
-        None => Spot::new(reader, answer.place)?.url(reader, "/references"),
-    }))
+    Ok(leave(
+        reader,
+        match target {
+            Some(target) => reader.urls.xref(&reader.view.file(target.slot).path).line(target.position.line),
+            // It is declared here and nowhere else.
+            None => Spot::new(reader, answer.place)?.url(reader, "/references"),
+        },
+    ))
 }
 
 /// The link named the view so that its position would hold. A reader of the live one goes on without it.
@@ -73,7 +79,10 @@ fn follow_include(reader: &Reader, slot: Slot, include: &Include) -> Result<Resp
     }
     let (path, name) = (&reader.view.file(slot).path, include.path.rsplit('/').next().unwrap_or_default());
     let mut searches: Vec<Link> = fits.iter().map(link).collect();
-    searches.push(Link::new(format!("Files called {name}"), reader.urls.route("/search").param("path", format!("\"{name}\""))));
+    searches.push(Link::new(
+        format!("Files called {name}"),
+        reader.urls.route("/search").param("path", format!("\"{name}\"")),
+    ));
     respond::html(&CandidatesPage {
         page: Page::new(reader, "candidates").about(path),
         name: include.path.clone(),

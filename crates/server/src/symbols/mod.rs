@@ -38,7 +38,14 @@ pub(crate) fn routes() -> Vec<Route> {
 }
 
 #[derive(OpenApi)]
-#[openapi(paths(symbol::api, references::api, calls::callers_api, calls::callees_api, hierarchy::api, files::includers_api))]
+#[openapi(paths(
+    symbol::api,
+    references::api,
+    calls::callers_api,
+    calls::callees_api,
+    hierarchy::api,
+    files::includers_api
+))]
 pub(crate) struct Api;
 
 /// Lets a search for `refs` or `defs` take a qualified name.

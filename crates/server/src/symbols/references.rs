@@ -45,7 +45,11 @@ impl List {
             group.ok_or_else(|| Error::bad_request(format!("There is no group `{name}`; try one of {}.", known())))
         };
         let (only, subject) = (reader.params.get("group").map(group).transpose()?, Subject::of(reader)?);
-        Ok(Self { all: reader.app.resolver.references(&reader.view, &subject.entities, &reader.budget)?, subject, only })
+        Ok(Self {
+            all: reader.app.resolver.references(&reader.view, &subject.entities, &reader.budget)?,
+            subject,
+            only,
+        })
     }
 
     fn group(&self, group: Group) -> &[Reference] {
@@ -63,9 +67,12 @@ impl List {
 
     /// The rows that `start` and `n` ask for.
     fn window(&self, reader: &Reader) -> Result<(usize, usize, &[Reference])> {
-        let (start, count) = (reader.params.number("start")?.unwrap_or(0), reader.params.number("n")?.unwrap_or(ROWS_PER_PAGE));
+        let (start, count) =
+            (reader.params.number("start")?.unwrap_or(0), reader.params.number("n")?.unwrap_or(ROWS_PER_PAGE));
         if !(1..=MOST_ROWS_PER_PAGE).contains(&count) {
-            return Err(Error::bad_request(format!("`n` must be from 1 to {MOST_ROWS_PER_PAGE}; an export has every row.")));
+            return Err(Error::bad_request(format!(
+                "`n` must be from 1 to {MOST_ROWS_PER_PAGE}; an export has every row."
+            )));
         }
         let rest = self.rows().get(start..).unwrap_or_default();
         Ok((start, count, &rest[..rest.len().min(count)]))
@@ -124,16 +131,19 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
         Ok(Section { group: rows[0].group, count: list.group(rows[0].group).len(), rows: table })
     };
     let with = |name| reader.url().without("start").without(name);
-    let mut groups = vec![Link::new(format!("all {}", list.all.rows.len()), with("group")).current(list.only.is_none())];
+    let mut groups =
+        vec![Link::new(format!("all {}", list.all.rows.len()), with("group")).current(list.only.is_none())];
     groups.extend(list.counts().map(|(group, count)| {
-        Link::new(format!("{} {count}", group.name()), with("group").param("group", group.name())).current(list.only == Some(group))
+        Link::new(format!("{} {count}", group.name()), with("group").param("group", group.name()))
+            .current(list.only == Some(group))
     }));
     let context_link = |lines: u32| {
         let label = if lines == 0 { "none".to_owned() } else { lines.to_string() };
         Link::new(label, reader.url().without("context").param("context", lines)).current(lines == context)
     };
     // Later pages read the same view, so that none repeats or drops a row.
-    let from = |label, start: usize| Link::new(label, with("start").param("start", start).param("at", reader.view.id()));
+    let from =
+        |label, start: usize| Link::new(label, with("start").param("start", start).param("at", reader.view.id()));
     let previous = (start > 0).then(|| from("Previous", start.saturating_sub(count)));
     let next = (start.saturating_add(count) < list.rows().len()).then(|| from("Next", start + count));
     respond::html(&ReferencesPage {
@@ -223,7 +233,10 @@ pub(super) fn api(reader: &Reader) -> Result<Response> {
         symbol: Named::new(reader, list.subject.entity())?,
         total: list.rows().len(),
         is_complete: list.all.unread_files == 0,
-        groups: list.counts().map(|(group, count)| GroupCount { group: group.name(), title: title(group), count }).collect(),
+        groups: list
+            .counts()
+            .map(|(group, count)| GroupCount { group: group.name(), title: title(group), count })
+            .collect(),
         references: rows.iter().filter_map(row).collect(),
     })
 }

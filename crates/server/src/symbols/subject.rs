@@ -44,7 +44,8 @@ impl<'a> SymbolParams<'a> {
 
     pub(super) fn answer(&self, reader: &Reader) -> Result<Answer> {
         let missing = || Error::bad_request("Give `line` and `column`, which both count from 1.");
-        let (line, column) = self.line.zip(self.column).filter(|place| place.0 > 0 && place.1 > 0).ok_or_else(missing)?;
+        let (line, column) =
+            self.line.zip(self.column).filter(|place| place.0 > 0 && place.1 > 0).ok_or_else(missing)?;
         let slot = reader.file(self.path)?;
         let answer = position(reader, slot, line, column)?.map(|at| reader.app.resolver.answer(&reader.view, slot, at));
         answer.transpose()?.flatten().ok_or_else(|| no_name(self.path, line, column))
@@ -85,7 +86,11 @@ impl Spot {
     pub(super) fn new(reader: &Reader, place: Place) -> Result<Self> {
         let Position { line, column } = place.position;
         let text = line_text(reader, place.slot, line)?.unwrap_or_default();
-        Ok(Self { path: reader.view.file(place.slot).path.to_string(), line, column: character_column(&text, column as usize) })
+        Ok(Self {
+            path: reader.view.file(place.slot).path.to_string(),
+            line,
+            column: character_column(&text, column as usize),
+        })
     }
 
     /// A page about the symbol here.
@@ -117,7 +122,10 @@ impl Subject {
         let is_in_doubt = certainty == Certainty::Name || candidates.len() > 1;
         let Some(best) = candidates.into_iter().next() else {
             let choices = vec![by_spelling(reader, params.path, &name)];
-            return Err(Error { choices, ..Error::not_found(format!("`{name}` is not declared in the indexed source.")) });
+            return Err(Error {
+                choices,
+                ..Error::not_found(format!("`{name}` is not declared in the indexed source."))
+            });
         };
         let entities = match params.overloads {
             Some("all") => reader.app.resolver.overloads(&reader.view, &best)?,
@@ -132,7 +140,8 @@ impl Subject {
         let unknown = || Error::not_found(format!("Nothing called `{name}` is declared in {}.", params.path));
         let snapshot = reader.project_of(params.path).filter(|own| !own.slots.is_empty()).ok_or_else(unknown)?;
         let mut entities = resolver.entities_named(view, snapshot.slots.start, name)?;
-        let is_in_file = |entity: &Entity| entity.locations.iter().any(|own| *view.file(own.place.slot).path == *params.path);
+        let is_in_file =
+            |entity: &Entity| entity.locations.iter().any(|own| *view.file(own.place.slot).path == *params.path);
         if entities.iter().any(is_in_file) {
             entities.retain(is_in_file);
         }
@@ -159,18 +168,30 @@ impl Subject {
             ("Overrides", "/hierarchy", is_function && entity.qualified_name != entity.name),
             ("Hierarchy", "/hierarchy", entity.kind.is_class()),
         ];
-        let tabs = tabs.into_iter().filter(|tab| tab.2).map(|(label, route, _)| Link::new(label, to(route)).current(route == current));
+        let tabs = tabs
+            .into_iter()
+            .filter(|tab| tab.2)
+            .map(|(label, route, _)| Link::new(label, to(route)).current(route == current));
         let mut links = vec![by_spelling(reader, &view.file(entity.place().slot).path, &entity.name)];
-        let overloads = if is_function && self.entities.len() == 1 { resolver.overloads(view, entity)?.len() } else { 0 };
+        let overloads =
+            if is_function && self.entities.len() == 1 { resolver.overloads(view, entity)?.len() } else { 0 };
         if overloads > 1 {
-            links.insert(0, Link::new(format!("All {overloads} overloads"), to(current).without("signature").param("overloads", "all")));
+            links.insert(
+                0,
+                Link::new(
+                    format!("All {overloads} overloads"),
+                    to(current).without("signature").param("overloads", "all"),
+                ),
+            );
         }
         let doubt = || {
             let (path, params) = (reader.params.get("path").unwrap_or_default(), &reader.params);
-            let place = format!("{}:{}", params.get("line").unwrap_or_default(), params.get("column").unwrap_or_default());
+            let place =
+                format!("{}:{}", params.get("line").unwrap_or_default(), params.get("column").unwrap_or_default());
             Link::new("See the candidates", reader.urls.xref(path).param("go", place))
         };
-        let declaration = |entity| Ok((resolver.describe(view, entity)?.signature, source_link(reader, Entity::place(entity))));
+        let declaration =
+            |entity| Ok((resolver.describe(view, entity)?.signature, source_link(reader, Entity::place(entity))));
         Ok(SymbolHeader {
             name: entity.qualified_name.clone(),
             kind: entity.kind.name(),
@@ -186,7 +207,8 @@ impl Subject {
 const ADDRESS: [&str; 6] = ["path", "line", "column", "name", "signature", "overloads"];
 
 pub(super) fn by_spelling(reader: &Reader, path: &str, name: &str) -> Link {
-    let url = reader.urls.route("/search").param("refs", format!("\"{name}\"")).param("project", crate::tree::project(path));
+    let url =
+        reader.urls.route("/search").param("refs", format!("\"{name}\"")).param("project", crate::tree::project(path));
     Link::new(format!("Everything spelt {name}"), url)
 }
 
@@ -216,6 +238,10 @@ pub(super) struct Named {
 
 impl Named {
     pub(super) fn new(reader: &Reader, entity: &Entity) -> Result<Self> {
-        Ok(Self { qualified_name: entity.qualified_name.clone(), kind: entity.kind.name(), spot: Spot::new(reader, entity.place())? })
+        Ok(Self {
+            qualified_name: entity.qualified_name.clone(),
+            kind: entity.kind.name(),
+            spot: Spot::new(reader, entity.place())?,
+        })
     }
 }

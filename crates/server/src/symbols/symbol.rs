@@ -61,12 +61,18 @@ pub(super) fn role_name(role: Role) -> &'static str {
 pub(super) fn api(reader: &Reader) -> Result<Response> {
     let answer = SymbolParams::of(reader)?.answer(reader)?;
     let candidates = answer.candidates.iter().map(|entity| candidate(reader, entity)).collect::<Result<_>>()?;
-    respond::json(&SymbolAnswer { name: &answer.name, certainty: answer.certainty.name(), candidates, has_more: answer.has_more })
+    respond::json(&SymbolAnswer {
+        name: &answer.name,
+        certainty: answer.certainty.name(),
+        candidates,
+        has_more: answer.has_more,
+    })
 }
 
 fn candidate<'a>(reader: &Reader, entity: &'a Entity) -> Result<Candidate<'a>> {
     let description = reader.app.resolver.describe(&reader.view, entity)?;
-    let location = |own: &Location| Ok(CandidateLocation { spot: Spot::new(reader, own.place)?, role: role_name(own.role) });
+    let location =
+        |own: &Location| Ok(CandidateLocation { spot: Spot::new(reader, own.place)?, role: role_name(own.role) });
     Ok(Candidate {
         qualified_name: &entity.qualified_name,
         kind: entity.kind.name(),

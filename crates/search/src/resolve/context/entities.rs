@@ -72,7 +72,9 @@ impl Context<'_> {
         Entity {
             name: symbol.name().to_owned(),
             qualified_name: match self.owner(unqualified) {
-                Shape::Class(class) if unqualified.qualifier.is_some() => join(&class.symbol.written_name(), symbol.name()),
+                Shape::Class(class) if unqualified.qualifier.is_some() => {
+                    join(&class.symbol.written_name(), symbol.name())
+                }
                 _ => unqualified.written_name(),
             },
             kind: unqualified.kind,
@@ -97,23 +99,34 @@ impl Context<'_> {
     fn in_specializations(&self, member: &Sym) -> Vec<Sym> {
         const MOST_SPECIALIZATIONS: usize = 2;
         let specializations = member.container().map(|class| self.specializations(&class)).unwrap_or_default();
-        let twin = |class: &Sym| most_alike(member, class.source.named(member.name()).filter(|m| m.parent == Some(class.id)));
-        if specializations.len() > MOST_SPECIALIZATIONS { Vec::new() } else { specializations.iter().filter_map(twin).collect() }
+        let twin =
+            |class: &Sym| most_alike(member, class.source.named(member.name()).filter(|m| m.parent == Some(class.id)));
+        if specializations.len() > MOST_SPECIALIZATIONS {
+            Vec::new()
+        } else {
+            specializations.iter().filter_map(twin).collect()
+        }
     }
 
     fn redeclarations(&self, symbol: &Sym) -> Vec<Sym> {
-        let (definitions, declarations): (Vec<Sym>, Vec<Sym>) = self.overload_set(symbol).into_iter().partition(Sym::is_definition);
+        let (definitions, declarations): (Vec<Sym>, Vec<Sym>) =
+            self.overload_set(symbol).into_iter().partition(Sym::is_definition);
         let is_c = |symbol: &Sym| self.project.view().file(symbol.source.slot).language == Language::C;
         let are_same = |left: &Sym, right: &Sym| {
             let arity = |function: &Sym| function.template_parameters().count();
             let is_comparable = left.qualifier.is_some() || right.qualifier.is_some() || arity(left) == arity(right);
-            left.kind != Kind::Function || is_c(left) || is_c(right) || (is_comparable && signature(left) == signature(right))
+            left.kind != Kind::Function
+                || is_c(left)
+                || is_c(right)
+                || (is_comparable && signature(left) == signature(right))
         };
         // A qualified definition must be of some declaration, however it spells the types.
         let declaration_of = |definition: &Sym| {
             let same = declarations.iter().filter(|declaration| are_same(definition, declaration));
             let same = same.max_by_key(|declaration| self.visible.contains(&declaration.source.slot)).cloned();
-            same.or_else(|| most_alike(definition, declarations.iter().cloned()).filter(|_| definition.qualifier.is_some()))
+            same.or_else(|| {
+                most_alike(definition, declarations.iter().cloned()).filter(|_| definition.qualifier.is_some())
+            })
         };
         let anchor = if symbol.is_definition() { declaration_of(symbol) } else { Some(symbol.clone()) };
         let mut family = vec![symbol.clone()];
@@ -154,7 +167,9 @@ impl Context<'_> {
         if home.is_internal() && self.project.is_translation_unit(home.source.slot) {
             slots.retain(|&slot| slot == home.source.slot || self.visible.contains(&slot));
         }
-        slots.sort_by_cached_key(|slot| Reverse((self.visible.contains(slot), self.project.nearness(*slot, symbol.source.slot))));
+        slots.sort_by_cached_key(|slot| {
+            Reverse((self.visible.contains(slot), self.project.nearness(*slot, symbol.source.slot)))
+        });
         slots.truncate(FILES_CONSIDERED);
         let has_owner = |other: &Sym| {
             if other.qualifier.is_none() {
@@ -174,10 +189,16 @@ impl Context<'_> {
             let is_private = |own: &Sym| own.is_internal() && own.namespace().is_some();
             let is_reachable = other.source.slot == symbol.source.slot || !(is_private(other) || is_private(symbol));
             let is_of_sort = match symbol.kind {
-                Kind::Function => other.kind == Kind::Function && other.has(Flags::SPECIALIZATION) == symbol.has(Flags::SPECIALIZATION),
+                Kind::Function => {
+                    other.kind == Kind::Function
+                        && other.has(Flags::SPECIALIZATION) == symbol.has(Flags::SPECIALIZATION)
+                }
                 _ => matches!(other.kind, Kind::Variable | Kind::Member),
             };
-            is_of_sort && is_reachable && self.project.are_related(other.source.slot, symbol.source.slot) && has_owner(other)
+            is_of_sort
+                && is_reachable
+                && self.project.are_related(other.source.slot, symbol.source.slot)
+                && has_owner(other)
         };
         self.project.sources(&slots).iter().flat_map(|source| source.named(name)).filter(belongs).collect()
     }

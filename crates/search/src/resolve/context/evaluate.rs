@@ -40,7 +40,9 @@ impl Context<'_> {
             Term::Unknown | Term::Auto => Ty::default(),
             Term::Name(_) => self.type_of_name(site, term, want),
             Term::This => self.this(site).pointer(),
-            Term::Defined(id) => self.class_type(&Found { symbol: site.source.symbol(id), owner: site.instance.clone() }),
+            Term::Defined(id) => {
+                self.class_type(&Found { symbol: site.source.symbol(id), owner: site.instance.clone() })
+            }
             Term::Builtin(builtin) => builtin.into(),
             Term::Pointer(pointee) | Term::Array(pointee) => same(pointee).pointer(),
             Term::Reference(referent) => same(referent).with(Reference::Lvalue),
@@ -66,7 +68,9 @@ impl Context<'_> {
         let mut is_const = false;
         for (symbol, instance) in self.scopes(site).symbols {
             match instance {
-                Some(instance) if symbol.kind.is_class() => return Ty::from(Shape::Class(instance)).constant_if(is_const),
+                Some(instance) if symbol.kind.is_class() => {
+                    return Ty::from(Shape::Class(instance)).constant_if(is_const);
+                }
                 _ => is_const |= symbol.has(Flags::CONST),
             }
         }
@@ -94,7 +98,8 @@ impl Context<'_> {
             Kind::Enumerator => symbol.container().map(|own| self.class_type(&own.into())).unwrap_or_default(),
             Kind::Variable | Kind::Member => {
                 let ty = self.declared_type(symbol, owner.clone());
-                let is_part = symbol.kind == Kind::Member && !symbol.has(Flags::STATIC) && ty.reference == Reference::None;
+                let is_part =
+                    symbol.kind == Kind::Member && !symbol.has(Flags::STATIC) && ty.reference == Reference::None;
                 let variable = ty.constant_if(is_part && call.object.is_const).with(Reference::Lvalue);
                 if call.arguments.is_some() { self.call(&variable, call.arguments.as_deref()) } else { variable }
             }
@@ -114,7 +119,8 @@ impl Context<'_> {
         match (call.explicit.first(), values) {
             // A cast's result is a trait of its two types, which yields the first in the form of the second.
             (Some(target), [value]) if self.is_computed(symbol) && !declared.core().has_shape_of(target.core()) => {
-                let is_object = value.class().is_some() && value.reference == Reference::Lvalue && !self.has_arrow(value);
+                let is_object =
+                    value.class().is_some() && value.reference == Reference::Lvalue && !self.has_arrow(value);
                 let target = target.clone().constant_if(value.core().is_const && !target.is_unknown());
                 match target.shape {
                     Shape::Pointer(_) => target,
@@ -131,7 +137,8 @@ impl Context<'_> {
     }
 
     fn says_something(&self, result: &Ty) -> bool {
-        !result.is_unknown() && (result.parts().is_empty() || result.parts().iter().any(|part| self.says_something(part)))
+        !result.is_unknown()
+            && (result.parts().is_empty() || result.parts().iter().any(|part| self.says_something(part)))
     }
 
     /// Whether a function's result is `auto` or a member of a trait, rather than spelt out.
@@ -161,7 +168,9 @@ impl Context<'_> {
             Shape::Class(class) => {
                 let found = self.members(class, method, Want::Anything);
                 let chosen = self.choose(&found, &call).0.into_iter().next();
-                chosen.map(|chosen| self.type_of_use(&chosen, &found, &call)).or_else(|| self.lineage(class).find_map(on))
+                chosen
+                    .map(|chosen| self.type_of_use(&chosen, &found, &call))
+                    .or_else(|| self.lineage(class).find_map(on))
             }
             _ => standard::member(object, method),
         };
@@ -222,7 +231,9 @@ impl Context<'_> {
         if let Some(part) = self.lineage(class).find_map(|(base, _)| standard::part(&base, index)) {
             return part.guessed_if(whole.is_guess);
         }
-        let is_field = |field: &Sym| field.kind == Kind::Member && field.parent == Some(class.symbol.id) && !field.has(Flags::STATIC);
+        let is_field = |field: &Sym| {
+            field.kind == Kind::Member && field.parent == Some(class.symbol.id) && !field.has(Flags::STATIC)
+        };
         let field = class.symbol.source.symbols().filter(is_field).nth(index).filter(|_| !whole.is_guess);
         field.map(|field| self.declared_type(&field, Some(class.clone()))).unwrap_or_default()
     }
@@ -232,7 +243,9 @@ impl Context<'_> {
 fn arithmetic(left: Ty, right: impl FnOnce() -> Ty) -> Ty {
     use Builtin::{Double, Float, Int, Long, Unsigned, UnsignedLong};
     let width = |ty: &Ty| match ty.shape {
-        Shape::Builtin(builtin) => [Unsigned, Long, UnsignedLong, Float, Double].iter().position(|&wide| wide == builtin),
+        Shape::Builtin(builtin) => {
+            [Unsigned, Long, UnsignedLong, Float, Double].iter().position(|&wide| wide == builtin)
+        }
         _ => None,
     };
     if left.is_unknown() {
@@ -244,7 +257,9 @@ fn arithmetic(left: Ty, right: impl FnOnce() -> Ty) -> Ty {
         (Shape::Builtin(Builtin::String), _) => right.copied(),
         (Shape::Builtin(_), Shape::Builtin(_)) if width(&left).max(width(&right)).is_none() => Int.into(),
         (Shape::Builtin(_), Shape::Builtin(_)) if width(&left) < width(&right) => right.copied(),
-        (Shape::Builtin(_), Shape::Pointer(_) | Shape::Class(_) | Shape::Outside(_)) if !right.is_enum() => right.copied(),
+        (Shape::Builtin(_), Shape::Pointer(_) | Shape::Class(_) | Shape::Outside(_)) if !right.is_enum() => {
+            right.copied()
+        }
         (Shape::Class(_), _) => left,
         _ => left.copied(),
     }

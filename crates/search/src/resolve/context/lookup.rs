@@ -51,7 +51,9 @@ impl Nominated {
 
 /// A namespace and those around it, innermost first.
 pub(super) fn enclosing(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| path.rsplit_once("::").map_or("", |parts| parts.0)))
+    std::iter::successors(Some(path), |path| {
+        (!path.is_empty()).then(|| path.rsplit_once("::").map_or("", |parts| parts.0))
+    })
 }
 
 /// The scopes around a place, innermost first.
@@ -124,9 +126,12 @@ impl Context<'_> {
                 return vec![Found { symbol: parameter, owner: instance.clone().or(site.instance.clone()) }];
             }
             let found = match instance {
-                Some(instance) if self.has_overloads() || site.scope == Some(symbol.id) => self.members(instance, name, want),
+                Some(instance) if self.has_overloads() || site.scope == Some(symbol.id) => {
+                    self.members(instance, name, want)
+                }
                 None if symbol.kind == Kind::Function && site.start == Start::Inside => {
-                    let local = symbol.source.named(name).filter(|local| symbol.source.is_within(local.parent, symbol.id));
+                    let local =
+                        symbol.source.named(name).filter(|local| symbol.source.is_within(local.parent, symbol.id));
                     self.follow_imports(self.nearest_before(local.filter(|local| want.allows(local)), site), None, want)
                 }
                 _ => continue,
@@ -146,10 +151,10 @@ impl Context<'_> {
 
     /// Blocks of one function may each declare a type of one name. The use means the last one before it.
     fn nearest_before(&self, locals: impl Iterator<Item = Sym>, site: &Site) -> Vec<Sym> {
-        let mut locals: Vec<Sym> = locals.collect();
+        let locals: Vec<Sym> = locals.collect();
         if site.source.slot == self.source.slot && locals.iter().all(|local| local.kind != Kind::Using) {
             let before = locals.partition_point(|local| local.position.line <= self.line.get());
-            locals = locals.drain(..before).next_back().into_iter().collect();
+            return Vec::from_iter(locals[..before].last().cloned());
         }
         locals
     }
@@ -200,11 +205,16 @@ impl Context<'_> {
     pub(super) fn follow_imports(&self, symbols: Vec<Sym>, owner: Option<&Rc<Instance>>, want: Want) -> Vec<Found> {
         let mut found = Vec::new();
         for symbol in symbols {
-            if symbol.kind == Kind::Using && !self.is_c_family() && (symbol.source.slot != self.source.slot || symbol.ty.is_none()) {
+            if symbol.kind == Kind::Using
+                && !self.is_c_family()
+                && (symbol.source.slot != self.source.slot || symbol.ty.is_none())
+            {
                 continue;
             }
             match symbol.ty.filter(|_| symbol.kind == Kind::Using) {
-                Some(term) => found.extend(self.deeper(|| self.declarations(&Site::of(&symbol, owner.cloned()), term, want))),
+                Some(term) => {
+                    found.extend(self.deeper(|| self.declarations(&Site::of(&symbol, owner.cloned()), term, want)))
+                }
                 None => found.push(Found { symbol, owner: owner.cloned() }),
             }
         }
@@ -226,7 +236,9 @@ impl Context<'_> {
         // A directive sees only those before it.
         let own = scopes.symbols.first().filter(|scope| scope.0.kind == Kind::UsingNamespace).and(site.scope);
         let directives = directives.filter(|directive| own.is_none_or(|own| directive.id < own));
-        directives.filter_map(|directive| Some(Nominated::new(self.nominated_by(&directive)?, &scopes.namespace))).collect()
+        directives
+            .filter_map(|directive| Some(Nominated::new(self.nominated_by(&directive)?, &scopes.namespace)))
+            .collect()
     }
 
     /// The namespaces that any directive around a place makes visible.
@@ -272,9 +284,14 @@ impl Context<'_> {
             slots.sort_by_cached_key(|slot| std::cmp::Reverse(rank(slot)));
             let defines = |other: &Sym| {
                 let written = other.written_scopes();
-                let is_in_scope = if other.qualifier.is_some() { scopes.ends_with(&written) } else { scopes == written };
+                let is_in_scope =
+                    if other.qualifier.is_some() { scopes.ends_with(&written) } else { scopes == written };
                 let can_be_meant = !other.is_internal() || self.visible.contains(&other.source.slot);
-                other.is_tag() && other.is_definition() && !other.has(Flags::SPECIALIZATION) && is_in_scope && can_be_meant
+                other.is_tag()
+                    && other.is_definition()
+                    && !other.has(Flags::SPECIALIZATION)
+                    && is_in_scope
+                    && can_be_meant
             };
             let mut sources = slots.into_iter().take(DEFINITIONS_CONSIDERED).map(|slot| self.project.source(slot));
             sources.find_map(|source| source.named(name).find(defines)).unwrap_or_else(|| announced.clone())

@@ -19,7 +19,8 @@ struct Searched {
 impl Searched {
     /// The qualified name of the one that holds what is written in `parent`.
     fn holding(&self, source: &Source, parent: Option<SymbolId>) -> Option<String> {
-        let class = self.classes.iter().find(|class| class.source.slot == source.slot && source.is_within(parent, class.id));
+        let class =
+            self.classes.iter().find(|class| class.source.slot == source.slot && source.is_within(parent, class.id));
         let namespace = || source.namespace_within(parent).filter(|path| self.namespaces.iter().any(|own| own == path));
         class.map(Sym::written_name).or_else(|| namespace().map(str::to_owned))
     }
@@ -41,10 +42,12 @@ impl Context<'_> {
         // The definitions in one file are the arms of an `#if`.
         let entity = |arms: &[Sym]| {
             let mut entity = Entity::defined_at(name, name.to_owned(), Kind::Macro, arms[0].place());
-            entity.locations = arms.iter().map(|arm| crate::resolve::Location { role: arm.role, place: arm.place() }).collect();
+            entity.locations =
+                arms.iter().map(|arm| crate::resolve::Location { role: arm.role, place: arm.place() }).collect();
             Target::Made(entity)
         };
-        let targets: Vec<Target> = macros.chunk_by(|left, right| left.source.slot == right.source.slot).map(entity).collect();
+        let targets: Vec<Target> =
+            macros.chunk_by(|left, right| left.source.slot == right.source.slot).map(entity).collect();
         Meaning::new(if targets.len() == 1 { Certainty::Exact } else { Certainty::Name }, targets)
     }
 
@@ -76,10 +79,13 @@ impl Context<'_> {
             return Meaning::unknown();
         }
         let mut sources: Vec<Source> = Vec::new();
-        for source in scopes.into_iter().chain([""]).flat_map(|scope| self.visible_sources(Declared::DeclaringMacroIn(scope))) {
+        for source in
+            scopes.into_iter().chain([""]).flat_map(|scope| self.visible_sources(Declared::DeclaringMacroIn(scope)))
+        {
             sources.extend(sources.iter().all(|known| known.slot != source.slot).then_some(source));
         }
-        let templates = sources.iter().flat_map(|source| source.outline().macro_templates.iter().map(move |t| (source, t)));
+        let templates =
+            sources.iter().flat_map(|source| source.outline().macro_templates.iter().map(move |t| (source, t)));
         let mut made: Vec<(Certainty, Entity)> = Vec::new();
         for (source, template) in templates {
             let argument = name.strip_prefix(&template.prefix).and_then(|rest| rest.strip_suffix(&template.suffix));
@@ -119,7 +125,8 @@ impl Context<'_> {
         super::memo(&self.macro_calls, argument.to_owned(), || {
             let mut calls = Vec::new();
             for source in self.visible_sources(Declared::MacroArgument(argument)) {
-                let passing = source.outline().expansions.iter().filter(|call| source.outline().name(call.name) == argument);
+                let passing =
+                    source.outline().expansions.iter().filter(|call| source.outline().name(call.name) == argument);
                 calls.extend(passing.map(|call| (source.clone(), call.clone())));
             }
             calls.into()

@@ -130,7 +130,8 @@ impl Context<'_> {
         self.refuel();
         let written = |index: usize| class.source.outline().last_name(class.operands[index]).unwrap_or("?").to_owned();
         let bases = self.bases(&self.plain_instance(class));
-        let base = |(index, base): (usize, &Ty)| base.class().map(|base| base.symbol.clone()).ok_or_else(|| written(index));
+        let base =
+            |(index, base): (usize, &Ty)| base.class().map(|base| base.symbol.clone()).ok_or_else(|| written(index));
         bases.iter().enumerate().map(base).collect()
     }
 

@@ -1,10 +1,9 @@
 //! Decides what one use of a name means, and what type that gives it.
 
-use refscope_store::Declared;
 use refscope_syntax::{Flags, Kind, Lookup, NameUse, Term, TermId};
 
 use super::lookup::Want;
-use super::overloads::{Call};
+use super::overloads::Call;
 use super::types::{Reference, Shape, Ty};
 use super::{Context, Found, Meaning, Site, Start, Target, standard};
 use crate::resolve::Certainty;
@@ -42,7 +41,8 @@ impl Context<'_> {
     /// What a name in one of this file's units means.
     pub(super) fn meaning_in_unit(&self, unit: &OpenUnit, term: TermId, line: u32) -> Meaning {
         self.line.set(line);
-        let site = Site { source: &self.source, unit: Some(unit), scope: unit.scope, start: Start::Inside, instance: None };
+        let site =
+            Site { source: &self.source, unit: Some(unit), scope: unit.scope, start: Start::Inside, instance: None };
         let Some(name) = self.name_use(&site, term, Want::Anything) else { return Meaning::unknown() };
         let (is_plain, is_called) = (name.owner.is_none(), name.written.arguments.is_some());
         let looks_like_macro = !name.name.contains(char::is_lowercase);
@@ -67,7 +67,10 @@ impl Context<'_> {
                 let want = if unit.is_qualifier[term as usize] { Want::Type } else { Want::Anything };
                 (self.occurrences.get(written.name)?.text, want)
             }
-            None => (site.source.outline().name(written.name), if written.arguments.is_some() { Want::Anything } else { want }),
+            None => (
+                site.source.outline().name(written.name),
+                if written.arguments.is_some() { Want::Anything } else { want },
+            ),
         };
         let value = |term| self.evaluate(site, term, Want::Anything);
         let owner = match written.lookup {
@@ -143,7 +146,8 @@ impl Context<'_> {
     /// The functions in the namespaces of a call's arguments.
     fn by_arguments(&self, name: &str, call: &Call) -> Vec<Found> {
         let classes = call.arguments.iter().flatten().filter_map(|value| value.core().class());
-        let mut namespaces: Vec<_> = classes.map(|class| self.scopes(&Site::of(&class.symbol, None)).namespace).collect();
+        let mut namespaces: Vec<_> =
+            classes.map(|class| self.scopes(&Site::of(&class.symbol, None)).namespace).collect();
         namespaces.sort_unstable();
         namespaces.dedup();
         let found = namespaces.iter().flat_map(|namespace| self.lookup_in_namespace(namespace, name, Want::Anything));
@@ -178,7 +182,8 @@ impl Context<'_> {
     pub(super) fn type_of_name(&self, site: &Site, term: TermId, want: Want) -> Ty {
         let Some(name) = self.name_use(site, term, want) else { return Ty::default() };
         if let (Lookup::Local(local), Some(unit)) = (name.written.lookup, site.unit) {
-            let declared = unit.unit.locals.get(local as usize).map(|local| self.evaluate(site, local.ty, Want::Anything));
+            let declared =
+                unit.unit.locals.get(local as usize).map(|local| self.evaluate(site, local.ty, Want::Anything));
             let variable = declared.unwrap_or_default().with(Reference::Lvalue);
             let arguments = name.written.arguments.as_ref().and_then(|_| self.call_of(site, &name).arguments);
             return arguments.map_or(variable.clone(), |arguments| self.call(&variable, Some(&arguments)));

@@ -69,13 +69,16 @@ impl Context<'_> {
             classes.extend((!classes.contains(&class)).then_some(class));
         }
         let hints = self.classes_within(&call.object);
-        classes.sort_by_cached_key(|class| Reverse(class.as_ref().map(|class| (hints.contains(class), self.familiarity(class)))));
+        classes.sort_by_cached_key(|class| {
+            Reverse(class.as_ref().map(|class| (hints.contains(class), self.familiarity(class))))
+        });
         let is_open = call.object.is_guess || call.object.class().is_none_or(|class| self.has_unseen_members(class));
         let certainty = if classes.len() == 1 && is_open { Certainty::Likely } else { Certainty::Name };
         let of_class = |class: &Option<Sym>| {
             let owner = class.as_ref().map(|class| self.plain_instance(class));
             let members = visible.iter().filter(|member| member.container() == *class);
-            let members: Vec<_> = members.map(|member| Found { symbol: member.clone(), owner: owner.clone() }).collect();
+            let members: Vec<_> =
+                members.map(|member| Found { symbol: member.clone(), owner: owner.clone() }).collect();
             self.choose(&members, call).0
         };
         Meaning::of_symbols(certainty, classes.iter().flat_map(of_class))

@@ -55,12 +55,15 @@ impl Context<'_> {
         }
         let mut seen = Vec::new();
         // Defaults stand on the first declaration.
-        functions.sort_by_key(|found| (found.symbol.has(Flags::SPECIALIZATION), u8::MAX - found.symbol.optional_parameters));
+        functions
+            .sort_by_key(|found| (found.symbol.has(Flags::SPECIALIZATION), u8::MAX - found.symbol.optional_parameters));
         functions.retain(|&found| {
             let symbol = &found.symbol;
             let key = (signature(symbol), symbol.written_scopes(), symbol.template_parameters().count());
             // Templates that are defined twice differ in their constraints.
-            let is_distinct = |other: &Sym| symbol.has(Flags::TEMPLATE) && symbol.is_definition() && other.is_definition() && other != symbol;
+            let is_distinct = |other: &Sym| {
+                symbol.has(Flags::TEMPLATE) && symbol.is_definition() && other.is_definition() && other != symbol
+            };
             let is_new = seen.iter().all(|(known, other): &(_, &Sym)| *known != key || is_distinct(other));
             seen.push((key, symbol));
             is_new
@@ -75,11 +78,14 @@ impl Context<'_> {
         ranked.sort_by_key(|ranked| (ranked.cost, ranked.found.symbol.place()));
         let best = &ranked[0];
         let is_beaten = |rival: &Ranked| {
-            let agrees = |(index, ty): &(usize, Ty)| rival.untested.iter().any(|other| other.0 == *index && is_same(ty, &other.1));
+            let agrees = |(index, ty): &(usize, Ty)| {
+                rival.untested.iter().any(|other| other.0 == *index && is_same(ty, &other.1))
+            };
             rival.cost >= IMPOSSIBLE || (rival.cost > best.cost && best.untested.iter().all(agrees))
         };
         let has_guess = call.arguments.iter().flatten().any(|value| value.is_guess);
-        let is_decided = call.arguments.is_some() && best.cost < IMPOSSIBLE && !has_guess && ranked[1..].iter().all(is_beaten);
+        let is_decided =
+            call.arguments.is_some() && best.cost < IMPOSSIBLE && !has_guess && ranked[1..].iter().all(is_beaten);
         let certainty = if is_decided { Certainty::Exact } else { Certainty::Likely };
         (ranked.into_iter().map(|ranked| ranked.found).collect(), certainty)
     }
@@ -102,9 +108,12 @@ impl Context<'_> {
 
     fn rank(&self, found: &Found, call: &Call) -> Ranked {
         let symbol = &found.symbol;
-        let explicit = Instance { symbol: symbol.clone(), arguments: call.explicit.clone(), outer: found.owner.clone() };
-        let site = Site::of(symbol, if call.explicit.is_empty() { found.owner.clone() } else { Some(Rc::new(explicit)) });
-        let mut ranked = Ranked { found: found.clone(), cost: Cost::from(symbol.has(Flags::TEMPLATE)), untested: Vec::new() };
+        let explicit =
+            Instance { symbol: symbol.clone(), arguments: call.explicit.clone(), outer: found.owner.clone() };
+        let site =
+            Site::of(symbol, if call.explicit.is_empty() { found.owner.clone() } else { Some(Rc::new(explicit)) });
+        let mut ranked =
+            Ranked { found: found.clone(), cost: Cost::from(symbol.has(Flags::TEMPLATE)), untested: Vec::new() };
         for (index, value) in call.arguments.iter().flatten().enumerate() {
             let pack = symbol.operands.last().filter(|_| symbol.has(Flags::TEMPLATE));
             let Some(&parameter) = symbol.operands.get(index).or(pack) else {
@@ -124,7 +133,8 @@ impl Context<'_> {
             (false, true) => 1,
             _ => 0,
         };
-        ranked.cost += Cost::from(symbol.has(Flags::RARELY_CHOSEN)) * PROMOTION + Cost::from(symbol.has(Flags::VARIADIC));
+        ranked.cost +=
+            Cost::from(symbol.has(Flags::RARELY_CHOSEN)) * PROMOTION + Cost::from(symbol.has(Flags::VARIADIC));
         if call.explicit.len() > *explicit_arguments(symbol).end() {
             ranked.cost += CONVERSION;
         }
@@ -143,7 +153,13 @@ impl Context<'_> {
         };
         let cost = match (&value.shape, &parameter.shape) {
             // A pattern such as `T *` says more than `T` does.
-            (_, Shape::Dependent(_)) => if value.is_unknown() { UNKNOWN } else { ADJUSTMENT + 1 },
+            (_, Shape::Dependent(_)) => {
+                if value.is_unknown() {
+                    UNKNOWN
+                } else {
+                    ADJUSTMENT + 1
+                }
+            }
             (Shape::Unknown | Shape::Dependent(_), _) | (_, Shape::Unknown) => UNKNOWN,
             _ => match self.standard_conversion(value, parameter) {
                 Some(cost) => cost,
@@ -224,7 +240,8 @@ impl Context<'_> {
         }
         for (ancestor, _) in value.class().into_iter().flat_map(|class| self.lineage(class)) {
             let Some(class) = ancestor.class() else { continue };
-            let is_own = |operator: &_| matches!(operator, Found { symbol, .. } if symbol.parent == Some(class.symbol.id));
+            let is_own =
+                |operator: &_| matches!(operator, Found { symbol, .. } if symbol.parent == Some(class.symbol.id));
             for Found { symbol, .. } in class.symbol.source.conversions().map(Found::from).filter(is_own) {
                 let given = self.declared_type(&symbol, Some(class.clone()));
                 costs.extend((!symbol.has(Flags::EXPLICIT)).then(|| self.cost(&given, &target, false)));

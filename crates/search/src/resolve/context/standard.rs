@@ -21,14 +21,28 @@ enum Family {
 fn family(name: &str) -> Option<Family> {
     Some(match name {
         "vector" | "deque" | "list" | "forward_list" | "array" | "span" | "initializer_list" | "set" | "multiset"
-        | "unordered_set" | "unordered_multiset" | "queue" | "stack" | "priority_queue" | "valarray" => Family::Sequence,
+        | "unordered_set" | "unordered_multiset" | "queue" | "stack" | "priority_queue" | "valarray" => {
+            Family::Sequence
+        }
         "map" | "multimap" | "unordered_map" | "unordered_multimap" => Family::Map,
-        "unique_ptr" | "shared_ptr" | "weak_ptr" | "optional" | "expected" | "atomic" | "reference_wrapper" => Family::Holder,
+        "unique_ptr" | "shared_ptr" | "weak_ptr" | "optional" | "expected" | "atomic" | "reference_wrapper" => {
+            Family::Holder
+        }
         "pair" | "tuple" => Family::Tuple,
         "string" | "string_view" | "basic_string" | "wstring" => Family::Text,
         "function" | "move_only_function" => Family::Callable,
-        "conditional" | "enable_if" | "decay" | "remove_const" | "remove_cv" | "remove_cvref" | "remove_reference"
-        | "remove_pointer" | "add_const" | "add_pointer" | "add_lvalue_reference" | "type_identity" => Family::Trait,
+        "conditional"
+        | "enable_if"
+        | "decay"
+        | "remove_const"
+        | "remove_cv"
+        | "remove_cvref"
+        | "remove_reference"
+        | "remove_pointer"
+        | "add_const"
+        | "add_pointer"
+        | "add_lvalue_reference"
+        | "type_identity" => Family::Trait,
         _ => return None,
     })
 }
@@ -85,7 +99,9 @@ pub(super) fn named(name: &str, call: &Call) -> Ty {
         "nullopt" => class("nullopt_t", []),
         _ => match integer(name) {
             Some(integer) => integer.into(),
-            None if call.arguments.is_none() || !explicit.is_empty() && family(name).is_some() => class(name, explicit.clone()),
+            None if call.arguments.is_none() || !explicit.is_empty() && family(name).is_some() => {
+                class(name, explicit.clone())
+            }
             None if family(name) == Some(Family::Text) => class(name, []),
             None if family(name).is_some() => class(name, copies()),
             None => Ty::default(),
@@ -143,10 +159,14 @@ pub(super) fn member(object: &Ty, name: &str) -> Option<Ty> {
         (Family::Holder, "lock") | (Family::Text, "substr" | "append") => object.clone().copied(),
         (Family::Holder, "get" | "release" | "operator ->") | (_, "data" | "pointer") => element().pointer(),
         (Family::Text, "c_str") => Builtin::String.into(),
-        (Family::Text, "find" | "rfind") | (_, "size" | "length" | "count" | "size_type") => Builtin::UnsignedLong.into(),
+        (Family::Text, "find" | "rfind") | (_, "size" | "length" | "count" | "size_type") => {
+            Builtin::UnsignedLong.into()
+        }
         (_, "empty" | "has_value" | "contains") => Builtin::Bool.into(),
         (_, "value_type" | "element_type") => element().copied(),
-        (_, "front" | "back" | "at" | "top" | "value" | "value_or" | "load" | "emplace_back" | "reference") => element(),
+        (_, "front" | "back" | "at" | "top" | "value" | "value_or" | "load" | "emplace_back" | "reference") => {
+            element()
+        }
         (_, "operator []" | "operator *") => element(),
         (_, "const_reference") => element().constant_if(true),
         (_, "cbegin" | "cend" | "const_iterator" | "const_reverse_iterator") => element().constant_if(true).pointer(),
@@ -163,7 +183,8 @@ pub(super) fn member(object: &Ty, name: &str) -> Option<Ty> {
 /// One name of a structured binding.
 pub(super) fn part(whole: &Ty, index: usize) -> Option<Ty> {
     let (tuple, family) = standard(whole)?;
-    (family == Family::Tuple).then(|| nth(&tuple.arguments, index).constant_if(whole.is_const).guessed_if(whole.is_guess))
+    (family == Family::Tuple)
+        .then(|| nth(&tuple.arguments, index).constant_if(whole.is_const).guessed_if(whole.is_guess))
 }
 
 /// The parameter of the constructor of a standard class that might take `value`.

@@ -74,7 +74,10 @@ impl Context<'_> {
         }
         let symbol = self.definition(&found.symbol);
         let is_bound = |owner: &Rc<Instance>| !owner.arguments.is_empty() || owner.outer.is_some();
-        let outer = found.owner.as_ref().and_then(|owner| if owner.symbol == symbol { owner.outer.as_ref() } else { Some(owner) });
+        let outer = found
+            .owner
+            .as_ref()
+            .and_then(|owner| if owner.symbol == symbol { owner.outer.as_ref() } else { Some(owner) });
         let outer = outer.filter(|owner| is_bound(owner)).cloned();
         if arguments.is_empty() && outer.is_none() {
             return self.plain_instance(&symbol);
@@ -83,7 +86,8 @@ impl Context<'_> {
         // Defaults may stand on the forward declaration alone.
         let declared = namesakes.iter().map(|found| &found.symbol).chain([&found.symbol]);
         for template in declared.filter(|other| !other.has(Flags::SPECIALIZATION) && **other != primary.symbol) {
-            let known = Rc::new(Instance { symbol: template.clone(), arguments: primary.arguments.clone(), outer: None });
+            let known =
+                Rc::new(Instance { symbol: template.clone(), arguments: primary.arguments.clone(), outer: None });
             let defaults = template.template_parameters().skip(primary.arguments.len()).take_while(|p| p.ty.is_some());
             primary.arguments.extend(defaults.map(|parameter| self.argument(&parameter, Some(&known))));
         }
@@ -104,7 +108,8 @@ impl Context<'_> {
             let given = primary.arguments.get(index).cloned().or(default).unwrap_or_default();
             deduction.unify(&self.evaluate(&site, pattern, Want::Type), &given, true);
         }
-        let instance = Instance { symbol: special.clone(), arguments: deduction.arguments, outer: primary.outer.clone() };
+        let instance =
+            Instance { symbol: special.clone(), arguments: deduction.arguments, outer: primary.outer.clone() };
         (!deduction.has_mismatch).then(|| (Rc::new(instance), !deduction.has_doubt))
     }
 
@@ -112,7 +117,8 @@ impl Context<'_> {
         if !class.has(Flags::TEMPLATE) || class.has(Flags::SPECIALIZATION) {
             return Vec::new();
         }
-        let is_special = |other: &Sym| other.has(Flags::SPECIALIZATION) && other.is_definition() && other.kind.is_class();
+        let is_special =
+            |other: &Sym| other.has(Flags::SPECIALIZATION) && other.is_definition() && other.kind.is_class();
         let beside = |other: &Sym| other.written_scopes() == class.written_scopes();
         class.source.named(class.name()).filter(is_special).filter(beside).take(MOST_SPECIALIZATIONS).collect()
     }
@@ -141,10 +147,15 @@ impl Context<'_> {
             let pattern = self.evaluate(&site, parameter, Want::Type);
             let value = if pattern.reference == Reference::None { value.clone().copied() } else { value.clone() };
             // `ArrayRef<T>` is deduced from a class that derives from it too.
-            let base = value.class().and_then(|class| self.lineage(class).find(|(base, _)| base.has_shape_of(&pattern)));
+            let base =
+                value.class().and_then(|class| self.lineage(class).find(|(base, _)| base.has_shape_of(&pattern)));
             deduction.unify(&pattern, &base.map_or(value, |base| base.0).with(Reference::None), false);
         }
-        Some(Rc::new(Instance { symbol: symbol.clone(), arguments: bounded(deduction.arguments), outer: owner.clone() }))
+        Some(Rc::new(Instance {
+            symbol: symbol.clone(),
+            arguments: bounded(deduction.arguments),
+            outer: owner.clone(),
+        }))
     }
 }
 
@@ -177,13 +188,20 @@ impl<'a> Deduction<'a> {
             return;
         }
         // Of values, only `true` and `false` are known.
-        let is_vague = |ty: &Ty| ty.is_unknown() || matches!(ty.shape, Shape::Builtin(Builtin::Bool | Builtin::Int)) || ty.is_enum();
+        let is_vague = |ty: &Ty| {
+            ty.is_unknown() || matches!(ty.shape, Shape::Builtin(Builtin::Bool | Builtin::Int)) || ty.is_enum()
+        };
         self.has_doubt |= is_vague(pattern) || is_vague(given);
         if pattern.has_shape_of(given) {
-            pattern.parts().iter().zip(given.parts()).for_each(|(pattern, given)| self.unify(pattern, given, is_strict));
+            pattern
+                .parts()
+                .iter()
+                .zip(given.parts())
+                .for_each(|(pattern, given)| self.unify(pattern, given, is_strict));
         } else {
             let are_values = matches!((&pattern.shape, &given.shape), (Shape::Builtin(_), Shape::Builtin(_)));
-            let is_open = pattern.is_unknown() || given.is_unknown() || (are_values && (is_vague(pattern) || is_vague(given)));
+            let is_open =
+                pattern.is_unknown() || given.is_unknown() || (are_values && (is_vague(pattern) || is_vague(given)));
             self.has_mismatch |= !is_open;
         }
     }

@@ -132,7 +132,8 @@ fn cycles_end_with_an_answer() {
 
 #[test]
 fn a_very_long_chain_ends_with_an_answer() {
-    let marked = Marked::new(&format!("struct L {{ L *@anext; }}; void run(L *l) {{ l{}->$anext; }}", "->next".repeat(5000)));
+    let marked =
+        Marked::new(&format!("struct L {{ L *@anext; }}; void run(L *l) {{ l{}->$anext; }}", "->next".repeat(5000)));
     assert_eq!(marked.answer(marked.uses[0].1).candidates[0].place(), marked.answers[&'a']);
 }
 

@@ -44,7 +44,8 @@ impl Marked {
         let corpus = Corpus::new(&files);
         let marked = |wanted: char| {
             let own = marks.iter().filter(|mark| mark.0 == wanted);
-            own.map(|(_, label, path, position)| (*label, Place { slot: corpus.slot(path), position: *position })).collect::<Vec<_>>()
+            own.map(|(_, label, path, position)| (*label, Place { slot: corpus.slot(path), position: *position }))
+                .collect::<Vec<_>>()
         };
         Self { uses: marked('$'), answers: marked('@').into_iter().collect(), corpus, resolver: Resolver::default() }
     }
@@ -59,7 +60,8 @@ impl Marked {
 
     /// Each reference as `group line`.
     fn references(&self, label: char) -> Vec<String> {
-        let references = self.resolver.references(&self.corpus.view, &[self.entity(label)], &Budget::unlimited()).unwrap();
+        let references =
+            self.resolver.references(&self.corpus.view, &[self.entity(label)], &Budget::unlimited()).unwrap();
         references.rows.iter().map(|row| format!("{} {}", row.group.name(), row.place.position.line)).collect()
     }
 }

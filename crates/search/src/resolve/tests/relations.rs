@@ -23,7 +23,8 @@ fn references_leave_out_namesakes_and_keep_the_undecided() {
 #[test]
 fn a_list_that_ran_out_of_time_says_so() {
     let marked = Marked::new(SHAPES);
-    let references = marked.resolver.references(&marked.corpus.view, &[marked.entity('a')], &Budget::new(Duration::ZERO));
+    let references =
+        marked.resolver.references(&marked.corpus.view, &[marked.entity('a')], &Budget::new(Duration::ZERO));
     assert_eq!(references.unwrap().unread_files, 1);
 }
 
@@ -43,7 +44,9 @@ fn classes_and_methods_know_their_relatives() {
 fn calls_go_both_ways() {
     let marked = Marked::new(SHAPES);
     let (resolver, view) = (&marked.resolver, &marked.corpus.view);
-    let listed = |calls: Vec<Calls>| calls.into_iter().map(|own| (own.function.qualified_name, own.is_undecided)).collect::<Vec<_>>();
+    let listed = |calls: Vec<Calls>| {
+        calls.into_iter().map(|own| (own.function.qualified_name, own.is_undecided)).collect::<Vec<_>>()
+    };
     let references = resolver.references(view, &[marked.entity('a')], &Budget::unlimited()).unwrap();
     assert_eq!(listed(resolver.callers(view, &references).unwrap()), [("total".into(), false), ("any".into(), true)]);
     let callees = listed(resolver.callees(view, &marked.entity('t')).unwrap());
@@ -52,7 +55,8 @@ fn calls_go_both_ways() {
 
 #[test]
 fn a_whole_qualified_name_beats_one_that_only_ends_so() {
-    let marked = Marked::new("namespace a { struct V { void f(); void f(int); }; namespace b { struct V { void f(); }; } }");
+    let marked =
+        Marked::new("namespace a { struct V { void f(); void f(int); }; namespace b { struct V { void f(); }; } }");
     let found = |name| marked.resolver.entities_named(&marked.corpus.view, 0, name).unwrap();
     assert_eq!(names(&found("a::V::f")), ["a::V::f", "a::V::f"]);
     assert_eq!(names(&found("b::V::f")), ["a::b::V::f"]);
@@ -71,7 +75,8 @@ fn files_know_their_includers_and_counterparts() {
          #include \"net/io.h\"",
     );
     let (resolver, view) = (&marked.resolver, &marked.corpus.view);
-    let [header, other, source] = ["/p/include/net/io.h", "/p/disk/io.h", "/p/lib/io.cpp"].map(|path| marked.corpus.slot(path));
+    let [header, other, source] =
+        ["/p/include/net/io.h", "/p/disk/io.h", "/p/lib/io.cpp"].map(|path| marked.corpus.slot(path));
     assert_eq!(resolver.includers(view, header).unwrap(), [(source, 2)]);
     assert_eq!(resolver.includers(view, other).unwrap(), []);
     assert_eq!(resolver.counterpart(view, source).unwrap(), Some(header));

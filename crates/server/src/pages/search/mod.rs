@@ -52,7 +52,7 @@ pub(crate) fn options(reader: &Reader) -> Options {
     Options { sort, budget: reader.budget.clone(), sources: Some(sources) }
 }
 
-fn context(params: &Params) -> Result<u32> {
+pub(crate) fn context(params: &Params) -> Result<u32> {
     match params.number("context")?.unwrap_or(0) {
         lines @ ..=MOST_CONTEXT => Ok(lines),
         _ => Err(Error::bad_request(format!("A result shows at most {MOST_CONTEXT} lines of context."))),

@@ -52,6 +52,9 @@ pub(super) fn xref(reader: &Reader) -> Result<Response> {
 
 fn file(reader: &Reader, slot: Slot) -> Result<Response> {
     let path = &*reader.view.file(slot).path;
+    if let Some(place) = reader.params.get("go") {
+        return crate::symbols::go(reader, slot, place);
+    }
     // A local's definition links here, because a relative link is so much shorter than one to `/more`.
     if reader.params.get("refs").is_some() {
         return Ok(respond::redirect(reader.urls.to("/more", path).params(search::request(&reader.params).pairs())));
