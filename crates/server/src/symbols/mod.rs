@@ -8,17 +8,11 @@ mod references;
 mod subject;
 mod symbol;
 
-use std::sync::Arc;
-
-use refscope_search::{Budget, Occurrences, SearchError};
-use refscope_store::View;
-use roaring::RoaringBitmap;
 use utoipa::OpenApi;
 
 pub(crate) use jump::go;
 
-use crate::site::App;
-use crate::{Reader, Route};
+use crate::Route;
 
 pub(crate) fn routes() -> Vec<Route> {
     vec![
@@ -47,28 +41,3 @@ pub(crate) fn routes() -> Vec<Route> {
     files::includers_api
 ))]
 pub(crate) struct Api;
-
-/// Lets a search for `refs` or `defs` take a qualified name.
-pub(crate) struct QualifiedNames {
-    app: Arc<App>,
-    view: Arc<View>,
-}
-
-impl QualifiedNames {
-    pub(crate) fn new(reader: &Reader) -> Self {
-        Self { app: reader.app.clone(), view: reader.view.clone() }
-    }
-}
-
-impl refscope_search::Sources for QualifiedNames {
-    fn qualified(
-        &self,
-        _view: &View,
-        within: &RoaringBitmap,
-        name: &str,
-        definitions_only: bool,
-        budget: &Budget,
-    ) -> Result<Option<Occurrences>, SearchError> {
-        self.app.resolver.qualified(&self.view, within, name, definitions_only, budget)
-    }
-}

@@ -48,7 +48,7 @@ pub(crate) fn request(params: &Params) -> Request {
 /// How to run it for this reader.
 pub(crate) fn options(reader: &Reader) -> Options {
     let sort = reader.params.get("sort").and_then(Sort::from_name).unwrap_or_default();
-    let sources = std::sync::Arc::new(crate::sources::Sources(reader.app.store.clone()));
+    let sources = std::sync::Arc::new(crate::sources::Sources { app: reader.app.clone(), view: reader.view.clone() });
     Options { sort, budget: reader.budget.clone(), sources: Some(sources) }
 }
 
