@@ -127,7 +127,7 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
     let context = crate::pages::search::context(&reader.params)?;
     let section = |rows: &[Reference]| {
         let hits = hits(reader, rows, &LineOptions { syntax: true, context, ..LineOptions::default() })?;
-        let table = render::result_table(reader, &hits, |path| reader.urls.xref(path));
+        let table = render::result_table(reader, &hits, &Default::default(), |path| reader.urls.xref(path));
         Ok(Section { group: rows[0].group, count: list.group(rows[0].group).len(), rows: table })
     };
     let with = |name| reader.url().without("start").without(name);
