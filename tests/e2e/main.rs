@@ -5,4 +5,5 @@ mod harness;
 mod api;
 mod indexing;
 mod pages;
+mod portal;
 mod serving;

@@ -7,25 +7,44 @@ use bytesize::ByteSize;
 use refscope_indexer::{Error, Options, Source};
 use refscope_store::Store;
 
+use crate::config::Config;
+
 #[derive(clap::Args)]
 pub(crate) struct Data {
-    /// The directory that holds the index
-    #[arg(long = "data", value_name = "DIR", default_value = "refscope-data", env = "REFSCOPE_DATA")]
-    pub(crate) path: PathBuf,
+    /// The directory that holds the index [default: refscope-data]
+    #[arg(long, global = true, value_name = "DIR", env = "REFSCOPE_DATA")]
+    data: Option<PathBuf>,
+    /// The configuration file; `refscope init` writes one
+    #[arg(long, global = true, value_name = "FILE", env = "REFSCOPE_CONFIG")]
+    config: Option<PathBuf>,
 }
 
 impl Data {
+    /// Reads the configuration file, if one is named.
+    pub(crate) fn config(&self) -> anyhow::Result<Config> {
+        self.config.as_deref().map_or_else(|| Ok(Config::default()), Config::load)
+    }
+
+    pub(crate) fn path(&self) -> anyhow::Result<PathBuf> {
+        match &self.data {
+            Some(path) => Ok(path.clone()),
+            None => Ok(self.config()?.data().unwrap_or_else(|| "refscope-data".into())),
+        }
+    }
+
     /// Opens the data directory, making it if need be.
     pub(crate) fn open_or_create(&self) -> anyhow::Result<Store> {
-        Store::open(&self.path).map_err(|cause| anyhow!("{}: {cause}", self.path.display()))
+        let path = self.path()?;
+        Store::open(&path).map_err(|cause| anyhow!("{}: {cause}", path.display()))
     }
 
     /// Opens a data directory that exists, so that a mistyped name leaves nothing behind.
     pub(crate) fn open(&self) -> anyhow::Result<Store> {
+        let path = self.path()?;
         ensure!(
-            Store::exists_at(&self.path),
+            Store::exists_at(&path),
             "there is no index in {}; name a source directory to index, or another data directory with --data",
-            self.path.display()
+            path.display()
         );
         self.open_or_create()
     }
@@ -46,9 +65,9 @@ pub(crate) struct Sources {
     /// Leave out the files that match, written as in .gitignore; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// List a larger file without reading it
-    #[arg(long, value_name = "SIZE", default_value_t = Options::default().max_file_size, value_parser = file_size)]
-    max_file_size: ByteSize,
+    /// List a larger file without reading it [default: 64MiB]
+    #[arg(long, value_name = "SIZE", value_parser = file_size)]
+    max_file_size: Option<ByteSize>,
     /// Index the branches and tags that match too, such as 'release/*', straight from git; may be repeated
     #[arg(long = "ref", value_name = "GLOB")]
     refs: Vec<String>,
@@ -59,25 +78,36 @@ impl Sources {
         self.directories.is_empty() && self.roots.is_empty()
     }
 
-    /// The projects that the arguments name as the disk is at this moment.
-    pub(crate) fn list(&self, store: &Store) -> Result<Vec<Source>, Error> {
+    /// The projects that the arguments and `config` name as the disk is at this moment.
+    pub(crate) fn list(&self, config: &Config, store: &Store) -> Result<Vec<Source>, Error> {
         let mut sources: Vec<_> =
             self.directories.iter().map(|path| Source::from_directory(path)).collect::<Result<_, _>>()?;
-        for root in &self.roots {
-            sources.extend(Source::children_of(root, store)?);
+        for root in self.roots.iter().cloned().chain(config.roots()) {
+            sources.extend(Source::children_of(&root, store)?);
         }
-        let options = Options {
-            no_ignore: self.no_ignore,
-            exclude: self.exclude.clone(),
-            max_file_size: self.max_file_size,
-            refs: self.refs.clone(),
-        };
+        let options = self.options(config.options());
         sources.iter_mut().for_each(|source| source.options = options.clone());
+        // What a `[[project]]` describes must not appear a second time, under another name and with no `allow` list.
+        let described = config.sources(&options)?;
+        let places: Vec<_> = described.iter().filter_map(|source| source.directory.canonicalize().ok()).collect();
+        sources.retain(|source| !source.directory.canonicalize().is_ok_and(|place| places.contains(&place)));
+        sources.extend(described);
+        config.check_nesting(&sources);
+        config.restore_allow_lists(store)?;
         Ok(sources)
+    }
+
+    /// The flags, laid over the file's `options`.
+    fn options(&self, mut options: Options) -> Options {
+        options.no_ignore |= self.no_ignore;
+        options.exclude.extend(self.exclude.iter().cloned());
+        options.max_file_size = self.max_file_size.unwrap_or(options.max_file_size);
+        options.refs.extend(self.refs.iter().cloned());
+        options
     }
 }
 
-fn file_size(text: &str) -> Result<ByteSize, String> {
+pub(crate) fn file_size(text: &str) -> Result<ByteSize, String> {
     let size: ByteSize = text.parse().map_err(|_| "write a size such as 500KB or 64MiB")?;
     let limit = Options::FILE_SIZE_LIMIT;
     if size > limit { Err(format!("the most that can be indexed is {limit}")) } else { Ok(size) }

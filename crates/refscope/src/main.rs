@@ -2,19 +2,17 @@
 
 mod arguments;
 mod commands;
+mod config;
+mod logging;
 mod progress_bar;
+mod running;
 
-use std::io::{IsTerminal, stderr};
 use std::process::ExitCode;
 
 use clap::Parser;
-use tracing_subscriber::EnvFilter;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-const LOG_VARIABLE: &str = "REFSCOPE_LOG";
-const DEFAULT_LOG_FILTER: &str = "warn,refscope=info,tower_http=info";
 
 /// A self-hosted web code browser.
 #[derive(Parser)]
@@ -22,17 +20,17 @@ const DEFAULT_LOG_FILTER: &str = "warn,refscope=info,tower_http=info";
 struct CommandLine {
     #[command(subcommand)]
     command: commands::Command,
+    /// How to write the log on standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text", env = "REFSCOPE_LOG_FORMAT")]
+    log_format: logging::Format,
 }
 
 fn main() -> ExitCode {
-    let command = CommandLine::parse().command;
-    let filter = EnvFilter::try_from_env(LOG_VARIABLE).unwrap_or_else(|_| EnvFilter::new(DEFAULT_LOG_FILTER));
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_target(false);
-    log.with_ansi(stderr().is_terminal()).with_writer(progress_bar::LogWriter::default).init();
-
+    let CommandLine { command, log_format } = CommandLine::parse();
+    log_format.start();
     let failure = command.failure_code();
     command.run().unwrap_or_else(|error| {
-        anstream::eprintln!("refscope: {error}");
+        log_format.report(&error);
         failure
     })
 }

@@ -27,7 +27,7 @@ pub(crate) static VERSION: LazyLock<String> = LazyLock::new(|| {
 });
 
 pub(crate) fn routes() -> Vec<Route> {
-    vec![Route::with("/static/{version}/{*name}", get(asset))]
+    vec![Route::with("/static/{version}/{*name}", get(asset)).open()]
 }
 
 async fn asset(Path((version, name)): Path<(String, String)>) -> Result<Response> {

@@ -3,12 +3,15 @@
 //! A request passes through `middleware`, is matched in the table of `routes`, and reaches its handler as a
 //! `Reader`: one view of the index, cut down to what that request may see. Handlers block, on threads of their own.
 
+mod access;
 mod api;
 mod assets;
 mod error;
 mod format;
+mod groups;
 mod history;
 mod middleware;
+mod operations;
 mod pages;
 mod params;
 mod reader;
@@ -21,7 +24,11 @@ mod symbols;
 mod tree;
 mod urls;
 
+pub use access::{
+    InvalidSetting, Limits, Policy, Provider, ProviderSettings, Proxy, PublicUrl, Rule, SignIn, new_token_secret,
+};
 use error::{Error, Result};
+pub use groups::ProjectGroup;
 pub use history::{InvalidLink, ProjectLinks};
 use reader::Reader;
 use routes::Route;

@@ -52,7 +52,7 @@ async fn enter(State(app): State<Arc<App>>, mut request: Request, next: Next) ->
         None => Error::not_found(format!("This site lies under {}/.", app.base_path)).into_response(),
     };
     if let Some(error) = response.extensions_mut().remove::<Error>() {
-        let is_for_program = uri.is_some_and(|uri| uri.path().starts_with("/api/"));
+        let is_for_program = uri.is_some_and(|uri| uri.path().starts_with("/api/") || uri.path() == "/mcp");
         let drawn = if is_for_program { error.to_json() } else { pages::error_page(&app, &error) };
         let (head, body) = drawn.into_parts();
         response.headers_mut().remove(header::CONTENT_LENGTH);
@@ -105,13 +105,14 @@ fn is_unchanged(tags: Option<HeaderValue>, since: Option<HeaderValue>, answer: &
 async fn log(request: Request, next: Next) -> Response {
     let (start, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
     let response = next.run(request).await;
-    let (status, elapsed) = (response.status().as_u16(), start.elapsed());
+    let (status, ms) = (response.status().as_u16(), start.elapsed().as_micros() as f64 / 1000.0);
+    let user = response.extensions().get().and_then(crate::access::Visitor::name);
     // The query string is left out: it can hold a sign-in code, or a secret that someone searched for.
     let path = uri.path();
     if path.ends_with("/healthz") || path.ends_with("/readyz") {
-        tracing::debug!("{method} {path} {status} {elapsed:.1?}");
+        tracing::debug!(%method, path, status, ms, "request");
     } else {
-        tracing::info!("{method} {path} {status} {elapsed:.1?}");
+        tracing::info!(%method, path, status, ms, user, "request");
     }
     response
 }

@@ -12,6 +12,7 @@ use refscope_search::Budget;
 use refscope_store::{Snapshot, View};
 use roaring::RoaringBitmap;
 
+use crate::access::{Policy, Visitor};
 use crate::pages::Link;
 use crate::params::Params;
 use crate::site::App;
@@ -20,6 +21,8 @@ use crate::{Error, Result};
 
 pub(crate) struct Reader {
     pub(crate) app: Arc<App>,
+    pub(crate) visitor: Visitor,
+    pub(crate) policy: Arc<Policy>,
     pub(crate) view: Arc<View>,
     /// Whether `view` is what is published at this moment.
     pub(crate) is_live: bool,
@@ -46,7 +49,10 @@ impl FromRequestParts<Arc<App>> for Reader {
 }
 
 impl Reader {
-    fn open(app: Arc<App>, request: Parts) -> Result<Self> {
+    fn open(app: Arc<App>, mut request: Parts) -> Result<Self> {
+        let visitor =
+            request.extensions.remove().ok_or_else(|| Error::internal("an open route asked for the index"))?;
+        let policy = app.access.policy();
         let params = Params::parse(request.uri.query().unwrap_or_default());
         let urls = Urls::new(app.base_path.clone(), &params);
         let address = percent_decode_str(request.uri.path()).decode_utf8_lossy().into_owned();
@@ -66,6 +72,7 @@ impl Reader {
         };
         let mut reader = Self {
             app,
+            visitor,
             is_live: view.id() == live.id(),
             view,
             visible: RoaringBitmap::new(),
@@ -74,13 +81,15 @@ impl Reader {
             params,
             headers: request.headers,
             urls,
-            budget: Budget::default(),
+            budget: Budget::new(policy.limits.search_time),
+            policy,
         };
         let mut visible = RoaringBitmap::new();
         for snapshot in reader.snapshots() {
             visible.insert_range(snapshot.slots.clone());
         }
         reader.visible = visible;
+        reader.expand_groups()?;
         Ok(reader)
     }
 
@@ -94,13 +103,19 @@ impl Reader {
     }
 
     /// Whether this request may know that `project` exists.
-    pub(crate) fn may_see(&self, _project: &str) -> bool {
-        true
+    pub(crate) fn may_see(&self, project: &str) -> bool {
+        let snapshots = self.view.snapshots();
+        match snapshots.binary_search_by_key(&project, |snapshot| &snapshot.project) {
+            Ok(found) => self.visitor.is_allowed_by(snapshots[found].allow.as_deref()),
+            // It may be waiting for its first index.
+            Err(_) => (self.app.store.restricted_projects())
+                .is_ok_and(|lists| self.visitor.is_allowed_by(lists.get(project).map(Vec::as_slice))),
+        }
     }
 
     /// Every revision of every project that this request may see.
     pub(crate) fn snapshots(&self) -> impl Iterator<Item = &Snapshot> {
-        self.view.snapshots().iter().filter(|snapshot| self.may_see(&snapshot.project))
+        self.view.snapshots().iter().filter(|snapshot| self.visitor.is_allowed_by(snapshot.allow.as_deref()))
     }
 
     /// The branch or tag that `rev=` names; empty for the default revision.
@@ -122,6 +137,9 @@ impl Reader {
 
     /// The scheme and host by which the client reached the site.
     pub(crate) fn origin(&self) -> String {
+        if let Some(url) = &self.policy.public_url {
+            return url.origin();
+        }
         let header = |name: &str| self.headers.get(name).and_then(|value| value.to_str().ok());
         let scheme = if header("x-forwarded-proto") == Some("https") { "https" } else { "http" };
         format!("{scheme}://{}", header("host").unwrap_or("localhost"))

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::State;
+use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
+use axum::middleware::from_fn_with_state;
 use axum::response::Response;
 use axum::routing::{MethodRouter, get};
 
 use crate::site::App;
-use crate::{Error, Reader, Result, api, assets, pages};
+use crate::{Error, Reader, Result, access, api, assets, operations, pages};
 
 /// Answers one request. It may block.
 pub(crate) type Handler = fn(&Reader) -> Result<Response>;
@@ -18,7 +19,9 @@ pub(crate) type Handler = fn(&Reader) -> Result<Response>;
 pub(crate) struct Route {
     pub(crate) path: &'static str,
     /// Whether everything below `path` is this route too.
-    takes_path: bool,
+    pub(crate) takes_path: bool,
+    /// Whether it answers with no sign-in.
+    pub(crate) is_open: bool,
     methods: MethodRouter<Arc<App>>,
 }
 
@@ -34,17 +37,25 @@ impl Route {
             reader.path.drain(..path.len());
             reader.run(handler)
         };
-        Self { path, takes_path: true, methods: get(answer) }
+        Self { path, takes_path: true, is_open: false, methods: get(answer) }
     }
 
     /// Any other route. It reads the index only through the [`Reader`] extractor.
     pub(crate) fn with(path: &'static str, methods: MethodRouter<Arc<App>>) -> Self {
-        Self { path, takes_path: false, methods }
+        Self { path, takes_path: false, is_open: false, methods }
+    }
+
+    /// Lets anyone in. Such a route has no [`Reader`], and guards itself.
+    pub(crate) fn open(self) -> Self {
+        Self { is_open: true, ..self }
     }
 }
 
 pub(crate) fn table() -> Vec<Route> {
-    let mut routes = vec![Route::with("/healthz", get(async || "ok\n")), Route::with("/readyz", get(readiness))];
+    let mut routes =
+        vec![Route::with("/healthz", get(async || "ok\n")).open(), Route::with("/readyz", get(readiness)).open()];
+    routes.extend(access::routes());
+    routes.extend(operations::routes());
     routes.extend(api::routes());
     routes.extend(assets::routes());
     routes.extend(pages::routes());
@@ -55,7 +66,12 @@ pub(crate) fn table() -> Vec<Route> {
 
 pub(crate) fn router(app: &Arc<App>) -> Router {
     let mut router = Router::new();
-    for Route { path, takes_path, methods } in table() {
+    for Route { path, takes_path, is_open, mut methods } in table() {
+        methods = methods.layer(from_fn_with_state((app.clone(), path), operations::queue));
+        if !is_open {
+            methods = methods.layer(from_fn_with_state(app.clone(), access::admit));
+        }
+        methods = methods.layer(from_fn_with_state((app.clone(), path), operations::measure));
         if takes_path {
             router = router.route(&format!("{path}/"), methods.clone());
             router = router.route(&format!("{path}/{{*path}}"), methods.clone());
@@ -67,6 +83,7 @@ pub(crate) fn router(app: &Arc<App>) -> Router {
         .method_not_allowed_fallback(async || {
             Error::new(StatusCode::METHOD_NOT_ALLOWED, "This address does not take that HTTP method.")
         })
+        .layer(DefaultBodyLimit::max(operations::MOST_BODY_BYTES))
         .with_state(app.clone())
 }
 

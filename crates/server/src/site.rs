@@ -42,6 +42,8 @@ pub(crate) struct App {
     pub(crate) colours: ColourCache,
     pub(crate) history: crate::history::State,
     pub(crate) resolver: refscope_search::Resolver,
+    pub(crate) access: crate::access::State,
+    pub(crate) operations: crate::operations::State,
     /// One for each handler that may run at a time.
     turns: Arc<Semaphore>,
     is_ready: AtomicBool,
@@ -89,6 +91,8 @@ impl Site {
             colours: ColourCache::default(),
             history: Default::default(),
             resolver: Default::default(),
+            access: Default::default(),
+            operations: crate::operations::State::new(cores),
             is_ready: AtomicBool::new(false),
             index_error: RwLock::default(),
         })))
@@ -115,6 +119,7 @@ impl Site {
         listener: TcpListener,
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> io::Result<()> {
+        self.0.access.listen_at(listener.local_addr()?);
         let service = middleware::wrap(routes::router(&self.0), &self.0);
         let listener = listener.tap_io(|connection| {
             // A compressed page leaves in several writes, and Nagle's algorithm would hold back the last.

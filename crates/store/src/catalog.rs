@@ -27,13 +27,13 @@ pub(crate) struct Catalog {
     pub(crate) documents: FxHashMap<DocumentId, StoredText>,
 }
 
-type PublicationRow = (String, String, String, Option<String>, Option<String>, i64, Vec<u8>);
+type PublicationRow = (String, String, String, Option<String>, Option<String>, i64, Vec<u8>, Option<String>);
 type FileRow = (u32, String, i64, i64, Option<u32>, Option<String>, Option<String>, String, u32, u32, u32);
 
 impl Catalog {
     pub(crate) async fn load(connection: &mut SqliteConnection, publications: &RoaringBitmap) -> Result<Self> {
         let rows: Vec<PublicationRow> = sqlx::query_as(
-            "SELECT public_id, name, revision, commit_id, source, published, files FROM publication
+            "SELECT public_id, name, revision, commit_id, source, published, files, allow FROM publication
              JOIN snapshot ON snapshot.id = snapshot JOIN project ON project.id = project
              WHERE publication.id IN (SELECT value FROM json_each(?)) ORDER BY name, revision",
         )
@@ -43,7 +43,7 @@ impl Catalog {
         let members = rows.iter().map(|row| unpack_bitmap(&row.6)).collect::<Result<Vec<_>>>()?;
         let mut catalog = Self::default();
         let files = catalog.load_files(connection, members.iter().flatten().collect()).await?;
-        for ((id, project, revision, commit, source, published, _), members) in rows.into_iter().zip(members) {
+        for ((id, project, revision, commit, source, published, _, allow), members) in rows.into_iter().zip(members) {
             let start = catalog.files.len();
             for member in members {
                 let file = files.get(&member).ok_or_else(|| Error::Damaged(format!("file {member} is missing")))?;
@@ -51,7 +51,8 @@ impl Catalog {
             }
             catalog.files[start..].sort_unstable_by(|left, right| left.path.cmp(&right.path));
             let (slots, source) = (start as Slot..catalog.files.len() as Slot, source.map(Into::into));
-            catalog.snapshots.push(Snapshot { id, project, revision, commit, source, published, slots });
+            let allow = allow.as_deref().map(crate::access::lines);
+            catalog.snapshots.push(Snapshot { id, project, allow, revision, commit, source, published, slots });
         }
         catalog.files.shrink_to_fit();
         Ok(catalog)

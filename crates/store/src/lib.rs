@@ -3,6 +3,7 @@
 //! Readers take a [`View`], which never changes under them. One [`Writer`] at a time adds content and
 //! publishes it in a single transaction. Every call blocks.
 
+mod access;
 mod catalog;
 mod codec;
 mod database;
@@ -19,6 +20,7 @@ mod text_index;
 mod view;
 mod write;
 
+pub use access::Token;
 pub use declared::Declared;
 pub use error::{Error, Result};
 pub use history::{History, Log, LoggedCommit, Renames};

@@ -68,6 +68,8 @@ pub struct Snapshot {
     pub id: String,
     /// The project's name.
     pub project: String,
+    /// The rules that say who may see the project. With `None`, anyone may.
+    pub allow: Option<Vec<String>>,
     /// A branch or tag, or empty for the default revision.
     pub revision: String,
     /// The commit that was checked out or read.

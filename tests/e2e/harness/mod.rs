@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-pub(crate) use server::Server;
+pub(crate) use server::{Reply, Server};
 
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -47,6 +47,11 @@ impl Server {
         std::fs::read_to_string(self.log.path()).unwrap()
     }
 
+    /// Sends SIGHUP.
+    pub(crate) fn hang_up(&self) {
+        Command::new("sh").args(["-c", "kill -HUP $0", &self.process.id().to_string()]).status().unwrap();
+    }
+
     /// Sends SIGTERM, and waits for the end.
     pub(crate) fn stop(mut self) -> ExitStatus {
         Command::new("sh").args(["-c", "kill $0", &self.process.id().to_string()]).status().unwrap();

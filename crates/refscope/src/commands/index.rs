@@ -17,9 +17,14 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(Arguments { data, sources }: Arguments) -> anyhow::Result<ExitCode> {
-    ensure!(!sources.is_empty(), "nothing to index; name a directory, or a directory of projects with --source");
+    let config = data.config()?;
+    ensure!(
+        !sources.is_empty() || config.names_sources(),
+        "nothing to index; name a directory, a directory of projects with --source, or a file of them with --config"
+    );
     let store = data.open_or_create()?;
-    let sources = sources.list(&store)?;
+    config.guard(&store)?;
+    let sources = sources.list(&config, &store)?;
     let progress = Progress::default();
     let report = progress_bar::showing(&progress, || refscope_indexer::index(&store, &sources, &progress))?;
     anstream::print!("{report}");

@@ -1,7 +1,10 @@
 //! The subcommands, one to a file.
 
 mod index;
+mod init;
+mod manual;
 mod serve;
+mod token;
 
 use std::process::ExitCode;
 
@@ -11,6 +14,14 @@ pub(crate) enum Command {
     Serve(serve::Arguments),
     /// Bring the index up to date; a running server shows the result at once
     Index(index::Arguments),
+    /// Write a commented configuration file
+    Init(init::Arguments),
+    /// Make, list and revoke API tokens
+    Token(token::Arguments),
+    /// Print a shell's completion script
+    Completions(manual::Completions),
+    /// Write the manual pages
+    Man(manual::Man),
 }
 
 impl Command {
@@ -18,6 +29,10 @@ impl Command {
         match self {
             Self::Serve(arguments) => serve::run(arguments),
             Self::Index(arguments) => index::run(arguments),
+            Self::Init(arguments) => init::run(arguments),
+            Self::Token(arguments) => token::run(arguments),
+            Self::Completions(arguments) => manual::completions(arguments),
+            Self::Man(arguments) => manual::man(arguments),
         }
     }
 

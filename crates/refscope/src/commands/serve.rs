@@ -2,48 +2,55 @@
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use anyhow::{anyhow, bail};
-use refscope_indexer::{Error, Progress};
-use refscope_server::{Settings, Site};
-use refscope_store::Store;
+use refscope_indexer::Error;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
 use crate::arguments::{Data, Sources};
 use crate::progress_bar;
+use crate::running::{Running, SiteArguments};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     data: Data,
-    /// The address to listen on; a port alone means this machine only, and port 0 any free port
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080", env = "REFSCOPE_LISTEN")]
-    listen: String,
-    /// The path under which every route lies, such as /source
-    #[arg(long, value_name = "PATH", env = "REFSCOPE_BASE_PATH")]
-    base_path: Option<String>,
+    /// The address to listen on; a port alone means this machine only, and port 0 any free port [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDR", env = "REFSCOPE_LISTEN")]
+    listen: Option<String>,
+    #[command(flatten)]
+    site: SiteArguments,
     #[command(flatten)]
     sources: Sources,
 }
 
-pub(super) fn run(Arguments { data, listen, base_path, sources }: Arguments) -> anyhow::Result<ExitCode> {
+pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyhow::Result<ExitCode> {
+    let config = data.config()?;
     let runtime = tokio::runtime::Runtime::new()?;
-    let listener = runtime.block_on(bind(&listen))?;
-    let store = Arc::new(if sources.is_empty() { data.open()? } else { data.open_or_create()? });
-    let progress = Arc::new(Progress::default());
-    let mut settings = Settings::default();
-    settings.base_path = base_path.unwrap_or_default();
-    let site = Site::new(store.clone(), settings, progress.clone())?;
+    let listener =
+        runtime.block_on(bind(listen.as_ref().or(config.file.listen.as_ref()).map_or("8080", String::as_str)))?;
+    let running = Arc::new(Running::new(data, sources, site, config)?);
+    let (reloaded, reloads) = mpsc::channel();
     let stop_signal = runtime.block_on(async { stop_signal() })?;
-    anstream::println!("Serving at http://{}{}/", listener.local_addr()?, site.base_path());
+    let reload = {
+        let running = running.clone();
+        move || _ = running.reload().then(|| reloaded.send(()))
+    };
+    runtime.block_on(async { on_hangup(reload) })?;
+    anstream::println!("Serving at http://{}{}/", listener.local_addr()?, running.site.base_path());
 
     let (give_up, given_up) = oneshot::channel();
     let indexer = std::thread::spawn({
-        let (site, progress) = (site.clone(), progress.clone());
-        move || index_at_start(&store, &sources, &site, &progress).inspect_err(|_| _ = give_up.send(()))
+        let running = running.clone();
+        move || {
+            index(&running).inspect_err(|_| _ = give_up.send(()))?;
+            reloads.iter().filter_map(|()| index(&running).err()).for_each(|error| tracing::error!("{error}"));
+            anyhow::Ok(())
+        }
     });
+    let progress = running.progress.clone();
     let shutdown = async move {
         tokio::select! {
             () = stop_signal => tracing::info!("stopping"),
@@ -51,7 +58,8 @@ pub(super) fn run(Arguments { data, listen, base_path, sources }: Arguments) -> 
         }
         progress.cancel();
     };
-    runtime.block_on(site.serve(listener, shutdown))?;
+    runtime.block_on(running.site.serve(listener, shutdown))?;
+    runtime.shutdown_background();
     indexer.join().map_err(|_| anyhow!("the indexer crashed"))??;
     Ok(ExitCode::SUCCESS)
 }
@@ -69,8 +77,9 @@ async fn bind(listen: &str) -> anyhow::Result<TcpListener> {
 }
 
 /// Fails only if that leaves nothing to serve.
-fn index_at_start(store: &Store, sources: &Sources, site: &Site, progress: &Progress) -> anyhow::Result<()> {
-    let run = || refscope_indexer::index(store, &sources.list(store)?, progress);
+fn index(running: &Running) -> anyhow::Result<()> {
+    let Running { store, site, progress, .. } = running;
+    let run = || refscope_indexer::index(store, &running.sources()?, progress);
     let problems = match progress_bar::showing(progress, run) {
         Ok(report) => {
             anstream::print!("{report}");
@@ -91,6 +100,23 @@ fn index_at_start(store: &Store, sources: &Sources, site: &Site, progress: &Prog
     let banner = "The last indexing run failed, so some code may be out of date. The server's log names the cause.";
     site.set_index_error((!problems.is_empty()).then(|| banner.to_owned()));
     site.set_ready();
+    Ok(())
+}
+
+/// Calls `reload`, which may block, at each SIGHUP.
+#[cfg(unix)]
+fn on_hangup(reload: impl Fn() + Send + 'static) -> std::io::Result<()> {
+    let mut hangup = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
+    tokio::spawn(async move {
+        while hangup.recv().await.is_some() {
+            tokio::task::block_in_place(&reload);
+        }
+    });
+    Ok(())
+}
+
+#[cfg(windows)]
+fn on_hangup(_reload: impl Fn() + Send + 'static) -> std::io::Result<()> {
     Ok(())
 }
 

@@ -28,8 +28,10 @@ pub(crate) fn routes() -> Vec<Route> {
         Route::get("/api/v1/projects/{project}/files", projects::files),
         Route::get("/api/v1/projects/{project}/repositories", projects::repositories),
         Route::get("/api/v1/projects/{project}/repositories/type", projects::repository_types),
-        Route::get("/api/v1/groups", projects::groups),
-        Route::with("/api/v1/system/ping", axum::routing::get(system::ping)),
+        Route::get("/api/v1/groups", crate::groups::groups),
+        Route::get("/api/v1/groups/{group}/allprojects", crate::groups::group_projects),
+        Route::get("/api/v1/groups/{group}/pattern", crate::groups::group_pattern),
+        Route::with("/api/v1/system/ping", axum::routing::get(system::ping)).open(),
         Route::get("/api/v1/system/version", system::version),
         Route::get("/api/v1/system/indextime", system::index_time),
     ];

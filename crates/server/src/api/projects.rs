@@ -1,4 +1,4 @@
-//! `/api/v1/projects` and `/api/v1/groups`.
+//! `/api/v1/projects`.
 
 use axum::response::Response;
 use refscope_store::Snapshot;
@@ -45,12 +45,6 @@ pub(super) fn repositories(reader: &Reader) -> Result<Response> {
 )]
 pub(super) fn repository_types(reader: &Reader) -> Result<Response> {
     respond::json(&repository(reader).map(|_| "git").as_slice())
-}
-
-/// Always empty: Refscope has no groups of projects.
-#[utoipa::path(get, path = "/api/v1/groups", tag = "projects", responses((status = 200, body = [String])))]
-pub(super) fn groups(_: &Reader) -> Result<Response> {
-    respond::json(&[""; 0])
 }
 
 fn named(reader: &Reader) -> Option<&Snapshot> {

@@ -14,9 +14,18 @@ struct HomePage<'a> {
     page: Page,
     summary: String,
     form: SearchForm<'a>,
+    sections: Vec<Section<'a>>,
+}
+
+/// A group of projects, or those that are in none.
+struct Section<'a> {
+    title: &'a str,
+    /// The form, with the group's projects chosen.
+    search: Option<Url>,
     projects: Vec<Project<'a>>,
 }
 
+#[derive(Clone)]
 struct Project<'a> {
     name: &'a str,
     url: Url,
@@ -43,6 +52,20 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
         page: Page::new(reader, "home"),
         summary,
         form: SearchForm::new(reader, &request),
-        projects,
+        sections: sections(reader, projects),
     })
+}
+
+fn sections<'a>(reader: &'a Reader, mut projects: Vec<Project<'a>>) -> Vec<Section<'a>> {
+    let groups: Vec<_> = reader.groups().collect();
+    let mut sections = Vec::new();
+    for (title, names) in &groups {
+        let members = projects.iter().filter(|project| names.binary_search(&project.name).is_ok()).cloned().collect();
+        let search = Some(reader.urls.route("/").param("group", title).fragment("sbox"));
+        sections.push(Section { title, search, projects: members });
+    }
+    projects.retain(|project| groups.iter().all(|(_, names)| names.binary_search(&project.name).is_err()));
+    let title = if groups.is_empty() { "Projects" } else { "Other projects" };
+    sections.extend((!projects.is_empty()).then_some(Section { title, search: None, projects }));
+    sections
 }

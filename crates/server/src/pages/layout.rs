@@ -46,6 +46,7 @@ pub(crate) struct Page {
     pub(crate) directory: String,
     pub(crate) searches_directory: bool,
     pub(crate) banners: Vec<Banner>,
+    pub(crate) account: Option<Link>,
 }
 
 impl Page {
@@ -70,6 +71,7 @@ impl Page {
             directory: text("dir"),
             searches_directory: reader.params.get("dir").is_some(),
             banners,
+            account: reader.account_link(),
             ..Self::without_index(&reader.app, kind)
         }
     }
@@ -85,6 +87,7 @@ impl Page {
             directory: String::new(),
             searches_directory: false,
             banners: Vec::new(),
+            account: None,
         }
     }
 

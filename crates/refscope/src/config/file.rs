@@ -1,0 +1,89 @@
+//! The keys of `refscope.toml`. `template.toml` explains each.
+
+use std::path::PathBuf;
+
+use refscope_server::{PublicUrl, Rule};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::values::{FileSize, Parsed, Period, Secret};
+
+pub(crate) type Rules = Vec<Parsed<Rule>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct File {
+    pub(super) data: Option<PathBuf>,
+    pub(crate) listen: Option<String>,
+    pub(super) base_path: Option<String>,
+    pub(super) public_url: Option<Parsed<PublicUrl>>,
+    pub(super) primary_url: Option<Parsed<PublicUrl>>,
+    pub(super) hosts: Vec<String>,
+    pub(super) sources: Vec<PathBuf>,
+    pub(super) exclude: Vec<String>,
+    pub(super) no_ignore: bool,
+    pub(super) max_file_size: Option<Parsed<FileSize>>,
+    pub(super) project: Vec<Project>,
+    pub(super) group: Vec<Group>,
+    pub(super) auth: Option<Auth>,
+    pub(super) limits: Limits,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Project {
+    pub(crate) name: Spanned<String>,
+    pub(super) path: Option<PathBuf>,
+    pub(super) allow: Option<Spanned<Rules>>,
+    #[serde(default)]
+    pub(super) exclude: Vec<String>,
+    pub(super) no_ignore: Option<bool>,
+    pub(super) max_file_size: Option<Parsed<FileSize>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Group {
+    pub(super) name: Spanned<String>,
+    #[serde(default)]
+    pub(super) projects: Vec<String>,
+    pub(super) pattern: Option<Spanned<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Auth {
+    pub(super) anonymous: bool,
+    pub(super) allow: Option<Spanned<Rules>>,
+    pub(super) admins: Rules,
+    pub(super) proxy: Option<Proxy>,
+    pub(super) oidc: Option<Oidc>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Proxy {
+    pub(super) user_header: Spanned<String>,
+    pub(super) groups_header: Option<Spanned<String>>,
+    pub(super) trusted: Spanned<Vec<Spanned<String>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Oidc {
+    pub(super) issuer: Spanned<String>,
+    pub(super) client_id: String,
+    pub(super) client_secret: Option<Spanned<Secret>>,
+    pub(super) scopes: Option<Vec<String>>,
+    pub(super) user_claim: Option<String>,
+    pub(super) groups_claim: Option<String>,
+    pub(super) session_lifetime: Option<Parsed<Period>>,
+    pub(super) ca_file: Option<Spanned<PathBuf>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Limits {
+    pub(super) search_time: Option<Parsed<Period>>,
+    pub(super) pins_per_hour: Option<u32>,
+}

@@ -1,0 +1,92 @@
+//! `refscope.toml`. Whatever is wrong in it is reported with its line.
+
+mod file;
+mod mistakes;
+mod projects;
+mod site;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::anyhow;
+use file::File;
+pub(crate) use values::Period;
+use values::Secret;
+
+/// What `refscope init` writes.
+pub(crate) const TEMPLATE: &str = include_str!("template.toml");
+
+/// A configuration file that has been checked. The default stands for having none.
+#[derive(Default)]
+pub(crate) struct Config {
+    path: Option<PathBuf>,
+    text: String,
+    pub(crate) file: File,
+}
+
+impl Config {
+    pub(crate) fn load(path: &Path) -> anyhow::Result<Self> {
+        let unreadable = |cause| anyhow!("cannot read the configuration file {}: {cause}", path.display());
+        let bytes = std::fs::read(path).map_err(unreadable)?;
+        let text = decode(&bytes).ok_or_else(|| anyhow!("{} is not UTF-8 or UTF-16 text", path.display()))?;
+        Self::parse(std::path::absolute(path).map_err(unreadable)?, text)
+    }
+
+    fn parse(path: PathBuf, text: String) -> anyhow::Result<Self> {
+        let mut config = Self { path: Some(path), text, file: File::default() };
+        config.file = toml::from_str(&config.text)
+            .map_err(|error| config.mistake(error.span().unwrap_or_default(), mistakes::explain(error.message())))?;
+        config.check_projects()?;
+        config.check_site()?;
+        Ok(config)
+    }
+
+    /// The line itself is not quoted, since it may hold a password.
+    fn mistake(&self, place: Range<usize>, message: impl Display) -> anyhow::Error {
+        let line = self.text.bytes().take(place.start).filter(|&byte| byte == b'\n').count() + 1;
+        anyhow!("{}, line {line}: {message}", self.path.as_deref().unwrap_or(Path::new("")).display())
+    }
+
+    /// A path as the file means it: from the file's own directory, or with `~` from the user's.
+    fn resolve(&self, path: &Path) -> PathBuf {
+        match (path.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(path),
+        }
+    }
+
+    pub(crate) fn data(&self) -> Option<PathBuf> {
+        self.file.data.as_deref().map(|path| self.resolve(path))
+    }
+
+    /// Reads a secret. Only the commands that need one ask for it, so the others work without access to it.
+    pub(crate) fn secret(&self, secret: &toml::Spanned<Secret>) -> anyhow::Result<String> {
+        let (place, value) = match secret.get_ref() {
+            Secret::File(path) => {
+                let path = self.resolve(path);
+                let bytes = std::fs::read(&path).map_err(|cause| format!("cannot be read: {cause}"));
+                let text = bytes.and_then(|bytes| decode(&bytes).ok_or_else(|| "is not text".to_owned()));
+                (format!("the file {}", path.display()), text)
+            }
+            // The error for a value that is not Unicode would print it.
+            Secret::Variable(name) => {
+                (format!("the environment variable {name}"), std::env::var(name).map_err(|_| "is not set".to_owned()))
+            }
+        };
+        match value.as_deref().map(str::trim) {
+            Ok("") => Err(self.mistake(secret.span(), format!("{place} is empty"))),
+            Ok(value) => Ok(value.to_owned()),
+            Err(fault) => Err(self.mistake(secret.span(), format!("{place} {fault}"))),
+        }
+    }
+}
+
+/// UTF-8, or what a byte-order mark says.
+fn decode(bytes: &[u8]) -> Option<String> {
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    (!has_errors).then(|| text.into_owned())
+}

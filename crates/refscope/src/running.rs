@@ -1,0 +1,108 @@
+//! The flags and the configuration file of a running server, and how a new file takes over.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use anyhow::ensure;
+use refscope_indexer::{Progress, Source};
+use refscope_server::{PublicUrl, Settings, Site};
+use refscope_store::Store;
+
+use crate::arguments::{Data, Sources};
+use crate::config::Config;
+
+#[derive(clap::Args)]
+pub(crate) struct SiteArguments {
+    /// The path under which every route lies, such as /source
+    #[arg(long, value_name = "PATH", env = "REFSCOPE_BASE_PATH")]
+    base_path: Option<String>,
+    /// The address that users type, if a reverse proxy stands between
+    #[arg(long, value_name = "URL", env = "REFSCOPE_PUBLIC_URL")]
+    public_url: Option<PublicUrl>,
+    /// Serve a copy of a data directory: index nothing, and make no pins
+    #[arg(long, conflicts_with_all = ["directories", "roots"])]
+    read_only: bool,
+}
+
+impl SiteArguments {
+    fn base_path(&self, config: &Config) -> String {
+        let from_url = || self.public_url(config).map(|url| url.path().to_owned());
+        self.base_path.clone().or_else(|| config.base_path()).or_else(from_url).unwrap_or_default()
+    }
+
+    fn public_url(&self, config: &Config) -> Option<PublicUrl> {
+        self.public_url.clone().or_else(|| config.public_url())
+    }
+}
+
+/// A site, and what it was told.
+pub(crate) struct Running {
+    pub(crate) site: Site,
+    pub(crate) store: Arc<Store>,
+    pub(crate) progress: Arc<Progress>,
+    data: Data,
+    sources: Sources,
+    arguments: SiteArguments,
+    config: RwLock<Arc<Config>>,
+}
+
+impl Running {
+    pub(crate) fn new(data: Data, sources: Sources, arguments: SiteArguments, config: Config) -> anyhow::Result<Self> {
+        let indexes = !arguments.read_only && (!sources.is_empty() || config.names_sources());
+        let store = Arc::new(if indexes { data.open_or_create()? } else { data.open()? });
+        let (mut settings, progress) = (Settings::default(), Arc::new(Progress::default()));
+        settings.base_path = arguments.base_path(&config);
+        let site = Site::new(store.clone(), settings, progress.clone())?;
+        let running = Self { site, store, progress, data, sources, arguments, config: RwLock::default() };
+        running.adopt(config)?;
+        Ok(running)
+    }
+
+    pub(crate) fn config(&self) -> Arc<Config> {
+        self.config.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The projects to index, as the disk and the file in force are at this moment.
+    pub(crate) fn sources(&self) -> Result<Vec<Source>, refscope_indexer::Error> {
+        // Listing restores `allow` lists, so a new file must wait for it.
+        let config = self.config.read().unwrap_or_else(PoisonError::into_inner);
+        if self.arguments.read_only { Ok(Vec::new()) } else { self.sources.list(&config, &self.store) }
+    }
+
+    /// Reads the file again, and says whether it is in force.
+    pub(crate) fn reload(&self) -> bool {
+        let old = self.config();
+        if let Err(error) = self.data.config().and_then(|config| self.adopt(config)) {
+            tracing::error!("the configuration stays as it was: {error}");
+            return false;
+        }
+        let new = self.config();
+        let fixed = |config: &Config| (config.data(), config.file.listen.clone(), self.arguments.base_path(config));
+        if fixed(&old) != fixed(&new) {
+            tracing::warn!("a change to `data`, `listen` or the base path takes effect at the next start");
+        }
+        tracing::info!("the configuration was reloaded");
+        true
+    }
+
+    /// Whatever can be wrong with `config` is found before anything changes.
+    fn adopt(&self, config: Config) -> anyhow::Result<()> {
+        let mut policy = config.policy(self.public_url(&config)?, &self.store)?;
+        policy.is_read_only = self.arguments.read_only;
+        let mut current = self.config.write().unwrap_or_else(PoisonError::into_inner);
+        config.guard(&self.store)?;
+        self.site.set_policy(policy);
+        *current = Arc::new(config);
+        Ok(())
+    }
+
+    /// With the base path, whether or not it was written with it.
+    fn public_url(&self, config: &Config) -> anyhow::Result<Option<PublicUrl>> {
+        let Some(url) = self.arguments.public_url(config) else { return Ok(None) };
+        let base_path = self.site.base_path();
+        ensure!(
+            url.path().is_empty() || url.path() == base_path,
+            "the public URL {url} must end in the base path that is in force, `{base_path}/`"
+        );
+        Ok(Some(if url.path().is_empty() { format!("{url}{base_path}").parse()? } else { url }))
+    }
+}

@@ -1,0 +1,152 @@
+//! The routes of a sign-in through OpenID Connect.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode, header};
+use axum::response::{AppendHeaders, IntoResponse, Response};
+use axum::routing::{MethodRouter, get, post};
+
+use super::provider::{self, Attempt, CALLBACK, Failure};
+use super::{Policy, Provider, account, guards, session};
+use crate::pages::Link;
+use crate::params::Params;
+use crate::site::App;
+use crate::urls::{Url, Urls};
+use crate::{Error, Result, Route, respond};
+
+const SIGN_IN: &str = "/auth/sign-in";
+const ATTEMPT_LIFETIME: Duration = Duration::from_secs(15 * 60);
+
+type Step = fn(&App, &Policy, &Provider, &Parts) -> Result<Response>;
+
+pub(super) fn routes() -> Vec<Route> {
+    let route = |path, methods: MethodRouter<Arc<App>>| Route::with(path, methods).open();
+    vec![
+        route(SIGN_IN, get(|app, request| run(app, request, begin))),
+        route(CALLBACK, get(|app, request| run(app, request, finish))),
+        route("/auth/sign-out", post(|app, request| run(app, request, sign_out))),
+    ]
+}
+
+async fn run(State(app): State<Arc<App>>, request: Parts, step: Step) -> Result<Response> {
+    let policy = app.access.policy();
+    let work = {
+        let app = app.clone();
+        move || {
+            let provider = policy.sign_in.as_ref().and_then(|sign_in| sign_in.provider.as_ref());
+            let provider = provider.ok_or_else(|| Error::not_found("This site has no sign-in page."))?;
+            step(&app, &policy, provider, &request)
+        }
+    };
+    app.in_turn(work).await
+}
+
+/// The start of a sign-in that ends at `next`, an address with its base path.
+pub(super) fn sign_in_url(app: &App, next: Option<&str>) -> Url {
+    Urls::new(app.base_path.clone(), &Params::default()).route(SIGN_IN).params(next.map(|next| ("next", next)))
+}
+
+pub(super) fn other_account_link(app: &App) -> Link {
+    Link::new("Sign in as someone else", sign_in_url(app, None).param("again", true))
+}
+
+pub(super) fn send_to_sign_in(app: &App, policy: &Policy, request: &Parts) -> Response {
+    let next = (request.method == Method::GET).then(|| format!("{}{}", app.base_path, request.uri));
+    let url = sign_in_url(app, next.as_deref());
+    let referrer = request.headers.get(header::REFERER).map_or(&[][..], |referrer| referrer.as_bytes());
+    let is_from_here = policy.public_url.as_ref().is_some_and(|site| referrer.starts_with(site.origin().as_bytes()));
+    // A redirect keeps the link's `#line`. But `form-action 'self'` stops one that leads from our form to the provider.
+    if next.is_some() && !(is_from_here && request.uri.query().is_some()) {
+        return respond::redirect(url);
+    }
+    let choices = vec![Link::new("Sign in", &url)];
+    let error = Error { choices, ..Error::new(StatusCode::UNAUTHORIZED, "This site needs a sign-in.") };
+    ([(header::REFRESH, format!("0; url={url}"))], error).into_response()
+}
+
+fn begin(app: &App, policy: &Policy, provider: &Provider, request: &Parts) -> Result<Response> {
+    let params = Params::parse(request.uri.query().unwrap_or_default());
+    let next = params.get("next").filter(|next| is_on_site(next, &app.base_path) && session::fits(&next.repeat(2)));
+    // The provider returns to the public address, and a cookie set under another name would not arrive there.
+    if let Some(site) = &policy.public_url
+        && params.get("moved").is_none()
+        && !guards::is_sent_to(site, &request.headers)
+    {
+        let url = sign_in_url(app, next).params(params.get("again").map(|again| ("again", again)));
+        return Ok(respond::redirect(format!("{}{}", site.origin(), url.param("moved", true))));
+    }
+    let (url, attempt) = provider.begin(params.flag("again")).map_err(|failure| failed(app, failure))?;
+    let cookie = provider.cookies.seal(&attempt_cookie(&attempt.state), &(&attempt, next), ATTEMPT_LIFETIME)?;
+    Ok(([(header::SET_COOKIE, cookie)], respond::redirect(url)).into_response())
+}
+
+fn finish(app: &App, policy: &Policy, provider: &Provider, request: &Parts) -> Result<Response> {
+    let params = Params::parse(request.uri.query().unwrap_or_default());
+    let refusal = |status, message| Error { choices: vec![other_account_link(app)], ..Error::new(status, message) };
+    let name = attempt_cookie(params.get("state").unwrap_or_default());
+    let Some((attempt, next)) = provider.cookies.open::<(Attempt, Option<String>)>(&name, &request.headers) else {
+        let message = "This sign-in took too long, is already over, or did not start in this browser.";
+        return Err(Error { choices: vec![retry_link(app)], ..Error::bad_request(message) });
+    };
+    if let Some(error) = params.get("error") {
+        let reason = params.get("error_description").unwrap_or(error);
+        return Err(refusal(StatusCode::FORBIDDEN, format!("The provider refused the sign-in: {reason}")));
+    }
+    let claims = provider.finish(attempt, params.required("code")?).map_err(|failure| failed(app, failure))?;
+    let settings = &provider.settings;
+    let identity = provider::identity(&claims, &settings.user_claim, &settings.groups_claim)
+        .map_err(|message| refusal(StatusCode::FORBIDDEN, message))?;
+    tracing::info!(user = identity.user, "signed in");
+
+    let mut rules: Vec<String> = app.store.restricted_projects()?.into_values().flatten().collect();
+    let site_rules = policy.sign_in.iter().flat_map(|sign_in| sign_in.allow.iter().flatten().chain(&sign_in.admins));
+    rules.extend(site_rules.map(ToString::to_string));
+    let is_needed = |group: &str| rules.iter().any(|rule| rule.strip_prefix("group:") == Some(group));
+    let session = provider.cookies.start_session(identity, settings.session_lifetime, is_needed)?;
+    let cookies = [session, provider.cookies.remove(&name)].map(|cookie| (header::SET_COOKIE, cookie));
+    let next = next.unwrap_or_else(|| format!("{}/", app.base_path));
+    Ok((AppendHeaders(cookies), respond::redirect(next)).into_response())
+}
+
+fn sign_out(app: &App, policy: &Policy, provider: &Provider, request: &Parts) -> Result<Response> {
+    guards::check_origin(policy, &request.headers)?;
+    Ok(([(header::SET_COOKIE, provider.cookies.end_session())], account::signed_out(app)?).into_response())
+}
+
+/// One cookie for each attempt, so that several tabs can sign in at once. Its name ties it to the `state`.
+fn attempt_cookie(state: &str) -> String {
+    format!("refscope_attempt_{}", &blake3::hash(state.as_bytes()).to_hex()[..32])
+}
+
+fn retry_link(app: &App) -> Link {
+    Link::new("Try again", sign_in_url(app, None))
+}
+
+fn failed(app: &App, Failure(cause): Failure) -> Error {
+    tracing::error!("a sign-in failed: {cause}");
+    let message = "The sign-in could not be completed with the provider. The server's log has the cause.";
+    Error { choices: vec![retry_link(app)], ..Error::new(StatusCode::BAD_GATEWAY, message) }
+}
+
+/// Browsers read `//host` and `/\host` as other sites, and drop tabs and line breaks first.
+fn is_on_site(next: &str, base_path: &str) -> bool {
+    let route = next.strip_prefix(base_path).and_then(|route| route.strip_prefix('/'));
+    route.is_some_and(|route| !route.starts_with(['/', '\\'])) && next.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_on_site;
+
+    #[test]
+    fn a_sign_in_ends_on_this_site() {
+        assert!(is_on_site("/xref/p/a.c?at=1", "") && is_on_site("/source/", "/source"));
+        for next in ["//other.example", "/\\other.example", "/\t/other.example", "https://other.example", ""] {
+            assert!(!is_on_site(next, ""), "{next}");
+        }
+        assert!(!is_on_site("/sources/", "/source"));
+    }
+}

@@ -1,0 +1,194 @@
+//! Walks the table of routes: an outsider gets the same answers whether or not a restricted project exists.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Arc, LazyLock};
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{ConnectInfo, Request};
+use refscope_indexer::{Progress, Source};
+use refscope_store::Store;
+use regex::Regex;
+use tempfile::TempDir;
+use tower::ServiceExt;
+
+use super::{Policy, Proxy, SignIn};
+use crate::{ProjectGroup, Route, Settings, Site, middleware, routes};
+
+const OPEN_ROUTES: &[&str] = &[
+    "/api/v1/system/ping",
+    "/auth/callback",
+    "/auth/sign-in",
+    "/auth/sign-out",
+    "/healthz",
+    "/readyz",
+    "/static/{version}/{*name}",
+];
+
+/// On every other route, some probe must show a member what an outsider does not get. If a new route fails that, give
+/// [`QUERIES`] one that reaches its data.
+const ROUTES_WITHOUT_PROJECTS: &[&str] = &[
+    "/account",
+    "/api/openapi.json",
+    "/api/v1/suggest/config",
+    "/api/v1/system/indextime",
+    "/api/v1/system/version",
+    "/api/v2/account",
+    "/help",
+    "/help.jsp",
+    "/opensearch",
+];
+
+const PATHS: &[&str] = &["", "/vault/", "/vault/hidden.c", "/vault/mark.svg", "/lobby/same.c", "/lobby/hidden.c"];
+
+const QUERIES: &[&str] = &[
+    "",
+    "refs=common",
+    "refs=common&project=vault",
+    "refs=common&group=inner",
+    "full=hiddenwort",
+    "code=idden",
+    "hist=common",
+    "query=common",
+    "query=hidd&caret=4&q=hidd",
+    "field=refs&refs=hidd&caret=4",
+    "path=/",
+    "path=/vault/hidden.c&line=2&column=5&from=1&to=2",
+    "path=/lobby/same.c&line=2&column=27",
+    "path=/vault/&name=common",
+    "path=/vault/same.c",
+    "r=HEAD",
+    "a=true",
+    "go=2:27",
+    "r1=/vault/hidden.c@HEAD&r2=/vault/hidden.c@HEAD",
+    "r1=/lobby/same.c@HEAD&r2=/vault/hidden.c@HEAD",
+];
+
+const BODIES: &[&str] = &[
+    r#"{"url": "/xref/vault/hidden.c"}"#,
+    r#"{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search", "arguments": {"query": "common"}}}"#,
+];
+
+const MEMBER: Option<&str> = Some("security");
+const OUTSIDER: Option<&str> = Some("staff");
+
+/// What differs from one request to the next, and the metrics that count requests.
+static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""time":\d+|[\d.,]+ (ms|s|seconds?)\b|"\d{4}-\d\d-\d\dT[^"]*"|(?m)^(# \w+ )?refscope_http.*\n"#)
+        .unwrap()
+});
+
+struct Portal {
+    directory: TempDir,
+    store: Arc<Store>,
+    router: Router,
+}
+
+impl Portal {
+    fn new() -> Self {
+        let directory = TempDir::new().unwrap();
+        let store = Arc::new(Store::open(directory.path().join("data")).unwrap());
+        let site = Site::new(store.clone(), Settings::default(), Arc::default()).unwrap();
+        let proxy = Proxy::new("user").unwrap().with_groups_header("groups").unwrap().trusting("127.0.0.1").unwrap();
+        // Even an administrator is an outsider to a project that does not name them.
+        let sign_in = SignIn { proxy: Some(proxy), admins: vec!["user:ann".parse().unwrap()], ..SignIn::default() };
+        let groups = [("inner", "vault"), ("all", "lobby|vault")];
+        let groups = groups.map(|(name, pattern)| ProjectGroup::new(name, Vec::new(), Some(pattern)).unwrap());
+        site.set_policy(Policy { sign_in: Some(sign_in), groups: groups.into(), ..Policy::default() });
+        site.set_ready();
+        Self { directory, store, router: middleware::wrap(routes::router(&site.0), &site.0) }
+    }
+
+    fn add(&self, project: &str, files: &[(&str, &str)]) {
+        let source = self.directory.path().join(project);
+        std::fs::create_dir(&source).unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(source.join(name), text).unwrap());
+        commit_all(&source, &format!("common to {project}"));
+        let report =
+            refscope_indexer::index(&self.store, &[Source::new(project, source).unwrap()], &Progress::default());
+        assert!(report.unwrap().failures.is_empty());
+    }
+
+    /// The status, the target of a redirect and the body. With no `group`, nobody is signed in.
+    async fn ask(&self, group: Option<&str>, address: &str, body: Option<&str>) -> String {
+        let request = Request::builder().uri(address).method(if body.is_some() { "POST" } else { "GET" });
+        let mut request = request
+            .extension(ConnectInfo(SocketAddr::from(([127, 0, 0, 1], 1))))
+            .header("host", "localhost")
+            .header("content-type", "application/json")
+            .header("accept", "*/*, application/json, text/event-stream");
+        if let Some(group) = group {
+            request = request.header("user", "ann").header("groups", group);
+        }
+        let request = request.body(Body::from(body.unwrap_or_default().to_owned())).unwrap();
+        let (head, body) = self.router.clone().oneshot(request).await.unwrap().into_parts();
+        let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
+        let answer = format!("{} {:?}\n{}", head.status, head.headers.get("location"), String::from_utf8_lossy(&body));
+        NOISE.replace_all(&answer.replace(self.store.live().unwrap().id(), "VIEW"), "").into_owned()
+    }
+}
+
+fn commit_all(directory: &Path, message: &str) {
+    for arguments in [&["init"][..], &["add", "."], &["commit", "-m", message]] {
+        let mut git = Command::new("git");
+        git.current_dir(directory).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.org"]).args(arguments);
+        assert!(git.output().unwrap().status.success());
+    }
+}
+
+/// Addresses, each with the body to post or with none to get it.
+fn probes(route: &Route) -> Vec<(String, Option<&'static str>)> {
+    let placeholder = Regex::new(r"\{[^}]*\}").unwrap();
+    let address = placeholder.replace_all(&route.path.replace("{group}", "inner"), "vault").into_owned();
+    let paths = if route.takes_path { PATHS } else { &[""] };
+    let reads = paths.iter().flat_map(|path| QUERIES.iter().map(move |query| format!("{path}?{query}")));
+    let posts = BODIES.iter().map(|body| (address.clone(), Some(*body)));
+    reads.map(|rest| (format!("{address}{rest}"), None)).chain(posts).collect()
+}
+
+#[tokio::test]
+async fn only_the_listed_routes_answer_without_a_sign_in() {
+    let portal = Portal::new();
+    portal.add("lobby", &[("a.c", "int a;\n")]);
+    for route in routes::table() {
+        assert_eq!(route.is_open, OPEN_ROUTES.contains(&route.path), "{}", route.path);
+        for (address, body) in probes(&route).into_iter().filter(|_| !route.is_open) {
+            let answer = portal.ask(None, &address, body).await;
+            assert!(answer.starts_with("401") || answer.starts_with("405"), "{address}: {answer}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn to_an_outsider_a_restricted_project_does_not_exist() {
+    let (portal, same) = (Portal::new(), ("same.c", "int common(void);\nint caller(void) { return common(); }\n"));
+    portal.add("lobby", &[same]);
+    let mut before = Vec::new();
+    for route in routes::table() {
+        for (address, body) in probes(&route) {
+            before.push((route.path, portal.ask(OUTSIDER, &address, body).await, address, body));
+        }
+    }
+
+    portal.store.set_allow_lists(&BTreeMap::from([("vault".into(), Some(vec!["group:security".into()]))])).unwrap();
+    let hidden = (
+        "hidden.c",
+        "#include \"same.c\"\nint common(void) { int hiddenword = 1; return hiddenword; }\nint hidden_too;\n",
+    );
+    portal.add("vault", &[same, hidden, ("mark.svg", "<svg/>")]);
+    let (mut unproven, mut proven) = (BTreeSet::new(), BTreeSet::new());
+    for (route, expected, address, body) in before {
+        assert_eq!(portal.ask(OUTSIDER, &address, body).await, expected, "{address} {body:?}");
+        if proven.contains(route) || expected.starts_with("501") || portal.ask(MEMBER, &address, body).await != expected
+        {
+            proven.insert(route);
+        } else if !OPEN_ROUTES.contains(&route) && !ROUTES_WITHOUT_PROJECTS.contains(&route) {
+            unproven.insert(route);
+        }
+    }
+    assert_eq!(&unproven - &proven, BTreeSet::new(), "no probe reaches the restricted project on these routes");
+}

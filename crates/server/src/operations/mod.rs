@@ -1,0 +1,61 @@
+//! Keeps a site usable under load, and measures it.
+
+mod lanes;
+mod metrics;
+mod writes;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::extract::{self, Request};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+pub(crate) use writes::{MOST_BODY_BYTES, refusal};
+
+use crate::site::App;
+use crate::{Error, Route};
+
+const RETRY_AFTER_SECONDS: &str = "5";
+
+pub(crate) fn routes() -> Vec<Route> {
+    vec![Route::with("/metrics", axum::routing::get(metrics::report))]
+}
+
+/// What requests share about load.
+pub(crate) struct State {
+    lanes: lanes::Lanes,
+    metrics: metrics::Metrics,
+    pins: writes::Allowances,
+}
+
+impl State {
+    pub(crate) fn new(cores: usize) -> Self {
+        Self { lanes: lanes::Lanes::new(cores), metrics: metrics::Metrics::new(), pins: writes::Allowances::new() }
+    }
+}
+
+/// The site, and the entry of the route table that a request matched.
+type Matched = extract::State<(Arc<App>, &'static str)>;
+
+/// Makes a request wait for its lane, or turns it away.
+pub(crate) async fn queue(extract::State((app, route)): Matched, request: Request, next: Next) -> Response {
+    let Some(lane) = app.operations.lanes.of(route, request.uri().query()) else { return next.run(request).await };
+    let Some(_place) = lane.enter().await else {
+        app.operations.metrics.count_overload(lane.name);
+        let message = "The server is too busy for this request. Try again in a few seconds.";
+        return Error::new(StatusCode::SERVICE_UNAVAILABLE, message).into_response();
+    };
+    next.run(request).await
+}
+
+/// Counts and times a request, and tells a client that must wait for how long.
+pub(crate) async fn measure(extract::State((app, route)): Matched, request: Request, next: Next) -> Response {
+    let start = Instant::now();
+    let mut response = next.run(request).await;
+    app.operations.metrics.count_request(route, response.status(), start.elapsed());
+    if response.status() == StatusCode::SERVICE_UNAVAILABLE {
+        response.headers_mut().entry(header::RETRY_AFTER).or_insert(HeaderValue::from_static(RETRY_AFTER_SECONDS));
+    }
+    response
+}

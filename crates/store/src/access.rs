@@ -1,0 +1,160 @@
+//! What the record knows of who may read it: projects' `allow` lists, API tokens and the key that seals sessions.
+//!
+//! The lists lie beside the content that they guard, so they hold whatever configuration a process was given.
+
+use std::collections::BTreeMap;
+
+use crate::database::unix_now;
+use crate::store::next_generation;
+use crate::{Result, Store};
+
+/// An API token, without its secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// What its administrator calls it.
+    pub name: String,
+    /// The user that it acts as.
+    pub user: String,
+    /// The groups that it acts in.
+    pub groups: Vec<String>,
+    /// Unix seconds.
+    pub created: i64,
+    /// When it stops working, if ever.
+    pub expires: Option<i64>,
+    /// When it was revoked, if it was.
+    pub revoked: Option<i64>,
+}
+
+impl Token {
+    /// Whether its time is over.
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|expires| expires <= unix_now())
+    }
+}
+
+type TokenRow = (String, String, String, i64, Option<i64>, Option<i64>);
+
+fn token((name, user, groups, created, expires, revoked): TokenRow) -> Token {
+    Token { name, user, groups: lines(&groups), created, expires, revoked }
+}
+
+pub(crate) fn lines(text: &str) -> Vec<String> {
+    text.lines().map(str::to_owned).collect()
+}
+
+impl Store {
+    /// Records who may see each of these projects, indexed or not. `None` is everyone. Rules hold no line break.
+    pub fn set_allow_lists(&self, lists: &BTreeMap<String, Option<Vec<String>>>) -> Result<()> {
+        let stored = self.restricted_projects()?;
+        let changes: Vec<_> = lists.iter().filter(|(name, allow)| stored.get(*name) != allow.as_ref()).collect();
+        if changes.is_empty() {
+            return Ok(());
+        }
+        self.record.write(async |connection| {
+            for (name, allow) in changes {
+                let known = sqlx::query("INSERT INTO project (name) VALUES (?) ON CONFLICT DO NOTHING");
+                known.bind(name).execute(&mut *connection).await?;
+                // Pins from before a renaming show the project under its old name, and follow its rules.
+                let update = sqlx::query(
+                    "WITH current AS (SELECT id FROM project WHERE name = ? AND removed IS NULL)
+                     UPDATE project SET allow = ? WHERE id IN current OR successor IN current",
+                );
+                update.bind(name).bind(allow.as_ref().map(|rules| rules.join("\n"))).execute(&mut *connection).await?;
+            }
+            next_generation(connection).await
+        })
+    }
+
+    /// The projects that have an `allow` list, with its rules.
+    pub fn restricted_projects(&self) -> Result<BTreeMap<String, Vec<String>>> {
+        self.record.run(async |connection| {
+            let query = sqlx::query_as("SELECT name, allow FROM project WHERE allow IS NOT NULL AND removed IS NULL");
+            let rows: Vec<(String, String)> = query.fetch_all(connection).await?;
+            Ok(rows.into_iter().map(|(name, allow)| (name, lines(&allow))).collect())
+        })
+    }
+
+    /// The configuration file that last put this data directory behind a sign-in, unless a later one took that away.
+    pub fn guarded_by(&self) -> Result<Option<String>> {
+        Ok(self.setting("guarded by")?.map(|path| String::from_utf8_lossy(&path).into_owned()))
+    }
+
+    /// Sets what [`Self::guarded_by`] answers.
+    pub fn set_guarded_by(&self, configuration: Option<&str>) -> Result<()> {
+        if self.guarded_by()?.as_deref() == configuration {
+            return Ok(());
+        }
+        self.record.write(async |connection| {
+            let change = match configuration {
+                Some(path) => sqlx::query("REPLACE INTO setting VALUES ('guarded by', ?)").bind(path.as_bytes()),
+                None => sqlx::query("DELETE FROM setting WHERE name = 'guarded by'"),
+            };
+            change.execute(connection).await?;
+            Ok(())
+        })
+    }
+
+    /// Random bytes, made at the first call. They lie in the record, so its later copies have the same.
+    pub fn secret(&self) -> Result<Vec<u8>> {
+        if let Some(secret) = self.setting("secret")? {
+            return Ok(secret);
+        }
+        self.record.write(async |connection| {
+            // SQLite's generator is ChaCha20, seeded by the operating system.
+            let insert = "INSERT INTO setting VALUES ('secret', randomblob(32))
+                          ON CONFLICT DO UPDATE SET value = value RETURNING value";
+            Ok(sqlx::query_scalar(insert).fetch_one(connection).await?)
+        })
+    }
+
+    fn setting(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.record.run(async |connection| {
+            let query = sqlx::query_scalar("SELECT value FROM setting WHERE name = ?").bind(name);
+            Ok(query.fetch_optional(connection).await?)
+        })
+    }
+
+    /// Keeps a token and the hash of its secret. Answers `false` if one of that name still works.
+    pub fn add_token(&self, token: &Token, secret: &str) -> Result<bool> {
+        self.record.write(async |connection| {
+            let dead = sqlx::query("DELETE FROM token WHERE name = ? AND (revoked IS NOT NULL OR expires <= ?)");
+            dead.bind(&token.name).bind(unix_now()).execute(&mut *connection).await?;
+            let insert = sqlx::query(
+                "INSERT INTO token (name, hash, user, groups, created, expires) VALUES (?, ?, ?, ?, ?, ?)
+                 ON CONFLICT DO NOTHING",
+            );
+            let insert = insert.bind(&token.name).bind(hash(secret)).bind(&token.user).bind(token.groups.join("\n"));
+            Ok(insert.bind(token.created).bind(token.expires).execute(connection).await?.rows_affected() == 1)
+        })
+    }
+
+    /// The token that `secret` belongs to, even if it has expired or is revoked.
+    pub fn token_with(&self, secret: &str) -> Result<Option<Token>> {
+        self.record.run(async |connection| {
+            let query =
+                sqlx::query_as("SELECT name, user, groups, created, expires, revoked FROM token WHERE hash = ?");
+            Ok(query.bind(hash(secret)).fetch_optional(connection).await?.map(token))
+        })
+    }
+
+    /// Every token, by name.
+    pub fn tokens(&self) -> Result<Vec<Token>> {
+        self.record.run(async |connection| {
+            let query = sqlx::query_as("SELECT name, user, groups, created, expires, revoked FROM token ORDER BY name");
+            Ok(query.fetch_all(connection).await?.into_iter().map(token).collect())
+        })
+    }
+
+    /// Stops a token from working. Answers `false` if none has that name.
+    pub fn revoke_token(&self, name: &str) -> Result<bool> {
+        self.record.write(async |connection| {
+            let update = sqlx::query("UPDATE token SET revoked = ifnull(revoked, ?) WHERE name = ?");
+            Ok(update.bind(unix_now()).bind(name).execute(connection).await?.rows_affected() == 1)
+        })
+    }
+}
+
+/// A secret is 256 random bits, so a fast hash without salt is enough.
+fn hash(secret: &str) -> Vec<u8> {
+    blake3::hash(secret.as_bytes()).as_bytes().to_vec()
+}
