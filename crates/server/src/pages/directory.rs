@@ -113,11 +113,10 @@ fn readme(reader: &Reader, child: &Child) -> Result<Option<Readme>> {
         return Ok(None);
     }
     let text = Text::decode(&reader.view.bytes(slot)?);
-    let html = if preview_kind(&file.path) == Some(Preview::Markdown) {
-        format!(
-            r#"<article class="markdown">{}</article>"#,
-            render::markdown(text.as_str(), &file.path, &reader.urls, None)
-        )
+    let is_markdown = preview_kind(&file.path) == Some(Preview::Markdown);
+    let rendered = is_markdown.then(|| render::markdown(text.as_str(), &file.path, &reader.urls, None));
+    let html = if let Some(html) = rendered.flatten() {
+        format!(r#"<article class="markdown">{html}</article>"#)
     } else {
         let mut html = String::from("<pre tabindex=\"0\">\n");
         render::code(&mut html, text.as_str());

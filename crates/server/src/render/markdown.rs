@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
 use ammonia::Builder;
@@ -15,9 +16,12 @@ use crate::urls::{Url, Urls};
 /// Keeps a document's ids apart from the page's own.
 const ID_PREFIX: &str = "md-";
 const HIGHLIGHT_TIME: Duration = Duration::from_millis(500);
+/// Parsing HTML takes time in the square of its nesting.
+const SANITISING_TIME: Duration = Duration::from_secs(1);
 
 /// `path` is the document's own, against which its links are resolved. `revision` goes into those links as `r`.
-pub(crate) fn markdown(text: &str, path: &str, urls: &Urls, revision: Option<&str>) -> String {
+/// `None` if the document is nested so deeply that there is no time to make it safe.
+pub(crate) fn markdown(text: &str, path: &str, urls: &Urls, revision: Option<&str>) -> Option<String> {
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
@@ -46,8 +50,21 @@ pub(crate) fn markdown(text: &str, path: &str, urls: &Urls, revision: Option<&st
                 None => (element == "a").then_some(value.into()),
             }
         })
-        .clean(&html)
-        .to_string()
+        .clean_from_reader(Until { bytes: html.as_bytes(), deadline: Instant::now() + SANITISING_TIME })
+        .ok()
+        .map(|document| document.to_string())
+}
+
+/// Bytes that can be read only until a deadline.
+struct Until<'a> {
+    bytes: &'a [u8],
+    deadline: Instant,
+}
+
+impl Read for Until<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if Instant::now() > self.deadline { Err(io::ErrorKind::TimedOut.into()) } else { self.bytes.read(buffer) }
+    }
 }
 
 /// Gives each heading the id that GitHub would, since that is what documents link to.
@@ -146,7 +163,7 @@ mod tests {
     use crate::params::Params;
 
     fn render(text: &str) -> String {
-        markdown(text, "/demo/docs/guide.md", &Urls::new("/code".into(), &Params::default()), None)
+        markdown(text, "/demo/docs/guide.md", &Urls::new("/code".into(), &Params::default()), None).unwrap()
     }
 
     #[test]
@@ -162,6 +179,14 @@ mod tests {
         ] {
             assert!(render(text).contains(attribute), "{text} gave {}", render(text));
         }
+    }
+
+    #[test]
+    fn endless_nesting_is_given_up() {
+        assert_eq!(
+            markdown(&"<div>".repeat(400_000), "/demo/a.md", &Urls::new("".into(), &Params::default()), None),
+            None
+        );
     }
 
     #[test]

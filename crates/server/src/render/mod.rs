@@ -3,6 +3,8 @@
 mod hits;
 mod listing;
 mod markdown;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub(crate) use hits::{matching_lines, result_table};

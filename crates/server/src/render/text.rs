@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use refscope_syntax::{Class, Mark};
 
+/// Naming a character takes forty bytes, so on a page this large the rest are only replaced.
+const LARGEST_NAMING_PAGE_BYTES: usize = 64 << 20;
+
 /// Appends `text` so that it is safe in an element or a quoted attribute.
 pub(crate) fn escape(out: &mut String, text: &str) {
     for character in text.chars() {
@@ -30,6 +33,9 @@ pub(crate) fn code(out: &mut String, mut text: &str) {
             Some('&') => out.push_str("&amp;"),
             Some('<') => out.push_str("&lt;"),
             Some('>') => out.push_str("&gt;"),
+            Some(character) if is_invisible(character) && out.len() > LARGEST_NAMING_PAGE_BYTES => {
+                out.push(char::REPLACEMENT_CHARACTER);
+            }
             Some(character) if is_invisible(character) => {
                 // HTML parsers drop a NUL, which would shift the columns after it.
                 let shown = if character == '\0' { char::REPLACEMENT_CHARACTER } else { character };

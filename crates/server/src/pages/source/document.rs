@@ -12,10 +12,13 @@ use refscope_syntax::{
 
 use crate::{Reader, Result};
 
-/// A page with more text than this has no colours or links, which would make it several times as large.
-pub(super) const LARGEST_LINKED_BYTES: usize = 12 << 20;
+/// A page with more text or tokens than this has no colours or links, which would make it many times as large.
+const LARGEST_LINKED_BYTES: usize = 12 << 20;
+const MOST_MARKS: usize = 1_000_000;
 const COLOURING_TIME: Duration = Duration::from_millis(1500);
 const COLOUR_CACHE_BYTES: u64 = 8 << 20;
+/// Colouring that ran out of time on a busy server gets another try.
+const COLOUR_CACHE_TIME: Duration = Duration::from_secs(600);
 
 /// The colours of languages that the index has no marks for. They are slow to work out.
 pub(crate) struct ColourCache(Cache<(DocumentId, u32), Arc<Highlighted>>);
@@ -23,7 +26,7 @@ pub(crate) struct ColourCache(Cache<(DocumentId, u32), Arc<Highlighted>>);
 impl Default for ColourCache {
     fn default() -> Self {
         let weight = |_: &_, colours: &Arc<Highlighted>| (size_of_val(&colours.marks[..]) + 128) as u32;
-        Self(Cache::builder().max_capacity(COLOUR_CACHE_BYTES).weigher(weight).build())
+        Self(Cache::builder().max_capacity(COLOUR_CACHE_BYTES).weigher(weight).time_to_live(COLOUR_CACHE_TIME).build())
     }
 }
 
@@ -40,6 +43,8 @@ pub(super) struct Document {
     pub(super) outline: Outline,
     pub(super) has_replacements: bool,
     pub(super) shortfall: Option<String>,
+    /// Whether it has no marks because of its size.
+    pub(super) is_too_large: bool,
     /// The first line that there was no time to colour.
     pub(super) uncoloured_from: Option<u32>,
 }
@@ -60,7 +65,8 @@ impl Document {
             shortfall: summary.shortfall.clone(),
             ..Self::default()
         };
-        if document.text.len() > LARGEST_LINKED_BYTES {
+        document.is_too_large = document.text.len() > LARGEST_LINKED_BYTES;
+        if document.is_too_large {
             return Ok(document);
         }
         if file.language.is_analysed() {
@@ -73,14 +79,15 @@ impl Document {
                 reader.app.colours.0.get_with((id, *lines.start()), || Arc::new(document.colours(file.language)));
             document.add_colours(&colours, file.language);
         }
-        Ok(document)
+        Ok(document.within_limits())
     }
 
     /// A text that is not in the index.
     pub(super) fn loose(text: &Text, language: Language) -> Self {
         let has_replacements = text.has_replacements();
         let mut document = Self { text: text.as_str().to_owned(), first_line: 1, has_replacements, ..Self::default() };
-        if document.text.len() > LARGEST_LINKED_BYTES {
+        document.is_too_large = document.text.len() > LARGEST_LINKED_BYTES;
+        if document.is_too_large {
             return document;
         }
         if language.is_analysed() {
@@ -92,7 +99,11 @@ impl Document {
         } else {
             document.add_colours(&document.colours(language), language);
         }
-        document
+        document.within_limits()
+    }
+
+    fn within_limits(self) -> Self {
+        if self.marks.len() > MOST_MARKS { Self { marks: Vec::new(), is_too_large: true, ..self } } else { self }
     }
 
     /// `frames` gives each frame's facts and the length of its text.

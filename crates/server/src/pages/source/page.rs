@@ -7,7 +7,7 @@ use axum::response::Response;
 use refscope_store::{Content, Slot};
 use refscope_syntax::{Language, Text};
 
-use super::document::{Document, LARGEST_LINKED_BYTES};
+use super::document::Document;
 use super::outline::{self, OutlineEntry};
 use super::{Preview, preview_kind};
 use crate::pages::{Link, Page, PathHeader, Tab};
@@ -178,8 +178,12 @@ impl<'a> Source<'a> {
                     Origin::Index(slot) => &Text::decode(&reader.view.bytes(slot)?),
                     Origin::Bytes(_) => loose_text,
                 };
-                self.notices.extend(text.has_replacements().then(|| Notice::new(REPLACED)));
-                Ok(Some(Body::Markdown(render::markdown(text.as_str(), self.path, &reader.urls, revision))))
+                let html = render::markdown(text.as_str(), self.path, &reader.urls, revision);
+                self.notices.extend(match html {
+                    Some(_) => text.has_replacements().then(|| Notice::new(REPLACED)),
+                    None => Some(Notice::new("This Markdown is nested too deeply to render, so its source is shown.")),
+                });
+                Ok(html.map(Body::Markdown))
             }
             _ => Ok(None),
         }
@@ -218,9 +222,7 @@ fn caveats(document: &Document, outline_entries: usize) -> impl Iterator<Item = 
             .as_ref()
             .map(|reason| format!("Some definitions in this file may be missing, since {reason}.")),
         document.uncoloured_from.map(|line| format!("There was no time to colour this file from line {line} on.")),
-        (document.text.len() > LARGEST_LINKED_BYTES).then(|| {
-            format!("A page of more than {} has no colours or links.", format::size(LARGEST_LINKED_BYTES as u64))
-        }),
+        document.is_too_large.then(|| "This file is too large to be shown with colours and links.".to_owned()),
         (outline_entries > MOST_OUTLINE_ENTRIES).then(|| {
             format!("The outline lists only the first {}.", format::count(MOST_OUTLINE_ENTRIES, "declaration"))
         }),
