@@ -67,6 +67,7 @@ async function fill(parent, path, ancestors) {
 async function directory(entry, ancestors) {
   const path = entry.path.replace(/\/$/, "");
   const node = element("details", {}, element("summary", { title: entry.name }, entry.name));
+  node.style.setProperty("--depth", String(path.split("/").length - 3));
   if (site.path.startsWith(`${path}/`)) {
     await fill(node, path, ancestors);
     node.open = true;
