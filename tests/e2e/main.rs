@@ -3,6 +3,7 @@
 mod harness;
 
 mod api;
+mod history;
 mod indexing;
 mod pages;
 mod portal;

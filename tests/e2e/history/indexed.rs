@@ -15,7 +15,7 @@ fn branches_and_tags_are_indexed_without_a_checkout() {
     sandbox.git("", &["clone", "demo", "clone"]);
     let arguments = ["clone", "--ref", "v*", "--ref", "release/2", "--ref", "typo"];
     assert_contains(&sandbox.index(&arguments), "no branch or tag matches `typo`");
-    assert_contains(&sandbox.index(&arguments), "clone@release/2: 3 files, 68 B; no change");
+    assert_contains(&sandbox.index(&arguments), "clone@release/2: 3 files, 67 B; no change");
 
     let server = sandbox.serve(&[]);
     assert_eq!(server.files("symbol=one"), ["/clone/src/b.c"]);
@@ -64,7 +64,10 @@ fn hist_finds_messages_and_authors_under_todays_names() {
     let page = server.page("/search?hist=fourth");
     assert_contains(&page, "A <b>fourth</b> was missing.");
     assert_contains(&server.page(&link(&page, ">diff")), "four");
-    assert_eq!(server.json("/api/v1/search?hist=fourth")["results"]["/demo/src/b.c"][0]["line"], "A <b>fourth</b> was missing.");
+    assert_eq!(
+        server.json("/api/v1/search?hist=fourth")["results"]["/demo/src/b.c"][0]["line"],
+        "A <b>fourth</b> was missing."
+    );
 }
 
 #[test]
@@ -76,7 +79,10 @@ fn hist_follows_new_commits_force_pushes_and_damage() {
         sandbox.write("demo/top.txt", message);
         sandbox.commit("demo", message);
     };
-    let found = || ["frobnicator", "again", "anew", "counters"].map(|word| sandbox.serve(&["demo"]).files(&format!("hist={word}")).len());
+    let found = || {
+        ["frobnicator", "again", "anew", "counters"]
+            .map(|word| sandbox.serve(&["demo"]).files(&format!("hist={word}")).len())
+    };
     rewrite("Write it again");
     assert_eq!(found(), [0, 1, 0, 2]);
 

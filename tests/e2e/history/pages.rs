@@ -41,7 +41,10 @@ fn any_revision_opens_under_either_name() {
     }
     assert_eq!(server.page("/raw/demo/src/b.c?r=unknown"), LAST);
     assert_contains(&server.page(&format!("/xref/demo/src/b.c?r={extended}")), "four");
-    assert_eq!(link(&server.page(&format!("/xref/demo/src/?r={added}")), ">a.c"), format!("/xref/demo/src/a.c?r={added}"));
+    assert_eq!(
+        link(&server.page(&format!("/xref/demo/src/?r={added}")), ">a.c"),
+        format!("/xref/demo/src/a.c?r={added}")
+    );
     refused(&server, &format!("/xref/demo/src/a.c?r={extended}"), 404, "There is no /demo/src/a.c in revision");
 }
 
@@ -146,7 +149,13 @@ fn what_a_project_excludes_no_revision_shows() {
     sandbox.commit("demo", "Add");
     sandbox.index(&["demo", "--exclude", "keys/"]);
     let server = sandbox.serve(&[]);
-    for route in ["/commit/demo/", "/commit/demo/?format=text", "/xref/demo/?r=HEAD", "/rss/demo/", "/api/v1/history?path=/demo&withFiles=true"] {
+    for route in [
+        "/commit/demo/",
+        "/commit/demo/?format=text",
+        "/xref/demo/?r=HEAD",
+        "/rss/demo/",
+        "/api/v1/history?path=/demo&withFiles=true",
+    ] {
         let page = server.page(route);
         assert!(page.contains("a.c") && !page.contains("keys/") && !page.contains("hunter2"), "{route}: {page}");
     }

@@ -18,7 +18,14 @@ fn every_shape_of_repository_has_history_blame_and_hist() {
     sandbox.git("", &["clone", "outer", "absent"]);
 
     let server = sandbox.serve(&["bare.git", "linked", "several", "outer", "absent", "demo/src"]);
-    let files = ["/bare.git/src/b.c", "/linked/src/b.c", "/outer/lib/src/b.c", "/several/deep/two/src/b.c", "/several/one/src/b.c", "/src/b.c"];
+    let files = [
+        "/bare.git/src/b.c",
+        "/linked/src/b.c",
+        "/outer/lib/src/b.c",
+        "/several/deep/two/src/b.c",
+        "/several/one/src/b.c",
+        "/src/b.c",
+    ];
     for path in files {
         assert_eq!(logged(&server, path), [&*extended, &moved, &added], "{path}");
         assert_eq!(blamed(&server, path), [&*added, &added, &added, &extended], "{path}");
@@ -66,7 +73,8 @@ fn pages_say_why_there_is_no_history() {
 #[test]
 fn without_git_everything_else_works() {
     let (sandbox, _) = three_commits();
-    let server = Server::start(sandbox.command(&["serve", "--listen", "127.0.0.1:0", "demo"]).env("PATH", sandbox.path("")));
+    let server =
+        Server::start(sandbox.command(&["serve", "--listen", "127.0.0.1:0", "demo"]).env("PATH", sandbox.path("")));
     server.wait_until_ready();
     assert_eq!(server.files("symbol=four"), ["/demo/src/b.c"]);
     for route in ["/history/demo/src/b.c", "/xref/demo/src/b.c?a=true", "/api/v1/history?path=/demo"] {

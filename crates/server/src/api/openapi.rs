@@ -36,6 +36,8 @@ pub(crate) struct Problem<'a> {
         files::genre,
         files::list,
         definitions::definitions,
+        crate::history::api::history,
+        crate::history::api::annotation,
         projects::projects,
         projects::indexed,
         projects::files,

@@ -8,6 +8,7 @@ use refscope_search::{FileHit, Line, LineOptions, Query, Search};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::history::MatchingCommits;
 use crate::pages::search::{options, request};
 use crate::{Error, Reader, Result, respond};
 
@@ -85,9 +86,10 @@ pub(super) fn search(reader: &Reader) -> Result<Response> {
     let wanted = params.number("maxresults")?.unwrap_or(DEFAULT_FILES);
     let lines =
         LineOptions { limit: params.number("maxhitsperfile")?.filter(|&limit| limit > 0), ..LineOptions::default() };
-    let mut search = Search::new(reader.view.clone(), &reader.visible, &Query::parse(&request)?, options(reader))?;
+    let query = Query::parse(&request)?;
+    let mut search = Search::new(reader.view.clone(), &reader.visible, &query, options(reader))?;
 
-    let (mut results, mut bytes) = (IndexMap::new(), 0);
+    let (mut results, mut bytes) = (Vec::new(), 0);
     while results.len() < wanted && bytes < PAGE_BYTES {
         let files = search.page(start + results.len(), FILES_PER_STEP.min(wanted - results.len()), &lines)?;
         if files.is_empty() {
@@ -98,8 +100,10 @@ pub(super) fn search(reader: &Reader) -> Result<Response> {
             .flat_map(|file| &file.lines)
             .map(|line| line.text.len() + size_of::<SearchHit>())
             .sum::<usize>();
-        results.extend(files.into_iter().map(listed));
+        results.extend(files);
     }
+    let commits = MatchingCommits::of(reader, query.history(), results.iter().map(|file| file.slot))?;
+    let listed = |file| listed(file, &commits);
     let split = params.flag("split").then(|| search.split_hits(wanted, &lines)).transpose()?;
     search.count_all()?;
     let (total, next) = (search.total(), start + results.len());
@@ -114,19 +118,21 @@ pub(super) fn search(reader: &Reader) -> Result<Response> {
         result_count: total.files,
         start_document: start,
         end_document: next.saturating_sub(1).max(start),
-        results,
+        results: results.into_iter().map(listed).collect(),
         split_results: split.map(|files| files.into_iter().map(listed).collect()),
         incomplete,
     })
 }
 
-fn listed(file: FileHit) -> (String, Vec<SearchHit>) {
+fn listed(file: FileHit, commits: &MatchingCommits) -> (String, Vec<SearchHit>) {
     let hit = |line: Line| SearchHit {
         line: marked_up(&line.text, &line.matches),
         line_number: line.number.to_string(),
         tag: line.tag,
     };
     let mut hits: Vec<_> = file.lines.into_iter().map(hit).collect();
+    let logged = |line: &str| SearchHit { line: line.to_owned(), line_number: String::new(), tag: None };
+    hits.extend(commits.excerpts(file.slot).map(logged));
     if hits.is_empty() {
         hits.push(SearchHit { line: "...".into(), line_number: String::new(), tag: None });
     }
