@@ -58,6 +58,11 @@ impl Plan {
 
     pub(crate) fn receive(&mut self, file: Unread, read: Read, writer: &mut Writer) -> Result<(), Error> {
         match read {
+            Read::Prepared { prepared, .. } if prepared.is_purged() => {
+                let reason = "skipped: its content was purged, and is still in the source".to_owned();
+                self.notices.push(Notice { path: file.path.clone(), reason });
+                self.settle(Unread { size: 0, ..file }, Content::purged());
+            }
             Read::Prepared { prepared, size } => {
                 if let Some(cause) = prepared.shortfall() {
                     let reason = format!("searchable, but some definitions may be missing: {cause}");

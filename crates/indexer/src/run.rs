@@ -53,6 +53,21 @@ impl Run<'_> {
             let nested = self.publish(projects)?;
             self.read_history(&nested)?;
         }
+        // What was published stands, so a failure here is the next run's to mend.
+        match self.writer.collect() {
+            Ok(collected) if collected.snapshots > 0 => {
+                tracing::info!(
+                    "collected {} old snapshots and {} old versions of files",
+                    collected.snapshots,
+                    collected.documents
+                );
+            }
+            Ok(_) => {}
+            Err(cause) => {
+                tracing::warn!("old snapshots were not collected: {cause}");
+                return Ok(self.report);
+            }
+        }
         self.writer.finish()?;
         Ok(self.report)
     }

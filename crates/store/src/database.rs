@@ -9,7 +9,7 @@ use std::time::Duration;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
-use crate::Result;
+use crate::{Error, Result};
 
 const IDLE_CONNECTIONS: usize = 8;
 /// Keeps a statement under SQLite's limit of 32,766 parameters.
@@ -64,6 +64,16 @@ impl Database {
         self.transaction("BEGIN IMMEDIATE", work)
     }
 
+    /// Runs `work` in a transaction, and undoes it.
+    pub(crate) fn rehearse<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+        self.run(async |connection| {
+            let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+            let value = work(&mut transaction).await?;
+            transaction.rollback().await?;
+            Ok(value)
+        })
+    }
+
     fn transaction<T>(
         &self,
         begin: &'static str,
@@ -75,6 +85,25 @@ impl Database {
             transaction.commit().await?;
             Ok(value)
         })
+    }
+
+    /// Leaves no trace of deleted rows, in the file or in its log.
+    pub(crate) fn scrub(&self) -> Result<()> {
+        self.run(async |connection| {
+            sqlx::raw_sql("VACUUM").execute(&mut *connection).await?;
+            let is_busy = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(connection).await?;
+            let refusal = "a long read, such as a backup, keeps deleted bytes in the log; try again when it has ended";
+            if is_busy { Err(Error::Engine(refusal.to_owned())) } else { Ok(()) }
+        })
+    }
+
+    /// Writes one state of the database to a new file, without its free pages.
+    pub(crate) fn copy_to(&self, path: &Path) -> Result<()> {
+        // SQLite opens the copy as it opened this file, which is without the right to create it.
+        std::fs::File::create_new(path)?;
+        let name = path.to_str().ok_or_else(|| Error::Engine(format!("{} is not UTF-8", path.display())))?;
+        self.run(async |connection| Ok(sqlx::query("VACUUM INTO ?").bind(name).execute(connection).await?))?;
+        Self::at(path).create()
     }
 
     /// Gives the write-ahead log's space back.

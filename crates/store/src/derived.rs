@@ -12,6 +12,8 @@ use crate::{DocumentId, Error, Result};
 /// Names the directory. Raise it when stored facts or terms change, in form or in meaning.
 const VERSION: &str = "1";
 
+const FACTS: &str = "facts.sqlite";
+
 const SCHEMA: &str = "
     CREATE TABLE fact (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL) STRICT;
     CREATE TABLE stamps (source TEXT PRIMARY KEY, zstd BLOB NOT NULL) STRICT;
@@ -46,11 +48,15 @@ pub(crate) struct Derived {
 impl Derived {
     pub(crate) fn under(data: &Path) -> Self {
         let directory = data.join("derived").join(VERSION);
-        Self { facts: Database::at(&directory.join("facts.sqlite")), directory }
+        Self { facts: Database::at(&directory.join(FACTS)), directory }
     }
 
     pub(crate) fn directory(&self) -> &Path {
         &self.directory
+    }
+
+    pub(crate) fn facts_path(&self) -> PathBuf {
+        self.directory.join(FACTS)
     }
 
     pub(crate) fn text_directory(&self) -> PathBuf {
@@ -78,7 +84,7 @@ impl Derived {
             std::fs::remove_dir_all(&self.directory)?;
         }
         std::fs::create_dir_all(self.text_directory())?;
-        self.facts = Database::at(&self.directory.join("facts.sqlite"));
+        self.facts = Database::at(&self.facts_path());
         self.facts.create()?;
         self.facts.write(async |connection| Ok(sqlx::raw_sql(SCHEMA).execute(connection).await?))?;
         text_index::create(&self.text_directory())
@@ -98,8 +104,12 @@ impl Derived {
     pub(crate) fn noting_damage<T>(&self, outcome: Result<T>) -> Result<T> {
         let Err(Error::Damaged(cause)) = &outcome else { return outcome };
         tracing::error!("the index is damaged and will be rebuilt: {cause}");
-        std::fs::write(self.directory.join("damaged"), cause)?;
+        self.mark_damaged(cause)?;
         Err(Error::NeedsRebuild)
+    }
+
+    pub(crate) fn mark_damaged(&self, cause: &str) -> Result<()> {
+        Ok(std::fs::write(self.directory.join("damaged"), cause)?)
     }
 
     pub(crate) fn is_marked_damaged(&self) -> bool {

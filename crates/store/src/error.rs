@@ -24,6 +24,15 @@ pub enum Error {
     /// The derived data lacks something that the record holds.
     #[error("the index must be rebuilt from the stored text; `refscope index` and `refscope serve` do that")]
     NeedsRebuild,
+    /// A purge overtook the view that was being read.
+    #[error("a file was purged from the index meanwhile; try again")]
+    Purged,
+    /// No project has the name.
+    #[error("there is no project named {0}")]
+    UnknownProject(String),
+    /// A project has the name already.
+    #[error("there is a project named {0} already")]
+    ProjectExists(String),
     /// Stored bytes do not read back.
     #[error("stored data is damaged: {0}")]
     Damaged(String),

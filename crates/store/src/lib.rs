@@ -4,7 +4,9 @@
 //! publishes it in a single transaction. Every call blocks.
 
 mod access;
+mod backup;
 mod catalog;
+mod check;
 mod codec;
 mod database;
 mod declared;
@@ -12,7 +14,11 @@ mod derived;
 mod error;
 mod exclusions;
 mod history;
+mod leases;
 mod model;
+mod old_views;
+mod pinned_list;
+mod pins;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -21,11 +27,14 @@ mod view;
 mod write;
 
 pub use access::Token;
+pub use check::Check;
 pub use declared::Declared;
 pub use error::{Error, Result};
 pub use history::{History, Log, LoggedCommit, Renames};
 pub use model::{Content, DocumentId, File, Frame, FrameId, Slot, Snapshot, Summary};
+pub use pinned_list::{PinnedFile, PinnedList, PinnedRow};
+pub use pins::{NewPin, Pin};
 pub use store::Store;
 pub use text_index::Field;
 pub use view::View;
-pub use write::{NewFile, NewSnapshot, Prepared, Preparer, Stamp, Stamps, Writer};
+pub use write::{Collected, NewFile, NewSnapshot, Prepared, Preparer, Purge, Stamp, Stamps, Writer};

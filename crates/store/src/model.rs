@@ -27,6 +27,16 @@ pub enum Content {
     Skipped(Box<str>),
 }
 
+/// The reason of a purged file. It is stored, and so never changes.
+pub(crate) const PURGED: &str = "an administrator has purged it";
+
+impl Content {
+    /// What stands for a purged file.
+    pub fn purged() -> Self {
+        Self::Skipped(PURGED.into())
+    }
+}
+
 /// One file of one snapshot.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -52,6 +62,11 @@ impl File {
             Content::Document(document) => Some(document),
             _ => None,
         }
+    }
+
+    /// Whether its content was purged.
+    pub fn is_purged(&self) -> bool {
+        matches!(&self.content, Content::Skipped(reason) if &**reason == PURGED)
     }
 
     /// The last part of its path.

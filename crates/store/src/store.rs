@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
-use moka::sync::Cache;
 use sqlx::SqliteConnection;
 use sqlx::migrate::{MigrateError, Migrator};
 
@@ -12,13 +10,12 @@ use crate::catalog::Catalog;
 use crate::codec::unpack_bitmap;
 use crate::database::Database;
 use crate::derived::Derived;
+use crate::leases::Leases;
+use crate::old_views::OldViews;
 use crate::view::Caches;
 use crate::{Error, Result, View, Writer};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
-
-const OLD_VIEWS_KEPT: u64 = 4;
-const OLD_VIEW_IDLE_TIME: Duration = Duration::from_secs(600);
 
 /// With the generation that it was loaded in.
 type LiveView = (i64, Arc<View>);
@@ -30,7 +27,7 @@ pub struct Store {
     pub(crate) record: Arc<Database>,
     pub(crate) caches: Arc<Caches>,
     live: Arc<Mutex<Option<LiveView>>>,
-    old_views: Cache<(i64, String), Arc<View>>,
+    old_views: Arc<OldViews>,
     loading_old_view: Arc<Mutex<()>>,
 }
 
@@ -44,7 +41,7 @@ impl Store {
             directory: directory.into(),
             caches: Arc::default(),
             live: Arc::default(),
-            old_views: Cache::builder().max_capacity(OLD_VIEWS_KEPT).time_to_idle(OLD_VIEW_IDLE_TIME).build(),
+            old_views: Arc::default(),
             loading_old_view: Arc::default(),
         };
         store.migrate()?;
@@ -81,12 +78,13 @@ impl Store {
     /// What is published at this moment, by any process. It has no snapshot before the first run.
     pub fn live(&self) -> Result<Arc<View>> {
         let generation = self.record.run(generation)?;
+        self.old_views.prune(generation);
         let mut live = self.live.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, view)) = live.as_ref().filter(|live| live.0 >= generation) {
             return Ok(view.clone());
         }
-        let (id, catalog) = self.record.read(async |connection| load_set(connection, None).await)?.unwrap_or_default();
-        let view = Arc::new(View::new(self, id, catalog)?);
+        let view = self.load_view(None)?.map_or_else(|| View::new(self, LoadedSet::default()), Ok)?;
+        let view = Arc::new(view);
         *live = Some((generation, view.clone()));
         Ok(view)
     }
@@ -97,21 +95,34 @@ impl Store {
         if live.id() == id {
             return Ok(Some(live));
         }
-        let key = (self.record.run(generation)?, id.to_owned());
-        if let Some(view) = self.old_views.get(&key) {
+        let generation = self.record.run(generation)?;
+        if let Some(view) = self.old_views.get(generation, id) {
             return Ok(Some(view));
         }
         // One at a time, so that a popular link is loaded once and a crawler cannot fill the memory.
         let _turn = self.loading_old_view.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(view) = self.old_views.get(&key) {
+        if let Some(view) = self.old_views.get(generation, id) {
             return Ok(Some(view));
         }
-        let Some((id, catalog)) = self.record.read(async |connection| load_set(connection, Some(id)).await)? else {
+        let Some(view) = self.load_view(Some(id))?.map(Arc::new) else { return Ok(None) };
+        self.old_views.insert(generation, view.clone());
+        Ok(Some(view))
+    }
+
+    /// The view of the set with this id, or of the live one.
+    fn load_view(&self, id: Option<&str>) -> Result<Option<View>> {
+        let leases = Leases::for_reader(&self.directory);
+        let Some(set) = self.record.read(async |connection| load_set(connection, id, leases).await)? else {
             return Ok(None);
         };
-        let view = Arc::new(View::new(self, id, catalog)?);
-        self.old_views.insert(key, view.clone());
-        Ok(Some(view))
+        self.caches.clear_if_behind(set.purges);
+        View::new(self, set).map(Some)
+    }
+
+    /// Lets go of the views that no request is reading.
+    pub(crate) fn drop_cached_views(&self) {
+        *self.live.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        self.old_views.prune(i64::MAX);
     }
 
     /// Whether the derived data is missing, damaged or of another version, so that a [`Writer`] must restore it.
@@ -125,7 +136,7 @@ impl Store {
     }
 }
 
-fn record_path(directory: &Path) -> PathBuf {
+pub(crate) fn record_path(directory: &Path) -> PathBuf {
     directory.join("record.sqlite")
 }
 
@@ -147,13 +158,31 @@ pub(crate) async fn next_generation(connection: &mut SqliteConnection) -> Result
     Ok(())
 }
 
-/// The set with this id, or the live one.
-async fn load_set(connection: &mut SqliteConnection, id: Option<&str>) -> Result<Option<(String, Catalog)>> {
+pub(crate) async fn purge_count(connection: &mut SqliteConnection) -> Result<i64> {
+    Ok(sqlx::query_scalar("SELECT purges FROM generation").fetch_one(connection).await?)
+}
+
+/// What a view is made from.
+#[derive(Default)]
+pub(crate) struct LoadedSet {
+    pub(crate) id: String,
+    pub(crate) catalog: Catalog,
+    pub(crate) purges: i64,
+    pub(crate) lease: Option<std::fs::File>,
+}
+
+async fn load_set(
+    connection: &mut SqliteConnection,
+    id: Option<&str>,
+    leases: Option<Leases>,
+) -> Result<Option<LoadedSet>> {
     let query = match id {
         Some(id) => sqlx::query_as("SELECT id, publications FROM snapshot_set WHERE id = ?").bind(id),
         None => sqlx::query_as("SELECT id, publications FROM snapshot_set WHERE retired IS NULL"),
     };
     let row: Option<(String, Vec<u8>)> = query.fetch_optional(&mut *connection).await?;
     let Some((id, publications)) = row else { return Ok(None) };
-    Ok(Some((id, Catalog::load(connection, &unpack_bitmap(&publications)?).await?)))
+    let lease = leases.and_then(|leases| leases.take(&id));
+    let catalog = Catalog::load(connection, &unpack_bitmap(&publications)?).await?;
+    Ok(Some(LoadedSet { id, catalog, purges: purge_count(connection).await?, lease }))
 }

@@ -1,20 +1,26 @@
 //! The tantivy index. It maps terms to frames and keeps no positions: matching reads the frame.
 
 mod terms;
+mod upkeep;
 
 use std::path::Path;
 
 use tantivy::indexer::IndexWriterOptions;
+use tantivy::merge_policy::LogMergePolicy;
 use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Index, IndexWriter, ReloadPolicy, SegmentReader, Term};
 
 pub(crate) use terms::{entries, trigram_byte};
+pub(crate) use upkeep::{copy, expunge, verify};
 
 use crate::codec::owner_and_part;
 use crate::{DocumentId, Result};
 
 /// More memory would mean fewer segments to merge.
 const WRITER_MEMORY_BYTES: usize = 128 << 20;
+
+/// The share of a segment that collection may leave dead before it is rewritten.
+const MOST_DELETED: f32 = 0.2;
 
 /// The kinds of term that a query can ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,7 +75,10 @@ pub(crate) fn open_writer(directory: &Path) -> Result<IndexWriter> {
     index.tokenizers().register("lines", terms::Splitter::lines());
     index.tokenizers().register("triples", terms::Splitter::triples());
     let options = IndexWriterOptions::builder().memory_budget_per_thread(WRITER_MEMORY_BYTES).num_merge_threads(1);
-    Ok(index.writer_with_options(options.build())?)
+    let (writer, mut policy) = (index.writer_with_options(options.build())?, LogMergePolicy::default());
+    policy.set_del_docs_ratio_before_merge(MOST_DELETED);
+    writer.set_merge_policy(Box::new(policy));
+    Ok(writer)
 }
 
 pub(crate) fn document_term(document: DocumentId) -> Term {

@@ -1,6 +1,7 @@
 //! Reads a view's text and facts, through caches that all views share.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
@@ -14,6 +15,7 @@ use crate::catalog::blob_bytes;
 use crate::codec::{decompress, owner_and_part, row_id, unpack};
 use crate::database::id_list;
 use crate::derived::Part;
+use crate::store::purge_count;
 use crate::{Error, Frame, FrameId, Result, Slot, Summary};
 
 type RowCache<T> = Cache<i64, Arc<T>, FxBuildHasher>;
@@ -23,6 +25,22 @@ pub(crate) struct Caches {
     frames: RowCache<Frame>,
     frame_facts: RowCache<FrameFacts>,
     summaries: RowCache<Summary>,
+    purges: AtomicI64,
+}
+
+impl Caches {
+    /// Drops everything if there has been a purge since the last call.
+    pub(crate) fn clear_if_behind(&self, purges: i64) {
+        fn clear<T: Send + Sync + 'static>(cache: &RowCache<T>) {
+            cache.invalidate_all();
+            cache.run_pending_tasks();
+        }
+        if self.purges.fetch_max(purges, Ordering::Relaxed) < purges {
+            clear(&self.frames);
+            clear(&self.frame_facts);
+            clear(&self.summaries);
+        }
+    }
 }
 
 fn cache<T: Send + Sync + 'static>(megabytes: u64, bytes: fn(&T) -> usize) -> RowCache<T> {
@@ -39,6 +57,7 @@ impl Default for Caches {
             frames: cache(16, |frame| frame.text.len()),
             frame_facts: cache(16, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
             summaries: cache(8, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
+            purges: AtomicI64::default(),
         }
     }
 }
@@ -58,10 +77,6 @@ fn cached<T: Send + Sync + 'static>(
         value
     });
     Ok(hits.into_iter().filter_map(|hit| hit.or_else(|| loaded.next())).collect())
-}
-
-fn missing_row(row: i64) -> Error {
-    Error::Damaged(format!("row {row} is missing"))
 }
 
 impl View {
@@ -106,7 +121,11 @@ impl View {
     /// A file's exact bytes; none for a link or a skipped file.
     pub fn bytes(&self, slot: Slot) -> Result<Vec<u8>> {
         let Some(document) = self.document_at(slot) else { return Ok(Vec::new()) };
-        self.record.run(async |connection| blob_bytes(connection, document.blob).await)
+        let bytes = self.record.run(async |connection| blob_bytes(connection, document.blob).await)?;
+        if bytes.is_empty() && self.file(slot).size > 0 {
+            return Err(self.missing(row_id(document.blob, 0)));
+        }
+        Ok(bytes)
     }
 
     /// What is known about a file as a whole.
@@ -147,6 +166,14 @@ impl View {
         Ok(documents.map(|document| document.and_then(|_| values.next()).unwrap_or_default()).collect())
     }
 
+    /// Collection leaves a view's rows alone, but a purge does not wait for it.
+    fn missing(&self, row: i64) -> Error {
+        match self.record.run(purge_count) {
+            Ok(purges) if purges != self.purges => Error::Purged,
+            _ => Error::Damaged(format!("row {row} is missing")),
+        }
+    }
+
     fn text_rows(&self, frames: &[FrameId]) -> Vec<i64> {
         let row = |&frame: &FrameId| {
             let document = self.document_of(frame);
@@ -162,7 +189,7 @@ impl View {
         })?;
         let stored: FxHashMap<_, _> = stored.into_iter().map(|(row, line, zstd)| (row, (line, zstd))).collect();
         let frame = |&row: &i64| {
-            let (first_line, zstd) = stored.get(&row).ok_or_else(|| missing_row(row))?;
+            let (first_line, zstd) = stored.get(&row).ok_or_else(|| self.missing(row))?;
             let text = decode_frame(&decompress(zstd)?, owner_and_part(row).1 == 0).0.into_owned();
             Ok(Frame { first_line: *first_line, text })
         };
@@ -176,7 +203,7 @@ impl View {
         });
         self.derived.noting_damage(stored.and_then(|stored| {
             let stored: FxHashMap<_, _> = stored.into_iter().collect();
-            rows.iter().map(|row| unpack(stored.get(row).ok_or_else(|| missing_row(*row))?)).collect()
+            rows.iter().map(|row| unpack(stored.get(row).ok_or_else(|| self.missing(*row))?)).collect()
         }))
     }
 }

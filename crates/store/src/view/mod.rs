@@ -12,9 +12,9 @@ use roaring::RoaringBitmap;
 pub(crate) use content::Caches;
 use postings::ViewSegment;
 
-use crate::catalog::Catalog;
 use crate::database::Database;
 use crate::derived::Derived;
+use crate::store::LoadedSet;
 use crate::{DocumentId, Error, File, FrameId, Result, Slot, Snapshot, Store};
 
 /// An unchanging set of snapshots with their index.
@@ -37,6 +37,9 @@ pub struct View {
     derived: Derived,
     caches: Arc<Caches>,
     memos: memo::Memos,
+    /// How many purges there had been when it was loaded.
+    pub(crate) purges: i64,
+    _lease: Option<std::fs::File>,
 }
 
 struct ViewDocument {
@@ -48,7 +51,7 @@ struct ViewDocument {
 }
 
 impl View {
-    pub(crate) fn new(store: &Store, id: String, catalog: Catalog) -> Result<Self> {
+    pub(crate) fn new(store: &Store, LoadedSet { id, catalog, purges, lease }: LoadedSet) -> Result<Self> {
         let mut view = Self {
             id,
             snapshots: catalog.snapshots,
@@ -62,6 +65,8 @@ impl View {
             derived: Derived::under(&store.directory),
             caches: store.caches.clone(),
             memos: memo::Memos::default(),
+            purges,
+            _lease: lease,
         };
         let stored = view.files.iter().zip(0..).filter_map(|(file, slot)| Some((file.document()?, slot)));
         let mut stored: Vec<(DocumentId, Slot)> = stored.collect();

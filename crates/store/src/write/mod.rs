@@ -4,8 +4,11 @@
 //! that a document is indexed, and last the one transaction that publishes.
 
 mod batch;
+mod collect;
 mod prepare;
+mod projects;
 mod publish;
+mod purge;
 mod stamps;
 
 use std::fs::TryLockError;
@@ -14,13 +17,16 @@ use std::sync::{Arc, Mutex};
 use roaring::RoaringBitmap;
 use tantivy::IndexWriter;
 
+pub use collect::Collected;
 pub use prepare::{Prepared, Preparer};
 pub use publish::{NewFile, NewSnapshot};
+pub use purge::Purge;
 pub use stamps::{Stamp, Stamps};
 
 use crate::codec::{pack_bitmap, unpack_bitmap};
 use crate::derived::Derived;
 use crate::store::next_generation;
+use crate::text_index::Segment;
 use crate::{DocumentId, Error, Result, Store, text_index};
 use batch::Batch;
 use prepare::Known;
@@ -51,19 +57,19 @@ impl Writer {
             TryLockError::Error(cause) => cause.into(),
         })?;
         let mut derived = Derived::under(&store.directory);
-        let indexed = match derived.load() {
-            Ok((_, indexed)) => indexed,
+        let (present, indexed) = match derived.load() {
+            Ok((segments, indexed)) => (segments.iter().flat_map(Segment::documents).collect(), indexed),
             Err(Error::DiskFull) => return Err(Error::DiskFull),
             Err(error) => {
                 if derived.directory().exists() {
                     tracing::warn!("rebuilding the index, which does not open: {error}");
                 }
                 derived.reset()?;
-                RoaringBitmap::new()
+                Default::default()
             }
         };
         let known = store.record.read(async |connection| Known::load(connection, indexed.clone()).await)?;
-        Ok(Self {
+        let mut writer = Self {
             preparer: Preparer { known: Arc::new(Mutex::new(known)), record: store.record.clone() },
             store,
             derived,
@@ -73,7 +79,9 @@ impl Writer {
             uncommitted: RoaringBitmap::new(),
             uncommitted_bytes: 0,
             _lock: lock,
-        })
+        };
+        writer.drop_what_is_ahead(present)?;
+        Ok(writer)
     }
 
     /// What the analysing threads use.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use roaring::RoaringBitmap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sqlx::SqliteConnection;
 use tantivy::TantivyDocument;
 
@@ -17,6 +17,9 @@ use crate::{DocumentId, Error, Result, Summary, text_index};
 
 type Hash = [u8; 32];
 
+/// No row has this id.
+const PURGED_DOCUMENT: DocumentId = DocumentId(0);
+
 /// The blobs and documents of the record, with those that this run has claimed.
 #[derive(Default)]
 pub(super) struct Known {
@@ -25,6 +28,7 @@ pub(super) struct Known {
     pub(super) identities: FxHashMap<DocumentId, (Hash, Language)>,
     /// Documents that are indexed, or that some thread is preparing.
     claimed: RoaringBitmap,
+    purged: FxHashSet<Vec<u8>>,
     next_blob: u32,
     next_document: u32,
     /// The first ids of this run.
@@ -55,10 +59,22 @@ impl Known {
                 known.identities.insert(DocumentId(id), (hash, language));
             }
         }
+        known
+            .purged
+            .extend(sqlx::query_scalar::<_, Vec<u8>>("SELECT hash FROM purge").fetch_all(&mut *connection).await?);
         known.next_blob = next_id(connection, "blob").await?;
         known.next_document = next_id(connection, "document").await?;
         (known.first_new_blob, known.first_new_document) = (known.next_blob, known.next_document);
         Ok(known)
+    }
+
+    /// Forgets documents that are leaving the record, and the blobs that leave with them.
+    pub(super) fn remove(&mut self, documents: &RoaringBitmap) {
+        self.claimed -= documents;
+        self.documents.retain(|_, document| !documents.contains(document.0));
+        self.identities.retain(|document, _| !documents.contains(document.0));
+        let held: RoaringBitmap = self.documents.keys().map(|(blob, _)| *blob).collect();
+        self.blobs.retain(|_, blob| held.contains(*blob));
     }
 
     fn identify(&mut self, hash: Hash, language: Language) -> (u32, DocumentId) {
@@ -110,6 +126,11 @@ impl Prepared {
         self.work.is_some()
     }
 
+    /// Whether the content was once purged. It is not stored: [`Content::purged`](crate::Content::purged) stands for it.
+    pub fn is_purged(&self) -> bool {
+        self.document == PURGED_DOCUMENT
+    }
+
     /// Why this analysis may have missed definitions.
     pub fn shortfall(&self) -> Option<&str> {
         self.work.as_ref()?.shortfall.as_deref()
@@ -132,6 +153,9 @@ impl Preparer {
         let language = if text.is_binary() { Language::BINARY } else { choose(&text) };
         let hash = *blake3::hash(bytes).as_bytes();
         let mut known = self.known();
+        if known.purged.contains(&hash[..]) {
+            return Ok(Prepared { document: PURGED_DOCUMENT, work: None });
+        }
         let (blob, document) = known.identify(hash, language);
         let (is_ours, is_new_blob) = (known.claimed.insert(document.0), blob >= known.first_new_blob);
         drop(known);

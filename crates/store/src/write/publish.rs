@@ -69,16 +69,7 @@ impl Writer {
                 }
                 has_changed = true;
                 retiring.extend(current.map(|row| row.id));
-                sqlx::query(
-                    "INSERT INTO publication (snapshot, revision, commit_id, source, published) VALUES (?, ?, ?, ?, ?)",
-                )
-                .bind(store_snapshot(connection, snapshot, id).await?)
-                .bind(&snapshot.revision)
-                .bind(&snapshot.commit)
-                .bind(source.as_deref())
-                .bind(unix_now())
-                .execute(&mut *connection)
-                .await?;
+                add_publication(connection, snapshot, id).await?;
             }
             for id in retiring {
                 let retire = sqlx::query("UPDATE publication SET retired = ? WHERE id = ?");
@@ -92,7 +83,7 @@ impl Writer {
     }
 
     /// Depends on no row id or time, so two servers agree on it.
-    fn content_id(&self, snapshot: &NewSnapshot) -> Result<String> {
+    pub(super) fn content_id(&self, snapshot: &NewSnapshot) -> Result<String> {
         let known = self.preparer.known();
         let mut hasher = blake3::Hasher::new();
         hasher.update(snapshot.project.as_bytes());
@@ -158,6 +149,19 @@ pub(crate) async fn replace_live_set(connection: &mut SqliteConnection) -> Resul
     .execute(&mut *connection)
     .await?;
     next_generation(connection).await
+}
+
+/// `id` is the snapshot's [`Writer::content_id`].
+pub(super) async fn add_publication(connection: &mut SqliteConnection, snapshot: &NewSnapshot, id: &str) -> Result<()> {
+    sqlx::query("INSERT INTO publication (snapshot, revision, commit_id, source, published) VALUES (?, ?, ?, ?, ?)")
+        .bind(store_snapshot(connection, snapshot, id).await?)
+        .bind(&snapshot.revision)
+        .bind(&snapshot.commit)
+        .bind(snapshot.source.as_ref().map(|source| source.to_string_lossy()))
+        .bind(unix_now())
+        .execute(connection)
+        .await?;
+    Ok(())
 }
 
 async fn store_snapshot(connection: &mut SqliteConnection, snapshot: &NewSnapshot, id: &str) -> Result<u32> {

@@ -1,3 +1,6 @@
+mod keeping;
+mod random_histories;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;

@@ -1,0 +1,56 @@
+//! Copies a data directory that is in use. It takes no lock that an indexer or a reader could be waiting for.
+//!
+//! The record is copied first and the derived data after it, so the second may be ahead of the first. A writer on the
+//! copy then brings them into step.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use crate::derived::Derived;
+use crate::store::record_path;
+use crate::{Result, Store, text_index};
+
+impl Store {
+    /// Makes `destination`, which must be missing or empty, a data directory with all that this one has published
+    /// and pinned. It becomes one only when the copy is whole.
+    pub fn back_up(&self, destination: &Path) -> Result<()> {
+        if !destination.exists() {
+            fs::create_dir_all(destination)?;
+            // The copy is as private as the original.
+            #[cfg(unix)]
+            fs::set_permissions(destination, {
+                use std::os::unix::fs::PermissionsExt;
+                fs::Permissions::from_mode(fs::metadata(&self.directory)?.permissions().mode() | 0o700)
+            })?;
+        }
+        if fs::read_dir(destination)?.any(|entry| entry.is_ok_and(|entry| entry.file_name() != "lost+found")) {
+            return Err(io::Error::new(ErrorKind::DirectoryNotEmpty, "the destination is not empty").into());
+        }
+        let partial = destination.join("partial");
+        fs::create_dir(&partial)?;
+        let outcome = self.copy_into(&partial).and_then(|()| {
+            fs::rename(partial.join("derived"), destination.join("derived"))?;
+            fs::rename(record_path(&partial), record_path(destination))?;
+            #[cfg(unix)]
+            fs::File::open(destination)?.sync_all()?;
+            Ok(())
+        });
+        outcome.and(fs::remove_dir_all(partial).map_err(Into::into))
+    }
+
+    fn copy_into(&self, directory: &Path) -> Result<()> {
+        self.record.copy_to(&record_path(directory))?;
+        let (from, to) = (Derived::under(&self.directory), Derived::under(directory));
+        if from.load().is_ok() {
+            fs::create_dir_all(to.text_directory())?;
+            from.facts.copy_to(&to.facts_path())?;
+            text_index::copy(&from.text_directory(), &to.text_directory())?;
+        }
+        let mut writer = Self::open(directory)?.writer()?;
+        for document in writer.stale_documents()?.concat() {
+            writer.add(writer.preparer().restore(document)?)?;
+        }
+        writer.finish()
+    }
+}

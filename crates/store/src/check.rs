@@ -1,0 +1,195 @@
+//! Reads a whole data directory back, while it may be in use, and says what is wrong with it.
+
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
+use sqlx::SqliteConnection;
+
+use crate::catalog::{Catalog, blob_bytes};
+use crate::codec::{decompress, owner_and_part, unpack_bitmap};
+use crate::database::id_list;
+use crate::derived::Derived;
+use crate::pins::stored_list;
+use crate::{Error, Result, Store, text_index};
+
+const FACTS_PER_QUERY: u32 = 4096;
+/// A document's summary, outline and units.
+const FACTS_BESIDE_FRAMES: u32 = 3;
+
+/// What a check read, and what it found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Check {
+    /// Distinct contents, each held to its hash.
+    pub blobs: u64,
+    /// States of one project each.
+    pub snapshots: u64,
+    /// Permalinks.
+    pub pins: u64,
+    /// Faults in the users' data, which only a backup mends.
+    pub record_faults: Vec<String>,
+    /// A fault in the derived data, which the next index run mends.
+    pub index_fault: Option<String>,
+}
+
+impl Store {
+    /// Verifies the record and the derived data. Damaged derived data is marked, for the next writer to rebuild.
+    pub fn check(&self) -> Result<Check> {
+        let mut check = Check::default();
+        let outcome = self.record.read(async |connection| {
+            check.record_faults = integrity(connection).await?;
+            check.blobs(connection).await?;
+            check.snapshots(connection).await?;
+            check.pins(connection).await
+        });
+        check.note("the record", outcome)?;
+        if check.record_faults.is_empty() {
+            check.index_fault = self.check_derived().err().map(|fault| fault.to_string());
+        }
+        Ok(check)
+    }
+
+    fn check_derived(&self) -> Result<()> {
+        let held = || {
+            self.record.run(async |connection| {
+                let query = "SELECT document.id, text_frames FROM document JOIN blob ON blob.id = blob
+                             WHERE EXISTS (SELECT 1 FROM file WHERE document = document.id)";
+                Ok(FxHashMap::<u32, u32>::from_iter(sqlx::query_as(query).fetch_all(connection).await?))
+            })
+        };
+        let (before, derived) = (held()?, Derived::under(&self.directory));
+        if before.is_empty() {
+            return Ok(());
+        }
+        let (_, indexed) = derived.load()?;
+        let verify = || {
+            text_index::verify(&derived.text_directory())?;
+            let facts = derived.facts.read(count_facts)?;
+            // What a collection or a purge has taken meanwhile is not missing.
+            let mut documents = held()?.into_iter().filter(|(document, _)| before.contains_key(document));
+            documents.try_for_each(|(document, frames)| match facts.get(&document) {
+                _ if !indexed.contains(document) => Err(Error::NeedsRebuild),
+                Some(&rows) if rows >= frames + FACTS_BESIDE_FRAMES => Ok(()),
+                _ => Err(Error::Damaged(format!("facts of document {document} are missing"))),
+            })
+        };
+        let outcome = verify();
+        if let Err(Error::Damaged(cause)) = &outcome {
+            // A read-only copy cannot be marked, and the finding stands.
+            let _ = derived.mark_damaged(cause);
+        }
+        outcome
+    }
+}
+
+impl Check {
+    /// Keeps damage as a finding. Any other failure ends the check.
+    fn note<T>(&mut self, subject: &str, outcome: Result<T>) -> Result<Option<T>> {
+        if let Err(Error::Damaged(cause)) = &outcome {
+            self.record_faults.push(format!("{subject}: {cause}"));
+            return Ok(None);
+        }
+        outcome.map(Some)
+    }
+
+    async fn blobs(&mut self, connection: &mut SqliteConnection) -> Result<()> {
+        let blobs: Vec<(u32, Vec<u8>)> =
+            sqlx::query_as("SELECT id, hash FROM blob").fetch_all(&mut *connection).await?;
+        self.blobs = blobs.len() as u64;
+        for (blob, hash) in blobs {
+            let outcome = match blob_bytes(connection, blob).await {
+                Ok(bytes) if blake3::hash(&bytes).as_bytes()[..] == hash => continue,
+                Ok(_) => Error::Damaged("its text does not match its hash".to_owned()),
+                Err(error) => error,
+            };
+            let query = "SELECT '/' || name || '/' || path FROM file JOIN project ON project.id = project
+                         WHERE document IN (SELECT id FROM document WHERE blob = ?)";
+            let path: Option<String> = sqlx::query_scalar(query).bind(blob).fetch_optional(&mut *connection).await?;
+            self.note::<()>(&path.unwrap_or_else(|| format!("blob {blob}")), Err(outcome))?;
+        }
+        Ok(())
+    }
+
+    async fn snapshots(&mut self, connection: &mut SqliteConnection) -> Result<()> {
+        for (kind, members, owners) in [
+            ("snapshot", "SELECT id FROM file", "SELECT public_id, files FROM snapshot"),
+            ("set", "SELECT id FROM publication", "SELECT id, publications FROM snapshot_set"),
+        ] {
+            let stored: Vec<u32> = sqlx::query_scalar(members).fetch_all(&mut *connection).await?;
+            let stored = RoaringBitmap::from_iter(stored);
+            let owners: Vec<(String, Vec<u8>)> = sqlx::query_as(owners).fetch_all(&mut *connection).await?;
+            for (id, held) in owners {
+                let whole = unpack_bitmap(&held).and_then(|held| match held.difference_len(&stored) {
+                    0 => Ok(()),
+                    missing => Err(Error::Damaged(format!("{missing} of its members are missing"))),
+                });
+                self.note(&format!("{kind} {id}"), whole)?;
+                self.snapshots += u64::from(kind == "snapshot");
+            }
+        }
+        Ok(())
+    }
+
+    async fn pins(&mut self, connection: &mut SqliteConnection) -> Result<()> {
+        let query = "SELECT pin.id, publications FROM pin JOIN snapshot_set ON snapshot_set.id = pin.snapshot_set
+                     ORDER BY pin.snapshot_set";
+        let pins: Vec<(String, Vec<u8>)> = sqlx::query_as(query).fetch_all(&mut *connection).await?;
+        self.pins = pins.len() as u64;
+        for of_one_set in pins.chunk_by(|left, right| left.1 == right.1) {
+            let mut catalog = None;
+            for (id, publications) in of_one_set {
+                let outcome = check_rows(connection, id, publications, &mut catalog).await;
+                self.note(&format!("permalink {id}"), outcome)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `catalog` is that of `publications`, once some pin has needed it.
+async fn check_rows(
+    connection: &mut SqliteConnection,
+    pin: &str,
+    publications: &[u8],
+    catalog: &mut Option<Catalog>,
+) -> Result<()> {
+    let Some(list) = stored_list(connection, pin).await? else { return Ok(()) };
+    let catalog = match catalog {
+        Some(catalog) => catalog,
+        None => catalog.insert(Catalog::load(connection, &unpack_bitmap(publications)?).await?),
+    };
+    for listed in &list.files {
+        let snapshot =
+            catalog.snapshots.iter().find(|s| s.project == listed.project() && s.revision == listed.revision);
+        let files = snapshot.map_or(&[][..], |s| &catalog.files[s.slots.start as usize..s.slots.end as usize]);
+        let file = files.binary_search_by(|file| (*file.path).cmp(&listed.path)).map(|index| &files[index]);
+        if !file.is_ok_and(|file| listed.rows.iter().all(|row| (1..=file.lines).contains(&row.line))) {
+            return Err(Error::Damaged(format!("its snapshot lacks its rows of {}", listed.path)));
+        }
+    }
+    Ok(())
+}
+
+async fn integrity(connection: &mut SqliteConnection) -> Result<Vec<String>> {
+    let query = "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok' UNION ALL
+                 SELECT format('row %d of %s refers to a missing %s', rowid, \"table\", parent)
+                 FROM pragma_foreign_key_check";
+    Ok(sqlx::query_scalar(query).fetch_all(connection).await?)
+}
+
+/// Unpacks every row, and counts those of each document.
+async fn count_facts(connection: &mut SqliteConnection) -> Result<FxHashMap<u32, u32>> {
+    if let Some(fault) = integrity(connection).await?.into_iter().next() {
+        return Err(Error::Damaged(fault));
+    }
+    let ids: Vec<i64> = sqlx::query_scalar("SELECT id FROM fact").fetch_all(&mut *connection).await?;
+    let mut counts = FxHashMap::default();
+    for ids in ids.chunks(FACTS_PER_QUERY as usize) {
+        let query = sqlx::query_as("SELECT fact.id, zstd FROM json_each(?) JOIN fact ON fact.id = value");
+        let rows: Vec<(i64, Vec<u8>)> = query.bind(id_list(ids)).fetch_all(&mut *connection).await?;
+        for (id, stored) in rows {
+            decompress(&stored)?;
+            *counts.entry(owner_and_part(id).0).or_default() += 1;
+        }
+    }
+    Ok(counts)
+}

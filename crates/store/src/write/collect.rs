@@ -1,0 +1,184 @@
+//! Frees the snapshots that are neither live, recent, pinned nor being read, and the content that only they held.
+
+use std::time::Duration;
+
+use roaring::RoaringBitmap;
+use sqlx::SqliteConnection;
+
+use super::Writer;
+use crate::codec::{LAST_PART, row_id, unpack_bitmap};
+use crate::database::{id_list, unix_now};
+use crate::leases::Leases;
+use crate::store::next_generation;
+use crate::{DocumentId, Error, Result, Store, text_index};
+
+/// Few enough that a pin does not wait long for the transaction.
+const DOCUMENTS_PER_DELETE: usize = 500;
+
+/// What a collection freed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Collected {
+    /// Old states of one project each.
+    pub snapshots: u64,
+    /// Versions of files.
+    pub documents: u64,
+}
+
+impl Store {
+    /// The retention of a data directory that has been given none.
+    pub const DEFAULT_RETENTION: Duration = Duration::from_secs(14 * 24 * 3600);
+
+    /// How long a snapshot that no pin holds is kept after it stops being live.
+    pub fn retention(&self) -> Result<Duration> {
+        let stored: Option<String> = self.record.run(async |connection| {
+            let query = sqlx::query_scalar("SELECT CAST(value AS TEXT) FROM setting WHERE name = 'retention'");
+            Ok(query.fetch_optional(connection).await?)
+        })?;
+        let Some(seconds) = stored else { return Ok(Self::DEFAULT_RETENTION) };
+        seconds.parse().map(Duration::from_secs).map_err(|_| Error::Damaged(format!("a retention of `{seconds}`")))
+    }
+
+    /// Sets the retention. It is kept in the record, so that a run that is not told of it takes no more.
+    pub fn set_retention(&self, retention: Duration) -> Result<()> {
+        if self.retention()? == retention {
+            return Ok(());
+        }
+        self.record.write(async |connection| {
+            let query = sqlx::query("INSERT OR REPLACE INTO setting VALUES ('retention', CAST(? AS BLOB))");
+            query.bind(retention.as_secs().to_string()).execute(connection).await?;
+            Ok(())
+        })
+    }
+}
+
+impl Writer {
+    /// Frees what has outlived [`Store::retention`], and finishes a purge that was interrupted. Call it after
+    /// publishing, since content that no snapshot holds goes too.
+    pub fn collect(&mut self) -> Result<Collected> {
+        self.commit()?;
+        let mut collected = Collected::default();
+        if let Some(snapshots) = self.drop_expired_sets()? {
+            collected = Collected { snapshots, documents: self.sweep()? };
+        }
+        self.finish_purges()?;
+        Ok(collected)
+    }
+
+    /// Gives the number of snapshots that went, or `None` if no set did.
+    fn drop_expired_sets(&self) -> Result<Option<u64>> {
+        let retention = i64::try_from(self.store.retention()?.as_secs()).unwrap_or(i64::MAX);
+        let cutoff = unix_now().saturating_sub(retention);
+        if self.store.record.run(async |connection| expired_sets(connection, cutoff).await)?.is_empty() {
+            return Ok(None);
+        }
+        self.store.drop_cached_views();
+        let leases = Leases::for_collector(&self.store.directory)?;
+        self.store.record.write(async |connection| {
+            let mut has_dropped = false;
+            for set in expired_sets(connection, cutoff).await? {
+                if leases.release(&set)? {
+                    sqlx::query("DELETE FROM snapshot_set WHERE id = ?").bind(set).execute(&mut *connection).await?;
+                    has_dropped = true;
+                }
+            }
+            if !has_dropped {
+                return Ok(None);
+            }
+            drop_publications(connection).await?;
+            Ok(Some(drop_snapshots(connection).await?))
+        })
+    }
+
+    /// Removes the documents that no file holds, in the reverse of the order in which they were written.
+    pub(super) fn sweep(&mut self) -> Result<u64> {
+        let unheld: Vec<u32> = self.store.record.run(async |connection| {
+            let query = "SELECT id FROM document WHERE NOT EXISTS (SELECT 1 FROM file WHERE document = document.id)";
+            Ok(sqlx::query_scalar(query).fetch_all(connection).await?)
+        })?;
+        let documents = RoaringBitmap::from_iter(&unheld);
+        self.drop_derived(&documents)?;
+        for batch in unheld.chunks(DOCUMENTS_PER_DELETE) {
+            self.store.record.write(async |connection| drop_documents(connection, batch).await)?;
+        }
+        Ok(documents.len())
+    }
+
+    /// The derived data is ahead of the record in a backup, or if an older record was put back. The record will give
+    /// those ids to other content. `present` has the documents of the text index.
+    pub(super) fn drop_what_is_ahead(&mut self, mut present: RoaringBitmap) -> Result<()> {
+        present.remove_range(..self.preparer.known().first_new_document);
+        if !present.is_empty() {
+            self.derived.facts.write(async |facts| Ok(sqlx::query("DELETE FROM stamps").execute(facts).await?))?;
+            self.drop_derived(&present)?;
+        }
+        let first_row = row_id(self.preparer.known().first_new_document, 0);
+        let delete = sqlx::query("DELETE FROM fact WHERE id >= ?").bind(first_row);
+        self.derived.facts.write(async |facts| Ok(delete.execute(facts).await.map(drop)?))
+    }
+
+    fn drop_derived(&mut self, documents: &RoaringBitmap) -> Result<()> {
+        if documents.is_empty() {
+            return Ok(());
+        }
+        self.indexed -= documents;
+        self.preparer.known().remove(documents);
+        self.save_marks()?;
+        let text = self.text_writer()?;
+        for document in documents {
+            text.delete_term(text_index::document_term(DocumentId(document)));
+        }
+        text.commit()?;
+        self.derived.facts.write(async |connection| {
+            let query = "DELETE FROM fact WHERE id IN (SELECT fact.id FROM json_each(?)
+                         JOIN fact ON fact.id BETWEEN value AND value + ?)";
+            let first_rows = id_list(documents.iter().map(|document| row_id(document, 0)));
+            sqlx::query(query).bind(first_rows).bind(LAST_PART).execute(connection).await?;
+            Ok(())
+        })?;
+        self.store.record.write(next_generation)
+    }
+}
+
+async fn expired_sets(connection: &mut SqliteConnection, cutoff: i64) -> Result<Vec<String>> {
+    let query = "SELECT id FROM snapshot_set WHERE retired <= ?
+                 AND NOT EXISTS (SELECT 1 FROM pin WHERE pin.snapshot_set = snapshot_set.id)";
+    Ok(sqlx::query_scalar(query).bind(cutoff).fetch_all(connection).await?)
+}
+
+fn union(bitmaps: Vec<Vec<u8>>) -> Result<RoaringBitmap> {
+    bitmaps.iter().try_fold(RoaringBitmap::new(), |all, bitmap| Ok(all | unpack_bitmap(bitmap)?))
+}
+
+async fn drop_publications(connection: &mut SqliteConnection) -> Result<()> {
+    let held = union(sqlx::query_scalar("SELECT publications FROM snapshot_set").fetch_all(&mut *connection).await?)?;
+    let query = "DELETE FROM publication WHERE retired IS NOT NULL AND id NOT IN (SELECT value FROM json_each(?))";
+    sqlx::query(query).bind(id_list(held)).execute(connection).await?;
+    Ok(())
+}
+
+/// Drops the snapshots that have no publication, with the files that only they held, and counts them.
+async fn drop_snapshots(connection: &mut SqliteConnection) -> Result<u64> {
+    let query = "DELETE FROM snapshot WHERE NOT EXISTS (SELECT 1 FROM publication WHERE snapshot = snapshot.id)
+                 RETURNING project, files";
+    let dropped: Vec<(u32, Vec<u8>)> = sqlx::query_as(query).fetch_all(&mut *connection).await?;
+    let (count, (projects, files)) = (dropped.len(), dropped.into_iter().unzip::<_, _, Vec<_>, Vec<_>>());
+    let kept = sqlx::query_scalar("SELECT files FROM snapshot WHERE project IN (SELECT value FROM json_each(?))");
+    let unheld = union(files)? - union(kept.bind(id_list(projects)).fetch_all(&mut *connection).await?)?;
+    let query = "DELETE FROM file WHERE id IN (SELECT value FROM json_each(?))";
+    sqlx::query(query).bind(id_list(unheld)).execute(connection).await?;
+    Ok(count as u64)
+}
+
+async fn drop_documents(connection: &mut SqliteConnection, documents: &[u32]) -> Result<()> {
+    let query = "DELETE FROM document WHERE id IN (SELECT value FROM json_each(?)) RETURNING blob";
+    let blobs: Vec<u32> = sqlx::query_scalar(query).bind(id_list(documents)).fetch_all(&mut *connection).await?;
+    let query = "DELETE FROM blob WHERE id IN (SELECT value FROM json_each(?))
+                 AND NOT EXISTS (SELECT 1 FROM document WHERE blob = blob.id) RETURNING id";
+    let blobs: Vec<u32> = sqlx::query_scalar(query).bind(id_list(blobs)).fetch_all(&mut *connection).await?;
+    let query = "DELETE FROM frame WHERE id IN (SELECT frame.id FROM json_each(?)
+                 JOIN frame ON frame.id BETWEEN value AND value + ?)";
+    let first_rows = id_list(blobs.into_iter().map(|blob| row_id(blob, 0)));
+    sqlx::query(query).bind(first_rows).bind(LAST_PART).execute(connection).await?;
+    Ok(())
+}

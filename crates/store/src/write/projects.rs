@@ -1,0 +1,84 @@
+//! Renames and removes projects. Their old snapshots stay under the old name, so that pins show what they showed.
+
+use sqlx::SqliteConnection;
+
+use super::Writer;
+use super::publish::{add_publication, replace_live_set};
+use crate::database::unix_now;
+use crate::{Error, NewFile, NewSnapshot, Result, Snapshot, Store, View};
+
+impl Store {
+    /// The name under which the project of a snapshot goes on, or `None` if it was removed.
+    pub fn present_name(&self, snapshot: &Snapshot) -> Result<Option<String>> {
+        self.record.run(async |connection| {
+            let query = "SELECT present.name FROM project AS own JOIN snapshot ON snapshot.project = own.id
+                         JOIN project AS present ON present.id = ifnull(own.successor, own.id)
+                         WHERE own.name = ? AND public_id = ? AND present.removed IS NULL";
+            Ok(sqlx::query_scalar(query).bind(&snapshot.project).bind(&snapshot.id).fetch_optional(connection).await?)
+        })
+    }
+}
+
+impl Writer {
+    /// Takes every revision of a project out of service. Its pins go on working, and the rest is collected in time.
+    pub fn remove_project(&mut self, name: &str) -> Result<()> {
+        self.store.record.write(async |connection| {
+            retire(connection, name).await?;
+            replace_live_set(connection).await
+        })
+    }
+
+    /// Publishes every revision of a project under another name, with the same access list. Nothing is read again.
+    pub fn rename_project(&mut self, old: &str, new: &str) -> Result<()> {
+        self.commit()?;
+        let live = self.store.live()?;
+        let snapshots = live.snapshots().iter().filter(|snapshot| snapshot.project == old);
+        let snapshots: Vec<_> = snapshots.map(|snapshot| renamed(&live, snapshot, new)).collect();
+        let ids = snapshots.iter().map(|snapshot| self.content_id(snapshot)).collect::<Result<Vec<_>>>()?;
+        if live.snapshots().iter().any(|snapshot| snapshot.project == new) {
+            return Err(Error::ProjectExists(new.to_owned()));
+        }
+        self.store.record.write(async |connection| {
+            let before = retire(connection, old).await?;
+            // A row may await the name, if the configuration was changed first. Its access list then stands.
+            let query = "INSERT INTO project (name, allow) SELECT ?, allow FROM project WHERE id = ?
+                         ON CONFLICT DO UPDATE SET allow = ifnull(allow, excluded.allow) RETURNING id";
+            let after: u32 = sqlx::query_scalar(query).bind(new).bind(before).fetch_one(&mut *connection).await?;
+            let query = sqlx::query("UPDATE project SET successor = ?1 WHERE id = ?2 OR successor = ?2");
+            query.bind(after).bind(before).execute(&mut *connection).await?;
+            let query = "INSERT OR IGNORE INTO setting
+                         SELECT 'exclusions/' || ?, value FROM setting WHERE name = 'exclusions/' || ?";
+            sqlx::query(query).bind(new).bind(old).execute(&mut *connection).await?;
+            for (snapshot, id) in snapshots.iter().zip(&ids) {
+                add_publication(connection, snapshot, id).await?;
+            }
+            replace_live_set(connection).await
+        })
+    }
+}
+
+fn renamed(view: &View, snapshot: &Snapshot, name: &str) -> NewSnapshot {
+    let file = |slot| {
+        let file = view.file(slot);
+        let path = file.path[snapshot.project.len() + 2..].to_owned();
+        NewFile { path, size: file.size, modified: file.modified, content: file.content.clone() }
+    };
+    NewSnapshot {
+        project: name.to_owned(),
+        revision: snapshot.revision.clone(),
+        commit: snapshot.commit.clone(),
+        source: snapshot.source.clone(),
+        files: snapshot.slots.clone().map(file).collect(),
+    }
+}
+
+/// Frees a project's name and retires its publications. Gives its row.
+async fn retire(connection: &mut SqliteConnection, name: &str) -> Result<u32> {
+    let query = sqlx::query_scalar("UPDATE project SET removed = ? WHERE name = ? AND removed IS NULL RETURNING id");
+    let project: Option<u32> = query.bind(unix_now()).bind(name).fetch_optional(&mut *connection).await?;
+    let project = project.ok_or_else(|| Error::UnknownProject(name.to_owned()))?;
+    let query = "UPDATE publication SET retired = ?
+                 WHERE retired IS NULL AND snapshot IN (SELECT id FROM snapshot WHERE project = ?)";
+    sqlx::query(query).bind(unix_now()).bind(project).execute(connection).await?;
+    Ok(project)
+}

@@ -1,0 +1,188 @@
+//! Takes a leaked file out of every snapshot, pin and index, and off the disk.
+//!
+//! One transaction hides it from readers and notes that its bytes remain. The rest can be run again, and any later
+//! collection does so until it has succeeded.
+
+use std::collections::BTreeSet;
+
+use roaring::RoaringBitmap;
+use sqlx::SqliteConnection;
+
+use super::Writer;
+use crate::codec::unpack_bitmap;
+use crate::database::{id_list, unix_now};
+use crate::model::PURGED;
+use crate::pins::{forget, stored_list};
+use crate::{Error, Result, Store, text_index};
+
+/// What a purge takes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Purge {
+    /// The paths that were asked for, and those that hold a copy of any version of them.
+    pub paths: BTreeSet<String>,
+    /// The pinned lists that lose some of their rows.
+    pub shortened_pins: Vec<String>,
+    /// The pinned lists that lose all of their rows. They are forgotten, since their queries may quote the file.
+    pub forgotten_pins: Vec<String>,
+}
+
+/// A version of a file that is to go: its id, project, path in the project, and the hash of its content, if any.
+type Doomed = (u32, u32, String, Option<Vec<u8>>);
+
+impl Store {
+    /// What [`Writer::purge`] would take. Nothing changes.
+    pub fn preview_purge(&self, project: &str, path: &str) -> Result<Purge> {
+        self.record.rehearse(async |connection| hide(connection, project, path).await)
+    }
+
+    /// The files and directories of a project, under any of its names, that were ever purged. Whoever reads its
+    /// repository must not show them.
+    pub fn purged_paths(&self, project: &str) -> Result<Vec<String>> {
+        self.record.run(async |connection| {
+            let projects = id_list(lineage(connection, project).await?);
+            let query = "SELECT DISTINCT path FROM purge WHERE project IN (SELECT value FROM json_each(?))";
+            Ok(sqlx::query_scalar(query).bind(projects).fetch_all(connection).await?)
+        })
+    }
+}
+
+impl Writer {
+    /// Purges every version of a file, or of the files under a directory, and every copy of them. `path` is relative
+    /// to the project. The same content is never stored again.
+    pub fn purge(mut self, project: &str, path: &str) -> Result<Purge> {
+        self.commit()?;
+        let purge = self.store.record.write(async |connection| hide(connection, project, path).await)?;
+        self.finish_purges()?;
+        self.finish()?;
+        Ok(purge)
+    }
+
+    pub(super) fn finish_purges(&mut self) -> Result<()> {
+        let is_owed: bool = self.store.record.run(async |connection| {
+            Ok(sqlx::query_scalar("SELECT scrubbed < purges FROM generation").fetch_one(connection).await?)
+        })?;
+        if !is_owed {
+            return Ok(());
+        }
+        self.sweep()?;
+        if let Some(text) = self.text.take() {
+            text.wait_merging_threads()?;
+        }
+        text_index::expunge(&self.derived.text_directory())?;
+        self.derived.remove_other_versions()?;
+        self.derived.facts.scrub()?;
+        self.store.record.scrub()?;
+        self.store.record.write(async |connection| {
+            sqlx::query("UPDATE generation SET scrubbed = purges, number = number + 1").execute(connection).await?;
+            Ok(())
+        })
+    }
+}
+
+/// The rows of the projects that have or had this name, with those of their other names.
+async fn lineage(connection: &mut SqliteConnection, name: &str) -> Result<Vec<u32>> {
+    let query = "SELECT id FROM project
+                 WHERE ifnull(successor, id) IN (SELECT ifnull(successor, id) FROM project WHERE name = ?)";
+    Ok(sqlx::query_scalar(query).bind(name).fetch_all(connection).await?)
+}
+
+async fn hide(connection: &mut SqliteConnection, project: &str, path: &str) -> Result<Purge> {
+    let projects = lineage(connection, project).await?;
+    let &named = projects.last().ok_or_else(|| Error::UnknownProject(project.to_owned()))?;
+    // Empty content is no secret, and has copies everywhere.
+    let doomed: Vec<Doomed> = sqlx::query_as(
+        "WITH named AS (
+             SELECT id, document, size FROM file WHERE project IN (SELECT value FROM json_each(?1))
+             AND (path = ?2 OR substr(path, 1, length(?2) + 1) = ?2 || '/')
+         ), copies AS (
+             SELECT file.id FROM named JOIN document AS own ON own.id = named.document
+             JOIN document AS other ON other.blob = own.blob JOIN file ON file.document = other.id
+             WHERE named.size > 0
+         )
+         SELECT file.id, project, path, iif(size > 0, hash, NULL) FROM file
+         LEFT JOIN document ON document.id = document LEFT JOIN blob ON blob.id = blob
+         WHERE file.id IN (SELECT id FROM named UNION SELECT id FROM copies)",
+    )
+    .bind(id_list(projects))
+    .bind(path)
+    .fetch_all(&mut *connection)
+    .await?;
+
+    // The path itself is noted even if no snapshot holds it: the repository still may.
+    let versions = doomed.iter().map(|(_, project, path, hash)| (*project, path.as_str(), hash.as_deref()));
+    for (project, path, hash) in versions.chain([(named, path, None)]) {
+        let insert = sqlx::query("INSERT OR IGNORE INTO purge VALUES (ifnull(?, x''), ?, ?, ?)");
+        insert.bind(hash).bind(project).bind(path).bind(unix_now()).execute(&mut *connection).await?;
+    }
+    let paths: Vec<String> = sqlx::query_scalar(
+        "UPDATE file SET document = NULL, link = NULL, skipped = ?, size = 0
+         WHERE id IN (SELECT value FROM json_each(?))
+         RETURNING '/' || (SELECT name FROM project WHERE project.id = file.project) || '/' || path",
+    )
+    .bind(PURGED)
+    .bind(id_list(doomed.iter().map(|file| file.0)))
+    .fetch_all(&mut *connection)
+    .await?;
+    let mut purge = Purge { paths: paths.into_iter().collect(), ..Purge::default() };
+    clear_pins(connection, &doomed, &mut purge).await?;
+    sqlx::query("UPDATE generation SET number = number + 1, purges = purges + 1").execute(connection).await?;
+    Ok(purge)
+}
+
+/// Rows name functions, so they go with their file.
+async fn clear_pins(connection: &mut SqliteConnection, doomed: &[Doomed], purge: &mut Purge) -> Result<()> {
+    let query = "SELECT id, publications FROM snapshot_set WHERE id IN (SELECT snapshot_set FROM pin)";
+    let sets: Vec<(String, Vec<u8>)> = sqlx::query_as(query).fetch_all(&mut *connection).await?;
+    for (set, publications) in sets {
+        let gone = doomed_in(connection, &unpack_bitmap(&publications)?, doomed).await?;
+        if gone.is_empty() {
+            continue;
+        }
+        let pins = sqlx::query_scalar("SELECT id FROM pin WHERE snapshot_set = ? ORDER BY created, rowid");
+        let pins: Vec<String> = pins.bind(set).fetch_all(&mut *connection).await?;
+        for id in pins {
+            let Some(mut list) = stored_list(connection, &id).await? else { continue };
+            let place = |file: &crate::PinnedFile| (file.revision.clone(), file.path.clone());
+            let lost: BTreeSet<_> = list.files.iter().map(place).filter(|place| gone.contains(place)).collect();
+            if lost.is_empty() {
+                continue;
+            }
+            list.files.retain(|file| !lost.contains(&place(file)));
+            list.purged_files += lost.len();
+            if list.files.is_empty() {
+                forget(connection, &id).await?;
+                purge.forgotten_pins.push(id);
+            } else {
+                let update = sqlx::query("UPDATE pin SET list = ? WHERE id = ?");
+                update.bind(list.pack()?).bind(&id).execute(&mut *connection).await?;
+                purge.shortened_pins.push(id);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The revision and whole path of each doomed file that these publications hold.
+async fn doomed_in(
+    connection: &mut SqliteConnection,
+    publications: &RoaringBitmap,
+    doomed: &[Doomed],
+) -> Result<BTreeSet<(String, String)>> {
+    let snapshots: Vec<(String, String, Vec<u8>)> = sqlx::query_as(
+        "SELECT name, revision, files FROM json_each(?) JOIN publication ON publication.id = value
+         JOIN snapshot ON snapshot.id = snapshot JOIN project ON project.id = project
+         WHERE project IN (SELECT value FROM json_each(?))",
+    )
+    .bind(id_list(publications))
+    .bind(id_list(doomed.iter().map(|file| file.1).collect::<BTreeSet<_>>()))
+    .fetch_all(connection)
+    .await?;
+    let mut gone = BTreeSet::new();
+    for (project, revision, files) in snapshots {
+        let files = unpack_bitmap(&files)?;
+        let held = doomed.iter().filter(|file| files.contains(file.0));
+        gone.extend(held.map(|(_, _, path, _)| (revision.clone(), format!("/{project}/{path}"))));
+    }
+    Ok(gone)
+}
