@@ -1,9 +1,10 @@
 //! Makes responses. A body's ETag is its hash, so it is right whatever the body was drawn from.
 
+use std::convert::Infallible;
 use std::fmt::Display;
 
 use askama::Template;
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
@@ -23,8 +24,18 @@ pub(crate) fn json(value: &impl Serialize) -> Result<Response> {
 
 pub(crate) fn bytes(media_type: &str, body: impl Into<Bytes>) -> Response {
     let body = body.into();
-    let tag = format!("W/\"{}\"", &blake3::hash(&body).to_hex()[..24]);
-    ([(header::CONTENT_TYPE, media_type), (header::ETAG, &tag)], body).into_response()
+    ([(header::CONTENT_TYPE, media_type), (header::ETAG, &tag(&body))], body).into_response()
+}
+
+/// A page that is drawn as it is sent, on the async threads, so each chunk must be quick to make.
+/// `identity` is hashed in its place, and must differ whenever the page does.
+pub(crate) fn html_stream(identity: &str, chunks: impl Iterator<Item = String> + Send + 'static) -> Response {
+    let body = Body::from_stream(tokio_stream::iter(chunks.map(Ok::<_, Infallible>)));
+    ([(header::CONTENT_TYPE, HTML), (header::ETAG, &tag(identity.as_bytes()))], body).into_response()
+}
+
+fn tag(bytes: &[u8]) -> String {
+    format!("W/\"{}\"", &blake3::hash(bytes).to_hex()[..24])
 }
 
 pub(crate) fn redirect(url: impl Display) -> Response {

@@ -102,9 +102,14 @@ impl Url {
         self
     }
 
+    /// Asks for the numbered lines of a file that is previewed by default.
+    pub(crate) fn source(self) -> Self {
+        if crate::pages::source::hides_lines(&self.path) { self.without("source").param("source", true) } else { self }
+    }
+
     /// Leads to a line of the source page that this address names.
     pub(crate) fn line(self, line: u32) -> Self {
-        self.params((line > PART_LINES).then(|| ("part", line.div_ceil(PART_LINES)))).fragment(line)
+        self.source().params((line > PART_LINES).then(|| ("part", line.div_ceil(PART_LINES)))).fragment(line)
     }
 
     /// The address as the value of an HTML attribute.

@@ -38,14 +38,20 @@ fn each_name_links_to_where_a_reader_wants_to_go() {
 #[test]
 fn a_long_file_is_whole_across_frames_chunks_and_parts() {
     let function = |n: u32| format!("/* {n}\n   <b> */ int f{n}(int x) {{\n\treturn x & \"s\"[0];\n}}\n");
-    let code: String = (0..1000).map(function).collect();
+    let code: String = (0..3000).map(function).collect();
     let long = "x\n".repeat(200_001);
     let (_sandbox, server) =
         demo(&[("many.c", &code), ("script.py", "def f(x):\n    return '<'  # é\n"), ("long.txt", &long)]);
     let page = server.page("/xref/demo/many.c");
     assert_eq!(listing(&page), code);
-    assert_eq!(page.matches("<span class=\"chunk").count(), 16);
-    assert_eq!(links(&page, "x").last().unwrap(), "#3998");
+    assert_eq!(page.matches("<span class=\"chunk").count(), 47);
+    assert_eq!(links(&page, "x").last().unwrap(), "#11998");
+    let (streamed, short) = (server.get("/xref/demo/many.c"), server.get("/xref/demo/script.py"));
+    assert_eq!(
+        (streamed.header("content-length").is_empty(), short.header("content-length").is_empty()),
+        (true, false)
+    );
+    assert_eq!(server.send("GET", "/xref/demo/many.c", &[("if-none-match", streamed.header("etag"))], "").status, 304);
     assert_contains(&server.page("/xref/demo/script.py"), "<span class=\"c\"># é</span>");
 
     assert_eq!(links(&server.page("/xref/demo/long.txt"), "Later lines"), ["/xref/demo/long.txt?part=2"]);
@@ -80,6 +86,7 @@ fn markdown_and_pictures_are_previewed() {
     let preview = server.page("/xref/demo/a.md");
     assert_contains(&preview, "<em>soft</em>");
     assert_eq!(listing(&server.page(&links(&preview, "Source")[0])), "*soft*\n");
+    assert_eq!(links(&server.page("/search?full=soft&xrd=1"), "1 *soft*"), ["/xref/demo/a.md?source=true#1"]);
     assert_contains(&server.page("/xref/demo/a.png"), "<img src=\"/image/demo/a.png\"");
     assert_eq!(server.get("/image/demo/a.svg").header("content-type"), "image/svg+xml");
     assert_eq!(server.get("/raw/demo/a.html").header("content-type"), "text/plain; charset=utf-8");

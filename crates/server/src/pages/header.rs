@@ -1,6 +1,10 @@
 //! The bar above a page about a path: breadcrumbs, switcher, facts and the other views of it.
 
+use std::collections::HashMap;
+use std::sync::{PoisonError, RwLock};
+
 use askama::Template;
+use refscope_store::Slot;
 
 use super::Link;
 use super::source::preview_kind;
@@ -52,11 +56,10 @@ impl PathHeader {
             tabs.extend(is_file.then(|| tab("Annotate", to("/xref").param("a", true), Tab::Annotate)));
             tabs.push(tab("History", reader.urls.to("/history", path), Tab::History));
         }
-        let language = reader
-            .file(path)
-            .ok()
-            .filter(|_| is_file && revision.is_none())
-            .map(|slot| reader.view.file(slot).language);
+        let language = match reader.find(path) {
+            Some(crate::tree::Entry::File(slot)) if revision.is_none() => Some(reader.view.file(slot).language),
+            _ => None,
+        };
         if let Some(language) = language.filter(|language| language.linkage() == refscope_syntax::Linkage::Includes) {
             let about = |route| reader.urls.route(route).param("path", path);
             tabs.push(tab("Includers", about("/includers"), Tab::Includers));
@@ -97,9 +100,33 @@ impl PathHeader {
     }
 }
 
+/// Which directories of a view have a history, by the first slot of their snapshot and their path.
+#[derive(Default)]
+struct DirectoriesWithHistory(RwLock<HashMap<Slot, HashMap<String, bool>>>);
+
+/// Remembered for as long as the view lives: finding out reads the disk, and a list asks once for each row.
+fn has_history(reader: &Reader, directory: &str) -> bool {
+    let Some(snapshot) = reader.project_of(directory).filter(|snapshot| !snapshot.slots.is_empty()) else {
+        return false;
+    };
+    let (memo, first) = (reader.view.memo(DirectoriesWithHistory::default), snapshot.slots.start);
+    let known =
+        memo.0.read().unwrap_or_else(PoisonError::into_inner).get(&first).and_then(|all| all.get(directory).copied());
+    known.unwrap_or_else(|| {
+        let exists = history::exists(reader, directory);
+        memo.0
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(first)
+            .or_default()
+            .insert(directory.to_owned(), exists);
+        exists
+    })
+}
+
 /// The one-letter links beside a name in a list, as HTML.
 pub(crate) fn shortcuts(reader: &Reader, path: &str) -> String {
-    let (is_file, has_history) = (!path.ends_with('/'), history::exists(reader, path));
+    let (is_file, has_history) = (!path.ends_with('/'), has_history(reader, crate::tree::parent(path)));
     let links = [
         has_history.then(|| ("History", reader.urls.to("/history", path))),
         (has_history && is_file).then(|| ("Annotate", reader.urls.xref(path).param("a", true))),

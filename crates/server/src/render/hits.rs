@@ -6,7 +6,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use refscope_search::{FileHit, Line, LineKind};
 
-use super::text::{code, coloured, escape};
+use super::text::{code, coloured, escape, push_number};
 use crate::Reader;
 use crate::pages::shortcuts;
 use crate::urls::{PART_LINES, Url};
@@ -16,10 +16,13 @@ const RESULT_LINE_BYTES: usize = 200;
 
 /// Appends lines of the file at `path`, each cut to about `longest` bytes around its first match.
 pub(crate) fn matching_lines(out: &mut String, reader: &Reader, path: &str, lines: &[Line], longest: usize) {
-    let file = reader.urls.xref(path);
+    let file = reader.urls.xref(path).source();
     let (plain, has_context) = (file.html(), lines.iter().any(|line| line.kind == LineKind::Context));
     let href = |out: &mut String, number: u32| match number {
-        ..=PART_LINES => drop(write!(out, "{plain}#{number}")),
+        ..=PART_LINES => {
+            out.extend([plain.as_str(), "#"]);
+            push_number(out, number);
+        }
         _ => out.push_str(&file.clone().line(number).html()),
     };
     let mut previous = None;
@@ -33,7 +36,9 @@ pub(crate) fn matching_lines(out: &mut String, reader: &Reader, path: &str, line
             r#"<a class="s" href=""#
         });
         href(out, line.number);
-        let _ = write!(out, r#""><span class="l">{}</span> "#, line.number);
+        out.push_str(r#""><span class="l">"#);
+        push_number(out, line.number);
+        out.push_str("</span> ");
         write_text(out, line, longest);
         out.push_str("</a>");
         if let Some(scope) = line.scope.as_ref().filter(|_| line.kind != LineKind::Context) {
@@ -98,7 +103,8 @@ pub(crate) fn result_table(
     for hit in hits {
         directories.entry(crate::tree::parent(&hit.path)).or_default().push(hit);
     }
-    let mut out = String::from(r#"<table class="results"><tbody class="search-result">"#);
+    let mut out = String::with_capacity(hits.iter().map(|hit| 600 + 400 * hit.lines.len()).sum());
+    out.push_str(r#"<table class="results"><tbody class="search-result">"#);
     for (directory, hits) in directories {
         let _ =
             write!(out, "\n<tr class=\"dir\"><td colspan=\"3\"><a href=\"{}\">", reader.urls.xref(directory).html());

@@ -7,7 +7,7 @@ use std::ops::{Range, RangeInclusive};
 
 use refscope_syntax::{Class, Kind, Mark};
 
-use super::text::{code, escape, opening_tag};
+use super::text::{code, escape, opening_tag, push_number};
 use crate::urls::{Urls, encode_component};
 
 /// The browser lays out only the chunks that are in sight.
@@ -42,7 +42,7 @@ impl Links {
     }
 }
 
-/// A text and what is known about it.
+/// A run of whole lines and what is known about it. A page may be written as several, one after another.
 pub(crate) struct Listing<'a> {
     pub(crate) text: &'a str,
     /// The number of the line that `text` starts with.
@@ -50,7 +50,7 @@ pub(crate) struct Listing<'a> {
     pub(crate) marks: &'a [Mark],
     /// For each name among the marks: the line of the local that it means, or 0.
     pub(crate) local_lines: &'a [u32],
-    /// The lines to show.
+    /// The lines that the whole page shows.
     pub(crate) lines: RangeInclusive<u32>,
     pub(crate) links: &'a Links,
     pub(crate) gutter: Option<Gutter<'a>>,
@@ -58,7 +58,8 @@ pub(crate) struct Listing<'a> {
 
 /// How far a line has been written.
 struct Cursor {
-    line: u32,
+    /// The line's number, as text.
+    line: String,
     /// An offset in the line and its column in characters, from which the next column is counted.
     counted: (usize, u32),
 }
@@ -66,46 +67,53 @@ struct Cursor {
 impl Listing<'_> {
     pub(crate) fn write(&self, out: &mut String) {
         let (mut marks, mut names, mut line_start) = (self.marks, 0, 0);
-        let mut in_chunk = false;
+        let mut cursor = Cursor { line: String::new(), counted: (0, 1) };
         for (line, number) in self.text.split_inclusive('\n').zip(self.first_line..=*self.lines.end()) {
             let range = line_start..line_start + line.strip_suffix('\n').unwrap_or(line).len();
             line_start += line.len();
             let on_line = &marks[..marks.iter().take_while(|mark| mark.range().start < range.end).count()];
             if self.lines.contains(&number) {
-                if !in_chunk {
+                let place = (number - self.lines.start()) % CHUNK_LINES;
+                if place == 0 {
                     let is_last = self.lines.end() - number < CHUNK_LINES;
                     out.push_str(if is_last { r#"<span class="chunk last">"# } else { r#"<span class="chunk">"# });
                 }
-                self.write_line(out, number, range, on_line, names);
-                in_chunk = !(number - self.lines.start() + 1).is_multiple_of(CHUNK_LINES);
-                out.push_str(if in_chunk { "\n" } else { "\n</span>" });
+                cursor.line.clear();
+                push_number(&mut cursor.line, number);
+                cursor.counted = (range.start, 1);
+                out.push_str(if number.is_multiple_of(10) {
+                    r#"<a class="hl" name=""#
+                } else {
+                    r#"<a class="l" name=""#
+                });
+                out.extend([cursor.line.as_str(), "\" href=\"#", &cursor.line, "\">", &cursor.line, "</a>"]);
+                if let Some(gutter) = self.gutter {
+                    gutter(out, number);
+                }
+                self.write_line(out, range, on_line, names, &mut cursor);
+                out.push_str(if place + 1 == CHUNK_LINES || number == *self.lines.end() { "\n</span>" } else { "\n" });
             }
             let finished = on_line.iter().take_while(|mark| mark.range().end <= line_start).count();
             names += marks[..finished].iter().filter(|mark| mark.class.is_name()).count();
             marks = &marks[finished..];
         }
-        if in_chunk {
-            out.push_str("</span>");
-        }
     }
 
-    fn write_line(&self, out: &mut String, line: u32, range: Range<usize>, marks: &[Mark], mut name_number: usize) {
-        let class = if line.is_multiple_of(10) { r#"<a class="hl" name=""# } else { r#"<a class="l" name=""# };
-        for (before, number) in [class, "\" href=\"#", "\">"].into_iter().zip([line; 3]) {
-            out.push_str(before);
-            push_number(out, number);
-        }
-        out.push_str("</a>");
-        if let Some(gutter) = self.gutter {
-            gutter(out, line);
-        }
-        let (mut at, mut cursor) = (range.start, Cursor { line, counted: (range.start, 1) });
+    fn write_line(
+        &self,
+        out: &mut String,
+        range: Range<usize>,
+        marks: &[Mark],
+        mut name_number: usize,
+        cursor: &mut Cursor,
+    ) {
+        let mut at = range.start;
         for mark in marks {
             let token = mark.range().start.max(at)..mark.range().end.min(range.end);
             if !token.is_empty() {
                 code(out, &self.text[at..token.start]);
                 at = token.end;
-                self.write_token(out, mark.class, token, name_number, &mut cursor);
+                self.write_token(out, mark.class, token, name_number, cursor);
             }
             name_number += usize::from(mark.class.is_name());
         }
@@ -156,9 +164,11 @@ impl Listing<'_> {
     fn write_target(&self, out: &mut String, token: Range<usize>, cursor: &mut Cursor, search: &str) {
         let Some(suffix) = &self.links.position_suffix else { return write_search(out, search, &self.text[token]) };
         let (offset, column) = cursor.counted;
-        cursor.counted = (token.start, column + self.text[offset..token.start].chars().count() as u32);
+        let passed = &self.text[offset..token.start];
+        let characters = if passed.is_ascii() { passed.len() } else { passed.chars().count() };
+        cursor.counted = (token.start, column + characters as u32);
         out.push_str("?go=");
-        push_number(out, cursor.line);
+        out.push_str(&cursor.line);
         out.push(':');
         push_number(out, cursor.counted.1);
         out.push_str(suffix);
@@ -188,7 +198,7 @@ fn write_comment(out: &mut String, mut text: &str) {
 }
 
 pub(crate) fn find_address(text: &str) -> Option<Range<usize>> {
-    text.match_indices("://").find_map(|(colon, _)| {
+    memchr::memchr_iter(b':', text.as_bytes()).filter(|&colon| text[colon..].starts_with("://")).find_map(|colon| {
         let start = ["https", "http"].iter().find_map(|scheme| text[..colon].strip_suffix(scheme))?.len();
         let rest = &text[start..];
         let address =
@@ -203,14 +213,6 @@ fn enclose(out: &mut String, before: &str, text: &str, after: &str) {
     out.push_str(before);
     code(out, text);
     out.push_str(after);
-}
-
-/// Several times as fast as `write!`, and a page can hold half a million numbers.
-fn push_number(out: &mut String, number: u32) {
-    if number >= 10 {
-        push_number(out, number / 10);
-    }
-    out.push(char::from(b'0' + (number % 10) as u8));
 }
 
 /// OpenGrok's class for a kind of definition.

@@ -150,7 +150,7 @@ fn resolve(target: &str, document: &str, url_of: impl Fn(&str) -> Url) -> Option
     Some(
         match &*fragment {
             "" => url,
-            lines if is_lines => url.fragment(lines.replace('L', "")),
+            lines if is_lines => url.source().fragment(lines.replace('L', "")),
             heading => url.fragment(format!("{ID_PREFIX}{heading}")),
         }
         .to_string(),

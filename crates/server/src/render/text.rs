@@ -24,8 +24,25 @@ pub(crate) fn escape(out: &mut String, text: &str) {
 
 /// Appends source text as the content of an element. An invisible character stays, so that it is copied,
 /// but inside a span that names it and confines its effect on direction.
-pub(crate) fn code(out: &mut String, mut text: &str) {
-    let needs_care = |byte: u8| !matches!(byte, b' '..=b'~' | b'\t' | b'\n') || matches!(byte, b'&' | b'<' | b'>');
+#[inline]
+pub(crate) fn code(out: &mut String, text: &str) {
+    if text.bytes().any(needs_care) { careful_code(out, text) } else { out.push_str(text) }
+}
+
+fn needs_care(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0);
+        while byte < 0x7f {
+            table[byte as usize] =
+                matches!(byte, b'&' | b'<' | b'>') || (byte < b' ' && !matches!(byte, b'\t' | b'\n'));
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+fn careful_code(out: &mut String, mut text: &str) {
     while let Some(at) = text.bytes().position(needs_care) {
         out.push_str(&text[..at]);
         let mut rest = text[at..].chars();
@@ -56,6 +73,18 @@ fn is_invisible(character: char) -> bool {
             | '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}' | '\u{205f}'..='\u{206f}'
             | '\u{3164}' | '\u{feff}' | '\u{ffa0}' | '\u{fff9}'..='\u{fffb}'
             | '\u{e0000}'..='\u{e007f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+/// Several times as fast as `write!`, and a page can hold half a million numbers.
+pub(super) fn push_number(out: &mut String, mut number: u32) {
+    let (mut digits, mut start) = ([b'0'; 10], 10);
+    while number > 0 || start == 10 {
+        start -= 1;
+        digits[start] += (number % 10) as u8;
+        number /= 10;
+    }
+    // The mask tells the compiler that each digit is one byte of UTF-8.
+    out.extend(digits[start..].iter().map(|digit| char::from(digit & 0x7f)));
 }
 
 /// The tag that colours a token, if it has a colour.

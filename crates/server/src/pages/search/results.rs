@@ -21,8 +21,9 @@ const MOST_PAGE_LINES: usize = 100_000;
 const ALL_LINES_PAGE_LINES: usize = 10_000;
 const LINES_PER_FILE: usize = 10;
 const MOST_SPLIT_FILES: usize = 25;
-/// How long a page waits for an exact total before it says "or more".
-const COUNTING_TIME: Duration = Duration::from_millis(2);
+/// A page reads this many more files, for this long, to give an exact total. Otherwise it says "or more".
+const MOST_FILES_COUNTED: u64 = 60;
+const COUNTING_TIME: Duration = Duration::from_millis(20);
 
 #[derive(Template)]
 #[template(path = "results.html")]
@@ -138,7 +139,7 @@ fn run(reader: &Reader, request: &Request, route: &str) -> Result<Response> {
     let hits = read_page(&mut search, start, layout)?;
     if reader.params.get("count") == Some("all") {
         search.count_all()?;
-    } else {
+    } else if search.total().unread <= MOST_FILES_COUNTED {
         search.count_for(COUNTING_TIME)?;
     }
     let (total, here) = (search.total(), layout.url(reader, request));

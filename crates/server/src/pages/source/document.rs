@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use moka::sync::Cache;
-use refscope_store::{DocumentId, FrameId, Slot};
+use refscope_store::{DocumentId, Frame, FrameId, Slot};
 use refscope_syntax::{
-    Class, FrameFacts, Highlighted, Language, Lookup, Mark, Outline, PackedUnit, Scope, Term, Text, words,
+    Class, FrameFacts, FrameSpan, Highlighted, Language, Lookup, Mark, Outline, PackedUnit, Scope, Term, Text, words,
 };
 
 use crate::{Reader, Result};
@@ -30,15 +30,59 @@ impl Default for ColourCache {
     }
 }
 
-/// A run of whole lines.
+/// A run of whole lines, with marks that count from its start.
+pub(super) enum Piece {
+    /// Shared with the store's caches, so that many readers of one large file cost little more than one.
+    Stored(Arc<Frame>, Arc<FrameFacts>),
+    Own {
+        text: String,
+        first_line: u32,
+        facts: FrameFacts,
+    },
+}
+
+impl Piece {
+    pub(super) fn text(&self) -> &str {
+        match self {
+            Self::Stored(frame, _) => &frame.text,
+            Self::Own { text, .. } => text,
+        }
+    }
+
+    pub(super) fn first_line(&self) -> u32 {
+        match self {
+            Self::Stored(frame, _) => frame.first_line,
+            Self::Own { first_line, .. } => *first_line,
+        }
+    }
+
+    pub(super) fn facts(&self) -> &FrameFacts {
+        match self {
+            Self::Stored(_, facts) => facts,
+            Self::Own { facts, .. } => facts,
+        }
+    }
+
+    /// A text that has colours from a grammar and no lexer to say which words are names: those without a colour are.
+    fn coloured(text: String, first_line: u32, colours: &Highlighted, language: Language) -> Self {
+        let (mut coloured, mut marks) = (colours.marks.iter().copied().peekable(), Vec::<Mark>::new());
+        for word in words::identifiers(if language.is_prose() { "" } else { &text }) {
+            marks.extend(std::iter::from_fn(|| coloured.next_if(|mark| mark.range().start < word.end)));
+            if marks.last().is_none_or(|mark| mark.range().end <= word.start) {
+                marks.push(Mark { start: word.start as u32, end: word.end as u32, class: Class::Name });
+            }
+        }
+        marks.extend(coloured);
+        Self::Own { text, first_line, facts: FrameFacts { marks, ..FrameFacts::default() } }
+    }
+}
+
+/// What a source page shows of a file.
 #[derive(Default)]
 pub(super) struct Document {
-    pub(super) text: String,
-    pub(super) first_line: u32,
-    pub(super) marks: Vec<Mark>,
-    /// For each name among the marks, the line of the local that it means, or 0.
+    pub(super) pieces: Vec<Piece>,
+    /// By the number of a name's occurrence in the file: the line of the local that it means, or 0.
     pub(super) local_lines: Vec<u32>,
-    pub(super) scopes: Vec<Scope>,
     /// Of the whole file.
     pub(super) outline: Outline,
     pub(super) has_replacements: bool,
@@ -55,117 +99,106 @@ impl Document {
         let (view, file) = (&reader.view, reader.view.file(slot));
         let summary = view.summary(slot)?;
         let started = |line: &u32| summary.first_lines.partition_point(|first| first <= line);
-        let frames: Vec<FrameId> =
-            view.frames_of(slot).take(started(lines.end())).skip(started(lines.start()).saturating_sub(1)).collect();
-        let texts = view.frames(&frames)?;
+        let ids = view.frames_of(slot).take(started(lines.end())).skip(started(lines.start()).saturating_sub(1));
+        let ids: Vec<FrameId> = ids.collect();
+        let frames = view.frames(&ids)?;
         let mut document = Self {
-            text: texts.iter().map(|frame| frame.text.as_str()).collect::<Vec<_>>().concat(),
-            first_line: texts.first().map_or(1, |frame| frame.first_line),
             has_replacements: summary.has_replacements,
             shortfall: summary.shortfall.clone(),
             ..Self::default()
         };
-        document.is_too_large = document.text.len() > LARGEST_LINKED_BYTES;
-        if document.is_too_large {
-            return Ok(document);
-        }
-        if file.language.is_analysed() {
-            let facts = view.facts_of_frames(&frames)?;
-            let lengths = texts.iter().map(|frame| frame.text.len());
-            document.add_facts(facts.iter().map(|facts| &**facts).zip(lengths), &view.units(slot)?);
+        if frames.iter().map(|frame| frame.text.len()).sum::<usize>() > LARGEST_LINKED_BYTES {
+            document.pieces = frames.into_iter().map(|frame| Piece::Stored(frame, Arc::default())).collect();
+            document.is_too_large = true;
+        } else if file.language.is_analysed() {
+            let facts = view.facts_of_frames(&ids)?;
+            document.pieces = frames.into_iter().zip(facts).map(|(frame, facts)| Piece::Stored(frame, facts)).collect();
+            document.bind_locals(&view.units(slot)?);
             document.outline = view.outline(slot)?;
-        } else if let Some(id) = file.document() {
-            let colours =
-                reader.app.colours.0.get_with((id, *lines.start()), || Arc::new(document.colours(file.language)));
-            document.add_colours(&colours, file.language);
+        } else if let (Some(id), Some(first)) = (file.document(), frames.first()) {
+            let text: String = frames.iter().map(|frame| frame.text.as_str()).collect();
+            let colours = reader.app.colours.0.get_with((id, *lines.start()), || colours(file.language, &text).into());
+            document.uncoloured_from = colours.stopped_at_line.map(|line| line + first.first_line - 1);
+            document.pieces = vec![Piece::coloured(text, first.first_line, &colours, file.language)];
         }
         Ok(document.within_limits())
     }
 
     /// A text that is not in the index.
     pub(super) fn loose(text: &Text, language: Language) -> Self {
-        let has_replacements = text.has_replacements();
-        let mut document = Self { text: text.as_str().to_owned(), first_line: 1, has_replacements, ..Self::default() };
-        document.is_too_large = document.text.len() > LARGEST_LINKED_BYTES;
-        if document.is_too_large {
-            return document;
-        }
-        if language.is_analysed() {
+        let mut document = Self { has_replacements: text.has_replacements(), ..Self::default() };
+        let piece = |(frame, facts): (&FrameSpan, FrameFacts)| Piece::Own {
+            text: text.as_str()[frame.text.clone()].to_owned(),
+            first_line: frame.lines.start,
+            facts,
+        };
+        if text.as_str().len() > LARGEST_LINKED_BYTES {
+            document.pieces = text.frames().iter().map(|frame| piece((frame, FrameFacts::default()))).collect();
+            document.is_too_large = true;
+        } else if language.is_analysed() {
             let facts = refscope_syntax::analyse(language, text);
-            document
-                .add_facts(facts.frames.iter().zip(text.frames().iter().map(|frame| frame.text.len())), &facts.units);
+            document.pieces = text.frames().iter().zip(facts.frames).map(piece).collect();
+            document.bind_locals(&facts.units);
             document.outline = facts.outline;
             document.shortfall = facts.shortfall.map(|shortfall| shortfall.to_string());
         } else {
-            document.add_colours(&document.colours(language), language);
+            let colours = colours(language, text.as_str());
+            document.uncoloured_from = colours.stopped_at_line;
+            document.pieces = vec![Piece::coloured(text.as_str().to_owned(), 1, &colours, language)];
         }
         document.within_limits()
     }
 
-    fn within_limits(self) -> Self {
-        if self.marks.len() > MOST_MARKS { Self { marks: Vec::new(), is_too_large: true, ..self } } else { self }
+    /// The functions, in order. One that spans several pieces comes several times.
+    pub(super) fn scopes(&self) -> Vec<Scope> {
+        self.pieces.iter().flat_map(|piece| piece.facts().scopes.iter().cloned()).collect()
     }
 
-    /// `frames` gives each frame's facts and the length of its text.
-    fn add_facts<'a>(&mut self, frames: impl Iterator<Item = (&'a FrameFacts, usize)>, units: &[PackedUnit]) {
-        let (mut offset, mut first_name) = (0, None);
-        for (facts, length) in frames {
-            first_name.get_or_insert(facts.names_before);
-            self.marks.extend(facts.marks.iter().map(|mark| Mark {
-                start: mark.start + offset,
-                end: mark.end + offset,
-                ..*mark
-            }));
-            self.scopes.extend(facts.scopes.iter().cloned());
-            offset += length as u32;
-        }
-        self.scopes.dedup();
-        self.bind_locals(first_name.unwrap_or(0), units);
-    }
-
-    fn bind_locals(&mut self, first_name: u32, units: &[PackedUnit]) {
-        let mut breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).peekable();
-        let mut line = self.first_line;
-        let line_of = |mark: &Mark| {
-            while breaks.next_if(|&at| at < mark.range().start).is_some() {
-                line += 1;
+    fn within_limits(mut self) -> Self {
+        if self.pieces.iter().map(|piece| piece.facts().marks.len()).sum::<usize>() > MOST_MARKS {
+            self.is_too_large = true;
+            for piece in &mut self.pieces {
+                match piece {
+                    Piece::Stored(_, facts) => *facts = Arc::default(),
+                    Piece::Own { facts, .. } => *facts = FrameFacts::default(),
+                }
             }
-            line
-        };
-        let name_lines: Vec<u32> = self.marks.iter().filter(|mark| mark.class.is_name()).map(line_of).collect();
-        let index = |name: u32| Some(name.checked_sub(first_name)? as usize).filter(|&index| index < name_lines.len());
+        }
+        self
+    }
+
+    fn bind_locals(&mut self, units: &[PackedUnit]) {
+        let first_name = self.pieces.first().map_or(0, |piece| piece.facts().names_before);
+        let mut name_lines = vec![0; first_name as usize];
+        for piece in &self.pieces {
+            let mut breaks = memchr::memchr_iter(b'\n', piece.text().as_bytes()).peekable();
+            let mut line = piece.first_line();
+            for mark in piece.facts().marks.iter().filter(|mark| mark.class.is_name()) {
+                while breaks.next_if(|&at| at < mark.range().start).is_some() {
+                    line += 1;
+                }
+                name_lines.push(line);
+            }
+        }
         self.local_lines = vec![0; name_lines.len()];
-        for unit in units.iter().filter_map(PackedUnit::unpack) {
+        let is_shown = |unit: &&PackedUnit| {
+            *unit.names().end() >= first_name && (*unit.names().start() as usize) < name_lines.len()
+        };
+        for unit in units.iter().filter(is_shown).filter_map(PackedUnit::unpack) {
             for term in &unit.terms {
                 if let Term::Name(name) = term
                     && let Lookup::Local(local) = name.lookup
-                    && let Some(declared) = unit.locals.get(local as usize).and_then(|local| index(local.name))
-                    && let Some(used) = index(name.name)
+                    && let Some(local) = unit.locals.get(local as usize)
+                    && let Some(&line) = name_lines.get(local.name as usize)
+                    && let Some(used) = self.local_lines.get_mut(name.name as usize)
                 {
-                    self.local_lines[used] = name_lines[declared];
+                    *used = line;
                 }
             }
         }
     }
+}
 
-    fn colours(&self, language: Language) -> Highlighted {
-        refscope_syntax::highlight(language, &self.text, Instant::now() + COLOURING_TIME)
-    }
-
-    /// With no lexer to say which words are names, those that have no colour are.
-    fn add_colours(&mut self, colours: &Highlighted, language: Language) {
-        self.uncoloured_from = colours.stopped_at_line.map(|line| line + self.first_line - 1);
-        if language.is_prose() {
-            self.marks.clone_from(&colours.marks);
-            return;
-        }
-        let mut coloured = colours.marks.iter().copied().peekable();
-        for word in words::identifiers(&self.text) {
-            self.marks.extend(std::iter::from_fn(|| coloured.next_if(|mark| mark.range().start < word.end)));
-            if self.marks.last().is_none_or(|mark| mark.range().end <= word.start) {
-                self.marks.push(Mark { start: word.start as u32, end: word.end as u32, class: Class::Name });
-            }
-        }
-        self.marks.extend(coloured);
-    }
+fn colours(language: Language, text: &str) -> Highlighted {
+    refscope_syntax::highlight(language, text, Instant::now() + COLOURING_TIME)
 }

@@ -37,6 +37,11 @@ pub(super) fn preview_kind(path: &str) -> Option<Preview> {
     }
 }
 
+/// Whether the file has lines, but its page shows a preview instead.
+pub(crate) fn hides_lines(path: &str) -> bool {
+    preview_kind(path).is_some_and(Preview::has_source)
+}
+
 pub(super) fn xref(reader: &Reader) -> Result<Response> {
     if crate::history::is_asked_for(reader) {
         return crate::history::page(reader);

@@ -7,7 +7,7 @@ use axum::response::Response;
 use refscope_store::{Content, Slot};
 use refscope_syntax::{Language, Text};
 
-use super::document::Document;
+use super::document::{Document, Piece};
 use super::outline::{self, OutlineEntry};
 use super::{Preview, preview_kind};
 use crate::pages::{Link, Page, PathHeader, Tab};
@@ -18,6 +18,8 @@ use crate::{Error, Reader, Result, format, respond};
 
 /// Stands in the template for the listing, which is too large to copy through it. Escaped text cannot hold it.
 const LISTING: &str = "<!--listing-->";
+/// A longer file is drawn a piece at a time as the client reads, so its page is never whole in memory.
+const MOST_BUFFERED_PIECES: usize = 8;
 const LARGEST_MARKDOWN_BYTES: u64 = 2 << 20;
 /// Past this, the list beside the source would cost the browser more than the source does.
 const MOST_OUTLINE_ENTRIES: usize = 10_000;
@@ -102,29 +104,37 @@ impl<'a> Source<'a> {
             Origin::Index(slot) => (Document::stored(reader, slot, &lines)?, Some(reader.view.id())),
             Origin::Bytes(_) => (Document::loose(&loose_text, file.language), None),
         };
-        let mut outline = outline::entries(&document.outline, &document.scopes);
+        let mut outline = outline::entries(&document.outline, &document.scopes());
         outline.retain(|entry| lines.contains(&entry.line));
         self.notices.extend(caveats(&document, outline.len()).map(Notice::new));
         outline.truncate(MOST_OUTLINE_ENTRIES);
-        let listing = Listing {
-            text: &document.text,
-            first_line: document.first_line,
-            marks: &document.marks,
-            local_lines: &document.local_lines,
-            lines: lines.clone(),
-            links: &Links::new(&reader.urls, tree::project(self.path), view_id),
-            gutter: self.gutter,
-        };
+        let (links, gutter) = (Links::new(&reader.urls, tree::project(self.path), view_id), self.gutter);
+        let is_streamed = view_id.is_some() && gutter.is_none() && document.pieces.len() > MOST_BUFFERED_PIECES;
         let tab = if self.gutter.is_some() { Tab::Annotate } else { Tab::Source };
         let body = Body::Source { lines: *lines.end(), language: file.language.name() };
         let frame = SourcePage { outline, ..self.frame(reader, &file, tab, body) }.render()?;
         let (before, after) = frame.split_once(LISTING).unwrap_or((&frame, ""));
-        let mut html =
-            String::with_capacity(frame.len() + document.text.len() + 40 * document.marks.len() + 50 * lines.count());
-        html.push_str(before);
-        listing.write(&mut html);
-        html.push_str(after);
-        Ok(respond::bytes(respond::HTML, html))
+        let Document { pieces, local_lines, .. } = document;
+        let write = move |out: &mut String, piece: Piece, gutter: Option<Gutter<'_>>| {
+            let (text, first_line, facts) = (piece.text(), piece.first_line(), piece.facts());
+            let local_lines = local_lines.get(facts.names_before as usize..).unwrap_or_default();
+            out.reserve(3 * text.len() + 40 * facts.marks.len());
+            Listing { text, first_line, marks: &facts.marks, local_lines, lines: lines.clone(), links: &links, gutter }
+                .write(out);
+        };
+        if is_streamed {
+            let listing = pieces.into_iter().map(move |piece| {
+                let mut html = String::new();
+                write(&mut html, piece, None);
+                html
+            });
+            // The frame names the view and the path, and those decide the listing.
+            let chunks = [before.to_owned()].into_iter().chain(listing).chain([after.to_owned()]);
+            return Ok(respond::html_stream(&frame, chunks));
+        }
+        let mut html = before.to_owned();
+        pieces.into_iter().for_each(|piece| write(&mut html, piece, gutter));
+        Ok(respond::bytes(respond::HTML, html + after))
     }
 
     fn frame(self, reader: &Reader, file: &Description, tab: Tab, body: Body) -> SourcePage {
