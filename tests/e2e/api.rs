@@ -97,10 +97,10 @@ fn refusals_name_their_cause() {
         ("GET", "file/genre?path=/demo/logo.png", 404, "not text"),
         ("GET", "list?path=/demo/box.cpp", 400, "is a file"),
         ("GET", "projects/none/files", 404, "no project"),
-        ("GET", "configuration", 501, "refscope index"),
-        ("PUT", "configuration/sourceRoot", 501, "refscope index"),
+        ("GET", "configuration", 501, "refscope.toml"),
+        ("PUT", "configuration/sourceRoot", 501, "refscope.toml"),
         ("POST", "projects", 501, "refscope index"),
-        ("DELETE", "projects/demo", 501, "refscope index"),
+        ("DELETE", "projects/demo", 501, "refscope project remove"),
     ] {
         let reply = server.send(method, &format!("/api/v1/{route}"), &[], "");
         assert_eq!(reply.status, status, "{route}");

@@ -4,12 +4,14 @@ mod arguments;
 mod commands;
 mod config;
 mod logging;
+mod opengrok;
 mod progress_bar;
 mod running;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -26,8 +28,11 @@ struct CommandLine {
 }
 
 fn main() -> ExitCode {
-    let CommandLine { command, log_format } = CommandLine::parse();
+    let translation = opengrok::translate_command_line(std::env::args_os().collect())
+        .unwrap_or_else(|error| CommandLine::command().error(ErrorKind::InvalidValue, error).exit());
+    let CommandLine { command, log_format } = CommandLine::parse_from(&translation.arguments);
     log_format.start();
+    translation.warn();
     let failure = command.failure_code();
     command.run().unwrap_or_else(|error| {
         log_format.report(&error);

@@ -24,7 +24,7 @@ pub(crate) struct SiteArguments {
 }
 
 impl SiteArguments {
-    fn base_path(&self, config: &Config) -> String {
+    pub(crate) fn base_path(&self, config: &Config) -> String {
         let from_url = || self.public_url(config).map(|url| url.path().to_owned());
         self.base_path.clone().or_else(|| config.base_path()).or_else(from_url).unwrap_or_default()
     }

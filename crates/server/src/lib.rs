@@ -10,6 +10,7 @@ mod error;
 mod format;
 mod groups;
 mod history;
+mod mcp;
 mod middleware;
 mod operations;
 mod pages;

@@ -55,6 +55,7 @@ pub(crate) fn table() -> Vec<Route> {
     let mut routes =
         vec![Route::with("/healthz", get(async || "ok\n")).open(), Route::with("/readyz", get(readiness)).open()];
     routes.extend(access::routes());
+    routes.extend(crate::mcp::routes());
     routes.extend(operations::routes());
     routes.extend(api::routes());
     routes.extend(assets::routes());

@@ -1,7 +1,9 @@
 //! The configuration file, sign-in, and running a site for a team.
 
 mod access;
+mod agents;
 mod configuration;
+mod opengrok;
 mod operations;
 
 use crate::harness::{Reply, Sandbox, Server};

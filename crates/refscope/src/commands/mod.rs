@@ -1,8 +1,10 @@
 //! The subcommands, one to a file.
 
+mod container;
 mod index;
 mod init;
 mod manual;
+mod mcp;
 mod serve;
 mod token;
 
@@ -18,6 +20,10 @@ pub(crate) enum Command {
     Init(init::Arguments),
     /// Make, list and revoke API tokens
     Token(token::Arguments),
+    /// Answer a coding agent over MCP on standard input and output
+    Mcp(mcp::Arguments),
+    /// Serve the volumes of the container image, reading OpenGrok's variables too
+    Container(container::Arguments),
     /// Print a shell's completion script
     Completions(manual::Completions),
     /// Write the manual pages
@@ -31,6 +37,8 @@ impl Command {
             Self::Index(arguments) => index::run(arguments),
             Self::Init(arguments) => init::run(arguments),
             Self::Token(arguments) => token::run(arguments),
+            Self::Mcp(arguments) => mcp::run(arguments),
+            Self::Container(arguments) => container::run(arguments),
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
         }

@@ -10,6 +10,7 @@ use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
 use crate::arguments::{Data, Sources};
+use crate::config::Config;
 use crate::progress_bar;
 use crate::running::{Running, SiteArguments};
 
@@ -26,11 +27,21 @@ pub(crate) struct Arguments {
     sources: Sources,
 }
 
+impl Arguments {
+    /// The home page of the server that these arguments start, as this machine reaches it, with no closing slash.
+    pub(super) fn local_url(&self) -> anyhow::Result<String> {
+        let config = self.data.config()?;
+        let address =
+            address(self.listen.as_deref(), &config).replace("0.0.0.0:", "127.0.0.1:").replace("[::]", "[::1]");
+        let url = format!("http://{address}/{}", self.site.base_path(&config).trim_matches('/'));
+        Ok(url.trim_end_matches('/').to_owned())
+    }
+}
+
 pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyhow::Result<ExitCode> {
     let config = data.config()?;
     let runtime = tokio::runtime::Runtime::new()?;
-    let listener =
-        runtime.block_on(bind(listen.as_ref().or(config.file.listen.as_ref()).map_or("8080", String::as_str)))?;
+    let listener = runtime.block_on(bind(&address(listen.as_deref(), &config)))?;
     let running = Arc::new(Running::new(data, sources, site, config)?);
     let (reloaded, reloads) = mpsc::channel();
     let stop_signal = runtime.block_on(async { stop_signal() })?;
@@ -64,14 +75,15 @@ pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyho
     Ok(ExitCode::SUCCESS)
 }
 
-async fn bind(listen: &str) -> anyhow::Result<TcpListener> {
-    let address = match listen.trim_start_matches(':').parse::<u16>() {
-        Ok(port) => format!("127.0.0.1:{port}"),
-        Err(_) => listen.to_owned(),
-    };
-    TcpListener::bind(&address).await.map_err(|cause| match cause.kind() {
+fn address(flag: Option<&str>, config: &Config) -> String {
+    let listen = flag.or(config.file.listen.as_deref()).unwrap_or("8080");
+    listen.trim_start_matches(':').parse::<u16>().map_or_else(|_| listen.to_owned(), |port| format!("127.0.0.1:{port}"))
+}
+
+async fn bind(address: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|cause| match cause.kind() {
         ErrorKind::AddrInUse => anyhow!("{address} is in use by another program; choose another port with --listen"),
-        ErrorKind::InvalidInput => anyhow!("--listen takes a host and a port, such as 0.0.0.0:8080, not `{listen}`"),
+        ErrorKind::InvalidInput => anyhow!("--listen takes a host and a port, such as 0.0.0.0:8080, not `{address}`"),
         _ => anyhow!("cannot listen on {address}: {cause}"),
     })
 }

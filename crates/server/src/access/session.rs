@@ -119,7 +119,7 @@ mod tests {
 
     fn sent_back(set_cookie: &str) -> HeaderMap {
         let line = format!("other=\u{e9}; {SESSION}=stale; {}", set_cookie.split(';').next().unwrap());
-        HeaderMap::from_iter([(header::COOKIE, line.try_into().unwrap())])
+        HeaderMap::from_iter([(header::COOKIE, header::HeaderValue::from_bytes(line.as_bytes()).unwrap())])
     }
 
     fn ann(groups: impl IntoIterator<Item = impl ToString>) -> Identity {

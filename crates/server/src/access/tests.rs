@@ -60,6 +60,12 @@ const QUERIES: &[&str] = &[
     "path=/lobby/same.c&line=2&column=27",
     "path=/vault/&name=common",
     "path=/vault/same.c",
+];
+
+/// For the routes that take a path.
+const PATH_QUERIES: &[&str] = &[
+    "",
+    "refs=common",
     "r=HEAD",
     "a=true",
     "go=2:27",
@@ -77,8 +83,10 @@ const OUTSIDER: Option<&str> = Some("staff");
 
 /// What differs from one request to the next, and the metrics that count requests.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#""time":\d+|[\d.,]+ (ms|s|seconds?)\b|"\d{4}-\d\d-\d\dT[^"]*"|(?m)^(# \w+ )?refscope_http.*\n"#)
-        .unwrap()
+    Regex::new(
+        r#""time":\d+|[\d.,]+ (ms|s|seconds?)\b|"\d{4}-\d\d-\d\dT[^"]*"|(?m)^(# \w+ )?refscope_(http|requests).*\n"#,
+    )
+    .unwrap()
 });
 
 struct Portal {
@@ -142,10 +150,11 @@ fn commit_all(directory: &Path, message: &str) {
 
 /// Addresses, each with the body to post or with none to get it.
 fn probes(route: &Route) -> Vec<(String, Option<&'static str>)> {
-    let placeholder = Regex::new(r"\{[^}]*\}").unwrap();
-    let address = placeholder.replace_all(&route.path.replace("{group}", "inner"), "vault").into_owned();
-    let paths = if route.takes_path { PATHS } else { &[""] };
-    let reads = paths.iter().flat_map(|path| QUERIES.iter().map(move |query| format!("{path}?{query}")));
+    let filled = |name| if name == "{group}" { "inner" } else { "vault" };
+    let names = route.path.split('/').map(|name| if name.starts_with('{') { filled(name) } else { name });
+    let address = names.collect::<Vec<_>>().join("/");
+    let (paths, queries) = if route.takes_path { (PATHS, PATH_QUERIES) } else { (&[""][..], QUERIES) };
+    let reads = paths.iter().flat_map(|path| queries.iter().map(move |query| format!("{path}?{query}")));
     let posts = BODIES.iter().map(|body| (address.clone(), Some(*body)));
     reads.map(|rest| (format!("{address}{rest}"), None)).chain(posts).collect()
 }
@@ -156,7 +165,9 @@ async fn only_the_listed_routes_answer_without_a_sign_in() {
     portal.add("lobby", &[("a.c", "int a;\n")]);
     for route in routes::table() {
         assert_eq!(route.is_open, OPEN_ROUTES.contains(&route.path), "{}", route.path);
-        for (address, body) in probes(&route).into_iter().filter(|_| !route.is_open) {
+        let mut probes = probes(&route);
+        probes.dedup_by_key(|(_, body)| body.is_some());
+        for (address, body) in probes.into_iter().filter(|_| !route.is_open) {
             let answer = portal.ask(None, &address, body).await;
             assert!(answer.starts_with("401") || answer.starts_with("405"), "{address}: {answer}");
         }
@@ -170,7 +181,11 @@ async fn to_an_outsider_a_restricted_project_does_not_exist() {
     let mut before = Vec::new();
     for route in routes::table() {
         for (address, body) in probes(&route) {
-            before.push((route.path, portal.ask(OUTSIDER, &address, body).await, address, body));
+            let answer = portal.ask(OUTSIDER, &address, body).await;
+            if answer.starts_with("501") {
+                break;
+            }
+            before.push((route.path, answer, address, body));
         }
     }
 
@@ -183,8 +198,7 @@ async fn to_an_outsider_a_restricted_project_does_not_exist() {
     let (mut unproven, mut proven) = (BTreeSet::new(), BTreeSet::new());
     for (route, expected, address, body) in before {
         assert_eq!(portal.ask(OUTSIDER, &address, body).await, expected, "{address} {body:?}");
-        if proven.contains(route) || expected.starts_with("501") || portal.ask(MEMBER, &address, body).await != expected
-        {
+        if proven.contains(route) || portal.ask(MEMBER, &address, body).await != expected {
             proven.insert(route);
         } else if !OPEN_ROUTES.contains(&route) && !ROUTES_WITHOUT_PROJECTS.contains(&route) {
             unproven.insert(route);

@@ -5,34 +5,41 @@ use axum::routing::{any, post};
 
 use crate::{Error, Route};
 
-const PATHS: &[&str] = &[
-    "/api/v1/configuration",
-    "/api/v1/configuration/{*field}",
-    "/api/v1/groups/{group}/match",
-    "/api/v1/messages",
-    "/api/v1/projects/{project}",
-    "/api/v1/projects/{project}/annotationcache",
-    "/api/v1/projects/{project}/data",
-    "/api/v1/projects/{project}/historycache",
-    "/api/v1/projects/{project}/indexed",
-    "/api/v1/projects/{project}/property/{field}",
-    "/api/v1/repositories/property/{field}",
-    "/api/v1/status/{task}",
-    "/api/v1/suggest/init/{kind}",
-    "/api/v1/suggest/popularity/{project}",
-    "/api/v1/suggest/rebuild",
-    "/api/v1/suggest/rebuild/{project}",
-    "/api/v1/system/includes/reload",
-    "/api/v1/system/pathdesc",
+const CONFIGURE: &str = "Edit refscope.toml and send the server SIGHUP.";
+const ADD: &str = "Add a [[project]] to refscope.toml and send the server SIGHUP, or run `refscope index DIR`.";
+const REMOVE: &str = "Remove a project with `refscope project remove`.";
+const INDEX: &str = "Run `refscope index` or send a webhook; a running server shows the result by itself.";
+const AUTOMATIC: &str = "Suggestions and history follow the index, so there is nothing to rebuild or clear.";
+
+const ADVICE: &[(&str, &str)] = &[
+    ("/api/v1/configuration", CONFIGURE),
+    ("/api/v1/configuration/{*field}", CONFIGURE),
+    ("/api/v1/groups/{group}/match", "GET /api/v1/groups/GROUP/allprojects lists a group's projects."),
+    ("/api/v1/messages", "It has no banners of that kind; /status shows the state of each project."),
+    ("/api/v1/projects/{project}", REMOVE),
+    ("/api/v1/projects/{project}/annotationcache", AUTOMATIC),
+    ("/api/v1/projects/{project}/data", REMOVE),
+    ("/api/v1/projects/{project}/historycache", AUTOMATIC),
+    ("/api/v1/projects/{project}/indexed", INDEX),
+    ("/api/v1/projects/{project}/property/{field}", CONFIGURE),
+    ("/api/v1/repositories/property/{field}", CONFIGURE),
+    ("/api/v1/status/{task}", "/status shows the state of each project."),
+    ("/api/v1/suggest/init/{kind}", AUTOMATIC),
+    ("/api/v1/suggest/popularity/{project}", "It keeps no record of searches; /metrics counts requests."),
+    ("/api/v1/suggest/rebuild", AUTOMATIC),
+    ("/api/v1/suggest/rebuild/{project}", AUTOMATIC),
+    ("/api/v1/system/includes/reload", CONFIGURE),
+    ("/api/v1/system/pathdesc", "To describe a directory, give it a README."),
 ];
 
 pub(super) fn routes() -> impl Iterator<Item = Route> {
-    let any_method = PATHS.iter().map(|path| Route::with(path, any(refuse)));
-    any_method.chain([Route::with("/api/v1/projects", post(refuse))])
+    let any_method = ADVICE.iter().map(|&(path, advice)| Route::with(path, any(move || refuse(advice))));
+    any_method.chain([Route::with("/api/v1/projects", post(|| refuse(ADD)))])
 }
 
-async fn refuse() -> Error {
-    let message = "Refscope does not have OpenGrok's administration routes. Projects are added and updated with \
-                   `refscope index`, and a running server shows the result by itself.";
-    Error::new(StatusCode::NOT_IMPLEMENTED, message)
+async fn refuse(advice: &str) -> Error {
+    Error::new(
+        StatusCode::NOT_IMPLEMENTED,
+        format!("Refscope does not have OpenGrok's administration routes. {advice}"),
+    )
 }

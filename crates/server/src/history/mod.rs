@@ -41,6 +41,18 @@ pub(crate) fn routes() -> Vec<Route> {
     ]
 }
 
+/// `count` commits of a file or directory of the view, after the newest `skip`.
+pub(crate) fn commits(
+    reader: &crate::Reader,
+    path: &str,
+    skip: usize,
+    count: usize,
+) -> crate::Result<Vec<refscope_vcs::Commit>> {
+    let is_directory = matches!(reader.locate(path)?, crate::tree::Entry::Directory(_));
+    let place = Place::of(reader, path)?;
+    place.log(&place.tip, is_directory, skip, count)
+}
+
 /// What the history pages share between requests.
 #[derive(Default)]
 pub(crate) struct State {

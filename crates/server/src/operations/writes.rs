@@ -17,7 +17,7 @@ pub(crate) const MOST_BODY_BYTES: usize = 1 << 20;
 const WINDOW: Duration = Duration::from_secs(3600);
 const MOST_CLIENTS: u64 = 100_000;
 
-const PIN_ROUTE: &str = "/api/v2/permalinks";
+const PIN_ROUTES: [&str; 2] = ["/api/v2/permalinks", "/pin"];
 
 /// How many pins each client has asked for in the hour since its first.
 pub(super) struct Allowances(Cache<String, Arc<(Instant, AtomicU32)>>);
@@ -48,7 +48,7 @@ pub(crate) fn refusal(app: &App, policy: &Policy, request: &Parts, client: Strin
         return Some(read_only(policy).into_response());
     }
     let most = policy.limits.pins_per_hour;
-    let wait = (request.uri.path() == PIN_ROUTE).then(|| app.operations.pins.spend(client, most))??;
+    let wait = PIN_ROUTES.contains(&request.uri.path()).then(|| app.operations.pins.spend(client, most))??;
     let seconds = wait.as_secs() + 1;
     let message = format!("You may make {most} pins in an hour. Try again in {} min.", seconds.div_ceil(60).min(60));
     Some(([(header::RETRY_AFTER, seconds)], Error::new(StatusCode::TOO_MANY_REQUESTS, message)).into_response())

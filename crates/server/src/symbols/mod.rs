@@ -11,6 +11,7 @@ mod symbol;
 use utoipa::OpenApi;
 
 pub(crate) use jump::go;
+pub(crate) use subject::line_text;
 
 use crate::Route;
 

@@ -56,7 +56,7 @@ pub(super) fn no_name(path: &str, line: u32, column: u32) -> Error {
     Error::not_found(format!("No name stands at line {line}, column {column} of {path}."))
 }
 
-pub(super) fn line_text(reader: &Reader, slot: Slot, line: u32) -> Result<Option<String>> {
+pub(crate) fn line_text(reader: &Reader, slot: Slot, line: u32) -> Result<Option<String>> {
     let Some(frame) = reader.view.frame_at_line(slot, line)? else { return Ok(None) };
     let frame = reader.view.frame(frame)?;
     Ok(frame.text.split('\n').nth((line - frame.first_line) as usize).map(str::to_owned))

@@ -1,0 +1,95 @@
+//! Lays out answers as plain text, in pages small enough for a model's context.
+
+use std::borrow::Cow;
+
+use crate::{Error, Reader, Result};
+
+/// A page ends after the item that takes it past this.
+const PAGE_BYTES: usize = 24_000;
+const MOST_ITEMS: usize = 2000;
+
+/// One page of a list.
+pub(super) struct Paged {
+    /// How many items come before it.
+    pub(super) start: usize,
+    /// The most items on it.
+    pub(super) limit: usize,
+    /// The argument that names a page, and its value on the first.
+    cursor: (&'static str, usize),
+}
+
+impl Paged {
+    /// By `start`, from 0.
+    pub(super) fn list(reader: &Reader, default_limit: usize) -> Result<Self> {
+        Self::new(reader, ("start", 0), default_limit)
+    }
+
+    /// By `line`, from 1.
+    pub(super) fn lines(reader: &Reader, default_limit: usize) -> Result<Self> {
+        Self::new(reader, ("line", 1), default_limit)
+    }
+
+    fn new(reader: &Reader, cursor: (&'static str, usize), default_limit: usize) -> Result<Self> {
+        let start = reader.params.number::<u32>(cursor.0)?.map_or(0, |start| (start as usize).saturating_sub(cursor.1));
+        let limit = reader.params.number("limit")?.unwrap_or(default_limit).clamp(1, MOST_ITEMS);
+        Ok(Self { start, limit, cursor })
+    }
+
+    /// Draws `items`, which begin at [`Self::start`], and says how to go on if some are left.
+    pub(super) fn draw<T>(
+        &self,
+        heading: String,
+        items: impl IntoIterator<Item = T>,
+        mut draw: impl FnMut(T) -> Result<String>,
+    ) -> Result<String> {
+        let mut page = heading;
+        for (shown, item) in items.into_iter().enumerate() {
+            if shown == self.limit || (shown > 0 && page.len() > PAGE_BYTES) {
+                let (name, first) = self.cursor;
+                return Ok(format!("{page}\n[More: call again with {name}={}]", first + self.start + shown));
+            }
+            page.push('\n');
+            page.push_str(&draw(item)?);
+        }
+        Ok(page)
+    }
+}
+
+/// About `most` bytes of a line, from a little before `focus`.
+pub(super) fn clipped(line: &str, focus: usize, most: usize) -> Cow<'_, str> {
+    if line.len() <= most {
+        return line.into();
+    }
+    let start = line.floor_char_boundary(focus.saturating_sub(most / 3).min(line.len() - most));
+    let end = line.ceil_char_boundary(start + most);
+    let mark = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{}{}", mark(start > 0), &line[start..end], mark(end < line.len())).into()
+}
+
+pub(super) fn explanation(error: &Error) -> String {
+    let paths = error.choices.iter().filter(|choice| choice.label.starts_with('/'));
+    paths.fold(error.message.clone(), |text, path| format!("{text}\n{}", path.label))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_line_is_cut_around_its_match_between_characters() {
+        assert_eq!(clipped("short", 0, 9), "short");
+        assert_eq!(clipped("ééééééhitéééééé", 12, 9), "…ééhité…");
+        assert_eq!(clipped("0123456789hit", 10, 6), "…789hit");
+    }
+
+    #[test]
+    fn a_page_ends_at_its_limit_or_its_size_and_names_the_next() {
+        let page = |limit, item: &str| {
+            let paged = Paged { start: 4, limit, cursor: ("line", 1) };
+            paged.draw("h".to_owned(), [item; 3], |item| Ok(item.to_owned())).unwrap()
+        };
+        assert_eq!(page(3, "x"), "h\nx\nx\nx");
+        assert_eq!(page(2, "x"), "h\nx\nx\n[More: call again with line=7]");
+        assert!(page(3, &"x".repeat(PAGE_BYTES)).ends_with("x\n[More: call again with line=6]"));
+    }
+}
