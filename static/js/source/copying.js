@@ -33,7 +33,8 @@ function selectedLines(listing, { lines }) {
  * The part of the browser's selection that lies in the code, so that "select all" copies just the file.
  * @param {import("./listing.js").Listing} listing
  */
-function selectedText({ pre }) {
+function selectedText(listing) {
+  const { pre } = listing;
   const selected = getSelection();
   if (!selected?.rangeCount) return "";
   // Firefox splits a selection at each line number.
@@ -44,6 +45,7 @@ function selectedText({ pre }) {
   if (!range.intersectsNode(pre)) return "";
   if (!pre.contains(range.startContainer)) range.setStart(pre, 0);
   if (!pre.contains(range.endContainer)) range.setEnd(pre, pre.childNodes.length);
+  for (const chunk of listing.chunks) if (range.intersectsNode(chunk)) listing.built(chunk);
   const copy = range.cloneContents();
   for (const extra of copy.querySelectorAll(NOT_CODE)) extra.remove();
   return copy.textContent;

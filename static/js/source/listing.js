@@ -1,5 +1,6 @@
 // The lines of a source page. The server sends them in chunks, with no element for a line: a line is the link that
-// holds its number and everything up to the next such link. Nothing here visits the whole file.
+// holds its number and everything up to the next such link. Most chunks of a long file arrive as unparsed markup,
+// which is built when it is first needed, or else soon after, so that the browser's find reaches it.
 
 import { element, links } from "../dom.js";
 
@@ -7,6 +8,9 @@ const NUMBER = ".l, .hl";
 
 /** What stands among the code without being part of it. */
 export const NOT_CODE = `${NUMBER}, .blame, .fold, .fold-note`;
+
+/** Building stops this often to let the browser draw and hear the reader. */
+const SLICE_MS = 6;
 
 export class Listing {
   /** @type {Map<Element, HTMLAnchorElement[]>} */
@@ -30,12 +34,59 @@ export class Listing {
       rootMargin: "50% 0px",
     });
     for (const chunk of this.chunks) observer.observe(chunk);
+
+    requestAnimationFrame(() => this.#buildGradually());
+    // Finding, selecting all and printing cannot wait for the rest.
+    addEventListener(
+      "keydown",
+      (event) => (event.ctrlKey || event.metaKey) && /^[afg]$/.test(event.key) && this.#buildAll(),
+    );
+    addEventListener("beforeprint", () => this.#buildAll());
+  }
+
+  /** @param {Element} chunk */
+  built(chunk) {
+    if (chunk.classList.contains("deferred")) {
+      chunk.innerHTML = chunk.textContent;
+      chunk.classList.remove("deferred");
+    }
+    return chunk;
+  }
+
+  #buildAll() {
+    for (const chunk of this.chunks) this.built(chunk);
+  }
+
+  async #buildGradually() {
+    let pauseAt = 0;
+    for (const chunk of this.chunks) {
+      if (performance.now() > pauseAt) {
+        await new Promise((resolve) => setTimeout(resolve));
+        pauseAt = performance.now() + SLICE_MS;
+      }
+      this.built(chunk);
+    }
+  }
+
+  /**
+   * The first definition of a name.
+   * @param {string} name
+   */
+  definition(name) {
+    const word = name.match(/\w+/)?.[0] ?? "";
+    for (const chunk of this.chunks) {
+      if (chunk.classList.contains("deferred") && !chunk.textContent.includes(word)) continue;
+      const found = this.built(chunk).querySelector(`a[name="${CSS.escape(name)}"]`);
+      if (found) return found;
+    }
+    return null;
   }
 
   /** @param {IntersectionObserverEntry} change */
   #sighted({ target, isIntersecting }) {
     const chunk = /** @type {HTMLElement} */ (target);
     if (!isIntersecting) return void this.inSight.delete(chunk);
+    this.built(chunk);
     this.inSight.add(chunk);
     for (const watcher of this.#watchers) watcher(chunk);
   }
@@ -47,7 +98,7 @@ export class Listing {
 
   /** @param {Element} chunk */
   #numbersIn(chunk) {
-    const numbers = this.#numbers.get(chunk) ?? links(NUMBER, chunk);
+    const numbers = this.#numbers.get(chunk) ?? links(NUMBER, this.built(chunk));
     this.#numbers.set(chunk, numbers);
     return numbers;
   }

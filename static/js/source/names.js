@@ -31,7 +31,7 @@ export class Names {
 
   /** @param {HTMLElement} chunk */
   within(chunk) {
-    return links(NAME, chunk);
+    return links(NAME, this.#listing.built(chunk));
   }
 
   /**

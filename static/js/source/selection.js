@@ -92,7 +92,7 @@ export class LineSelection extends EventTarget {
     // Code hosts write "L12-L20".
     const [, start, end = start] = fragment.match(/^L?(\d+)(?:-L?(\d+))?$/) ?? [];
     const name = new URLSearchParams(`name=${fragment.replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("name");
-    const definition = !/^\d/.test(fragment) && find(`a[name="${CSS.escape(name ?? "")}"]`, listing.pre);
+    const definition = !/^\d/.test(fragment) && listing.definition(name ?? "");
     if (definition) {
       const { line } = listing.position(definition);
       return { from: line, to: line };

@@ -12,6 +12,9 @@ use crate::urls::{Urls, encode_component};
 
 /// The browser lays out only the chunks that are in sight.
 const CHUNK_LINES: u32 = 256;
+/// Chunks after this many lines go inside `<noscript>`. A browser with scripts skips over them as plain text, and the
+/// page's script builds the ones in sight first. Any other reader sees ordinary elements.
+const EAGER_LINES: u32 = 16 * CHUNK_LINES;
 
 /// Writes what stands between a line's number and its text, such as its blame.
 pub(crate) type Gutter<'a> = &'a dyn Fn(&mut String, u32);
@@ -74,9 +77,9 @@ impl Listing<'_> {
             let on_line = &marks[..marks.iter().take_while(|mark| mark.range().start < range.end).count()];
             if self.lines.contains(&number) {
                 let place = (number - self.lines.start()) % CHUNK_LINES;
+                let (chunk_start, chunk_end) = self.chunk_tags(number - place);
                 if place == 0 {
-                    let is_last = self.lines.end() - number < CHUNK_LINES;
-                    out.push_str(if is_last { r#"<span class="chunk last">"# } else { r#"<span class="chunk">"# });
+                    out.push_str(chunk_start);
                 }
                 cursor.line.clear();
                 push_number(&mut cursor.line, number);
@@ -91,11 +94,22 @@ impl Listing<'_> {
                     gutter(out, number);
                 }
                 self.write_line(out, range, on_line, names, &mut cursor);
-                out.push_str(if place + 1 == CHUNK_LINES || number == *self.lines.end() { "\n</span>" } else { "\n" });
+                out.push_str(if place + 1 == CHUNK_LINES || number == *self.lines.end() { chunk_end } else { "\n" });
             }
             let finished = on_line.iter().take_while(|mark| mark.range().end <= line_start).count();
             names += marks[..finished].iter().filter(|mark| mark.class.is_name()).count();
             marks = &marks[finished..];
+        }
+    }
+
+    /// What opens the chunk that starts at `first_line`, and what ends its last line.
+    fn chunk_tags(&self, first_line: u32) -> (&'static str, &'static str) {
+        if self.lines.end() - first_line < CHUNK_LINES {
+            (r#"<span class="chunk last">"#, "\n</span>")
+        } else if first_line - self.lines.start() < EAGER_LINES {
+            (r#"<span class="chunk">"#, "\n</span>")
+        } else {
+            (r#"<span class="chunk deferred"><noscript>"#, "\n</noscript></span>")
         }
     }
 

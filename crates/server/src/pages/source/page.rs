@@ -60,6 +60,7 @@ struct SourcePage {
     header: PathHeader,
     notices: Vec<Notice>,
     body: Body,
+    is_annotated: bool,
     outline: Vec<OutlineEntry>,
 }
 
@@ -149,6 +150,7 @@ impl<'a> Source<'a> {
             header,
             notices: self.notices,
             body,
+            is_annotated: self.gutter.is_some(),
             outline: Vec::new(),
         }
     }

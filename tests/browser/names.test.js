@@ -1,0 +1,177 @@
+// Following names: the card, marks, and the panel of references.
+
+import assert from "node:assert/strict";
+import {
+  arrivesAt,
+  assertAccessible,
+  eventually,
+  isOnScreen,
+  nameInCode,
+  selectedLines,
+  site,
+  texts,
+} from "./support/journey.js";
+import { lineOfStep, STEPS } from "./support/project.js";
+
+const { journey } = site();
+const REPORT = "/xref/shapes/src/report.cpp";
+const LONG = "/xref/shapes/src/long.cpp";
+
+journey("hovering shows a signature and its comment, and marks the other uses", REPORT, async (page) => {
+  // Characters of two and four bytes stand before this name.
+  await nameInCode(page, "square").hover();
+  await eventually(() => page.textContent("#card"), /geometry::square.*double length.*Multiplies a length by itself/s);
+  assert.deepEqual(await texts(page, ".same-name"), ["square", "square"]);
+  await assertAccessible(page);
+  await page.mouse.move(700, 700);
+  await page.locator("#card").waitFor({ state: "detached" });
+});
+
+journey("locals of one spelling are marked apart", REPORT, async (page) => {
+  await nameInCode(page, "total", 1).hover();
+  const marked = () =>
+    page.locator("#src a:text-is('total')").evaluateAll((all) => all.map((one) => one.matches(".same-name")));
+  await eventually(marked, [true, true, true, false, false, false]);
+});
+
+journey("a click goes to the definition, and Back returns", REPORT, async (page) => {
+  await nameInCode(page, "square").click();
+  await arrivesAt(page, /src\/shape.cpp.*#5$/);
+  assert.deepEqual(await selectedLines(page), [5]);
+  await nameInCode(page, "product", 1).click();
+  assert.deepEqual(await selectedLines(page), [6]);
+  await page.goBack();
+  await eventually(() => selectedLines(page), [5]);
+  await page.goBack();
+  await arrivesAt(page, /report.cpp$/);
+});
+
+journey("a name opens in a new tab", REPORT, async (page) => {
+  const opened = page.context().waitForEvent("page");
+  await nameInCode(page, "Circle").click({ modifiers: ["Control"] });
+  await arrivesAt(await opened, /include\/shape.h.*#1[46]$/);
+  assert.match(page.url(), /report.cpp$/);
+});
+
+journey("the menu leads to overrides, callers and a text search", REPORT, async (page) => {
+  for (const [entry, shown] of [
+    ["Overrides", /Circle::area/],
+    ["Callers", /covered/],
+    ["Search text", /second\.area/],
+  ]) {
+    await nameInCode(page, "area").hover();
+    await page.keyboard.press("1");
+    await page.locator("#card").getByRole("link", { name: entry }).click();
+    await arrivesAt(page, /\/(hierarchy|callers|search)\?/);
+    assert.match(await page.textContent("main"), shown);
+    await page.goBack();
+  }
+});
+
+journey("the menu works from the keyboard alone", REPORT, async (page) => {
+  const focused = () => page.evaluate(() => document.activeElement.firstChild.textContent);
+  await nameInCode(page, "square").focus();
+  await page.keyboard.press("1");
+  await eventually(focused, "Definition");
+  await page.keyboard.press("ArrowRight");
+  assert.equal(await focused(), "References");
+  await page.keyboard.press("Escape");
+  assert.equal(await focused(), "square");
+  assert.equal(await page.locator("#card").count(), 0);
+});
+
+journey("a tree of callers grows as it is opened", REPORT, async (page) => {
+  await nameInCode(page, "square").hover();
+  await page.keyboard.press("c");
+  await arrivesAt(page, /\/callers\?/);
+  const node = page.locator("main details", { hasText: "frame" }).first();
+  await node
+    .locator("summary")
+    .first()
+    .click({ position: { x: 8, y: 10 } });
+  await eventually(() => node.textContent(), /main/);
+  await assertAccessible(page);
+});
+
+journey("names stay marked in their own colours from file to file", REPORT, async (page) => {
+  for (const [index, text] of ["square", "area", "outer", "inner", "wheel", "frame"].entries()) {
+    await nameInCode(page, text).focus();
+    await page.keyboard.press(String(index + 2));
+  }
+  const colours = await page
+    .locator("#src a[data-mark]")
+    .evaluateAll((all) => all.map((one) => getComputedStyle(one).backgroundColor));
+  assert.equal(new Set(colours).size, 6);
+  await assertAccessible(page);
+  await page.click("#tree a:text-is('shape.cpp')");
+  await eventually(() => texts(page, "#src a[data-mark]"), ["square", "area", "square"]);
+  await page.getByRole("button", { name: "Unmark area" }).click();
+  assert.deepEqual(await texts(page, "#src a[data-mark]"), ["square", "square"]);
+  await page.keyboard.press("8");
+  assert.deepEqual(await texts(page, "[data-mark]"), []);
+});
+
+journey("`n` and `b` step through a name's uses and round the ends", LONG, async (page) => {
+  const isAt = async (index) => {
+    const name = nameInCode(page, "tick", index);
+    await eventually(() => name.evaluate((link) => link === document.activeElement), true);
+    await eventually(() => isOnScreen(name), true);
+  };
+  await nameInCode(page, "tick").hover();
+  for (const [key, index] of [
+    ["n", 1],
+    ["b", 0],
+    ["b", STEPS],
+    ["n", 0],
+  ]) {
+    await page.keyboard.press(key);
+    await isAt(index);
+  }
+});
+
+journey("the references stay open while keys step through every file", "/xref/shapes/src/shape.cpp", async (page) => {
+  await nameInCode(page, "square").click();
+  await eventually(() => page.textContent("#references h2"), "geometry::square");
+  await assertAccessible(page);
+  const rows = await page.locator("#references .row").evaluateAll((all) => all.map((row) => row.href));
+  assert.ok(
+    rows.some((url) => url.endsWith("report.cpp#13")) && rows.some((url) => url.includes("odd%20%231%20%3F50%25.cpp")),
+  );
+  const start = await page.locator("#references .row[aria-current]").count();
+  for (const [index, url] of [...rows.entries()].slice(start)) {
+    await page.keyboard.press("j");
+    await page.waitForURL(url);
+    await eventually(() => page.getAttribute("#references [aria-current]", "data-index"), String(index));
+    assert.deepEqual(await selectedLines(page), [Number(new URL(url).hash.slice(1))]);
+  }
+  await page.keyboard.press("j");
+  await eventually(() => page.textContent("#toast"), /end of the list/);
+  await page.keyboard.press("k");
+  await page.waitForURL(rows.at(-2));
+  await page.keyboard.press("q");
+  await page.reload();
+  assert.deepEqual([await page.isVisible("#references"), await page.isVisible("#outline")], [false, true]);
+});
+
+journey("a long list of references loads as the reader goes on", LONG, async (page) => {
+  await nameInCode(page, "tick", 1).hover();
+  await page.keyboard.press("r");
+  await eventually(() => page.textContent("#references header"), new RegExp(`${STEPS + 1} references`));
+  await page.locator("#references .row").nth(199).click();
+  await page.keyboard.press("j");
+  await eventually(() => selectedLines(page), [lineOfStep(199) + 9]);
+  assert.equal(await page.locator("#references .row").count(), 400);
+});
+
+journey(
+  "a lost connection is reported where the answer would be",
+  REPORT,
+  async (page) => {
+    await page.route("**/api/v2/{symbol,references}*", (route) => route.abort());
+    await nameInCode(page, "square").hover();
+    await eventually(() => page.textContent("#card"), /cannot be reached/);
+    await page.keyboard.press("r");
+    await eventually(() => page.textContent("#references"), /cannot be reached/);
+  },
+  { expected: /ERR_FAILED/ },
+);

@@ -1,0 +1,163 @@
+// Reading one file: lines, copying, folds, wrapping and the panes around it.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import {
+  arrivesAt,
+  assertAccessible,
+  clipboard,
+  eventually,
+  isOnScreen,
+  nameInCode,
+  selectedLines,
+  site,
+  texts,
+} from "./support/journey.js";
+import { lineOfStep, longFile } from "./support/project.js";
+
+const { journey } = site();
+const SHAPE = "/xref/shapes/src/shape.cpp";
+const LONG = "/xref/shapes/src/long.cpp";
+const shapeLines = readFileSync(new URL("fixtures/shapes/src/shape.cpp", import.meta.url), "utf8").split(/(?<=\n)/);
+
+const number = (page, line) => page.locator(`#src a[name="${line}"]`);
+const isFolded = (page, line) => number(page, line).evaluate((link) => link.closest("[hidden]") !== null);
+
+journey("a click selects a line and a shift-click a range, in either direction", SHAPE, async (page) => {
+  await number(page, 7).click();
+  assert.deepEqual(await selectedLines(page), [7]);
+  await number(page, 9).click({ modifiers: ["Shift"] });
+  assert.match(page.url(), /#7-9$/);
+  await number(page, 5).click({ modifiers: ["Shift"] });
+  assert.match(page.url(), /#5-7$/);
+  await page.reload();
+  assert.deepEqual(await selectedLines(page), [5, 6, 7]);
+  await assertAccessible(page);
+});
+
+journey("every form of fragment leads to its line", "/", async (page) => {
+  const [site, line] = [page.url().slice(0, -1), lineOfStep(380)];
+  for (const [ending, lines] of [
+    [`#${line}`, [line]],
+    [`#${line}-${line + 1}`, [line, line + 1]],
+    [`#L${line + 1}-L${line}`, [line, line + 1]],
+    ["#step380", [line]],
+    [`?h=${line}`, [line]],
+  ]) {
+    await page.goto("about:blank");
+    await page.goto(site + LONG + ending);
+    assert.deepEqual(await selectedLines(page), lines, ending);
+    await eventually(() => isOnScreen(number(page, line)), true);
+  }
+  await page.goto(`${site}/xref/shapes/src/report.cpp#main`);
+  assert.deepEqual(await selectedLines(page), [17]);
+  await page.goto(`${site}${SHAPE}#99`);
+  await eventually(() => page.textContent("#toast"), /no line 99/);
+});
+
+journey("copied code is the file's own text", SHAPE, async (page) => {
+  await page.locator(".fold").last().click();
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Control+c");
+  assert.equal(await clipboard(page), shapeLines.join(""));
+});
+
+journey("selected lines are copied across chunks", `${LONG}#250-800`, async (page) => {
+  await page.keyboard.press("Control+c");
+  assert.equal(
+    await clipboard(page),
+    longFile()
+      .split(/(?<=\n)/)
+      .slice(249, 800)
+      .join(""),
+  );
+});
+
+journey("a function folds, and opens for a jump into it", SHAPE, async (page) => {
+  await page.getByRole("button", { name: "Body of square" }).click();
+  assert.deepEqual(await Promise.all([5, 6, 8, 9].map((line) => isFolded(page, line))), [false, true, true, false]);
+  const [head, brace] = [await number(page, 5).boundingBox(), await number(page, 9).boundingBox()];
+  assert.equal(brace.y - head.y, head.height);
+  await assertAccessible(page);
+  await page.evaluate(() => (location.hash = "8"));
+  await eventually(() => isFolded(page, 8), false);
+  await page.keyboard.press("z");
+  assert.equal(await isFolded(page, 8), true);
+  await page.getByRole("button", { name: "3 lines" }).click();
+  assert.equal(await isFolded(page, 8), false);
+});
+
+journey("the browser's find reaches text that is far away and folded", LONG, async (page) => {
+  const line = lineOfStep(230) + 8;
+  await page.keyboard.press("Z");
+  assert.equal(await isFolded(page, line), true);
+  // A text fragment runs the same search as the find bar, which a test cannot open.
+  await page.goto(`${page.url()}#:~:text=landmark230x`);
+  await eventually(() => isOnScreen(number(page, line)), true);
+  assert.equal(await isFolded(page, lineOfStep(229) + 8), true);
+});
+
+journey("every part of a long file is built without being visited", LONG, async (page) => {
+  await eventually(() => page.locator("#src :is(.l, .hl)").count(), longFile().split("\n").length - 1);
+  assert.equal(await page.evaluate(() => window.find("landmark380x")), true);
+});
+
+journey("long lines scroll sideways or wrap, and the choice lasts", LONG, async (page) => {
+  const overflows = () => page.locator("#src pre").evaluate((pre) => pre.scrollWidth > pre.clientWidth);
+  await eventually(overflows, true);
+  await page.locator("#sideways:visible").evaluate((bar) => (bar.scrollLeft = 300));
+  await eventually(() => page.locator("#src pre").evaluate((pre) => pre.scrollLeft), 300);
+  await page.keyboard.press("w");
+  await eventually(overflows, false);
+  await page.reload();
+  assert.equal(await page.getAttribute("#wrap", "aria-pressed"), "true");
+  assert.equal(await overflows(), false);
+});
+
+journey("the sticky line and the outline follow the reader", LONG, async (page) => {
+  assert.equal(await page.isVisible("#scope"), false);
+  await number(page, lineOfStep(150) + 3).evaluate((link) => scrollBy(0, link.getBoundingClientRect().top - 110));
+  await eventually(() => page.textContent("#scope"), "engine::Machine::step150()");
+  await eventually(() => texts(page, "#outline [aria-current]"), ["step150"]);
+  assert.equal(await isOnScreen(page.locator("#outline [aria-current]")), true);
+  await page.click("#scope a");
+  assert.deepEqual(await selectedLines(page), [lineOfStep(150)]);
+});
+
+journey("the outline filters, and Back undoes its jump", LONG, async (page) => {
+  await page.evaluate(() => scrollTo(0, 900));
+  await page.keyboard.press("o");
+  await page.keyboard.type("nothing");
+  assert.match(await page.textContent("#outline [role=status]"), /No definition/);
+  await page.fill("#outline-filter", "STEP 123");
+  assert.deepEqual(await texts(page, "#outline a:visible"), ["step123"]);
+  await page.keyboard.press("Enter");
+  await eventually(() => isOnScreen(nameInCode(page, "step123")), true);
+  await page.goBack();
+  await eventually(() => page.evaluate(() => scrollY), 900);
+  await eventually(() => selectedLines(page), []);
+});
+
+journey("the tree opens at the file, leads to others, and can be put away", SHAPE, async (page) => {
+  await eventually(() => texts(page, "#tree [aria-current]"), ["shape.cpp"]);
+  await page.click("#tree summary:text-is('include')");
+  await page.click("#tree a:text-is('shape.h')");
+  await arrivesAt(page, /\/xref\/shapes\/include\/shape.h$/);
+  await page.keyboard.press("f");
+  await page.reload();
+  assert.equal(await page.isVisible("#tree"), false);
+  await page.click(".crumbs a:text-is('include')");
+  await arrivesAt(page, /\/xref\/shapes\/include\/$/);
+});
+
+journey("`a` switches between a header and its source", SHAPE, async (page) => {
+  await page.keyboard.press("a");
+  await arrivesAt(page, /include\/shape.h/);
+});
+
+journey("invisible characters are named and turn nothing round", "/xref/shapes/src/hidden.c", async (page) => {
+  const labels = page.locator(".inv").evaluateAll((all) => all.map((one) => getComputedStyle(one, "::before").content));
+  assert.deepEqual(await labels, ['"U+202E"', '"U+200B"']);
+  const [first, second] = await Promise.all([0, 1].map((index) => page.locator(".inv").nth(index).boundingBox()));
+  assert.ok(second.x - (first.x + first.width) > 30, "the word between them is still between them");
+});
