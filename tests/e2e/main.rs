@@ -8,3 +8,4 @@ mod indexing;
 mod pages;
 mod portal;
 mod serving;
+mod symbols;

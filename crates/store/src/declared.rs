@@ -3,7 +3,7 @@
 use refscope_syntax::{Facts, Flags, Kind, Outline, Role, Symbol};
 
 /// Something that a file may declare. Scopes go by their last name, so the outline has the last word.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 #[non_exhaustive]
 pub enum Declared<'a> {
     /// A name, and the namespace or class that it is visible in; `""` is the global scope.

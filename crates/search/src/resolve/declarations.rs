@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use refscope_store::Slot;
-use refscope_syntax::{Flags, Kind, Outline, Role, Symbol, SymbolId, Term};
+use refscope_syntax::{Flags, Kind, Lookup, Outline, Role, Symbol, SymbolId, Term};
 
 use super::Place;
 
@@ -174,6 +174,12 @@ impl Sym {
     /// Whether it is a class, struct, union or enum.
     pub(super) fn is_tag(&self) -> bool {
         self.kind.is_class() || self.kind == Kind::Enum
+    }
+
+    /// Whether it is `Name(…) -> Name<…>;`, which only looks like a function.
+    pub(super) fn is_deduction_guide(&self) -> bool {
+        let result = || self.source.outline().name_use(self.ty?).filter(|result| result.lookup == Lookup::Plain);
+        self.kind == Kind::Function && result().is_some_and(|result| result.name == self.name)
     }
 
     /// What it is written in.

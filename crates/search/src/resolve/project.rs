@@ -1,7 +1,10 @@
 //! One request's access to one snapshot's facts, through the caches that requests share.
 
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, Weak};
+
+use rustc_hash::FxHashMap;
 
 use refscope_store::{Declared, Slot, View};
 use refscope_syntax::Language;
@@ -11,6 +14,8 @@ use super::declarations::{Declarations, Source};
 use super::includes::IncludeGraph;
 use super::rules::Rules;
 
+const DECLARATIONS_REMEMBERED: usize = 50_000;
+
 /// What is worked out once for a snapshot.
 pub(super) struct Library {
     /// Keeps the view's address from being used again, but not its memory.
@@ -19,6 +24,9 @@ pub(super) struct Library {
     pub(super) slots: Range<Slot>,
     pub(super) includes: IncludeGraph,
     pub(super) rules: OnceLock<Rules>,
+    /// By a keyed hash of the declaration. Every file of a reference list asks for the same few.
+    declaring: RwLock<FxHashMap<u64, Arc<[Slot]>>>,
+    keys: RandomState,
 }
 
 impl Library {
@@ -27,6 +35,8 @@ impl Library {
         Self {
             includes: IncludeGraph::new(view, slots.clone()),
             rules: OnceLock::new(),
+            declaring: RwLock::default(),
+            keys: RandomState::new(),
             _view: Arc::downgrade(view),
             has_tablegen,
             slots,
@@ -90,8 +100,21 @@ impl<'r> Project<'r> {
 
     /// The snapshot's files that may make a declaration, in order.
     pub(super) fn declaring(&self, declared: Declared) -> Vec<Slot> {
-        let mut slots = self.read(self.view().files_declaring(declared));
-        slots.retain(|slot| self.library.slots.contains(slot));
+        self.shared_declaring(declared).to_vec()
+    }
+
+    pub(super) fn shared_declaring(&self, declared: Declared) -> Arc<[Slot]> {
+        let key = self.library.keys.hash_one(declared);
+        if let Some(known) = self.library.declaring.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return known.clone();
+        }
+        let Some(slots) = self.read(self.view().files_declaring(declared).map(Some)) else { return Arc::default() };
+        let slots: Arc<[Slot]> = slots.into_iter().filter(|slot| self.library.slots.contains(slot)).collect();
+        let mut known = self.library.declaring.write().unwrap_or_else(PoisonError::into_inner);
+        if known.len() >= DECLARATIONS_REMEMBERED {
+            known.clear();
+        }
+        known.insert(key, slots.clone());
         slots
     }
 

@@ -1,5 +1,6 @@
 //! Works out the type of a term.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use refscope_syntax::{Builtin, Flags, Kind, Term, TermId};
@@ -23,14 +24,25 @@ impl Site<'_> {
 impl Context<'_> {
     pub(super) fn evaluate(&self, site: &Site, term: TermId, want: Want) -> Ty {
         let compute = || self.deeper(|| self.compute(site, term, want));
-        let is_bound = site.instance.as_ref().is_some_and(|own| !own.arguments.is_empty() || own.outer.is_some());
-        match (site.unit, site.scope) {
-            (Some(unit), _) => memo(&self.values, (unit.index, term), compute),
-            (None, Some(scope)) if !is_bound => {
-                memo(&self.declared_types, (site.source.symbol(scope), term, site.start), compute)
-            }
-            _ => compute(),
+        let scope = match (site.unit, site.scope) {
+            (Some(unit), _) => return memo(&self.values, (unit.index, term), compute),
+            (None, Some(scope)) => site.source.symbol(scope),
+            (None, None) => return compute(),
+        };
+        let bound = site.instance.clone().filter(|own| !own.arguments.is_empty() || own.outer.is_some());
+        let key = (scope, term, site.start, bound.as_ref().map(Rc::as_ptr));
+        // A type that needs itself finds this placeholder, and so ends.
+        match self.declared_types.borrow_mut().entry(key.clone()) {
+            Entry::Occupied(known) => return known.get().0.clone(),
+            Entry::Vacant(place) => place.insert((Ty::default(), bound.clone())),
+        };
+        let ty = compute();
+        if ty.is_unknown() && self.is_exhausted() {
+            self.declared_types.borrow_mut().remove(&key);
+        } else {
+            self.declared_types.borrow_mut().insert(key, (ty.clone(), bound));
         }
+        ty
     }
 
     fn compute(&self, site: &Site, term: TermId, want: Want) -> Ty {
@@ -254,7 +266,7 @@ fn arithmetic(left: Ty, right: impl FnOnce() -> Ty) -> Ty {
     let right = right();
     match (&left.shape, &right.shape) {
         (Shape::Pointer(_), Shape::Pointer(_)) => Long.into(),
-        (Shape::Builtin(Builtin::String), _) => right.copied(),
+        (Shape::Builtin(Builtin::String), _) => right.copied().guessed_if(true),
         (Shape::Builtin(_), Shape::Builtin(_)) if width(&left).max(width(&right)).is_none() => Int.into(),
         (Shape::Builtin(_), Shape::Builtin(_)) if width(&left) < width(&right) => right.copied(),
         (Shape::Builtin(_), Shape::Pointer(_) | Shape::Class(_) | Shape::Outside(_)) if !right.is_enum() => {

@@ -182,7 +182,9 @@ impl Context<'_> {
 
     fn namespace_members(&self, namespace: &str, name: &str) -> Rc<[Sym]> {
         memo(&self.namespace_members, join(namespace, name), || {
-            let is_member = |symbol: &Sym| symbol.kind != Kind::Macro && symbol.namespace() == Some(namespace);
+            let is_member = |symbol: &Sym| {
+                symbol.kind != Kind::Macro && symbol.namespace() == Some(namespace) && !symbol.is_deduction_guide()
+            };
             let mut members = Vec::new();
             for source in self.visible_sources(Declared::Member(name, last_name(namespace))) {
                 members.extend(source.named(name).filter(is_member));
@@ -229,7 +231,9 @@ impl Context<'_> {
     }
 
     fn nominated_in_functions(&self, site: &Site, scopes: &Scopes) -> Vec<Nominated> {
-        let functions = scopes.symbols.iter().map(|scope| &scope.0).filter(|scope| scope.kind == Kind::Function);
+        // A function's own directives do not reach back into its head.
+        let inside = scopes.symbols.iter().skip(usize::from(site.start != Start::Inside));
+        let functions = inside.map(|scope| &scope.0).filter(|scope| scope.kind == Kind::Function);
         let directives = functions.flat_map(|function| {
             function.source.using_directives().filter(|directive| directive.parent == Some(function.id))
         });

@@ -38,6 +38,9 @@ const STEPS_PER_NAME: u32 = 50_000;
 
 type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
+/// A term of a symbol, in the instance at this address, which the memo's value keeps in use.
+type OutlineTerm = (Sym, TermId, Start, Option<*const Instance>);
+
 /// Computes a value once. `compute` may use the same memo.
 fn memo<K: std::hash::Hash + Eq, V: Clone>(memo: &Memo<K, V>, key: K, compute: impl FnOnce() -> V) -> V {
     if let Some(value) = memo.borrow().get(&key) {
@@ -68,8 +71,7 @@ pub(super) struct Context<'p> {
     plain_instances: Memo<Sym, Rc<Instance>>,
     /// By the instance's address, which the value keeps in use.
     bases: Memo<*const Instance, (Rc<Instance>, Rc<[Ty]>)>,
-    /// Terms of outlines, outside any template's instance.
-    declared_types: Memo<(Sym, TermId, Start), Ty>,
+    declared_types: Memo<OutlineTerm, (Ty, Option<Rc<Instance>>)>,
     macro_calls: Memo<String, Rc<[(Source, Expansion)]>>,
     familiarity: Memo<Sym, (bool, u64, u64)>,
     /// By unit and term.
@@ -212,9 +214,13 @@ impl<'p> Context<'p> {
         matches!(self.language.linkage(), Linkage::Includes | Linkage::Packages)
     }
 
+    fn is_exhausted(&self) -> bool {
+        self.depth.get() >= DEEPEST_EVALUATION || self.steps_left.get() == 0
+    }
+
     /// Takes one step of a recursion, or gives up with the empty value.
     fn deeper<T: Default>(&self, step: impl FnOnce() -> T) -> T {
-        if self.depth.get() >= DEEPEST_EVALUATION || self.steps_left.get() == 0 {
+        if self.is_exhausted() {
             return T::default();
         }
         self.steps_left.update(|left| left - 1);
@@ -231,8 +237,8 @@ impl<'p> Context<'p> {
 
     /// The visible files that may make a declaration: this one first, and each read only when it is reached.
     fn visible_sources(&self, declared: Declared) -> impl Iterator<Item = Source> + use<'_, 'p> {
-        let mut slots = self.project.declaring(declared);
-        slots.retain(|slot| self.visible.contains(slot));
+        let all = self.project.shared_declaring(declared);
+        let mut slots: Vec<Slot> = all.iter().copied().filter(|slot| self.visible.contains(slot)).collect();
         slots.sort_by_key(|&slot| slot != self.source.slot);
         slots.into_iter().map(|slot| memo(&self.sources, slot, || self.project.source(slot)))
     }

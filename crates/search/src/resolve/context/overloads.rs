@@ -114,6 +114,7 @@ impl Context<'_> {
             Site::of(symbol, if call.explicit.is_empty() { found.owner.clone() } else { Some(Rc::new(explicit)) });
         let mut ranked =
             Ranked { found: found.clone(), cost: Cost::from(symbol.has(Flags::TEMPLATE)), untested: Vec::new() };
+        let mut deduced: Vec<(Sym, &Ty)> = Vec::new();
         for (index, value) in call.arguments.iter().flatten().enumerate() {
             let pack = symbol.operands.last().filter(|_| symbol.has(Flags::TEMPLATE));
             let Some(&parameter) = symbol.operands.get(index).or(pack) else {
@@ -123,6 +124,15 @@ impl Context<'_> {
             let parameter = self.evaluate(&site, parameter, Want::Type);
             let cost = self.cost(value, &parameter, true);
             ranked.cost += cost;
+            // One template parameter cannot stand for two types.
+            if let Shape::Dependent(own) = &parameter.shape
+                && !own.has(Flags::VARIADIC)
+                && own.parent == Some(symbol.id)
+            {
+                let conflicts = |(other, earlier): &(Sym, &Ty)| other == own && !earlier.may_equal(value);
+                ranked.cost += if deduced.iter().any(conflicts) { IMPOSSIBLE } else { EXACT };
+                deduced.push((own.clone(), value));
+            }
             if value.core().is_unknown() || cost == UNKNOWN {
                 ranked.untested.push((index, parameter));
             }
@@ -152,6 +162,7 @@ impl Context<'_> {
             _ => EXACT,
         };
         let cost = match (&value.shape, &parameter.shape) {
+            (Shape::Builtin(Builtin::Braces), Shape::Dependent(_)) => IMPOSSIBLE,
             // A pattern such as `T *` says more than `T` does.
             (_, Shape::Dependent(_)) => {
                 if value.is_unknown() {
@@ -195,7 +206,7 @@ impl Context<'_> {
             (Shape::Builtin(Int), Shape::Pointer(_)) if value.reference == Reference::None => ELLIPSIS,
             (Shape::Pointer(_) | Shape::Function(_), Shape::Builtin(Bool)) => CONVERSION + PROMOTION + PROMOTION,
             (Shape::Pointer(from), Shape::Pointer(to)) => match (&from.shape, &to.shape) {
-                (_, Shape::Dependent(_)) => EXACT,
+                (_, Shape::Dependent(_)) => ADJUSTMENT * Cost::from(to.is_const && !from.is_const),
                 _ if from.is_const && !to.is_const => return None,
                 (_, Shape::Builtin(Void)) if !from.has_shape_of(to) => CONVERSION + PROMOTION,
                 _ => self.derivation(from, to)? + ADJUSTMENT * Cost::from(to.is_const && !from.is_const),

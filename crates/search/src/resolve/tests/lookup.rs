@@ -162,3 +162,17 @@ fn a_method_of_self_is_that_of_its_class() {
              def total(self, @btax): return self.$aprice() + $btax",
     );
 }
+
+#[test]
+fn a_directive_in_a_method_leaves_the_files_own_in_force() {
+    check(
+        "namespace ir { struct @aNode {}; struct Pass { void run(); }; namespace match { int @bany; } }
+         using namespace ir;
+         void Pass::run() { using namespace match; $aNode node; $bany++; }",
+    );
+}
+
+#[test]
+fn a_deduction_guide_does_not_hide_its_class() {
+    check("template <class T> struct @aSpan {}; template <class T> Span(T *) -> Span<T>; void run($aSpan<int> all) {}");
+}

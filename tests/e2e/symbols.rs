@@ -1,0 +1,110 @@
+//! Clicks, reference lists, call trees and hierarchies.
+
+use serde_json::json;
+
+use crate::harness::{Sandbox, assert_contains};
+
+const HEADER: &str = "namespace geo {
+struct Shape {
+  /// The space that it covers.
+  virtual int area() const;
+};
+struct Square : Shape { int area() const override; };
+}
+struct Field { int area(); };
+";
+
+const SOURCE: &str = "#include \"shape.h\"
+#include <vector>
+int geo::Shape::area() const { return 0; }
+int total(geo::Shape &s) { /* größe */ return s.area() < 2; }
+int plot(Field f, std::vector<int> v) { return f.area() + v.size(); }
+template <class T> int any(T t) { return t.area(); }
+";
+
+/// The call in `total`, whose column counts characters.
+const CALL: &str = "path=/demo/shape.cpp&line=4&column=49";
+
+fn sandbox() -> Sandbox {
+    Sandbox::with(&[("demo/include/shape.h", HEADER), ("demo/shape.cpp", SOURCE)])
+}
+
+#[test]
+fn the_api_gives_a_symbols_places_signature_and_comment() {
+    let sandbox = sandbox();
+    let server = sandbox.serve(&["demo"]);
+    let answer = server.json(&format!("/api/v2/symbol?{CALL}"));
+    assert_eq!((&answer["name"], &answer["certainty"]), (&json!("area"), &json!("exact")));
+    let expected = json!([{
+        "qualifiedName": "geo::Shape::area",
+        "kind": "function",
+        "signature": "virtual int area() const",
+        "documentation": "The space that it covers.",
+        "locations": [
+            {"path": "/demo/shape.cpp", "line": 3, "column": 17, "role": "definition"},
+            {"path": "/demo/include/shape.h", "line": 4, "column": 15, "role": "declaration"},
+        ],
+    }]);
+    assert_eq!(answer["candidates"], expected);
+    for (place, status) in
+        [("line=4&column=31", 404), ("line=99&column=1", 404), ("line=0&column=1", 400), ("line=4", 400)]
+    {
+        assert_eq!(server.get(&format!("/api/v2/symbol?path=/demo/shape.cpp&{place}")).status, status, "{place}");
+    }
+}
+
+#[test]
+fn a_click_goes_straight_there_or_explains_why_not() {
+    let sandbox = sandbox();
+    let server = sandbox.serve(&["demo"]);
+    let click = |place: &str| server.get(&format!("/xref/demo/shape.cpp?go={place}"));
+    assert_eq!(click("4:49").header("location"), "/xref/demo/shape.cpp#3");
+    assert_eq!(click("1:11").header("location"), "/xref/demo/include/shape.h");
+    assert_contains(&click("2:11").text(), "This file is not in the project.");
+    assert_contains(&click("5:61").text(), "This name is not declared in the project.");
+    let choices = click("6:44").text();
+    for candidate in ["geo::Shape::area", "geo::Square::area", "Field::area"] {
+        assert_contains(&choices, candidate);
+    }
+}
+
+#[test]
+fn references_are_grouped_paged_and_exported() {
+    let sandbox = sandbox();
+    let server = sandbox.serve(&["demo"]);
+    let rows = |query: &str| -> Vec<String> {
+        let list = server.json(&format!("/api/v2/references?{query}"));
+        let row = |row: &serde_json::Value| format!("{} {}", row["group"].as_str().unwrap(), row["line"]);
+        list["references"].as_array().unwrap().iter().map(row).collect()
+    };
+    assert_eq!(rows(CALL), ["definitions 3", "declarations 4", "overrides 6", "calls 4", "undecided 6"]);
+    assert_eq!(rows("path=/demo&name=Shape::area&start=2&n=2"), ["overrides 6", "calls 4"]);
+    let page = server.page(&format!("/references?{CALL}"));
+    assert_contains(&page, "<b>area</b>() &lt; ");
+    assert!(!page.contains("in plot()"));
+    let export = server.get(&format!("/references?{CALL}&group=calls&format=text")).text();
+    assert_contains(&export, "shape.cpp:4:int total(");
+    assert_eq!(export.lines().count(), 1);
+}
+
+#[test]
+fn a_search_takes_a_qualified_name() {
+    let sandbox = sandbox();
+    let server = sandbox.serve(&["demo"]);
+    let found = server.json("/api/v1/search?def=geo::Shape::area");
+    assert_eq!(found["resultCount"], 1);
+    assert_eq!(found["results"]["/demo/shape.cpp"][0]["lineNumber"], "3");
+}
+
+#[test]
+fn calls_classes_and_files_lead_to_their_relatives() {
+    let sandbox = sandbox();
+    let server = sandbox.serve(&["demo"]);
+    let callers = server.json("/api/v2/callers?path=/demo&name=geo::Square::area");
+    assert_eq!(callers["calls"][0]["qualifiedName"], "total");
+    assert_contains(&server.page("/callees?path=/demo/shape.cpp&line=4&column=5"), "geo::Shape::area");
+    assert_contains(&server.page("/hierarchy?path=/demo&name=geo::Shape"), "geo::Square");
+    assert_eq!(server.json(&format!("/api/v2/hierarchy?{CALL}"))["below"][0]["qualifiedName"], "geo::Square::area");
+    assert_contains(&server.page("/includers?path=/demo/include/shape.h"), "/demo/shape.cpp:1");
+    assert_eq!(server.get("/counterpart?path=/demo/include/shape.h").header("location"), "/xref/demo/shape.cpp");
+}
