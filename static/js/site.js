@@ -13,7 +13,8 @@ export const site = { page, base, at, path, project };
  * @param {Parameters} [parameters]
  */
 export function address(route, parameters = {}) {
-  const current = new URLSearchParams(location.search);
+  // The search box carries them, even where the address is a permalink's short one.
+  const current = new FormData(document.forms.namedItem("box") ?? undefined);
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries({ at: current.get("at"), rev: current.get("rev"), ...parameters })) {
     if (value) query.set(name, String(value));

@@ -6,6 +6,7 @@ mod api;
 mod history;
 mod indexing;
 mod pages;
+mod permalinks;
 mod portal;
 mod serving;
 mod symbols;

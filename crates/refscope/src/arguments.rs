@@ -1,6 +1,7 @@
 //! The arguments that several subcommands share.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use bytesize::ByteSize;
@@ -71,11 +72,19 @@ pub(crate) struct Sources {
     /// Index the branches and tags that match too, such as 'release/*', straight from git; may be repeated
     #[arg(long = "ref", value_name = "GLOB")]
     refs: Vec<String>,
+    /// Keep unpinned old snapshots this long; the data directory remembers it [default: 14]
+    #[arg(long, value_name = "DAYS")]
+    keep_days: Option<u16>,
 }
 
 impl Sources {
     pub(crate) fn is_empty(&self) -> bool {
         self.directories.is_empty() && self.roots.is_empty()
+    }
+
+    /// Stores `--keep-days`, if it is given.
+    pub(crate) fn save_retention(&self, store: &Store) -> refscope_store::Result<()> {
+        self.keep_days.map_or(Ok(()), |days| store.set_retention(Duration::from_hours(24 * u64::from(days))))
     }
 
     /// The projects that the arguments and `config` name as the disk is at this moment.

@@ -49,6 +49,9 @@ impl Running {
     pub(crate) fn new(data: Data, sources: Sources, arguments: SiteArguments, config: Config) -> anyhow::Result<Self> {
         let indexes = !arguments.read_only && (!sources.is_empty() || config.names_sources());
         let store = Arc::new(if indexes { data.open_or_create()? } else { data.open()? });
+        if !arguments.read_only {
+            sources.save_retention(&store)?;
+        }
         let (mut settings, progress) = (Settings::default(), Arc::new(Progress::default()));
         settings.base_path = arguments.base_path(&config);
         let site = Site::new(store.clone(), settings, progress.clone())?;

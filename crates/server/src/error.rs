@@ -43,6 +43,10 @@ impl Error {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The server could not answer. Its log has the cause.")
     }
 
+    pub(crate) fn purged(path: &str) -> Self {
+        Self::new(StatusCode::GONE, format!("An administrator has purged {path}."))
+    }
+
     pub(crate) fn awaiting_index() -> Self {
         let message = "The first index is being built. Try again shortly.";
         Self { awaits_index: true, ..Self::new(StatusCode::SERVICE_UNAVAILABLE, message) }
@@ -66,6 +70,12 @@ impl From<refscope_store::Error> for Error {
         match error {
             refscope_store::Error::NeedsRebuild => {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, format!("This cannot be shown yet: {error}."))
+            }
+            refscope_store::Error::Purged => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, format!("This cannot be answered: {error}."))
+            }
+            refscope_store::Error::DiskFull => {
+                Self::new(StatusCode::INSUFFICIENT_STORAGE, format!("This cannot be saved: {error}."))
             }
             error => Self::internal(error),
         }

@@ -15,6 +15,7 @@ mod middleware;
 mod operations;
 mod pages;
 mod params;
+mod pins;
 mod reader;
 mod render;
 mod respond;

@@ -37,6 +37,7 @@ pub(crate) struct Reader {
     pub(crate) urls: Urls,
     /// Runs out with the time that a search may take, or when the client goes.
     pub(crate) budget: Budget,
+    request: Parts,
 }
 
 impl FromRequestParts<Arc<App>> for Reader {
@@ -49,9 +50,9 @@ impl FromRequestParts<Arc<App>> for Reader {
 }
 
 impl Reader {
-    fn open(app: Arc<App>, mut request: Parts) -> Result<Self> {
+    fn open(app: Arc<App>, request: Parts) -> Result<Self> {
         let visitor =
-            request.extensions.remove().ok_or_else(|| Error::internal("an open route asked for the index"))?;
+            request.extensions.get().cloned().ok_or_else(|| Error::internal("an open route asked for the index"))?;
         let policy = app.access.policy();
         let params = Params::parse(request.uri.query().unwrap_or_default());
         let urls = Urls::new(app.base_path.clone(), &params);
@@ -79,10 +80,11 @@ impl Reader {
             path: address.clone(),
             address,
             params,
-            headers: request.headers,
+            headers: request.headers.clone(),
             urls,
             budget: Budget::new(policy.limits.search_time),
             policy,
+            request,
         };
         let mut visible = RoaringBitmap::new();
         for snapshot in reader.snapshots() {
@@ -91,6 +93,13 @@ impl Reader {
         reader.visible = visible;
         reader.expand_groups()?;
         Ok(reader)
+    }
+
+    /// The same client, within the same budget, at another address. That is encoded, and has no base path.
+    pub(crate) fn turned_to(&self, address: &str) -> Result<Self> {
+        let mut request = self.request.clone();
+        request.uri = address.parse().map_err(|cause| Error::bad_request(format!("That is no address: {cause}.")))?;
+        Ok(Self { budget: self.budget.clone(), ..Self::open(self.app.clone(), request)? })
     }
 
     /// Runs `work` on a thread where it may block, and cancels its searches if the client goes.

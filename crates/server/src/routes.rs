@@ -60,6 +60,7 @@ pub(crate) fn table() -> Vec<Route> {
     routes.extend(api::routes());
     routes.extend(assets::routes());
     routes.extend(pages::routes());
+    routes.extend(crate::pins::routes());
     routes.extend(crate::history::routes());
     routes.extend(crate::symbols::routes());
     routes

@@ -41,7 +41,10 @@ pub(crate) fn parent(path: &str) -> &str {
 impl Reader {
     /// What stands at `path`, whose outer slashes are optional. What may not be seen does not exist.
     pub(crate) fn locate(&self, path: &str) -> Result<Entry> {
-        self.find(path).ok_or_else(|| self.missing(path))
+        match self.find(path).ok_or_else(|| self.missing(path))? {
+            Entry::File(slot) if self.view.file(slot).is_purged() => Err(Error::purged(&self.view.file(slot).path)),
+            entry => Ok(entry),
+        }
     }
 
     /// As [`Reader::locate`], where only a file will do.

@@ -7,6 +7,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use crate::database::Database;
 use crate::derived::Derived;
 use crate::store::record_path;
 use crate::{Result, Store, text_index};
@@ -44,7 +45,12 @@ impl Store {
         let (from, to) = (Derived::under(&self.directory), Derived::under(directory));
         if from.load().is_ok() {
             fs::create_dir_all(to.text_directory())?;
-            from.facts.copy_to(&to.facts_path())?;
+            for entry in fs::read_dir(from.directory())? {
+                let name = entry?.file_name();
+                if Path::new(&name).extension().is_some_and(|extension| extension == "sqlite") {
+                    Database::at(&from.directory().join(&name)).copy_to(&to.directory().join(&name))?;
+                }
+            }
             text_index::copy(&from.text_directory(), &to.text_directory())?;
         }
         let mut writer = Self::open(directory)?.writer()?;

@@ -14,6 +14,9 @@ use crate::{Error, Result};
 pub struct PinnedList {
     /// What it is a list of.
     pub title: String,
+    /// The address that finds the same list in another view, if the pin's own does not.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub lookup: String,
     /// A file comes once in each group that it has rows in.
     pub files: Vec<PinnedFile>,
     /// How many files were purged from it.

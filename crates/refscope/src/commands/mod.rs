@@ -1,10 +1,14 @@
 //! The subcommands, one to a file.
 
+mod backup;
+mod check;
 mod container;
+mod forget;
 mod index;
 mod init;
 mod manual;
 mod mcp;
+mod pins;
 mod serve;
 mod token;
 
@@ -16,6 +20,14 @@ pub(crate) enum Command {
     Serve(serve::Arguments),
     /// Bring the index up to date; a running server shows the result at once
     Index(index::Arguments),
+    /// List the permalinks
+    Pins(pins::Arguments),
+    /// Remove a permalink, or purge a leaked file from every snapshot and index
+    Forget(forget::Arguments),
+    /// Copy the data directory, even while it is in use
+    Backup(backup::Arguments),
+    /// Verify the data directory
+    Check(check::Arguments),
     /// Write a commented configuration file
     Init(init::Arguments),
     /// Make, list and revoke API tokens
@@ -35,6 +47,10 @@ impl Command {
         match self {
             Self::Serve(arguments) => serve::run(arguments),
             Self::Index(arguments) => index::run(arguments),
+            Self::Pins(arguments) => pins::run(arguments),
+            Self::Forget(arguments) => forget::run(arguments),
+            Self::Backup(arguments) => backup::run(arguments),
+            Self::Check(arguments) => check::run(arguments),
             Self::Init(arguments) => init::run(arguments),
             Self::Token(arguments) => token::run(arguments),
             Self::Mcp(arguments) => mcp::run(arguments),

@@ -42,6 +42,9 @@ const ROUTES_WITHOUT_PROJECTS: &[&str] = &[
     "/opensearch",
 ];
 
+/// These take the id of a pin, and have a test of their own.
+const ROUTES_OF_A_PIN: &[&str] = &["/api/v2/permalink", "/p"];
+
 const PATHS: &[&str] = &["", "/vault/", "/vault/hidden.c", "/vault/mark.svg", "/lobby/same.c", "/lobby/hidden.c"];
 
 const QUERIES: &[&str] = &[
@@ -60,6 +63,7 @@ const QUERIES: &[&str] = &[
     "path=/lobby/same.c&line=2&column=27",
     "path=/vault/&name=common",
     "path=/vault/same.c",
+    "url=/xref/vault/hidden.c",
 ];
 
 /// For the routes that take a path.
@@ -75,6 +79,7 @@ const PATH_QUERIES: &[&str] = &[
 
 const BODIES: &[&str] = &[
     r#"{"url": "/xref/vault/hidden.c"}"#,
+    "url=/xref/vault/hidden.c",
     r#"{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search", "arguments": {"query": "common"}}}"#,
 ];
 
@@ -200,9 +205,47 @@ async fn to_an_outsider_a_restricted_project_does_not_exist() {
         assert_eq!(portal.ask(OUTSIDER, &address, body).await, expected, "{address} {body:?}");
         if proven.contains(route) || portal.ask(MEMBER, &address, body).await != expected {
             proven.insert(route);
-        } else if !OPEN_ROUTES.contains(&route) && !ROUTES_WITHOUT_PROJECTS.contains(&route) {
+        } else if ![OPEN_ROUTES, ROUTES_WITHOUT_PROJECTS, ROUTES_OF_A_PIN].concat().contains(&route) {
             unproven.insert(route);
         }
     }
     assert_eq!(&unproven - &proven, BTreeSet::new(), "no probe reaches the restricted project on these routes");
+}
+
+#[tokio::test]
+async fn a_pin_shows_an_outsider_nothing_of_a_restricted_project() {
+    let portal = Portal::new();
+    portal.store.set_allow_lists(&BTreeMap::from([("vault".into(), Some(vec!["group:security".into()]))])).unwrap();
+    portal.add("lobby", &[("a.c", "int common;\n")]);
+    portal.add("vault", &[("hidden.c", "int common, hiddenword;\n")]);
+    let mut pins = Vec::new();
+    for (url, is_shared) in [
+        ("/search?refs=common", true),
+        ("/search?refs=hiddenword", false),
+        ("/search?refs=absent&project=vault", false),
+        ("/search?refs=absent&group=inner", false),
+        ("/xref/vault/hidden.c#1", false),
+        ("/references?path=/vault/hidden.c&line=1&column=5", false),
+    ] {
+        let answer = portal.ask(MEMBER, "/api/v2/permalinks", Some(&format!(r#"{{"url": "{url}"}}"#))).await;
+        pins.push((answer.split_once("/p/").expect(&answer).1[..12].to_owned(), is_shared));
+    }
+    for step in ["as pinned", "renamed", "removed"] {
+        match step {
+            "renamed" => portal.store.writer().unwrap().rename_project("vault", "vault2").unwrap(),
+            "removed" => portal.store.writer().unwrap().remove_project("vault2").unwrap(),
+            _ => {}
+        }
+        for (id, is_shared) in &pins {
+            assert!(portal.ask(MEMBER, &format!("/p/{id}/markdown"), None).await.contains("vault"), "{step}");
+            let pages = ["", "/today", "/changes", "/share", "/markdown"].map(|part| format!("/p/{id}{part}"));
+            let calls = ["", "&changes=true"].map(|rest| format!("/api/v2/permalink?id={id}{rest}"));
+            for address in pages.iter().chain(&calls) {
+                let answer = portal.ask(OUTSIDER, address, None).await;
+                let unknown = portal.ask(OUTSIDER, &address.replace(id, "unknown"), None).await;
+                assert_eq!(answer != unknown, *is_shared, "{step}, {address}: {answer}");
+                assert!(!answer.contains("vault") && !answer.contains("hiddenword"), "{step}, {address}: {answer}");
+            }
+        }
+    }
 }

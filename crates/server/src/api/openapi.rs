@@ -55,7 +55,7 @@ pub(crate) struct Problem<'a> {
 struct Api;
 
 pub(super) fn description(reader: &Reader) -> Result<Response> {
-    let mut api = Api::openapi().merge_from(crate::symbols::Api::openapi());
+    let mut api = Api::openapi().merge_from(crate::symbols::Api::openapi()).merge_from(crate::pins::Api::openapi());
     api.servers = Some(vec![Server::new(if reader.app.base_path.is_empty() { "/" } else { &reader.app.base_path })]);
     let problem = utoipa::openapi::Content::new(Some(utoipa::openapi::Ref::from_schema_name("Problem")));
     let refusal = ResponseBuilder::new().description("A refusal").content("application/json", problem).build();

@@ -20,6 +20,8 @@ pub(super) struct Place<'a> {
     /// The commit that the view was indexed at.
     pub(super) tip: ObjectId,
     exclusions: Exclusions,
+    /// Files and directories, relative to the project.
+    purged: Vec<String>,
 }
 
 /// Whether `path` lies in a repository that has commits. It runs no git.
@@ -76,7 +78,11 @@ impl<'a> Place<'a> {
         let Some(tip) = tip else { return Ok(Err("its repository has no commits")) };
         let exclusions = Exclusions::of(&reader.app.store, &snapshot.project).map_err(Error::internal)?;
         let path = normal(path).get(mount.len()..).unwrap_or_default().to_owned();
-        let place = Self { reader, snapshot, repository, mount, path, tip, exclusions };
+        let purged = reader.app.store.purged_paths(&snapshot.project)?;
+        let place = Self { reader, snapshot, repository, mount, path, tip, exclusions, purged };
+        if place.is_purged(&place.path) {
+            return Err(Error::purged(&format!("the history of {}", place.full(&place.path))));
+        }
         if place.hides(&place.path, false) {
             reader.locate(&place.full(&place.path))?;
         }
@@ -95,7 +101,14 @@ impl<'a> Place<'a> {
 
     /// Whether the project leaves `path` out, so that no revision of it may be shown.
     pub(super) fn hides(&self, path: &str, is_directory: bool) -> bool {
-        self.exclusions.hides(&self.full(path)[self.snapshot.project.len() + 2..], is_directory)
+        self.exclusions.hides(&self.full(path)[self.snapshot.project.len() + 2..], is_directory) || self.is_purged(path)
+    }
+
+    fn is_purged(&self, path: &str) -> bool {
+        let path = &self.full(path)[self.snapshot.project.len() + 2..];
+        let holds =
+            |purged: &String| path.strip_prefix(purged).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        self.purged.iter().any(holds)
     }
 
     /// Whether both sides of a change may be shown.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::params::Params;
 use crate::site::App;
 use crate::urls::Urls;
-use crate::{Reader, assets, tree};
+use crate::{Reader, assets, pins, tree};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
@@ -46,21 +46,15 @@ pub(crate) struct Page {
     pub(crate) directory: String,
     pub(crate) searches_directory: bool,
     pub(crate) banners: Vec<Banner>,
+    /// What the permalink button pins.
+    pub(crate) pinnable: Option<String>,
     pub(crate) account: Option<Link>,
 }
 
 impl Page {
     pub(crate) fn new(reader: &Reader, kind: &'static str) -> Self {
         let text = |name| reader.params.get(name).unwrap_or_default().to_owned();
-        let mut banners = Vec::new();
-        if !reader.is_live {
-            let link = Some(Link::new("See it as it is now", reader.url().without("at")));
-            banners.push(Banner {
-                class: "pinned",
-                text: "This page shows an earlier state of the index.".to_owned(),
-                link,
-            });
-        }
+        let mut banners = Vec::from_iter(pins::banner(reader));
         if let Some(text) = reader.app.index_error() {
             banners.push(Banner { class: "warning", text, link: None });
         }
@@ -71,6 +65,7 @@ impl Page {
             directory: text("dir"),
             searches_directory: reader.params.get("dir").is_some(),
             banners,
+            pinnable: pins::pinnable(reader),
             account: reader.account_link(),
             ..Self::without_index(&reader.app, kind)
         }
@@ -87,6 +82,7 @@ impl Page {
             directory: String::new(),
             searches_directory: false,
             banners: Vec::new(),
+            pinnable: None,
             account: None,
         }
     }

@@ -11,7 +11,7 @@ pub(crate) mod search;
 pub(crate) mod source;
 
 pub(crate) use header::{PathHeader, Tab, shortcuts};
-pub(crate) use layout::{Link, Page};
+pub(crate) use layout::{Banner, Link, Page};
 pub(crate) use problem::error_page;
 pub(crate) use source::ColourCache;
 

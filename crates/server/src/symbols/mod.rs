@@ -4,6 +4,7 @@ mod calls;
 mod files;
 mod hierarchy;
 mod jump;
+mod pinned;
 mod references;
 mod subject;
 mod symbol;
@@ -11,6 +12,7 @@ mod symbol;
 use utoipa::OpenApi;
 
 pub(crate) use jump::go;
+pub(crate) use pinned::whole_list;
 pub(crate) use subject::line_text;
 
 use crate::Route;

@@ -124,7 +124,7 @@ fn a_purge_leaves_no_byte_of_any_version_or_copy() {
     let view = store.live().unwrap();
     let mut mixed = list_of(&view);
     mixed.files[0].rows[0].scope = Some((SECRET.to_owned(), 1, 1));
-    let only = PinnedList { title: SECRET.to_owned(), files: mixed.files[..1].to_vec(), purged_files: 0 };
+    let only = PinnedList { title: SECRET.to_owned(), files: mixed.files[..1].to_vec(), ..PinnedList::default() };
     let (mixed_id, only_id) = (pin(&store, &view, &mixed), pin(&store, &view, &only));
     publish(&store, "p", &[("key.c", &second), ("empty", ""), ("ok.c", "int ok;\n")]);
     publish(&store, "q", &[("copy.txt", &first)]);

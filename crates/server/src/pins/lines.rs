@@ -1,0 +1,142 @@
+//! Finds some lines of one text in another. Lines are compared without their indentation.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
+
+/// Past this, the diff is coarser.
+const DIFF_TIME: Duration = Duration::from_secs(1);
+/// A shorter line, such as `return 0;`, says little about where it belongs.
+const TELLING_BYTES: usize = 12;
+const MOST_ANCHORS: usize = 8;
+/// How many lines on each side are asked whether they came along.
+const NEIGHBOURS: usize = 20;
+
+pub(super) fn trimmed(text: &str) -> Vec<&str> {
+    text.lines().map(str::trim).collect()
+}
+
+/// Where lines went, counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Found {
+    pub(super) lines: Range<usize>,
+    /// Whether they read as they did.
+    pub(super) is_same: bool,
+}
+
+/// The longest lines of a range, longest first.
+pub(super) fn anchors(lines: &[&str], range: Range<usize>) -> Vec<usize> {
+    let mut anchors: Vec<usize> = range.collect();
+    anchors.sort_by_key(|&line| std::cmp::Reverse(lines[line].len()));
+    anchors.truncate(MOST_ANCHORS);
+    anchors
+}
+
+pub(super) fn is_telling(line: &str) -> bool {
+    line.len() >= TELLING_BYTES
+}
+
+/// Two versions of one file.
+pub(super) struct Versions<'a> {
+    old: &'a [&'a str],
+    new: &'a [&'a str],
+    diff: Vec<DiffOp>,
+}
+
+impl<'a> Versions<'a> {
+    pub(super) fn new(old: &'a [&'a str], new: &'a [&'a str]) -> Self {
+        let diff = capture_diff_slices_deadline(Algorithm::Patience, old, new, Some(Instant::now() + DIFF_TIME));
+        Self { old, new, diff }
+    }
+
+    /// What stands in a line's place by the diff, and whether that is the line itself.
+    pub(super) fn place_of(&self, line: usize) -> (usize, bool) {
+        let Some(step) = self.diff.iter().find(|step| step.old_range().contains(&line)) else { return (0, false) };
+        let within = (line - step.old_range().start).min(step.new_range().len().saturating_sub(1));
+        let place = (step.new_range().start + within).min(self.new.len().saturating_sub(1));
+        (place, matches!(step, DiffOp::Equal { .. }))
+    }
+
+    /// Follows `range`, whether lines were added around it or it was itself moved. `None` if it is gone.
+    pub(super) fn follow(&self, range: Range<usize>) -> Option<Found> {
+        let anchors = anchors(self.old, range.clone());
+        // Braces and blank lines are found anywhere, so they count only if the range has nothing better.
+        let has_telling = is_telling(self.old[*anchors.first()?]);
+        let mut anchors = anchors.into_iter().filter(|&line| !has_telling || is_telling(self.old[line]));
+        anchors.find_map(|anchor| {
+            let (place, is_kept) = self.place_of(anchor);
+            let copies = |lines: &[&str]| lines.iter().filter(|&&line| line == self.old[anchor]).count();
+            let is_unique = has_telling && copies(self.old) == 1 && copies(self.new) == 1;
+            let (best, company) = best_copy(self.old, anchor, self.new, place)?;
+            if is_kept && best == place {
+                let (first, last) = (self.place_of(range.start).0, self.place_of(range.end - 1).0);
+                return Some(found(self.old, &range, self.new, first..last + 1));
+            }
+            // A copy that the diff gives to another line was there before.
+            let is_taken =
+                self.diff.iter().any(|step| matches!(step, DiffOp::Equal { .. }) && step.new_range().contains(&best));
+            (is_unique || (company >= 2 && (is_kept || !is_taken)))
+                .then(|| carried(self.old, &range, anchor, self.new, best))
+        })
+    }
+}
+
+/// The copy of a line that has most of its neighbours beside it, and how many. Of equals, the nearest to `near`.
+pub(super) fn best_copy(old: &[&str], line: usize, new: &[&str], near: usize) -> Option<(usize, usize)> {
+    let company = |copy: usize| {
+        let before = old[..line].iter().rev().zip(new[..copy].iter().rev()).take(NEIGHBOURS);
+        let after = old[line + 1..].iter().zip(&new[copy + 1..]).take(NEIGHBOURS);
+        let kept = before.take_while(|(a, b)| a == b).chain(after.take_while(|(a, b)| a == b));
+        kept.filter(|(line, _)| line.len() > 1).count()
+    };
+    let copies = (0..new.len()).filter(|&copy| new[copy] == old[line]).map(|copy| (copy, company(copy)));
+    copies.max_by_key(|&(copy, company)| (company, std::cmp::Reverse(copy.abs_diff(near))))
+}
+
+/// `range`, moved as far as its line `anchor` was to `copy`.
+pub(super) fn carried(old: &[&str], range: &Range<usize>, anchor: usize, new: &[&str], copy: usize) -> Found {
+    found(old, range, new, copy.saturating_sub(anchor - range.start)..(copy + range.end - anchor).min(new.len()))
+}
+
+fn found(old: &[&str], range: &Range<usize>, new: &[&str], lines: Range<usize>) -> Found {
+    Found { is_same: old[range.clone()] == new[lines.clone()], lines }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `|` ends a line, and `>` starts those that are followed.
+    #[track_caller]
+    fn check(old: &str, new: &str, is_same: bool) {
+        let read = |text: &str| {
+            let marked: Vec<_> = (0..).zip(text.split('|')).filter(|line| line.1.starts_with('>')).collect();
+            (text.replace('>', "").replace('|', "\n"), marked.first().map(|first| first.0..first.0 + marked.len()))
+        };
+        let ((old, range), (new, expected)) = (read(old), read(new));
+        let (old, new) = (trimmed(&old), trimmed(&new));
+        assert_eq!(Versions::new(&old, &new).follow(range.unwrap()), expected.map(|lines| Found { lines, is_same }));
+    }
+
+    #[test]
+    fn lines_are_followed_past_edits_around_them() {
+        check("a|>b|c", "new|a|>    b|c", true);
+        check("f() {|x;|}|g() {|>x;|}", "e() {|x;|}|f() {|x;|}|g() {|>x;|}", true);
+        check("a|>first(the_line);|>last(the_line);|b", "a|>first(the_line);|>more();|>last(the_line);|b", false);
+    }
+
+    #[test]
+    fn a_moved_function_is_followed() {
+        let rest = "g() {|one();|two();|three();|four();|five();|}";
+        check(&format!(">f() {{|>open(the_file);|>}}|{rest}"), &format!("{rest}|>f() {{|>open(the_file);|>}}"), true);
+        check(&format!("f() {{|>x++;|y++;|}}|{rest}"), &format!("{rest}|f() {{|>x++;|y++;|}}"), true);
+    }
+
+    #[test]
+    fn a_deleted_line_is_not_taken_for_its_twin() {
+        check("f() {|>release(the_lock);|}|g() {|release(the_lock);|}", "f() {|}|g() {|release(the_lock);|}", true);
+        check("a|>f() {|>open(the_file);|>}|g() {|}", "a|g() {|}", true);
+        check(">only();", "", true);
+    }
+}
