@@ -103,6 +103,15 @@ CREATE TABLE pin (
 ) STRICT;
 CREATE INDEX pin_by_set ON pin (snapshot_set);
 
+-- A pinned revision of a file, which came from git and so is in no snapshot.
+CREATE TABLE pin_text (
+    pin TEXT PRIMARY KEY REFERENCES pin,
+    -- With its project.
+    path TEXT NOT NULL,
+    hash BLOB NOT NULL,
+    zstd BLOB NOT NULL
+) STRICT;
+
 -- Content that is never stored again, and a path at which it stood.
 CREATE TABLE purge (
     hash BLOB NOT NULL,

@@ -2,7 +2,7 @@
 
 use sqlx::SqliteConnection;
 
-use crate::codec::compress;
+use crate::codec::{compress, decompress};
 use crate::database::unix_now;
 use crate::store::purge_count;
 use crate::{Error, PinnedList, Result, Store, View};
@@ -12,7 +12,7 @@ const ID_DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const ID_LENGTH: usize = 12;
 
 /// A page that is to be pinned.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct NewPin<'a> {
     /// Without the base path and `at=`.
     pub address: &'a str,
@@ -22,6 +22,8 @@ pub struct NewPin<'a> {
     pub creator: Option<&'a str>,
     /// Its rows, if it is a list.
     pub list: Option<&'a PinnedList>,
+    /// The whole path and the bytes of the file that it shows, if no snapshot has them.
+    pub text: Option<(&'a str, &'a [u8])>,
 }
 
 /// A permalink.
@@ -57,6 +59,8 @@ impl Store {
         let json = pin.list.map(PinnedList::to_json).transpose()?;
         let id = pin_id(&[view.id().as_bytes(), pin.address.as_bytes(), json.as_deref().unwrap_or_default()]);
         let list = json.as_deref().map(compress).transpose()?;
+        let text =
+            pin.text.map(|(path, bytes)| compress(bytes).map(|zstd| (path, blake3::hash(bytes), zstd))).transpose()?;
         self.record.write(async |connection| {
             // The rows may quote a file that a purge has just cleared from the other pins.
             if purge_count(connection).await? != view.purges {
@@ -76,8 +80,12 @@ impl Store {
             .bind(unix_now())
             .bind(pin.creator)
             .bind(&list)
-            .execute(connection)
+            .execute(&mut *connection)
             .await?;
+            if let Some((path, hash, zstd)) = &text {
+                let insert = sqlx::query("INSERT OR IGNORE INTO pin_text VALUES (?, ?, ?, ?)");
+                insert.bind(&id).bind(*path).bind(&hash.as_bytes()[..]).bind(zstd).execute(connection).await?;
+            }
             Ok(())
         })?;
         Ok(id)
@@ -105,6 +113,11 @@ impl Store {
         self.record.run(async |connection| stored_list(connection, id).await)
     }
 
+    /// The bytes that a pin keeps itself, if any.
+    pub fn pinned_text(&self, id: &str) -> Result<Option<Vec<u8>>> {
+        self.record.run(async |connection| stored_text(connection, id).await)
+    }
+
     /// Forgets pins, and rewrites the record so that nothing of their queries or rows stays in it. Their snapshots
     /// are left to collection.
     pub fn forget_pins(&self, ids: &[&str]) -> Result<()> {
@@ -123,7 +136,13 @@ pub(crate) async fn stored_list(connection: &mut SqliteConnection, id: &str) -> 
     query.bind(id).fetch_optional(connection).await?.as_deref().map(PinnedList::unpack).transpose()
 }
 
+pub(crate) async fn stored_text(connection: &mut SqliteConnection, id: &str) -> Result<Option<Vec<u8>>> {
+    let query = sqlx::query_scalar::<_, Vec<u8>>("SELECT zstd FROM pin_text WHERE pin = ?");
+    query.bind(id).fetch_optional(connection).await?.as_deref().map(decompress).transpose()
+}
+
 pub(crate) async fn forget(connection: &mut SqliteConnection, id: &str) -> Result<()> {
+    sqlx::query("DELETE FROM pin_text WHERE pin = ?").bind(id).execute(&mut *connection).await?;
     let query = "UPDATE pin SET snapshot_set = NULL, address = '', creator = NULL, list = NULL, forgotten = ?
                  WHERE id = ? AND forgotten IS NULL";
     sqlx::query(query).bind(unix_now()).bind(id).execute(connection).await?;

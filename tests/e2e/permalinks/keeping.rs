@@ -75,7 +75,8 @@ fn what_cannot_be_pinned_is_refused_with_the_cause() {
     for (url, status, cause) in [
         ("/xref/demo/missing.c", 404, "There is no /demo/missing.c"),
         ("/xref/demo/a.c#99", 400, "which has 4 lines"),
-        ("/xref/demo/a.c?r=HEAD", 400, "git repository"),
+        ("/history/demo/a.c", 400, "git repository"),
+        ("/xref/demo/a.c?r=HEAD", 404, "not in a git repository"),
         ("/search?refs=(", 400, "refs"),
         ("/search?refs=needle&project=none", 400, "none"),
         ("/search", 400, "no field holds a query"),
@@ -113,4 +114,23 @@ fn markdown_has_the_lines_and_links_that_work() {
     let (url, rest) = row.split_once("#1)").unwrap();
     assert_eq!(rest, ": ```` int needle; // ``` ````\n");
     assert_contains(&server.page(url.strip_prefix(&server.url).unwrap()), "needle");
+}
+
+#[test]
+fn an_old_revision_outlives_its_repository_but_not_a_purge() {
+    let sandbox = Sandbox::with(&[("demo/a.c", EARLY)]);
+    let first = sandbox.commit("demo", "First");
+    sandbox.write("demo/a.c", format!("// Heading\n{}", EARLY.replace("early", "late")));
+    sandbox.commit("demo", "Second");
+    let server = sandbox.serve(&["demo"]);
+    let link = pin(&server, "/xref/demo/a.c?r=HEAD~1#2");
+    assert_eq!(link, pin(&server, &format!("/xref/demo/a.c?r={first}#2")));
+    sandbox.remove("demo");
+    let page = followed(&server, &link);
+    assert_contains(&page, &format!("This permalink shows demo at commit {}.", &first[..10]));
+    assert!(page.contains("early") && !page.contains("Heading"));
+    assert_contains(&server.page(&format!("{link}/markdown")), "```c\n  int needle = 1;\n```");
+    assert_eq!(redirect(&server, &format!("{link}/today")), "/xref/demo/a.c#3");
+    sandbox.run(&["forget", "--file", "/demo/a.c"]).success();
+    assert_eq!(server.get(&link).status, 410);
 }

@@ -55,7 +55,7 @@ fn purge(store: &Store, project: &str, path: &str, dry_run: bool) -> anyhow::Res
     }
     purge.paths.iter().for_each(|path| println!("{purged} {}", path.escape_debug()));
     purge.shortened_pins.iter().for_each(|id| println!("{shortened} permalink {id}, whose query stays"));
-    purge.forgotten_pins.iter().for_each(|id| println!("{forgot} permalink {id}, which listed nothing else"));
+    purge.forgotten_pins.iter().for_each(|id| println!("{forgot} permalink {id}, which showed nothing else"));
     if !dry_run {
         println!("The source, its repository, mirrors and earlier backups are untouched.");
     }

@@ -23,7 +23,7 @@ use axum::http::StatusCode;
 pub use links::{InvalidLink, ProjectLinks};
 use place::Place;
 pub(crate) use place::exists;
-pub(crate) use revision::{bytes_at, is_asked_for, page};
+pub(crate) use revision::{bytes_at, commit_and_bytes, is_asked_for, page};
 pub(crate) use search::{MatchingCommits, files_with_commits};
 pub(crate) use switcher::{Switcher, upstream};
 

@@ -26,10 +26,14 @@ pub(crate) fn is_asked_for(reader: &Reader) -> bool {
 
 /// The file's bytes in the revision that `r=` names, or `None` without one.
 pub(crate) fn bytes_at(reader: &Reader) -> Result<Option<Vec<u8>>> {
-    let Some(revision) = asked(reader) else { return Ok(None) };
+    asked(reader).map(|revision| Ok(commit_and_bytes(reader, revision)?.1)).transpose()
+}
+
+/// The commit that `revision` names, and the bytes that the reader's path has there.
+pub(crate) fn commit_and_bytes(reader: &Reader, revision: &str) -> Result<(ObjectId, Vec<u8>)> {
     let place = Place::of(reader, &reader.path)?;
-    let (_, entry) = place.in_revision(revision)?;
-    place.bytes(&entry).map(Some)
+    let (commit, entry) = place.in_revision(revision)?;
+    Ok((commit, place.bytes(&entry)?))
 }
 
 pub(crate) fn page(reader: &Reader) -> Result<Response> {

@@ -1,14 +1,14 @@
 //! The address of a page in the one spelling that a pin keeps, so that the same page gives the same link.
 
 use std::fmt::{self, Display};
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use percent_encoding::percent_decode_str;
 
 use crate::pages::search;
 use crate::params::Params;
 use crate::urls::{Url, Urls};
-use crate::{Error, Reader, Result, tree};
+use crate::{Error, Reader, Result, format, tree};
 
 /// How a route is pinned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,9 @@ impl Address {
     pub(super) fn parse(url: &str) -> Result<Self> {
         let (whole, params, fragment) = split(url);
         let (first, path) = whole.split_at(whole[1..].find('/').map_or(whole.len(), |slash| slash + 1));
-        if GIT_ROUTES.contains(&first) || params.get("r").is_some_and(|revision| revision != "unknown") {
+        // OpenGrok writes `unknown` for the current file.
+        let commit = params.get("r").filter(|&revision| revision != "unknown");
+        if GIT_ROUTES.contains(&first) || (commit.is_some() && (first != "/xref" || path.ends_with('/'))) {
             return Err(Error::bad_request(
                 "This page is read from the git repository, which a permalink cannot keep. Its own address lasts for \
                  as long as the repository has the commit. To pin a branch or tag, index it with --ref.",
@@ -111,6 +113,7 @@ impl Address {
             Kind::References | Kind::Symbol => named(SYMBOL_PARAMS),
         };
         kept.retain(|(name, value)| !matches!((*name, value.as_str()), ("sort", "relevancy") | ("context", "0")));
+        kept.extend(commit.map(|commit| ("r", commit.to_owned())));
         let mut address = Self {
             kind,
             route: if kind == Kind::Search { "/search" } else { route },
@@ -177,6 +180,22 @@ impl Address {
         Some(from.min(to)..=from.max(to))
     }
 
+    /// The same lines, counted from 0.
+    pub(super) fn range(&self) -> Option<Range<usize>> {
+        self.lines().map(|lines| (*lines.start() as usize).saturating_sub(1)..*lines.end() as usize)
+    }
+
+    /// Holds its lines to a file that has `count`.
+    pub(super) fn fit_lines(&mut self, count: u32) -> Result<()> {
+        let Some((from, to)) = self.lines().map(RangeInclusive::into_inner) else { return Ok(()) };
+        if !(1..=count).contains(&from) {
+            let count = format::count(count, "line");
+            return Err(Error::bad_request(format!("There is no line {from} in {}, which has {count}.", self.path)));
+        }
+        self.set_lines(from..=to.min(count));
+        Ok(())
+    }
+
     /// Replaces the fragment of a file's page, if one is given.
     pub(super) fn at_lines(self, fragment: Option<&str>) -> Self {
         match fragment.filter(|_| self.kind == Kind::Path) {
@@ -234,7 +253,9 @@ mod tests {
 
     #[test]
     fn what_cannot_be_kept_is_refused() {
-        for url in ["/history/p/a.c", "/xref/p/a.c?r=abc", "/help", "/search/x", "/api/v1/search?full=a", "é"] {
+        for url in
+            ["/history/p/a.c", "/xref/p/?r=abc", "/raw/p/a.c?r=abc", "/help", "/search/x", "/api/v1/search?full=a", "é"]
+        {
             assert!(Address::parse(url).is_err(), "{url}");
         }
     }

@@ -5,7 +5,7 @@ use refscope_store::Snapshot;
 use super::address::{Address, within_site};
 use super::{live_urls, short_url};
 use crate::pages::{Banner, Link};
-use crate::{Reader, format};
+use crate::{Reader, format, tree};
 
 const SHORT_COMMIT: usize = 10;
 
@@ -23,7 +23,10 @@ pub(crate) fn banner(reader: &Reader) -> Option<Banner> {
     let here = reader.url().without("at").without("pin");
     let address = Address::parse(within_site(&here.to_string(), &reader.app.base_path)).ok();
     let snapshots = subjects(reader, address.as_ref().map_or(reader.path.as_str(), Address::subject), address.as_ref());
-    let state = describe(&snapshots, pin.as_ref().map_or_else(|| latest(&snapshots), |pin| pin.published));
+    let published = pin.as_ref().map_or_else(|| latest(&snapshots), |pin| pin.published);
+    let revision = address.as_ref().filter(|_| pin.is_some()).and_then(old_revision);
+    let is_latest = reader.is_live && revision.is_none();
+    let state = revision.unwrap_or_else(|| describe(&snapshots, published));
     let (text, today) = match (&pin, address) {
         (Some(pin), _) => (format!("This permalink shows {state}."), short_url(reader, &pin.id, "/today")),
         (None, Some(address)) => {
@@ -32,7 +35,7 @@ pub(crate) fn banner(reader: &Reader) -> Option<Banner> {
         }
         (None, None) => (format!("This page shows {state}."), here),
     };
-    Some(if reader.is_live {
+    Some(if is_latest {
         Banner {
             class: "pinned",
             text: text + " That is still the latest.",
@@ -50,7 +53,12 @@ pub(super) fn published(reader: &Reader, address: &Address) -> i64 {
 
 /// `llvm as indexed on 05-Mar-2026, at commit 0123456789`.
 pub(super) fn state(reader: &Reader, address: &Address, published: i64) -> String {
-    describe(&subjects(reader, address.subject(), Some(address)), published)
+    old_revision(address).unwrap_or_else(|| describe(&subjects(reader, address.subject(), Some(address)), published))
+}
+
+fn old_revision(address: &Address) -> Option<String> {
+    let commit = Some(address.get("r")).filter(|commit| !commit.is_empty())?;
+    Some(format!("{} at commit {commit:.SHORT_COMMIT$}", tree::project(&address.path)))
 }
 
 /// The snapshots that a page is about: that of its path, those that its search names, or all.

@@ -6,11 +6,11 @@ use axum::response::{IntoResponse, Response};
 use refscope_store::NewPin;
 
 use super::address::{self, Address, Kind};
-use super::{Opened, absolute, banner, list, markdown, short_url};
+use super::{Opened, absolute, banner, list, markdown, revision, short_url};
 use crate::pages::Page;
 use crate::params::Params;
 use crate::tree::Entry;
-use crate::{Error, Reader, Result, format, respond};
+use crate::{Error, Reader, Result, respond};
 
 const LONGEST_ADDRESS_BYTES: usize = 16 << 10;
 
@@ -29,7 +29,9 @@ pub(super) fn pin(asker: &Reader, url: &str) -> Result<String> {
     if reader.snapshots().next().is_none() {
         return Err(Error::not_found("Nothing is indexed, so there is nothing to pin."));
     }
+    let mut text = None;
     match address.kind {
+        Kind::Path if !address.get("r").is_empty() => text = Some(revision::read(&reader, &mut address)?),
         Kind::Path => settle_path(&reader, &mut address)?,
         Kind::Symbol => drop(reader.locate(reader.params.required("path")?)?),
         // A group can change or go, so the pin names its projects.
@@ -41,7 +43,9 @@ pub(super) fn pin(asker: &Reader, url: &str) -> Result<String> {
     }
     let list = list::read(&reader, &address)?;
     let published = banner::published(&reader, &address);
-    let pin = NewPin { address: &address.to_string(), published, creator: reader.visitor.name(), list: list.as_ref() };
+    let text = text.as_deref().map(|text| (address.path.as_str(), text));
+    let pin =
+        NewPin { address: &address.to_string(), published, creator: reader.visitor.name(), list: list.as_ref(), text };
     Ok(reader.app.store.add_pin(&reader.view, pin)?)
 }
 
@@ -55,14 +59,7 @@ fn settle_path(reader: &Reader, address: &mut Address) -> Result<()> {
         }
     };
     address.path = file.path.to_string();
-    if let Some(lines) = address.lines() {
-        if !(1..=file.lines).contains(lines.start()) {
-            let (line, count) = (lines.start(), format::count(file.lines, "line"));
-            return Err(Error::bad_request(format!("There is no line {line} in {}, which has {count}.", file.path)));
-        }
-        address.set_lines(*lines.start()..=file.lines.min(*lines.end()));
-    }
-    Ok(())
+    address.fit_lines(file.lines)
 }
 
 pub(super) async fn from_form(reader: Reader, body: String) -> Result<Response> {

@@ -90,20 +90,23 @@ impl<'a> Present<'a> {
     pub(super) fn lines(&self, old: Slot, range: Range<usize>) -> Result<Option<Place>> {
         let text = text_of(&self.then.view, old)?;
         let before = lines::trimmed(text.as_str());
-        let last = before.len().saturating_sub(1);
-        let range = range.start.min(last)..range.end.min(before.len());
         let mut nearest = None;
         if let Some(slot) = self.file(old)? {
-            let text = text_of(&self.now.view, slot)?;
-            let after = lines::trimmed(text.as_str());
-            let versions = Versions::new(&before, &after);
-            if let Some(found) = versions.follow(range.clone()) {
-                return Ok(Some(Place { slot, found }));
+            match self.lines_in(slot, &before, range.clone())? {
+                Ok(found) => return Ok(Some(Place { slot, found })),
+                Err(found) => nearest = Some(Place { slot, found }),
             }
-            let line = versions.place_of(range.start).0;
-            nearest = Some(Place { slot, found: Found { lines: line..line + 1, is_same: false } });
         }
-        Ok(self.in_another_file(old, &before, range)?.or(nearest))
+        Ok(self.in_another_file(old, &before, lines::within(&before, range))?.or(nearest))
+    }
+
+    /// Where lines of `before` are in a live file or, if they are gone, where they stood.
+    pub(super) fn lines_in(&self, slot: Slot, before: &[&str], range: Range<usize>) -> Result<Result<Found, Found>> {
+        let (text, range) = (text_of(&self.now.view, slot)?, lines::within(before, range));
+        let after = lines::trimmed(text.as_str());
+        let versions = Versions::new(before, &after);
+        let line = versions.place_of(range.start).0;
+        Ok(versions.follow(range).ok_or(Found { lines: line..line + 1, is_same: false }))
     }
 
     /// Lines that were cut out and pasted into a file that did not have them.

@@ -1,6 +1,6 @@
 //! Finds some lines of one text in another. Lines are compared without their indentation.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
@@ -23,6 +23,18 @@ pub(super) struct Found {
     pub(super) lines: Range<usize>,
     /// Whether they read as they did.
     pub(super) is_same: bool,
+}
+
+impl Found {
+    /// The same lines, counted from 1.
+    pub(super) fn numbers(&self) -> RangeInclusive<u32> {
+        self.lines.start as u32 + 1..=self.lines.end as u32
+    }
+}
+
+/// The part of `range` that `lines` has, or else its last line.
+pub(super) fn within(lines: &[&str], range: Range<usize>) -> Range<usize> {
+    range.start.min(lines.len().saturating_sub(1))..range.end.min(lines.len())
 }
 
 /// The longest lines of a range, longest first.

@@ -4,11 +4,10 @@ use std::fmt::Write;
 
 use refscope_search::{LineKind, LineOptions};
 use refscope_store::PinnedList;
+use refscope_syntax::{Language, Text};
 
-use super::address::Kind;
 use super::follow::text_of;
 use super::{Opened, absolute, banner, list};
-use crate::tree::Entry;
 use crate::{Result, format};
 
 const MOST_LINES: usize = 10_000;
@@ -28,14 +27,14 @@ pub(super) fn of(opened: &Opened) -> Result<String> {
         (path, fragment) => format!("{path}:{fragment}"),
     };
     let mut out = format!("[{}]({link}) in {state}\n", span(&place));
-    if address.kind == Kind::Path
-        && let Entry::File(slot) = reader.locate(&address.path)?
-        && let Some(lines) = address.lines()
-    {
-        let (text, count) = (text_of(&reader.view, slot)?, lines.clone().count());
-        let lines = text.as_str().lines().skip((*lines.start() as usize).saturating_sub(1));
+    if let Some(range) = address.range() {
+        let text = match &opened.text {
+            Some(bytes) => Text::decode(bytes),
+            None => text_of(&reader.view, reader.file(&address.path)?)?,
+        };
+        let (lines, count) = (text.as_str().lines().skip(range.start), range.len());
         let code: String = lines.take(count.min(MOST_LINES)).flat_map(|line| [line, "\n"]).collect();
-        let (fence, language) = (ticks(&code, 3), reader.view.file(slot).language.name().to_lowercase());
+        let (fence, language) = (ticks(&code, 3), Language::detect(&address.path, &text).name().to_lowercase());
         let _ = write!(out, "\n{fence}{}\n{code}{fence}\n{}", language.replace(' ', "-"), remainder(count));
     }
     Ok(out)

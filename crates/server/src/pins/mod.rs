@@ -13,6 +13,7 @@ mod lines;
 mod list;
 mod list_page;
 mod markdown;
+mod revision;
 mod today;
 
 use axum::http::StatusCode;
@@ -23,6 +24,7 @@ use refscope_store::{Pin, PinnedList};
 pub(crate) use address::pinnable;
 pub(crate) use api::Api;
 pub(crate) use banner::banner;
+pub(crate) use revision::kept_revision;
 
 use crate::params::Params;
 use crate::urls::{Url, Urls};
@@ -48,10 +50,7 @@ fn page(reader: &Reader) -> Result<Response> {
         ("", None) => Ok(respond::redirect(opened.address.url(&opened.reader.urls).param("pin", &opened.pin.id))),
         ("", Some(list)) => list_page::rows(reader, &opened, list),
         ("changes", Some(list)) => list_page::changes(reader, &opened, list),
-        ("today", None) => {
-            today::redirect(&opened.reader, &opened.address.clone().at_lines(reader.params.get("lines")))
-        }
-        ("today", Some(list)) => today::redirect(&opened.reader, &today::lookup(&opened.address, list)?),
+        ("today", _) => today::from_pin(&opened, reader.params.get("lines")),
         ("share", _) => create::share_page(&opened),
         ("markdown", _) => Ok(respond::bytes(respond::TEXT, markdown::of(&opened)?)),
         _ => Err(Error::not_found("A permalink has no such page.")),
@@ -63,6 +62,8 @@ struct Opened {
     pin: Pin,
     address: Address,
     list: Option<PinnedList>,
+    /// The file, if it is pinned in an old revision.
+    text: Option<Vec<u8>>,
     /// Reads the pinned page in the pinned view.
     reader: Reader,
 }
@@ -89,7 +90,8 @@ impl Opened {
         if is_hidden {
             return Err(unknown());
         }
-        Ok(Self { pin, address, list, reader })
+        let text = if address.get("r").is_empty() { None } else { asker.app.store.pinned_text(&id)? };
+        Ok(Self { pin, address, list, text, reader })
     }
 
     /// The short link, or with a `part` such as `/changes` a page below it.

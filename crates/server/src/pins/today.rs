@@ -5,7 +5,7 @@ use refscope_store::{PinnedList, Slot};
 
 use super::address::{self, Address, Kind};
 use super::follow::{Place, Present, text_of};
-use super::live_urls;
+use super::{Opened, live_urls, revision};
 use crate::pages::Link;
 use crate::tree::{self, Entry};
 use crate::{Error, Reader, Result, respond};
@@ -14,13 +14,24 @@ use crate::{Error, Reader, Result, respond};
 pub(super) fn from_page(reader: &Reader) -> Result<Response> {
     let url = address::within_site(reader.params.required("url")?, &reader.app.base_path);
     let address = Address::parse(url)?.at_lines(reader.params.get("lines"));
-    redirect(&address.open(reader, Some(reader.view.id()))?, &address)
+    let then = address.open(reader, Some(reader.view.id()))?;
+    Ok(redirect(reader, follow(&Present::new(&then, reader, None)?, &address)?))
 }
 
-/// `then` has opened `address` in the old view.
-pub(super) fn redirect(then: &Reader, address: &Address) -> Result<Response> {
-    let (address, has_changed) = follow(&Present::new(then, then, None)?, address)?;
-    Ok(respond::redirect(address.url(&live_urls(then)).params(has_changed.then_some(("followed", "changed")))))
+/// `/p/ID/today`. `lines` replaces those that were pinned.
+pub(super) fn from_pin(opened: &Opened, lines: Option<&str>) -> Result<Response> {
+    let (then, address) = (&opened.reader, opened.address.clone().at_lines(lines));
+    let present = Present::new(then, then, None)?;
+    let followed = match (&opened.list, &opened.text) {
+        (Some(list), _) => follow(&present, &lookup(&address, list)?)?,
+        (None, Some(text)) => revision::follow(&present, &address, text)?,
+        (None, None) => follow(&present, &address)?,
+    };
+    Ok(redirect(then, followed))
+}
+
+fn redirect(reader: &Reader, (address, has_changed): (Address, bool)) -> Response {
+    respond::redirect(address.url(&live_urls(reader)).params(has_changed.then_some(("followed", "changed"))))
 }
 
 /// The address by which a pinned list is found in other views.
@@ -37,7 +48,7 @@ pub(super) fn follow(present: &Present, old: &Address) -> Result<(Address, bool)
     let mut address = old.clone().with("rev", present.now.revision());
     address.rename_projects(|name| present.project(name))?;
     let path = old.subject();
-    if matches!(old.kind, Kind::Home | Kind::Search) {
+    if matches!(old.kind, Kind::Home | Kind::Search) || !old.get("r").is_empty() {
         return Ok((address, false));
     }
     let is_by_name = !old.get("name").is_empty();
@@ -46,29 +57,27 @@ pub(super) fn follow(present: &Present, old: &Address) -> Result<(Address, bool)
         _ if is_by_name => return Ok((address.about(&present.path(path)?), false)),
         _ => {
             present.then.locate(path)?;
-            return Ok((address.about(&directory(present, path)?), false));
+            return Ok((address.about(&directory(present, old)?), false));
         }
     };
     let path_of = |slot: Slot| &*present.now.view.file(slot).path;
-    let line = old.get("line").parse().ok().filter(|_| !is_by_name).map(|line: u32| line..=line);
-    let Some(lines) = old.lines().or(line) else {
+    let line = old.get("line").parse().ok().filter(|_| !is_by_name).map(|line: usize| line.saturating_sub(1)..line);
+    let Some(range) = old.range().or(line) else {
         return match present.file(slot)? {
             Some(slot) => Ok((address.about(path_of(slot)), false)),
             None if is_by_name => Ok((address.about(&present.path(path)?), false)),
-            None => Err(gone(present, path)?),
+            None => Err(gone(present, old)?),
         };
     };
-    let range = (*lines.start() as usize).saturating_sub(1)..*lines.end() as usize;
-    let Some(place) = present.lines(slot, range.clone())? else { return Err(gone(present, path)?) };
-    let (first, last) = (place.found.lines.start as u32 + 1, place.found.lines.end as u32);
+    let Some(place) = present.lines(slot, range.clone())? else { return Err(gone(present, old)?) };
     address = address.about(path_of(place.slot));
     if old.kind == Kind::Path {
-        address.set_lines(first..=last);
+        address.set_lines(place.found.numbers());
         return Ok((address, !place.found.is_same));
     }
     let column = column(present, slot, range.start, old.get("column").parse().unwrap_or(1), &place)?;
     let column = column.ok_or_else(|| Error::not_found(format!("That name has gone from its place in {path}.")))?;
-    Ok((address.with("line", first).with("column", column), false))
+    Ok((address.with("line", place.found.numbers().start()).with("column", column), false))
 }
 
 /// Where the name at a column of an old line stands in the line that it was followed to. Columns count from 1.
@@ -92,25 +101,27 @@ fn column(present: &Present, slot: Slot, line: usize, column: usize, place: &Pla
 }
 
 /// A directory that is gone is followed by way of its first files.
-fn directory(present: &Present, path: &str) -> Result<String> {
+fn directory(present: &Present, old: &Address) -> Result<String> {
     const FILES_ASKED: usize = 5;
+    let path = old.subject();
     let same = present.path(path)?;
     if present.now.find(&same).is_some() {
         return Ok(same);
     }
-    if let Some(Entry::Directory(old)) = present.then.find(path) {
-        for slot in old.slots.take(FILES_ASKED) {
-            let rest = &present.then.view.file(slot).path[old.path.len() - 1..];
+    if let Some(Entry::Directory(directory)) = present.then.find(path) {
+        for slot in directory.slots.take(FILES_ASKED) {
+            let rest = &present.then.view.file(slot).path[directory.path.len() - 1..];
             if let Some(moved) = present.file(slot)?.and_then(|new| present.now.view.file(new).path.strip_suffix(rest))
             {
                 return Ok(format!("{moved}/"));
             }
         }
     }
-    Err(gone(present, path)?)
+    Err(gone(present, old)?)
 }
 
-fn gone(present: &Present, path: &str) -> Result<Error> {
+pub(super) fn gone(present: &Present, old: &Address) -> Result<Error> {
+    let path = old.subject();
     let same = present.path(path)?;
     let mut nearest = tree::parent(&same);
     while present.now.find(nearest).is_none() {
@@ -118,7 +129,7 @@ fn gone(present: &Present, path: &str) -> Result<Error> {
     }
     let choices = vec![
         Link::new(format!("Browse {nearest} as it is today"), present.now.urls.xref(nearest)),
-        Link::new("Go back to the snapshot", present.then.urls.xref(path)),
+        Link::new("Go back to the snapshot", present.then.url()),
     ];
     Ok(Error { choices, ..Error::not_found(format!("{path} is gone, and nothing in its project today resembles it.")) })
 }

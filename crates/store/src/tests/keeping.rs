@@ -15,7 +15,7 @@ pub(super) fn list_of(view: &View) -> PinnedList {
 }
 
 pub(super) fn pin(store: &Store, view: &View, list: &PinnedList) -> String {
-    store.add_pin(view, NewPin { address: "/search?refs=a", published: 1, creator: None, list: Some(list) }).unwrap()
+    store.add_pin(view, NewPin { address: "/search?refs=a", list: Some(list), ..NewPin::default() }).unwrap()
 }
 
 fn pin_live(store: &Store) -> String {
@@ -148,7 +148,7 @@ fn a_purge_leaves_no_byte_of_any_version_or_copy() {
 
     assert!(matches!(view.frame_facts(view.frames_of(1).start), Err(Error::Purged)));
     assert!(matches!(view.bytes(1), Err(Error::Purged)));
-    let late = NewPin { address: "/search", published: 1, creator: None, list: Some(&mixed) };
+    let late = NewPin { address: "/search", list: Some(&mixed), ..NewPin::default() };
     assert!(matches!(store.add_pin(&view, late), Err(Error::Purged)));
     let pinned = pinned_view(&store, &mixed_id);
     assert_eq!(Vec::from_iter(pinned.files().iter().map(File::is_purged)), [false, true, false]);

@@ -23,7 +23,7 @@ pub struct Purge {
     pub paths: BTreeSet<String>,
     /// The pinned lists that lose some of their rows.
     pub shortened_pins: Vec<String>,
-    /// The pinned lists that lose all of their rows. They are forgotten, since their queries may quote the file.
+    /// The pins that have nothing else to show. They are forgotten, since their queries may quote the file.
     pub forgotten_pins: Vec<String>,
 }
 
@@ -126,6 +126,7 @@ async fn hide(connection: &mut SqliteConnection, project: &str, path: &str) -> R
     .await?;
     let mut purge = Purge { paths: paths.into_iter().collect(), ..Purge::default() };
     clear_pins(connection, &doomed, &mut purge).await?;
+    forget_pinned_texts(connection, &mut purge).await?;
     sqlx::query("UPDATE generation SET number = number + 1, purges = purges + 1").execute(connection).await?;
     Ok(purge)
 }
@@ -159,6 +160,20 @@ async fn clear_pins(connection: &mut SqliteConnection, doomed: &[Doomed], purge:
                 purge.shortened_pins.push(id);
             }
         }
+    }
+    Ok(())
+}
+
+/// Forgets the pins that keep their own copy of anything purged, by its content or by its path.
+async fn forget_pinned_texts(connection: &mut SqliteConnection, purge: &mut Purge) -> Result<()> {
+    let query = "SELECT pin FROM pin_text WHERE hash IN (SELECT hash FROM purge) OR EXISTS (
+                     SELECT 1 FROM purge JOIN project AS own ON own.id = purge.project
+                     JOIN project AS named ON ifnull(named.successor, named.id) = ifnull(own.successor, own.id)
+                     WHERE instr(pin_text.path || '/', '/' || named.name || '/' || purge.path || '/') = 1)";
+    let pins: Vec<String> = sqlx::query_scalar(query).fetch_all(&mut *connection).await?;
+    for id in pins {
+        forget(connection, &id).await?;
+        purge.forgotten_pins.push(id);
     }
     Ok(())
 }

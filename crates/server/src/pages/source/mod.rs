@@ -43,6 +43,9 @@ pub(crate) fn hides_lines(path: &str) -> bool {
 }
 
 pub(super) fn xref(reader: &Reader) -> Result<Response> {
+    if let Some(page) = crate::pins::kept_revision(reader)? {
+        return Ok(page);
+    }
     if crate::history::is_asked_for(reader) {
         return crate::history::page(reader);
     }
