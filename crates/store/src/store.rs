@@ -15,7 +15,7 @@ use crate::old_views::OldViews;
 use crate::view::Caches;
 use crate::{Error, Result, View, Writer};
 
-static MIGRATOR: Migrator = sqlx::migrate!();
+pub(crate) static MIGRATOR: Migrator = sqlx::migrate!();
 
 /// With the generation that it was loaded in.
 type LiveView = (i64, Arc<View>);

@@ -1,6 +1,7 @@
 //! Permalinks, and the commands that look after them.
 
 mod following;
+mod format_1;
 mod keeping;
 mod upkeep;
 

@@ -249,3 +249,13 @@ fn a_check_names_what_is_damaged() {
         assert!(store.check().unwrap().index_fault.is_some() && store.needs_rebuild(), "{damage}");
     }
 }
+
+/// An upgrade refuses a record whose earlier migrations differ from ours by a byte, even in a comment.
+#[test]
+fn released_migrations_are_never_edited() {
+    let directory = TempDir::new().unwrap();
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/format-1/record.sqlite");
+    std::fs::copy(fixture, store::record_path(directory.path())).unwrap();
+    let upgrade = Store::open(&directory).unwrap().record.run(async |record| Ok(store::MIGRATOR.run(record).await));
+    upgrade.unwrap().unwrap();
+}
