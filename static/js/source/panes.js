@@ -1,6 +1,6 @@
 // The tree and the outline are columns in a wide window, where the choice is remembered, and drawers in a narrow one.
 
-import { tool } from "../dom.js";
+import { find, tool } from "../dom.js";
 import { bind } from "../keys.js";
 import { setPreference } from "../preferences.js";
 
@@ -55,8 +55,9 @@ export class Pane {
   }
 
   toggle() {
-    // The references take the outline's column while they are open.
-    const isDrawer = narrow.matches || (this.#name === "outline" && "references" in root.dataset);
+    // References and blame each need the room of the outline's column.
+    const hasColumn = this.#name === "tree" || (find(".workspace[data-outline]") && !root.dataset.references);
+    const isDrawer = narrow.matches || !hasColumn;
     if (root.dataset.drawer === this.#name) delete root.dataset.drawer;
     else if (isDrawer) root.dataset.drawer = this.#name;
     else setPreference(this.#name, this.#isShown ? "off" : "on");
