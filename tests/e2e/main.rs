@@ -5,6 +5,7 @@ mod harness;
 mod api;
 mod history;
 mod indexing;
+mod languages;
 mod pages;
 mod permalinks;
 mod portal;

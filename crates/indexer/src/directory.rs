@@ -8,6 +8,7 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use refscope_store::{Content, NewSnapshot, Preparer, Stamp, Stamps};
+use refscope_syntax::Attributes;
 
 use crate::plan::{Plan, Read, Unread};
 use crate::walk::{self, Found};
@@ -27,11 +28,15 @@ pub(crate) fn plan(source: &Source, data: &Path, known: &Stamps, progress: &Prog
         ..NewSnapshot::default()
     };
     let mut plan = Plan { nested: listing.nested, ..Plan::new(snapshot, listing.notices) };
+    plan.set_languages(&source.options.languages);
+    for found in listing.files.iter().filter(|found| Attributes::is_file(&found.path) && found.metadata.is_file()) {
+        plan.add_attributes(&found.path, found.metadata.len(), || std::fs::read(&found.on_disk).ok());
+    }
     for Found { path, on_disk, metadata } in listing.files {
         let is_settled = metadata.ctime().abs_diff(now) > TIME_GRAIN_SECONDS;
         let stamp = is_settled.then(|| stamp(&on_disk, &metadata));
         let (size, modified, max_size) = (metadata.len(), metadata.mtime(), source.options.max_file_size);
-        let file = Unread { path, on_disk, size, modified, stamp, max_size };
+        let file = Unread { path, on_disk, size, modified, stamp, max_size, language: None };
         if metadata.is_file() {
             plan.consider(file, known);
         } else if metadata.is_symlink() {
@@ -57,7 +62,7 @@ fn stamp(path: &Path, metadata: &Metadata) -> Stamp {
 pub(crate) fn read(file: &Unread, preparer: &Preparer) -> Result<Read, Error> {
     Ok(match bytes_of(file) {
         Ok(bytes) if bytes.len() as u64 > file.max_size.as_u64() => Read::TooLarge,
-        Ok(bytes) => Read::Prepared { prepared: preparer.prepare(&file.path, &bytes)?, size: bytes.len() as u64 },
+        Ok(bytes) => Read::Prepared { prepared: file.prepare(preparer, &bytes)?, size: bytes.len() as u64 },
         Err(cause) => Read::Failed(cause),
     })
 }

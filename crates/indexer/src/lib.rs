@@ -2,10 +2,12 @@
 //!
 //! A run costs what changed, holds a bounded amount of text at a time, and publishes whole or not at all.
 
+mod ctags;
 mod directory;
 mod error;
 mod exclusions;
 mod history;
+mod languages;
 mod pipeline;
 mod plan;
 mod progress;
@@ -17,6 +19,7 @@ mod walk;
 
 pub use error::{Error, SourceError};
 pub use exclusions::Exclusions;
+pub use languages::LanguageRule;
 pub use progress::{Phase, Progress, Status};
 pub use report::{Failure, Notice, ProjectReport, Report};
 pub use run::index;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use refscope_store::{Content, NewFile, NewSnapshot, Prepared, Stamp, Stamps, Writer};
+use refscope_syntax::{Attributes, Language};
 
 use crate::{Error, Notice};
 
@@ -15,6 +16,7 @@ pub(crate) struct Plan {
     pub(crate) notices: Vec<Notice>,
     /// How many of the files stand in the snapshot only with the error that reading them gave.
     pub(crate) unreadable: usize,
+    pub(crate) attributes: Attributes,
     /// The directories that are repositories of their own, each ending in a slash.
     pub(crate) nested: Vec<String>,
 }
@@ -28,6 +30,8 @@ pub(crate) struct Unread {
     /// `None` if the file could change again without changing its stamp.
     pub(crate) stamp: Option<Stamp>,
     pub(crate) max_size: ByteSize,
+    /// What it is to be read as, if that is not left to detection.
+    pub(crate) language: Option<Language>,
 }
 
 /// What came of reading a file.
@@ -39,11 +43,23 @@ pub(crate) enum Read {
 
 impl Plan {
     pub(crate) fn new(snapshot: NewSnapshot, notices: Vec<Notice>) -> Self {
-        Self { snapshot, unread: Vec::new(), stamps: Stamps::default(), notices, unreadable: 0, nested: Vec::new() }
+        Self {
+            snapshot,
+            unread: Vec::new(),
+            stamps: Stamps::default(),
+            notices,
+            unreadable: 0,
+            attributes: Attributes::default(),
+            nested: Vec::new(),
+        }
     }
 
     /// Settles a file from its size or its stamp, or else queues it to be read.
-    pub(crate) fn consider(&mut self, file: Unread, known: &Stamps) {
+    pub(crate) fn consider(&mut self, mut file: Unread, known: &Stamps) {
+        if let Some(language) = self.attributes.of(&file.path).language {
+            file.language = Some(language);
+            file.stamp = file.stamp.map(|stamp| stamp.and(language.name().as_bytes()));
+        }
         if file.size > file.max_size.as_u64() {
             return self.skip_for_size(file);
         }

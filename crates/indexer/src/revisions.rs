@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use globset::GlobBuilder;
 use refscope_store::{Content, NewSnapshot, Snapshot, Stamp, Stamps, View, Writer};
+use refscope_syntax::Attributes;
 use refscope_vcs::{EntryKind, ObjectId, Ref, RefKind, Repository};
 use rustc_hash::FxHashMap;
 
@@ -86,8 +87,9 @@ fn read_all(source: &Source, live: &View, writer: &mut Writer, progress: &Progre
     for (revision, commit) in wanted {
         // It stands for the revision as a whole, and lets a later run skip even the listing.
         let options = format!(
-            "{:?} {} {}",
+            "{:?} {:?} {} {}",
             source.options.exclude,
+            source.options.languages,
             source.options.max_file_size.as_u64(),
             reading.root.display()
         );
@@ -175,9 +177,14 @@ impl Reading<'_> {
         let mut plan = Plan::new(snapshot, Vec::new());
         let (modified, max_size) = (self.repository.commit(commit)?.committer.time, self.source.options.max_file_size);
         let (mut blobs, mut links) = (FxHashMap::default(), Vec::new());
-        for entry in
-            self.repository.files(commit)?.into_iter().filter(|entry| !self.exclusions.hides(&entry.path, false))
-        {
+        let mut entries = self.repository.files(commit)?;
+        entries.retain(|entry| !self.exclusions.hides(&entry.path, false));
+        plan.set_languages(&self.source.options.languages);
+        let is_regular = |kind| !matches!(kind, EntryKind::Link | EntryKind::Submodule);
+        for entry in entries.iter().filter(|entry| Attributes::is_file(&entry.path) && is_regular(entry.kind)) {
+            plan.add_attributes(&entry.path, entry.size, || self.repository.blobs(&[&entry.id]).ok()?.next()?.ok());
+        }
+        for entry in entries {
             let is_odd = entry.path.split('/').any(|name| matches!(name, "" | "." | ".." | ".git"));
             let refusal = match entry.kind {
                 EntryKind::Submodule => Some("it is a submodule, whose files are in another repository"),
@@ -192,8 +199,15 @@ impl Reading<'_> {
             }
             let stamp = Some(Stamp::of(&[entry.path.as_bytes(), entry.id.as_str().as_bytes()]));
             blobs.insert(entry.path.clone(), entry.id);
-            let file =
-                Unread { path: entry.path, on_disk: PathBuf::new(), size: entry.size, modified, stamp, max_size };
+            let file = Unread {
+                path: entry.path,
+                on_disk: PathBuf::new(),
+                size: entry.size,
+                modified,
+                stamp,
+                max_size,
+                language: None,
+            };
             if entry.kind == EntryKind::Link && file.size <= max_size.as_u64() {
                 links.push(file);
             } else {
@@ -210,7 +224,7 @@ impl Reading<'_> {
         let jobs = self.repository.blobs(&ids(&unread))?.zip(unread).map(|(bytes, file)| (file.size, (file, bytes)));
         let preparer = self.writer.preparer();
         let prepare = |(file, bytes): (Unread, refscope_vcs::Result<Vec<u8>>)| {
-            Ok((Read::Prepared { prepared: preparer.prepare(&file.path, &bytes?)?, size: file.size }, file))
+            Ok((Read::Prepared { prepared: file.prepare(&preparer, &bytes?)?, size: file.size }, file))
         };
         pipeline::run(jobs, prepare, |(read, file)| {
             self.progress.advance(&self.source.name, 1, file.size);

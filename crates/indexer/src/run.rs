@@ -20,7 +20,7 @@ pub fn index(store: &Store, sources: &[Source], progress: &Progress) -> Result<R
     let writer = match store.writer() {
         // A server needs no lock, and no right to write, for an index that is whole.
         Err(_) if sources.is_empty() && !store.needs_rebuild() => return Ok(Report::default()),
-        writer => writer?,
+        writer => writer?.analysing_with(crate::ctags::analyse_with_ctags),
     };
     let outcome = Run { store, writer, progress, report: Report::default() }.complete(sources);
     progress.begin(Phase::Idle, 0, 0);

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use refscope_store::Store;
 use rustc_hash::FxHashMap;
 
-use crate::{Error, SourceError};
+use crate::{Error, LanguageRule, SourceError};
 
 /// Which files of a directory belong to its project.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +20,8 @@ pub struct Options {
     pub max_file_size: ByteSize,
     /// Patterns of the branches and tags to index beside the default revision.
     pub refs: Vec<String>,
+    /// What to read files as, whatever is detected. The last that matches wins.
+    pub languages: Vec<LanguageRule>,
 }
 
 impl Options {
@@ -29,7 +31,13 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { no_ignore: false, exclude: Vec::new(), max_file_size: ByteSize::mib(64), refs: Vec::new() }
+        Self {
+            no_ignore: false,
+            exclude: Vec::new(),
+            max_file_size: ByteSize::mib(64),
+            refs: Vec::new(),
+            languages: Vec::new(),
+        }
     }
 }
 

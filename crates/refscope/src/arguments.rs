@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use bytesize::ByteSize;
-use refscope_indexer::{Error, Options, Source};
+use refscope_indexer::{Error, LanguageRule, Options, Source};
 use refscope_store::Store;
 
 use crate::config::Config;
@@ -75,6 +75,9 @@ pub(crate) struct Sources {
     /// Keep unpinned old snapshots this long; the data directory remembers it [default: 14]
     #[arg(long, value_name = "DAYS")]
     keep_days: Option<u16>,
+    /// Read the files that match as that language, such as '*.inc=PHP'; may be repeated
+    #[arg(long = "language", value_name = "GLOB=LANGUAGE")]
+    languages: Vec<LanguageRule>,
 }
 
 impl Sources {
@@ -112,6 +115,7 @@ impl Sources {
         options.exclude.extend(self.exclude.iter().cloned());
         options.max_file_size = self.max_file_size.unwrap_or(options.max_file_size);
         options.refs.extend(self.refs.iter().cloned());
+        options.languages.extend(self.languages.iter().cloned());
         options
     }
 }

@@ -1,8 +1,9 @@
-//! Tells tests, generated files and vendored code by their paths. Results put them last.
+//! Tells tests, generated files and vendored code by their paths and by `.gitattributes`. Results put them last.
 
 use std::sync::Arc;
 
-use refscope_store::View;
+use refscope_store::{Slot, Snapshot, View};
+use refscope_syntax::Attributes;
 use roaring::RoaringBitmap;
 
 const TEST_WORDS: &[&str] =
@@ -41,9 +42,26 @@ impl Aside {
                     files.insert(slot);
                 }
             }
+            files.extend(view.snapshots().iter().flat_map(|snapshot| set_aside_by_attributes(view, snapshot)));
             Self(files)
         })
     }
+}
+
+/// A file of attributes that cannot be read only leaves the order as it was.
+fn set_aside_by_attributes(view: &View, snapshot: &Snapshot) -> Vec<Slot> {
+    const LARGEST_ATTRIBUTES_BYTES: u64 = 1 << 20;
+    let path = |slot| &view.file(slot).path[snapshot.project.len() + 2..];
+    let mut attributes = Attributes::default();
+    let is_read = |&slot: &Slot| Attributes::is_file(path(slot)) && view.file(slot).size <= LARGEST_ATTRIBUTES_BYTES;
+    for slot in snapshot.slots.clone().filter(is_read) {
+        attributes.add(path(slot), &String::from_utf8_lossy(&view.bytes(slot).unwrap_or_default()));
+    }
+    let is_aside = |&slot: &Slot| {
+        let set = attributes.of(path(slot));
+        set.is_generated || set.is_vendored
+    };
+    snapshot.slots.clone().filter(is_aside).collect()
 }
 
 fn has_test_word(name: &str) -> bool {

@@ -70,7 +70,11 @@ impl Writer {
         };
         let known = store.record.read(async |connection| Known::load(connection, indexed.clone()).await)?;
         let mut writer = Self {
-            preparer: Preparer { known: Arc::new(Mutex::new(known)), record: store.record.clone() },
+            preparer: Preparer {
+                known: Arc::new(Mutex::new(known)),
+                record: store.record.clone(),
+                analyse: refscope_syntax::analyse,
+            },
             store,
             derived,
             indexed,
@@ -82,6 +86,15 @@ impl Writer {
         };
         writer.drop_what_is_ahead(present)?;
         Ok(writer)
+    }
+
+    /// Has facts come from `analyse` in place of [`refscope_syntax::analyse`].
+    pub fn analysing_with(
+        mut self,
+        analyse: fn(refscope_syntax::Language, &refscope_syntax::Text) -> refscope_syntax::Facts,
+    ) -> Self {
+        self.preparer.analyse = analyse;
+        self
     }
 
     /// What the analysing threads use.

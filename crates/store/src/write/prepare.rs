@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sqlx::SqliteConnection;
 use tantivy::TantivyDocument;
 
-use refscope_syntax::{Language, Text, analyse};
+use refscope_syntax::{Facts, Language, Text};
 
 use crate::catalog::{blob_bytes, stored_language};
 use crate::codec::{compress, pack, row_id};
@@ -92,6 +92,7 @@ impl Known {
 pub struct Preparer {
     pub(super) known: Arc<Mutex<Known>>,
     pub(super) record: Arc<Database>,
+    pub(super) analyse: fn(Language, &Text) -> Facts,
 }
 
 /// A file that is ready to be written. Each must reach the writer: its copies rely on it.
@@ -162,7 +163,7 @@ impl Preparer {
         if !is_ours {
             return Ok(Prepared { document, work: None });
         }
-        let mut work = Work::analyse(document, blob, language, &text)?;
+        let mut work = Work::analyse(self, document, blob, language, &text)?;
         if is_new_blob {
             let frames = text.frames().iter().zip(0..).map(|(span, number)| {
                 Ok((row_id(blob, number), span.lines.start, compress(&bytes[span.bytes.clone()])?))
@@ -188,13 +189,19 @@ impl Preparer {
         if blake3::hash(&bytes) != hash {
             return Err(Error::Damaged(format!("the text of blob {blob} does not match its hash")));
         }
-        Ok(Prepared { document, work: Some(Work::analyse(document, blob, language, &Text::decode(&bytes))?) })
+        Ok(Prepared { document, work: Some(Work::analyse(self, document, blob, language, &Text::decode(&bytes))?) })
     }
 }
 
 impl Work {
-    fn analyse(document: DocumentId, blob: u32, language: Language, text: &Text) -> Result<Box<Self>> {
-        let facts = analyse(language, text);
+    fn analyse(
+        preparer: &Preparer,
+        document: DocumentId,
+        blob: u32,
+        language: Language,
+        text: &Text,
+    ) -> Result<Box<Self>> {
+        let facts = (preparer.analyse)(language, text);
         let entries = text_index::entries(document, language, text, &facts);
         let summary = Summary {
             first_lines: text.frames().iter().map(|span| span.lines.start).collect(),

@@ -22,6 +22,11 @@ impl Stamp {
         hasher.finalize_xof().fill(&mut stamp);
         Self(stamp)
     }
+
+    /// Digests one more piece of evidence.
+    pub fn and(self, evidence: &[u8]) -> Self {
+        Self::of(&[&self.0, evidence])
+    }
 }
 
 /// The document that each stamp stands for.

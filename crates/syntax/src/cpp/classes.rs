@@ -29,7 +29,10 @@ impl Reader<'_, '_> {
         let mut index = keyword + 1 + usize::from(is_enum && self.kind_at(keyword + 1) == Tok::Class);
         let mut names = Vec::new();
         while names.len() < MOST_NAMES {
-            let is_annotation = self.is_attribute_shaped(index) && self.kind_at(index + 1) == Tok::OpenParen;
+            // After the type's own name, it is a function that returns the type.
+            let is_annotation = self.is_attribute_shaped(index)
+                && self.kind_at(index + 1) == Tok::OpenParen
+                && names.iter().all(|&name| self.is_attribute_shaped(name));
             index = match self.kind_at(index) {
                 Tok::Name if is_annotation && !self.is_pointer_group(index + 1) => self.after(index + 1),
                 Tok::Name if !names.is_empty() && self.text_at(index) == "final" => index + 1,

@@ -118,6 +118,8 @@ impl<'a> Reader<'_, 'a> {
         }
         self.add_expansions(callee);
         if self.holds_statements(self.inside(open)) {
+            // Left unread, it would be taken for a call, and what it holds for locals.
+            self.use_name(callee, Lookup::Plain);
             self.within(self.inside(open), Self::declarations);
         }
     }

@@ -35,7 +35,7 @@ impl Reader<'_, '_> {
         let flags = if is_function_like { Flags::FUNCTION_LIKE } else { Flags::default() };
         let symbol = self.add_symbol(NewSymbol { flags, ..self.named(0, Kind::Macro) });
         if !is_function_like {
-            return;
+            return self.macro_statements(1);
         }
         let mut parameters = Vec::new();
         for token in self.inside(1) {
@@ -46,6 +46,14 @@ impl Reader<'_, '_> {
             }
         }
         self.learn_templates(symbol, &parameters);
+        self.macro_statements(self.after(1));
+    }
+
+    /// Reads a body that is `do { … } while (0)` or `({ … })`, which can only stand in a function.
+    fn macro_statements(&mut self, body: usize) {
+        if matches!(self.text_at(body), "do" | "(") && self.kind_at(body + 1) == Tok::OpenBrace {
+            self.within(self.inside(body + 1), Self::block);
+        }
     }
 
     fn learn_templates(&mut self, symbol: SymbolId, parameters: &[&str]) {

@@ -161,7 +161,25 @@ impl Reader<'_, '_> {
         let ty = names.first().map(|&first| self.use_name(first, Lookup::Plain));
         let head = NewSymbol::new(&name, Kind::Function, self.offset(callee), self.parent);
         let symbol = self.add_symbol(NewSymbol { flags: Flags::MACRO_HEADED, ty, ..head });
+        self.listed_parameters(pieces.get(1..).unwrap_or_default());
         self.function_body(symbol, &name, callee);
+    }
+
+    /// Declares the parameters of a macro head that lists types and names in turn, as `CALL(read, int, file)` does.
+    fn listed_parameters(&mut self, pieces: &[std::ops::Range<usize>]) {
+        let is_type = |piece: &std::ops::Range<usize>| self.kind_at(piece.start).starts_type();
+        let is_pair = |pair: &[_]| matches!(pair, [_, name] if self.is_lone_name(name));
+        if !pieces.chunks(2).all(is_pair) || !pieces.iter().any(is_type) {
+            return;
+        }
+        let mut parameters = Vec::new();
+        for pair in pieces.chunks(2) {
+            let ty = self.within(pair[0].clone(), Self::type_name);
+            let (name, ty) = (Some(self.take_name(pair[1].start)), self.or_unknown(ty));
+            parameters.push(Parameter { name, ty, has_default: false });
+        }
+        let mut declarator = Declarator { parameters: Some(parameters), ..Declarator::default() };
+        self.declare_parameters(&mut declarator, Some(self.offset(self.inside(self.at).end)));
     }
 
     fn function_body(&mut self, function: SymbolId, name: &str, name_token: usize) {

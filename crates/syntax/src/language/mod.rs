@@ -20,6 +20,22 @@ use table::{ROWS, Row};
 
 pub(crate) static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
 
+/// Extensions that syntect lacks or takes for something else, each with its language.
+const MORE_EXTENSIONS: &[(&str, &str)] = &[
+    ("Ada", "ada"),
+    ("Basic", "bas vb vbs frm ctl"),
+    ("Clojure", "cljx"),
+    ("Eiffel", "e"),
+    ("Fortran (Modern)", "f15"),
+    ("Haskell", "hsc"),
+    ("Lex", "l lex"),
+    ("M4", "m4"),
+    ("Perl", "plx ph"),
+    ("SQL", "pls pks pkb pck pld plb"),
+    ("Tcl", "tm tk wish exp tclx itcl itk"),
+    ("Yacc", "y yacc"),
+];
+
 /// A language, known by the name that is stored with each file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Language(&'static str);
@@ -60,7 +76,8 @@ impl Language {
 
     fn from_extension(extension: &str) -> Option<Self> {
         let own = ROWS.iter().find(|row| row.extensions.split(' ').any(|listed| listed == extension));
-        own.map(|row| Self(row.name)).or_else(|| Self::of_syntect_extension(extension))
+        let more = || MORE_EXTENSIONS.iter().find(|row| row.1.split(' ').any(|listed| listed == extension));
+        own.map(|row| row.name).or_else(|| Some(more()?.0)).map(Self).or_else(|| Self::of_syntect_extension(extension))
     }
 
     /// The language with this name, in any case.
@@ -68,6 +85,7 @@ impl Language {
         let is_named = |language: &Self| language.0.eq_ignore_ascii_case(name);
         Self::own(name)
             .or_else(|| [Self::TEXT, Self::BINARY].into_iter().find(is_named))
+            .or_else(|| MORE_EXTENSIONS.iter().map(|row| Self(row.0)).find(is_named))
             .or_else(|| SYNTAXES.syntaxes().iter().map(|syntax| Self(&syntax.name)).find(is_named))
     }
 

@@ -70,7 +70,7 @@ macro_rules! grammar {
     };
 }
 
-const CPP_EXTENSIONS: &str = "cpp cc cxx c++ cp cppm ixx h hh hpp hxx h++ inc inl ipp tcc txx tpp def cu cuh hip";
+const CPP_EXTENSIONS: &str = "cpp cc cxx c++ cp cppm ixx h hh hpp hxx h++ inc inl ipp tcc txx tpp def cu cuh hip clcpp";
 const SCRIPT_FILES: &str = "* *.ts *.tsx *.js *.jsx *.mjs *.cjs *.d.ts */index.ts */index.tsx */index.js */index.jsx";
 
 use Analyser::Lexer;

@@ -267,3 +267,17 @@ fn a_specialisation_keeps_its_arguments() {
          tparam Traits::Small -> True",
     );
 }
+
+#[test]
+fn a_reserved_name_after_a_tag_is_a_function() {
+    check_outline(
+        "a.c",
+        "static enum mode __init __pick(void) { int best§(local); }",
+        "function __pick -> mode [static]",
+    );
+}
+
+#[test]
+fn a_macro_can_wrap_members() {
+    check("a.c", "struct packet { group(head, int kind§(member); int size§(member);); };");
+}

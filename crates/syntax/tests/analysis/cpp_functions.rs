@@ -99,3 +99,14 @@ fn a_local_class_is_declared_in_its_function() {
 fn an_error_costs_only_its_function() {
     check("a.cpp", "void f() {\n  if (a {\n    use(;\n}\n\nvoid g§(function)(int x§1) {\n  use(x§1§[g]);\n}\n");
 }
+
+#[test]
+fn a_macro_has_locals() {
+    check("a.c", "#define SWAP(a§1, b) do { int old§2§(local) = a§1; b = old§2; } while (0)\nint y = old§0;");
+    check("a.c", "#define NEXT ({ typeof(at) old§1 = at++; old§1; })");
+}
+
+#[test]
+fn a_macro_head_can_list_parameters() {
+    check("a.c", "CALL2(read, int, file§1§(argument), char __user *, to§2) { return copy(file§1, to§2§[read]); }");
+}
