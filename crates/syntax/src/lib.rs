@@ -36,9 +36,7 @@ pub fn analyse(language: Language, text: &Text) -> Facts {
             read(&mut builder);
             Ok(())
         }
-        Some(Analyser::Grammar(grammar)) => {
-            parsed::read(&mut builder, grammar, language.linkage() == Linkage::Packages)
-        }
+        Some(Analyser::Grammar(grammar)) => parsed::read(&mut builder, grammar),
         None => Ok(()),
     }));
     if let Err(shortfall) = outcome.unwrap_or(Err(Shortfall::Panicked)) {

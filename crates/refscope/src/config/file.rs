@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use refscope_indexer::LanguageRule;
 use refscope_server::{PublicUrl, Rule};
 use serde::Deserialize;
 use toml::Spanned;
@@ -21,6 +22,7 @@ pub(crate) struct File {
     pub(super) hosts: Vec<String>,
     pub(super) sources: Vec<PathBuf>,
     pub(super) exclude: Vec<String>,
+    pub(super) languages: Vec<Parsed<LanguageRule>>,
     pub(super) no_ignore: bool,
     pub(super) max_file_size: Option<Parsed<FileSize>>,
     pub(super) project: Vec<Project>,
@@ -37,6 +39,8 @@ pub(crate) struct Project {
     pub(super) allow: Option<Spanned<Rules>>,
     #[serde(default)]
     pub(super) exclude: Vec<String>,
+    #[serde(default)]
+    pub(super) languages: Vec<Parsed<LanguageRule>>,
     pub(super) no_ignore: Option<bool>,
     pub(super) max_file_size: Option<Parsed<FileSize>>,
 }

@@ -46,6 +46,7 @@ impl Config {
     pub(crate) fn options(&self) -> Options {
         let mut options =
             Options { no_ignore: self.file.no_ignore, exclude: self.file.exclude.clone(), ..Options::default() };
+        options.languages.extend(self.file.languages.iter().map(|rule| rule.0.clone()));
         options.max_file_size = self.file.max_file_size.as_ref().map_or(options.max_file_size, |size| size.0.0);
         options
     }
@@ -57,6 +58,7 @@ impl Config {
                 Source::new(project.name.get_ref(), self.resolve(&project.path.clone().unwrap_or_default()))?;
             source.options = common.clone();
             source.options.exclude.extend(project.exclude.iter().cloned());
+            source.options.languages.extend(project.languages.iter().map(|rule| rule.0.clone()));
             source.options.no_ignore = project.no_ignore.unwrap_or(common.no_ignore);
             source.options.max_file_size = project.max_file_size.as_ref().map_or(common.max_file_size, |size| size.0.0);
             Ok(source)

@@ -76,9 +76,9 @@ impl Project<'_> {
         let nearest = |slots: &mut dyn Iterator<Item = Slot>| slots.max_by_key(|&slot| self.nearness(slot, from));
         if !written.ends_with('/') {
             let namesakes = self.files_named(path.rsplit('/').next().unwrap_or_default()).iter().copied();
-            return Vec::from_iter(nearest(
-                &mut namesakes.filter(|&slot| slot != from && self.path(slot).ends_with(&path)),
-            ));
+            let is_rooted = |slot| !start.is_empty() || !path.ends_with(".py") || self.is_import_root(slot, &path);
+            let fits = |&slot: &Slot| slot != from && self.path(slot).ends_with(&path) && is_rooted(slot);
+            return Vec::from_iter(nearest(&mut namesakes.filter(fits)));
         }
         let is_inside = |&slot: &Slot| {
             directory(self.path(slot)).trim_end_matches('/').ends_with(&path) && self.are_related(from, slot)
@@ -87,10 +87,20 @@ impl Project<'_> {
     }
 
     /// The files of one language in a file's directory.
-    fn siblings(&self, slot: Slot) -> Vec<Slot> {
+    pub(super) fn siblings(&self, slot: Slot) -> Vec<Slot> {
         let (view, own) = (self.view(), directory(self.path(slot)));
         let under = view.slots_under(view.snapshot_of(slot), own);
         under.filter(|&other| directory(self.path(other)) == own && self.are_related(slot, other)).collect()
+    }
+
+    pub(super) fn is_in_directory_module(&self, slot: Slot) -> bool {
+        self.view().file(slot).language.name() == "Go"
+    }
+
+    /// Whether an absolute import can start where `path` does in `file`. Python's never starts inside a package.
+    fn is_import_root(&self, file: Slot, path: &str) -> bool {
+        let root = self.path(file).strip_suffix(path).unwrap_or_default();
+        self.view().find(self.view().snapshot_of(file), &format!("{root}/__init__.py")).is_none()
     }
 
     /// The files whose names a file can use.
@@ -105,7 +115,7 @@ impl Project<'_> {
             Linkage::Includes => self.include_closure(slot),
             Linkage::Packages => self.library.slots.clone().filter(|&other| self.are_related(slot, other)).collect(),
             // Where a module is a directory, its files see each other.
-            Linkage::Modules if matches!(language.module_files("a").last(), Some(ModuleFile::Anywhere(path)) if path.ends_with('/')) => {
+            Linkage::Modules if self.is_in_directory_module(slot) => {
                 imported().into_iter().chain(self.siblings(slot)).collect()
             }
             Linkage::Modules | Linkage::Files => imported(),
@@ -162,11 +172,22 @@ impl Project<'_> {
     /// Each file that includes `slot`, with the line.
     pub(super) fn includers(&self, slot: Slot) -> Vec<(Slot, u32)> {
         let name = self.view().file(slot).name();
-        let candidates = self.declaring(Declared::IncludeOf(name));
+        let is_by_name = self.view().file(slot).language.linkage() == Linkage::Includes;
+        // A module is written in many ways, so each file of its language is asked.
+        let candidates = match is_by_name {
+            true => self.declaring(Declared::IncludeOf(name)),
+            false => self
+                .library
+                .slots
+                .clone()
+                .filter(|&other| self.view().file(other).language.is_analysed() && self.are_related(other, slot))
+                .collect(),
+        };
         let mut includers = Vec::new();
         for (&from, summary) in candidates.iter().zip(self.read(self.view().summaries(&candidates))) {
-            let means_it =
-                |include: &&Include| include.path.ends_with(name) && self.included(from, include).contains(&slot);
+            let means_it = |include: &&Include| {
+                (!is_by_name || include.path.ends_with(name)) && self.included(from, include).contains(&slot)
+            };
             includers.extend(summary.includes.iter().filter(means_it).map(|include| (from, include.line)));
         }
         includers

@@ -27,8 +27,7 @@ impl Reader<'_, '_> {
 
     fn parse_statements(&mut self) -> Vec<Found> {
         let skeleton = self.skeleton();
-        // Every declaration and label has one of these, and most small functions have none.
-        if !["a a", "a*", "a&", "a:"].iter().any(|sign| skeleton.text[1..].contains(sign)) {
+        if !skeleton.may_declare() {
             return Vec::new();
         }
         statements::find(&skeleton, self.file.deadline).unwrap_or_else(|| {

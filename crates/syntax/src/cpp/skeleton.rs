@@ -2,7 +2,8 @@
 //!
 //! Only the grammar of statements is asked of the parser: which ones declare, and how far each scope
 //! reaches. So names become `a`, and arguments, initialisers and lambdas become `0`. That leaves
-//! about a fifth of the tokens, and takes away the macros that would be syntax errors.
+//! about a fifth of the tokens, and takes away the macros that would be syntax errors. A statement
+//! or block that cannot declare anything is then left out.
 
 use super::reader::Reader;
 use super::shapes::Context;
@@ -13,11 +14,65 @@ pub(super) struct Skeleton {
     pub(super) text: String,
     /// For each byte of the text, the first token that it stands for.
     tokens: Vec<u32>,
+    /// The end of the last text that could be a declaration or a label.
+    last_sign: usize,
+    statement_start: usize,
+    /// For each open block, where its statement starts and where its contents do.
+    blocks: Vec<(usize, usize)>,
+    is_in_header: bool,
 }
+
+/// Every declaration and label has one of these.
+const SIGNS: [&[u8]; 4] = [b"a a", b"a*", b"a&", b"a:"];
+const HEAD: &str = "a a(){";
 
 impl Skeleton {
     pub(super) fn token_at(&self, offset: usize) -> usize {
         self.tokens[offset.min(self.tokens.len() - 1)] as usize
+    }
+
+    pub(super) fn may_declare(&self) -> bool {
+        self.last_sign > HEAD.len()
+    }
+
+    /// Adds a piece, and takes back the statement that it ends if that neither declares nor `goes_on`.
+    fn add(&mut self, piece: &str, token: usize, goes_on: bool) {
+        if piece == "}"
+            && let Some((statement, contents)) = self.blocks.pop()
+        {
+            self.cut(contents);
+            self.statement_start = statement;
+        }
+        let from = self.text.len().saturating_sub(1);
+        self.push(piece, token);
+        let added = &self.text.as_bytes()[from..];
+        if (0..added.len()).any(|start| SIGNS.iter().any(|sign| added[start..].starts_with(sign))) {
+            self.last_sign = self.text.len();
+        }
+        match piece.as_bytes() {
+            [.., b'('] => self.is_in_header = true,
+            b") " => self.is_in_header = false,
+            b"{" => {
+                self.blocks.push((self.statement_start, self.text.len()));
+                self.statement_start = self.text.len();
+            }
+            [.., b';' | b'}'] if !self.is_in_header => {
+                let statement = &self.text[self.statement_start..];
+                if !goes_on && !["else", "while", "catch"].iter().any(|sequel| statement.starts_with(sequel)) {
+                    self.cut(self.statement_start);
+                }
+                self.statement_start = self.text.len();
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes back the text from `start`, unless it may declare.
+    fn cut(&mut self, start: usize) {
+        if self.last_sign <= start {
+            self.text.truncate(start);
+            self.tokens.truncate(start);
+        }
     }
 
     fn push(&mut self, piece: &str, token: usize) {
@@ -44,15 +99,15 @@ impl Skeleton {
 impl<'a> Reader<'_, 'a> {
     /// The skeleton of all that is left, as the body of a function.
     pub(super) fn skeleton(&self) -> Skeleton {
-        let mut skeleton = Skeleton::default();
-        skeleton.push("a a(){", self.at);
+        let mut skeleton = Skeleton { statement_start: HEAD.len(), ..Skeleton::default() };
+        skeleton.push(HEAD, self.at);
         let (mut index, mut first) = (self.at, self.at);
         while index < self.end {
             let (piece, next) = self.abridge(index, &skeleton);
             index = next;
             // What is left out belongs to what follows, so a statement still starts at its `static`.
             if !piece.is_empty() {
-                skeleton.push(piece, first);
+                skeleton.add(piece, first, matches!(self.text_at(index), "else" | "while" | "catch"));
                 first = index;
             }
         }

@@ -23,6 +23,12 @@ impl Language {
                     dots => (Some(format!("./{}{path}", "../".repeat(dots - 1))), Vec::new()),
                 }
             }
+            "Rust" if matches!(module.split("::").next(), Some("std" | "core" | "alloc")) => return Vec::new(),
+            "Rust" if matches!(module, "crate" | "super") => {
+                let parent = (module == "super").then(|| ModuleFile::Beside("mod.rs".into()));
+                let roots = ["src/lib.rs", "src/main.rs"].map(|root| ModuleFile::Anywhere(root.into()));
+                return parent.into_iter().chain(roots).collect();
+            }
             // A crate's root and a path's first names are not in the file's own path, so each shorter end is tried.
             "Rust" => {
                 let names = module.split("::").filter(|name| !matches!(*name, "crate" | "self" | "super"));
@@ -39,6 +45,16 @@ impl Language {
         let files = |stem: String| patterns().map(move |pattern| pattern.replace('*', stem.trim_end_matches('/')));
         let anywhere = anywhere.into_iter().filter(|stem| !stem.is_empty()).flat_map(files).map(ModuleFile::Anywhere);
         beside.into_iter().flat_map(files).map(ModuleFile::Beside).chain(anywhere).collect()
+    }
+
+    /// The path of the module `name` in `module`, if a module can be imported as a name from another.
+    pub fn submodule(self, module: &str, name: &str) -> Option<String> {
+        match self.0 {
+            "Python" if module.ends_with('.') => Some(format!("{module}{name}")),
+            "Python" => Some(format!("{module}.{name}")),
+            "Rust" => Some(format!("{module}::{name}")),
+            _ => None,
+        }
     }
 }
 

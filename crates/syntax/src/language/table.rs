@@ -14,8 +14,8 @@ pub(crate) enum Analyser {
 pub enum Linkage {
     /// Files are included as text, and their names share one set of namespaces.
     Includes,
-    /// Each file declares its package, whose names are all visible in it. Functions are overloaded,
-    /// and a method sees the members of its class without `this`.
+    /// Each file declares its package, whose names are all visible in it.
+    /// A method sees the members of its class without `this`.
     Packages,
     /// Each file or directory is a module, and names are imported from it.
     Modules,
@@ -58,6 +58,13 @@ impl Row {
         self
     }
 
+    const fn overloaded(mut self) -> Self {
+        if let Analyser::Grammar(grammar) = &mut self.analyser {
+            grammar.has_overloads = true;
+        }
+        self
+    }
+
     const fn importing(mut self, module_files: &'static str) -> Self {
         self.module_files = module_files;
         self
@@ -94,11 +101,11 @@ pub(crate) static ROWS: [Row; 21] = [
         .called("pypy").importing("*.py *.pyi */__init__.py"),
     row("Go", Modules, "go", grammar!(tree_sitter_go::LANGUAGE, "go.scm"))
         .called("golang").importing("*/"),
-    row("Java", Packages, "java jav", grammar!(tree_sitter_java::LANGUAGE, "java.scm")),
+    row("Java", Packages, "java jav", grammar!(tree_sitter_java::LANGUAGE, "java.scm")).overloaded(),
     row("Kotlin", Packages, "kt kts", grammar!(tree_sitter_kotlin_ng::LANGUAGE, "kotlin.scm"))
-        .with("Java").repaired(repairs::kotlin),
+        .with("Java").overloaded().repaired(repairs::kotlin),
     row("C#", Packages, "cs csx", grammar!(tree_sitter_c_sharp::LANGUAGE, "csharp.scm"))
-        .called("csharp").repaired(repairs::csharp),
+        .called("csharp").overloaded().repaired(repairs::csharp),
     row("JavaScript", Modules, "js jsx mjs cjs",
         grammar!(tree_sitter_javascript::LANGUAGE, "ecmascript.scm", "javascript.scm", "jsx.scm"))
         .called("node,nodejs,javascript (babel)").importing(SCRIPT_FILES),
@@ -108,9 +115,9 @@ pub(crate) static ROWS: [Row; 21] = [
     row("TSX", Modules, "tsx",
         grammar!(tree_sitter_typescript::LANGUAGE_TSX, "ecmascript.scm", "typescript.scm", "jsx.scm"))
         .with("JavaScript").called("typescriptreact").importing(SCRIPT_FILES).repaired(repairs::typescript),
-    row("Ruby", Modules, "rb ruby", grammar!(tree_sitter_ruby::LANGUAGE, "ruby.scm"))
+    row("Ruby", Packages, "rb ruby", grammar!(tree_sitter_ruby::LANGUAGE, "ruby.scm"))
         .called("jruby").importing("* *.rb"),
-    row("PHP", Modules, "php php3 php4 phps phtml", grammar!(tree_sitter_php::LANGUAGE_PHP, "php.scm"))
+    row("PHP", Packages, "php php3 php4 phps phtml", grammar!(tree_sitter_php::LANGUAGE_PHP, "php.scm"))
         .called("php source"),
     row("Shell", Files, "sh bash ksh bats", grammar!(tree_sitter_bash::LANGUAGE, "shell.scm"))
         .called("shell-script,dash,ash,bourne again shell (bash)"),

@@ -36,6 +36,10 @@ pub(super) enum NameRole {
     Identifier,
     /// Anywhere but among the locals.
     Free,
+    /// Outside every class.
+    Global,
+    /// Among types only.
+    Tag,
     /// In the value before it.
     Member,
     /// In the type or module before it.
@@ -122,6 +126,8 @@ impl Capture {
         Some(match name {
             "identifier" => role(NameRole::Identifier),
             "free" => role(NameRole::Free),
+            "global" => role(NameRole::Global),
+            "tag" => role(NameRole::Tag),
             "member" => role(NameRole::Member),
             "scoped" => role(NameRole::Scoped),
             "own" => role(NameRole::Own),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::facts::{Class, FactsBuilder, NameId};
+use crate::facts::{Builtin, Class, FactsBuilder, NameId};
 
 #[derive(Default)]
 pub(super) struct Marker {
@@ -65,5 +65,22 @@ pub(super) fn placeholders(text: &str, string: Range<usize>) -> impl Iterator<It
                 return Some(start..at);
             }
         }
+    })
+}
+
+/// The type of a number, or the one that a keyword names or has. It tells overloads apart.
+pub(super) fn builtin(token: &str, class: Class) -> Option<Builtin> {
+    Some(match (class, token) {
+        (Class::Number, _) if token.ends_with(['l', 'L']) => Builtin::Long,
+        (Class::Number, _) if token.contains('.') && token.ends_with(['f', 'F']) => Builtin::Float,
+        (Class::Number, _) if token.contains('.') => Builtin::Double,
+        (Class::Number, _) | (Class::Keyword, "int") => Builtin::Int,
+        (Class::Keyword, "bool" | "boolean" | "true" | "false") => Builtin::Bool,
+        (Class::Keyword, "char") => Builtin::Char,
+        (Class::Keyword, "short") => Builtin::Short,
+        (Class::Keyword, "long") => Builtin::Long,
+        (Class::Keyword, "float") => Builtin::Float,
+        (Class::Keyword, "double") => Builtin::Double,
+        _ => return None,
     })
 }

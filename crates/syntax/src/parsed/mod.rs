@@ -30,17 +30,18 @@ pub(crate) struct Grammar {
     queries: &'static [&'static str],
     /// What to do to a text that does not parse, before it is tried again.
     pub(crate) repair: Option<fn(&mut [u8])>,
+    /// Whether functions are told apart by their parameters, and local classes see their own fields, as in Java.
+    pub(crate) has_overloads: bool,
     rules: OnceLock<Rules>,
 }
 
 impl Grammar {
     pub(crate) const fn new(language: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Self {
-        Self { language, queries, repair: None, rules: OnceLock::new() }
+        Self { language, queries, repair: None, has_overloads: false, rules: OnceLock::new() }
     }
 }
 
-/// `has_overloads` is for the languages that find names as C++ does: by arguments, and in the class around them.
-pub(crate) fn read(facts: &mut FactsBuilder, grammar: &Grammar, has_overloads: bool) -> Result<(), Shortfall> {
+pub(crate) fn read(facts: &mut FactsBuilder, grammar: &Grammar) -> Result<(), Shortfall> {
     let text = facts.text.as_bytes();
     if text.len() > LARGEST_TEXT_BYTES {
         return Err(Shortfall::TooLarge);
@@ -60,7 +61,7 @@ pub(crate) fn read(facts: &mut FactsBuilder, grammar: &Grammar, has_overloads: b
     }
     let captured = rules.run(&tree, facts.text, deadline).ok_or(Shortfall::Stalled)?;
     let walked = walk::walk(facts, &tree, &captured);
-    declare::declare(facts, &captured, walked, has_overloads);
+    declare::declare(facts, &captured, walked, grammar.has_overloads);
     Ok(())
 }
 

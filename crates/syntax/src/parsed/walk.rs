@@ -7,7 +7,7 @@ use tree_sitter::{Node, Tree};
 
 use super::bindings::{ScopeId, ScopeKind, Scopes};
 use super::captures::{Captured, Define, NameRole, NodeId, Notes, Token, Trait, unquoted};
-use super::marker::{Marker, placeholders};
+use super::marker::{Marker, builtin, placeholders};
 use crate::facts::{Class, FactsBuilder, Kind, Lookup, NameId, Shortfall, Term, TermId, UnitBuilder};
 
 /// One occurrence of a name.
@@ -219,6 +219,9 @@ impl Walk<'_, '_> {
             None if !node.is_named() && node.kind().contains(char::is_alphabetic) => Class::Keyword,
             None => return false,
         };
+        if let Some(builtin) = self.facts.text.get(range.clone()).and_then(|text| builtin(text, class)) {
+            (frame.value, frame.is_chain) = (Some(self.unit(frame).push(Term::Builtin(builtin))), true);
+        }
         self.marker.mark(self.facts, range, class);
         false
     }
@@ -242,6 +245,8 @@ impl Walk<'_, '_> {
         let before = parent.value.filter(|_| parent.unit == frame.unit);
         let owner = match role {
             NameRole::Identifier | NameRole::Free => return None,
+            NameRole::Global => return Some(Lookup::Global),
+            NameRole::Tag => return Some(Lookup::Tag),
             NameRole::Own => Some(self.this(frame)),
             NameRole::Key => None,
             NameRole::Member | NameRole::Scoped => before,

@@ -97,6 +97,9 @@ impl Context<'_> {
     /// The type of the use of a name that means `found`, which `namesakes` were found with.
     pub(super) fn type_of_use(&self, found: &Found, namesakes: &[Found], call: &Call) -> Ty {
         let Found { symbol, owner } = found;
+        if let Some(module) = self.as_module(symbol) {
+            return module.into();
+        }
         let as_type = |ty: Ty| if call.arguments.is_some() { ty.copied() } else { ty };
         match symbol.kind {
             Kind::Namespace => symbol.namespace_path().map(Shape::Namespace).unwrap_or_default().into(),

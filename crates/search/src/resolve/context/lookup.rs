@@ -140,6 +140,9 @@ impl Context<'_> {
                 return found;
             }
         }
+        if self.has_imports() {
+            return self.lookup_from_file(site.source, &scopes.namespace, name, want);
+        }
         let mut nominated = self.nominated_in_functions(site, &scopes);
         let in_namespace = |namespace| {
             nominated.extend(self.nominated_in(namespace));
@@ -162,13 +165,18 @@ impl Context<'_> {
     /// Looks `namespace::name` up.
     pub(super) fn lookup_in_namespace(&self, namespace: &str, name: &str, want: Want) -> Vec<Found> {
         let own = self.in_namespaces([namespace], name, want);
-        if !own.is_empty() {
+        if !own.is_empty() || self.has_imports() {
             return own;
         }
         self.in_namespaces(self.nominated_in(namespace).iter().map(|used| &*used.namespace), name, want)
     }
 
-    fn in_namespaces<'a>(&self, namespaces: impl IntoIterator<Item = &'a str>, name: &str, want: Want) -> Vec<Found> {
+    pub(super) fn in_namespaces<'a>(
+        &self,
+        namespaces: impl IntoIterator<Item = &'a str>,
+        name: &str,
+        want: Want,
+    ) -> Vec<Found> {
         let mut symbols = Vec::new();
         for namespace in namespaces {
             for symbol in self.namespace_members(namespace, name).iter().filter(|symbol| want.allows(symbol)) {
@@ -207,10 +215,10 @@ impl Context<'_> {
     pub(super) fn follow_imports(&self, symbols: Vec<Sym>, owner: Option<&Rc<Instance>>, want: Want) -> Vec<Found> {
         let mut found = Vec::new();
         for symbol in symbols {
-            if symbol.kind == Kind::Using
-                && !self.is_c_family()
-                && (symbol.source.slot != self.source.slot || symbol.ty.is_none())
-            {
+            if symbol.kind == Kind::Using && !self.is_c_family() {
+                // An import in a package serves its own file alone.
+                let is_in_function = symbol.container().is_some_and(|own| own.kind == Kind::Function);
+                found.extend(is_in_function.then(|| self.through_import(symbol, want, 0)).into_iter().flatten());
                 continue;
             }
             match symbol.ty.filter(|_| symbol.kind == Kind::Using) {

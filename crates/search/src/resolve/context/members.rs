@@ -89,7 +89,9 @@ impl Context<'_> {
             let is_in_class = member.qualifier.is_none() && class.source.is_within(member.parent, class.id);
             is_in_class && member.kind != Kind::TemplateParameter && want.allows(member)
         };
-        self.follow_imports(class.source.named(name).filter(is_member).collect(), Some(instance), want)
+        let mut found = self.follow_imports(class.source.named(name).filter(is_member).collect(), Some(instance), want);
+        found.extend(self.members_elsewhere(instance, name, want));
+        found
     }
 
     /// The constructors that can convert one value, its own and those that `using Base::Base` inherits.

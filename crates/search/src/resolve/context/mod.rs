@@ -8,10 +8,12 @@ mod evaluate;
 mod lookup;
 mod macros;
 mod members;
+mod modules;
 mod names;
 mod namesakes;
 mod occurrence;
 mod overloads;
+mod records;
 mod standard;
 mod templates;
 mod types;
@@ -74,6 +76,10 @@ pub(super) struct Context<'p> {
     declared_types: Memo<OutlineTerm, (Ty, Option<Rc<Instance>>)>,
     macro_calls: Memo<String, Rc<[(Source, Expansion)]>>,
     familiarity: Memo<Sym, (bool, u64, u64)>,
+    /// By the importing file and the module as it is written.
+    modules: Memo<(Slot, String), Rc<[Slot]>>,
+    opened_modules: Memo<Slot, Rc<[Rc<[Slot]>]>>,
+    records: Memo<String, Option<Sym>>,
     /// By unit and term.
     values: Memo<(usize, TermId), Ty>,
 }
@@ -197,6 +203,9 @@ impl<'p> Context<'p> {
             declared_types: Memo::default(),
             macro_calls: Memo::default(),
             familiarity: Memo::default(),
+            modules: Memo::default(),
+            opened_modules: Memo::default(),
+            records: Memo::default(),
             values: Memo::default(),
         }
     }

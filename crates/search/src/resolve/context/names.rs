@@ -51,10 +51,7 @@ impl Context<'_> {
         let call = self.call_of(&site, &name);
         let meaning = meaning.or_else(|| self.meaning(&site, &name, &call).0);
         if !self.is_c_family() {
-            // What an import really binds can take running the program to know.
-            let is_own = meaning.targets.first().is_some_and(|best| best.place().slot == self.source.slot);
-            let most = if is_own || self.has_overloads() { Certainty::Exact } else { Certainty::Likely };
-            return meaning.at_most(most).or_else(|| self.guess(&name, &call));
+            return self.temper(meaning, name.owner.as_ref().map(|owner| &owner.shape), || self.guess(&name, &call));
         }
         let meaning = meaning.or_else(as_macro).or_else(|| self.meaning_beyond_outlines(&site, &name));
         meaning.or_else(|| self.guess(&name, &call))
@@ -106,6 +103,7 @@ impl Context<'_> {
         let within = |want| match name.owner.as_ref().map(|owner| &owner.shape) {
             None => self.lookup(site, name.name, want),
             Some(Shape::Namespace(namespace)) => self.lookup_in_namespace(namespace, name.name, want),
+            Some(Shape::Module(files)) => self.in_module(files, name.name, want),
             Some(Shape::Class(class)) => self.members(class, name.name, want),
             Some(_) => Vec::new(),
         };
@@ -123,8 +121,9 @@ impl Context<'_> {
     /// The meaning by the language's own lookup, with all that the lookup found.
     fn meaning(&self, site: &Site, name: &Use, call: &Call) -> (Meaning, Vec<Found>) {
         let mut found = self.find(site, name);
+        self.keep_by_use(&mut found, call);
         let may_be_free = |found: &Found| found.owner.is_none() && found.symbol.kind == Kind::Function;
-        if name.written.lookup == Lookup::Plain && found.iter().all(may_be_free) {
+        if name.written.lookup == Lookup::Plain && self.is_c_family() && found.iter().all(may_be_free) {
             found.extend(self.by_arguments(name.name, call));
         }
         if name.is_standard() {

@@ -44,9 +44,11 @@ impl Context<'_> {
             }
             _ if self.language == Language::TABLEGEN => {
                 let is_field = matches!(written.lookup, Lookup::Initializer | Lookup::Dot(_));
-                let declared = self.namesakes(name, |symbol| match symbol.kind {
-                    Kind::Member => is_field,
-                    _ => !is_field && symbol.parent.is_none(),
+                let declared = self.record_field(&unit, term).or_else(|| {
+                    self.namesakes(name, |symbol| match symbol.kind {
+                        Kind::Member => is_field,
+                        _ => !is_field && symbol.parent.is_none(),
+                    })
                 });
                 declared.or_else(|| self.project.records_named(place.slot, None, name)).or_else(anywhere)
             }

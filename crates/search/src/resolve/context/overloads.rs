@@ -62,7 +62,8 @@ impl Context<'_> {
             let key = (signature(symbol), symbol.written_scopes(), symbol.template_parameters().count());
             // Templates that are defined twice differ in their constraints.
             let is_distinct = |other: &Sym| {
-                symbol.has(Flags::TEMPLATE) && symbol.is_definition() && other.is_definition() && other != symbol
+                let may_repeat = symbol.has(Flags::TEMPLATE) || !self.is_c_family();
+                may_repeat && symbol.is_definition() && other.is_definition() && other != symbol
             };
             let is_new = seen.iter().all(|(known, other): &(_, &Sym)| *known != key || is_distinct(other));
             seen.push((key, symbol));

@@ -27,6 +27,8 @@ pub(super) enum Shape {
     Dependent(Sym),
     Builtin(Builtin),
     Namespace(Arc<str>),
+    /// The files of a module.
+    Module(Rc<[refscope_store::Slot]>),
     /// A class or an enum.
     Class(Rc<Instance>),
     /// A pointer, an array or a standard iterator.

@@ -6,8 +6,9 @@
 (interpolation) @code
 (interpolation_format_clause) @string
 [(integer_literal) (real_literal)] @number
-[(predefined_type) (null_literal) (modifier) (implicit_type) (discard)] @keyword
+[(predefined_type) (boolean_literal) (null_literal) (modifier) (implicit_type) (discard)] @keyword
 (argument name: (_) @key)
+(property_declaration type: (identifier) @tag name: (_) @_name (#eq? @tag @_name))
 (member_binding_expression name: (_) @key)
 (initializer_expression (assignment_expression left: (identifier) @key))
 (with_initializer . (identifier) @key)

@@ -63,6 +63,14 @@
 (export_statement source: (_) @module @path)
 (call_expression function: (import) arguments: (_ . (string) @module @path))
 (call_expression function: (identifier) @_require arguments: (_ . (string) @module @path) (#eq? @_require "require"))
+(program (_ (variable_declarator
+  name: (identifier) @name
+  value: (call_expression function: (_) @_require arguments: (_ . (string) @module))) @define.import_module)
+  (#eq? @_require "require"))
+(program (_ (variable_declarator
+  name: (object_pattern (shorthand_property_identifier_pattern) @name @define.import)
+  value: (call_expression function: (_) @_require arguments: (_ . (string) @module))))
+  (#eq? @_require "require"))
 (import_statement (import_clause (identifier) @name @define.import) source: (_) @module)
 (import_statement (import_clause (namespace_import (identifier) @name) @define.import_module) source: (_) @module)
 (import_statement (_ (named_imports (import_specifier name: (identifier) @name !alias) @define.import)) source: (_) @module)

@@ -7,7 +7,7 @@
 (string_interpolation) @code
 [(decimal_integer_literal) (hex_integer_literal) (octal_integer_literal) (binary_integer_literal)
  (decimal_floating_point_literal) (hex_floating_point_literal)] @number
-[(true) (false) (null_literal) (super) (void_type) (boolean_type)] @keyword
+[(true) (false) (null_literal) (super) (void_type) (boolean_type) (integral_type) (floating_point_type)] @keyword
 ((type_identifier) @keyword (#eq? @keyword "var"))
 (method_invocation !object name: (_) @free)
 (element_value_pair key: (_) @key)
