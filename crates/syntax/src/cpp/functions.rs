@@ -96,6 +96,8 @@ impl Reader<'_, '_> {
 
     /// The brace of the body, if the parameters at `open` are declared after it, as K&R C does.
     pub(super) fn old_style_body(&self, open: usize) -> Option<usize> {
+        // A list of macro calls has no semicolon, and must not be searched to its end for each of them.
+        const LONGEST_DECLARATION: usize = 128;
         let first = self.after(open);
         if self.kind_at(open) != Tok::OpenParen
             || !(self.kind_at(first) == Tok::Name || self.kind_at(first).starts_type())
@@ -108,7 +110,8 @@ impl Reader<'_, '_> {
         }
         let mut index = first;
         for _ in 0..names.len() {
-            let end = self.find(index, &[Tok::Semicolon, Tok::OpenBrace], Context::Type);
+            let end =
+                self.find_in(index..index + LONGEST_DECLARATION, &[Tok::Semicolon, Tok::OpenBrace], Context::Type);
             let is_listed = |token| names.iter().any(|name| self.text_at(name.start) == self.text_at(token));
             if self.kind_at(end) != Tok::Semicolon || !(index..end).any(is_listed) {
                 return None;

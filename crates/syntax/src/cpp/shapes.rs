@@ -99,20 +99,25 @@ impl Reader<'_, '_> {
 
     /// The first token from `start` that is one of `stops` and lies in no brackets, round or angled.
     pub(super) fn find(&self, start: usize, stops: &[Tok], context: Context) -> usize {
-        let mut index = start;
-        while index < self.end && !stops.contains(&self.kind_at(index)) && !self.kind_at(index).closes() {
+        self.find_in(start..self.end, stops, context)
+    }
+
+    /// As [`Self::find`], giving the end of `range` if it holds none.
+    pub(super) fn find_in(&self, range: Range<usize>, stops: &[Tok], context: Context) -> usize {
+        let (mut index, end) = (range.start, range.end.min(self.end));
+        while index < end && !stops.contains(&self.kind_at(index)) && !self.kind_at(index).closes() {
             let may_open = self.kind_at(index) == Tok::Less && self.opens_angle(index);
             index = may_open.then(|| self.template_end(index, context)).flatten().unwrap_or_else(|| self.after(index));
         }
-        index.min(self.end)
+        index.min(end)
     }
 
     /// The comma-separated parts of a range.
     pub(super) fn pieces(&self, range: Range<usize>, context: Context) -> Vec<Range<usize>> {
         let mut pieces = Vec::new();
         let mut start = range.start;
-        while start < range.end {
-            let end = self.find(start, &[Tok::Comma], context).min(range.end);
+        while start < range.end.min(self.end) {
+            let end = self.find_in(start..range.end, &[Tok::Comma], context);
             pieces.push(start..end);
             start = end + 1;
         }

@@ -167,7 +167,8 @@ impl Reader<'_, '_, '_> {
             }
             "include" => self.expect = Expect::Path,
             "text" | "data" | "bss" | "rodata" | "section" => {
-                let section = if name == "section" { &operands[..line_length(operands)] } else { name };
+                let section =
+                    if name == "section" { operands.split(['\n', ';']).next().unwrap_or_default() } else { name };
                 self.is_in_data = !section.contains("text") && !section.contains("x\"");
                 self.end_routine(self.lexer.span().start);
             }
