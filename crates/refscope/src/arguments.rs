@@ -103,6 +103,7 @@ impl Sources {
         let described = config.sources(&options)?;
         let places: Vec<_> = described.iter().filter_map(|source| source.directory.canonicalize().ok()).collect();
         sources.retain(|source| !source.directory.canonicalize().is_ok_and(|place| places.contains(&place)));
+        leave_out_restricted(&mut sources, store)?;
         sources.extend(described);
         config.check_nesting(&sources);
         config.restore_allow_lists(store)?;
@@ -118,6 +119,20 @@ impl Sources {
         options.languages.extend(self.languages.iter().cloned());
         options
     }
+}
+
+/// A directory that was indexed under an `allow` list is opened only by a `[[project]]` that says so.
+fn leave_out_restricted(sources: &mut Vec<Source>, store: &Store) -> refscope_store::Result<()> {
+    let (directories, projects) = (store.restricted_directories()?, store.restricted_projects()?);
+    sources.retain(|Source { name, directory, .. }| {
+        let would_open = !projects.contains_key(name)
+            && directory.canonicalize().is_ok_and(|directory| directories.contains(&directory));
+        if would_open {
+            tracing::warn!("`{name}` is left out, since its directory was restricted; a [[project]] can name it");
+        }
+        !would_open
+    });
+    Ok(())
 }
 
 pub(crate) fn file_size(text: &str) -> Result<ByteSize, String> {

@@ -3,6 +3,7 @@
 //! The lists lie beside the content that they guard, so they hold whatever configuration a process was given.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use crate::database::unix_now;
 use crate::store::next_generation;
@@ -71,6 +72,18 @@ impl Store {
             let query = sqlx::query_as("SELECT name, allow FROM project WHERE allow IS NOT NULL AND removed IS NULL");
             let rows: Vec<(String, String)> = query.fetch_all(connection).await?;
             Ok(rows.into_iter().map(|(name, allow)| (name, lines(&allow))).collect())
+        })
+    }
+
+    /// The directories that restricted projects were read from, removed ones included.
+    pub fn restricted_directories(&self) -> Result<Vec<PathBuf>> {
+        self.record.run(async |connection| {
+            let query = sqlx::query_scalar(
+                "SELECT DISTINCT source FROM project JOIN snapshot ON snapshot.project = project.id
+                 JOIN publication ON publication.snapshot = snapshot.id WHERE allow IS NOT NULL AND source IS NOT NULL",
+            );
+            let sources: Vec<String> = query.fetch_all(connection).await?;
+            Ok(sources.into_iter().map(PathBuf::from).collect())
         })
     }
 

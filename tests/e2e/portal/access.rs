@@ -1,4 +1,4 @@
-use super::{CONFIG, PROJECTS, PROXY, get_as, new_token, portal, projects_of};
+use super::{CONFIG, PROJECTS, PROXY, get_as, new_token, pin, portal, projects_of};
 use crate::harness::{assert_contains, eventually};
 
 const BOTH: &str = r#"["lobby","vault"]"#;
@@ -110,4 +110,28 @@ fn other_sites_can_neither_rebind_a_name_nor_post() {
     assert_eq!(status("GET", "/", ("Host", "code.example")), 200);
     assert_eq!(status("PUT", "/api/v1/configuration", ("Origin", "https://other.example")), 403);
     assert_eq!(status("PUT", "/api/v1/configuration", ("Origin", "https://code.example")), 501);
+}
+
+#[test]
+fn a_renamed_or_removed_project_keeps_its_pins_under_its_last_list() {
+    let sandbox = portal(PROXY);
+    let server = sandbox.serve(&CONFIG);
+    let link = pin(&server, &[("X-User", "ann"), ("X-Groups", "security")], "/xref/vault/b.c");
+    let statuses = || ["security", "audit"].map(|group| get_as(&server, group, &link).status);
+
+    sandbox.run(&["project", "rename", "vault", "lobby"]).fails_with("lobby");
+    sandbox.run(&["project", "rename", "vault", "safe"]).success();
+    assert_eq!([projects_of(&server, "security"), projects_of(&server, "audit")], [r#"["lobby","safe"]"#, LOBBY]);
+    assert_contains(&sandbox.run(&["project", "list"]).success(), "src/inner\tgroup:security\n");
+    assert_eq!(statuses(), [302, 404]);
+    sandbox.write("refscope.toml", PROXY.to_owned() + &PROJECTS.replace("vault", "safe").replace("security", "audit"));
+    sandbox.index(&CONFIG);
+    assert_eq!(statuses(), [404, 302]);
+
+    sandbox.run(&["project", "remove", "safe"]).success();
+    sandbox.write("src/safe/c.c", "int c;\n");
+    sandbox.write("refscope.toml", format!("sources = ['src']\n{PROXY}"));
+    assert_contains(&sandbox.run(&["index", "--config", "refscope.toml"]).stderr, "`inner` is left out");
+    assert_eq!(projects_of(&server, "staff"), r#"["lobby","safe"]"#);
+    assert_eq!(statuses(), [404, 302]);
 }

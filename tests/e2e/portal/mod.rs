@@ -48,3 +48,9 @@ fn projects_of(server: &Server, groups: &str) -> String {
 fn new_token(sandbox: &Sandbox, arguments: &[&str]) -> String {
     sandbox.run(&[&["token", "create"], arguments].concat()).success().trim().to_owned()
 }
+
+/// Pins a page, and gives the route of the link.
+fn pin(server: &Server, headers: &[(&str, &str)], url: &str) -> String {
+    let reply = server.send("POST", "/api/v2/permalinks", headers, &format!(r#"{{"url": "{url}"}}"#)).text();
+    format!("/p/{}", serde_json::from_str::<serde_json::Value>(&reply).unwrap()["id"].as_str().expect(&reply))
+}

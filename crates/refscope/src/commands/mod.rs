@@ -9,6 +9,7 @@ mod init;
 mod manual;
 mod mcp;
 mod pins;
+mod project;
 mod serve;
 mod token;
 
@@ -30,6 +31,8 @@ pub(crate) enum Command {
     Check(check::Arguments),
     /// Write a commented configuration file
     Init(init::Arguments),
+    /// List, rename and remove projects
+    Project(project::Arguments),
     /// Make, list and revoke API tokens
     Token(token::Arguments),
     /// Answer a coding agent over MCP on standard input and output
@@ -52,6 +55,7 @@ impl Command {
             Self::Backup(arguments) => backup::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Init(arguments) => init::run(arguments),
+            Self::Project(arguments) => project::run(arguments),
             Self::Token(arguments) => token::run(arguments),
             Self::Mcp(arguments) => mcp::run(arguments),
             Self::Container(arguments) => container::run(arguments),

@@ -129,7 +129,7 @@ fn analyzer(rule: &str, translation: &mut Translation) {
     let name = class.rsplit('.').next().unwrap_or(class).trim_end_matches("Factory").trim_end_matches("Analyzer");
     let glob = if files.ends_with('.') { format!("{files}*") } else { format!("*.{}", files.trim_start_matches('.')) };
     let language_rule = format!("{glob}={name}");
-    match (name != "-").then_some(()).ok_or(()) {
+    match language_rule.parse::<refscope_indexer::LanguageRule>() {
         Ok(_) => translation.add("--language", language_rule),
         Err(_) => translation.ignore(&format!("-A {rule}"), "it names no language that is known here; see --language"),
     }

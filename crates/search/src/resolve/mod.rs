@@ -130,6 +130,11 @@ impl Resolver {
         self.within(view, slot, |project| project.entities_named(name))
     }
 
+    /// As [`Self::entities_named`], but a match of the whole name does not rule out those that only end in it.
+    pub fn namesakes(&self, view: &Arc<View>, slot: Slot, name: &str) -> Result<Vec<Entity>> {
+        self.within(view, slot, |project| project.entities_called(name, false))
+    }
+
     /// The occurrences of any of `entities`, which are of one snapshot, as far as `budget` reaches.
     pub fn references(&self, view: &Arc<View>, entities: &[Entity], budget: &Budget) -> Result<Arc<References>> {
         let Some(first) = entities.first() else { return Ok(Arc::default()) };

@@ -10,6 +10,10 @@ use super::project::Project;
 impl Project<'_> {
     /// Every overload. A leading `::`, or a match of the whole name, rules out those that only end so.
     pub(super) fn entities_named(&self, path: &str) -> Vec<Entity> {
+        self.entities_called(path, true)
+    }
+
+    pub(super) fn entities_called(&self, path: &str, prefers_whole: bool) -> Vec<Entity> {
         let (is_absolute, path) = (path.starts_with("::"), path.trim_start_matches("::"));
         let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
         let sources = self.sources(&self.declaring(Declared::Member(name, last_name(scope))));
@@ -38,7 +42,8 @@ impl Project<'_> {
             [Some(entity.qualified_name.clone()), outer.map(|outer| format!("{outer}::{name}"))].into_iter().flatten()
         };
         let is_whole = |entity: &Entity| spellings(entity).any(|spelling| spelling == path);
-        let (needs_whole, ending) = (is_absolute || entities.iter().any(is_whole), format!("::{path}"));
+        let (needs_whole, ending) =
+            (is_absolute || (prefers_whole && entities.iter().any(is_whole)), format!("::{path}"));
         entities
             .retain(|entity| is_whole(entity) || (!needs_whole && spellings(entity).any(|own| own.ends_with(&ending))));
         entities

@@ -38,7 +38,7 @@ fn candidates(reader: &Reader) -> Result<(Vec<Entity>, Option<Certainty>)> {
         let mut entities = Vec::new();
         for snapshot in reader.projects().filter(|own| is_wanted(&own.project) && !own.slots.is_empty()) {
             reader.budget.check()?;
-            entities.extend(resolver.entities_named(&reader.view, snapshot.slots.start, name)?);
+            entities.extend(resolver.namesakes(&reader.view, snapshot.slots.start, name)?);
         }
         (entities, None)
     };
@@ -100,7 +100,8 @@ fn references_to(reader: &Reader) -> Result<(Arc<References>, String)> {
     } else if symbols.len() > 1 {
         let choice = |entity: &&Entity| format!("{} at {}", entity.qualified_name, address(reader, entity.place()));
         let choices: Vec<_> = symbols.iter().take(MOST_LISTED).map(choice).chain(rest(symbols.len())).collect();
-        let advice = "Several symbols have that name. Give a qualified name, a project, or a path and line:";
+        let advice =
+            "Several symbols have that name. Give a qualified name (::name if global), a project, or a path and line:";
         return Err(Error::bad_request(format!("{advice}\n{}", choices.join("\n"))));
     }
     let references = reader.app.resolver.references(&reader.view, &entities, &reader.budget)?;

@@ -1,0 +1,140 @@
+// Signing in with real peers: an OpenID provider, and nginx with the shipped example, both over TLS.
+
+import assert from "node:assert/strict";
+import { after, before, describe, test } from "node:test";
+import { launchChromium } from "./support/browser.js";
+import { arrivesAt, assertAccessible, eventually, texts } from "./support/journey.js";
+import { Portal } from "./support/portal.js";
+import { CLIENT, startProvider } from "./support/provider.js";
+import { freePort } from "./support/server.js";
+
+const CROWD = Array.from({ length: 300 }, (_, number) => `a-group-with-a-long-name-${number}`);
+const accounts = {
+  member: { email: "member@example.org", email_verified: true, groups: [...CROWD, "security"] },
+  outsider: { email: "outsider@example.org", email_verified: true, groups: ["staff"] },
+  unverified: { email: "member@example.org", email_verified: false },
+};
+
+let browser;
+before(async () => (browser = await launchChromium()));
+after(() => browser?.close());
+
+function visit(name, steps, settings = {}) {
+  test(name, async () => {
+    const context = await browser.newContext({ ignoreHTTPSErrors: true, ...settings });
+    await steps(await context.newPage()).finally(() => context.close());
+  });
+}
+
+async function signIn(page, login) {
+  await page.fill("[name=login]", login);
+  await page.click("text=Sign in");
+  await page.locator(".brand").waitFor();
+}
+
+describe("through OpenID Connect", () => {
+  const portal = new Portal();
+  let provider, site;
+  before(async () => {
+    const port = await freePort();
+    site = `https://localhost:${port}/source`;
+    provider = await startProvider({ certificate: portal.certify(), callback: `${site}/auth/callback`, accounts });
+    const settings = `public_url = "${site}"
+      [auth.oidc]
+      issuer = "${provider.issuer}"
+      client_id = "${CLIENT.client_id}"
+      client_secret = { env = "CLIENT_SECRET" }
+      ca_file = "authority.pem"`;
+    await portal.serve(settings, { basePath: "/source", env: { CLIENT_SECRET: CLIENT.client_secret } });
+    await portal.startNginx(port);
+  });
+  after(() => Promise.all([provider?.stop(), portal.stop()]));
+
+  visit("a member of many groups arrives at the restricted link, and can pin it", async (page) => {
+    await page.goto(`${site}/xref/vault/keys.cpp`);
+    await signIn(page, "member");
+    await arrivesAt(page, `${site}/xref/vault/keys.cpp`);
+    assert.match(await page.textContent("#src"), /combination/);
+    const [cookie, ...others] = await page.context().cookies(`${site}/`);
+    assert.deepEqual([cookie.path, cookie.httpOnly, cookie.secure, others], ["/source", true, true, []]);
+    await page.keyboard.press("y");
+    await eventually(() => page.inputValue("#pinned-link input"), new RegExp(`^${site}/`));
+    assert.ok(portal.log.includes("member@example.org") && !portal.log.includes(CLIENT.client_secret));
+  });
+
+  visit("an outsider sees the rest, and signs out", async (page) => {
+    await page.goto(`${site}/`);
+    await signIn(page, "outsider");
+    assert.deepEqual(await texts(page, ".cards .name"), ["shapes"]);
+    assert.equal((await page.goto(`${site}/xref/vault/keys.cpp`)).status(), 404);
+    assert.equal((await page.goto(`${site}/xref/shapes/src/odd%20%231%20%3F50%25.cpp`)).status(), 200);
+    await page.click("a.account:text-is('outsider@example.org')");
+    await assertAccessible(page);
+    await page.click("text=Sign out");
+    await page.locator("h1:text-is('You are not signed in')").waitFor();
+    assert.equal((await page.request.get(`${site}/api/v1/projects`)).status(), 401);
+  });
+
+  visit("a session that has ended is renewed without losing a line or a search", async (page) => {
+    await page.goto(`${site}/`);
+    await signIn(page, "outsider");
+    await page.context().clearCookies({ name: "refscope_session" });
+    await page.goto(`${site}/xref/shapes/src/long.cpp#90`);
+    await arrivesAt(page, `${site}/xref/shapes/src/long.cpp#90`);
+    await page.context().clearCookies({ name: "refscope_session" });
+    await page.fill("#query", "square");
+    await page.keyboard.press("Enter");
+    await page.locator("#results").waitFor();
+  });
+
+  visit("a sign-in that is cancelled, unverified or not this browser's opens nothing", async (page) => {
+    await page.goto(`${site}/`);
+    await page.click("text=Cancel");
+    assert.match(await page.textContent(".state"), /refused the sign-in: access_denied/);
+    await page.click("text=Sign in as someone else");
+    await signIn(page, "unverified");
+    assert.match(await page.textContent(".state"), /has not verified/);
+    await page.reload();
+    assert.match(await page.textContent(".state"), /could not be completed/);
+    await page.context().clearCookies();
+    await page.reload();
+    assert.match(await page.textContent(".state"), /did not start in this browser/);
+  });
+
+  visit("a sign-in that starts at the inner address ends at the public one, and on no other site", async (page) => {
+    await page.goto(`${portal.url}/auth/sign-in?next=${provider.issuer.replace("https:", "")}/`);
+    await signIn(page, "outsider");
+    await arrivesAt(page, `${site}/`);
+  });
+});
+
+describe("through nginx's passwords", () => {
+  const portal = new Portal();
+  let site;
+  before(async () => {
+    const port = await freePort();
+    site = `https://localhost:${port}/source`;
+    portal.certify();
+    portal.write("refscope.htpasswd", "ann:{PLAIN}open\n");
+    const settings = `public_url = "${site}"
+      [auth.proxy]
+      user_header = "X-Forwarded-User"
+      groups_header = "X-Forwarded-Groups"
+      trusted = ["127.0.0.1"]`;
+    await portal.serve(settings, { basePath: "/source" });
+    await portal.startNginx(port, (example) => example.replace(/.*-User "";/, "").replace(/#(?=\w)/g, ""));
+  });
+  after(() => portal.stop());
+
+  visit(
+    "the proxy names the user, whatever headers the client sends",
+    async (page) => {
+      await page.goto(`${site}/`);
+      assert.deepEqual(await texts(page, "a.account, .cards .name"), ["ann", "shapes"]);
+    },
+    {
+      httpCredentials: { username: "ann", password: "open" },
+      extraHTTPHeaders: { "X-Forwarded-User": "member", "X-Forwarded-Groups": "security" },
+    },
+  );
+});

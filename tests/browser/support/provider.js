@@ -1,0 +1,46 @@
+// A real OpenID provider on loopback, with a login form that asks only for a name.
+
+import { generateKeyPairSync } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:https";
+import { text } from "node:stream/consumers";
+import Provider from "oidc-provider";
+
+export const CLIENT = { client_id: "refscope", client_secret: "a secret of the test's own" };
+
+const FORM = `<!DOCTYPE html><title>Provider</title><link rel="icon" href="data:,">
+<form method="post"><input name="login"><button>Sign in</button><button name="cancel" value="yes">Cancel</button></form>`;
+
+/** `accounts` maps each login to its claims. As most providers do, it sends them only from the userinfo endpoint. */
+export async function startProvider({ certificate, callback, accounts }) {
+  const server = createServer(certificate).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const issuer = `https://127.0.0.1:${server.address().port}`;
+  const provider = new Provider(issuer, {
+    clients: [{ ...CLIENT, redirect_uris: [callback] }],
+    claims: { email: ["email", "email_verified"], profile: ["groups"] },
+    cookies: { keys: ["a key of the test's own"] },
+    features: { devInteractions: { enabled: false } },
+    findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...accounts[sub] }) }),
+    jwks: { keys: [generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" })] },
+    pkce: { required: () => true },
+    ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
+  });
+
+  async function interact(request, response) {
+    const { params } = await provider.interactionDetails(request, response);
+    if (request.method === "GET") return response.setHeader("content-type", "text/html").end(FORM);
+    const form = new URLSearchParams(await text(request));
+    if (form.has("cancel")) return provider.interactionFinished(request, response, { error: "access_denied" });
+    const accountId = form.get("login");
+    const grant = new provider.Grant({ accountId, clientId: CLIENT.client_id });
+    grant.addOIDCScope(params.scope);
+    const result = { login: { accountId }, consent: { grantId: await grant.save() } };
+    return provider.interactionFinished(request, response, result);
+  }
+  const answer = provider.callback();
+  server.on("request", (request, response) =>
+    (request.url.startsWith("/interaction/") ? interact : answer)(request, response),
+  );
+  return { issuer, stop: () => server.close().closeAllConnections() };
+}
