@@ -106,3 +106,18 @@ fn the_references_of_a_symbol_are_kept_and_compared_without_its_namesakes() {
     sandbox.index(&["demo"]);
     assert_eq!(changes(&server, &method, ""), "=0 -/demo/a.h:1 -/demo/a.cpp:3");
 }
+
+#[test]
+fn a_call_is_not_removed_because_its_function_was_split_into_overloads() {
+    let caller = "#include \"a.h\"\nvoid f() { split(1); }\n";
+    let definition = "#include \"a.h\"\nvoid split(int a) {}\n";
+    let sandbox =
+        Sandbox::with(&[("demo/a.h", "void split(int a);\n"), ("demo/a.cpp", definition), ("demo/f.cpp", caller)]);
+    let server = sandbox.serve(&["demo"]);
+    let links = ["path=/demo/a.cpp&line=2&column=6", "path=/demo/&name=split"]
+        .map(|symbol| pin(&server, &format!("/references?{symbol}&group=calls")));
+    sandbox.write("demo/a.h", "void split(int a, int b);\ninline void split(long a) {}\n");
+    sandbox.write("demo/a.cpp", definition.replace("int a", "int a, int b"));
+    sandbox.index(&["demo"]);
+    assert_eq!(links.map(|link| changes(&server, &link, "")), ["=1", "=1"]);
+}

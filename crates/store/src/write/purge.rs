@@ -201,3 +201,20 @@ async fn doomed_in(
     }
     Ok(gone)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tests::store_of;
+
+    #[test]
+    fn the_next_collection_finishes_an_interrupted_purge() {
+        let (_directory, store) = store_of(&[("key.c", "int secret;\n"), ("ok.c", "int ok;\n")]);
+        store.record.write(async |connection| hide(connection, "p", "key.c").await).unwrap();
+        assert!(store.live().unwrap().file(0).is_purged());
+        assert_eq!(store.check().unwrap().blobs, 2);
+        store.writer().unwrap().collect().unwrap();
+        let check = store.check().unwrap();
+        assert_eq!((check.blobs, check.record_faults, check.index_fault), (1, vec![], None));
+    }
+}
