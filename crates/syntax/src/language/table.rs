@@ -120,5 +120,5 @@ pub(crate) static ROWS: [Row; 21] = [
     row("PHP", Packages, "php php3 php4 phps phtml", grammar!(tree_sitter_php::LANGUAGE_PHP, "php.scm"))
         .called("php source"),
     row("Shell", Files, "sh bash ksh bats", grammar!(tree_sitter_bash::LANGUAGE, "shell.scm"))
-        .called("shell-script,dash,ash,bourne again shell (bash)"),
+        .called("shell-script,dash,ash,bourne again shell (bash)").repaired(repairs::shell),
 ];

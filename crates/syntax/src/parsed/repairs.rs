@@ -36,3 +36,9 @@ pub(crate) fn typescript(text: &mut [u8]) {
     });
     overwrite(text, &SIGNATURE, b";");
 }
+
+/// The grammar ends a command at the `;` in `${list:+$list;}`.
+pub(crate) fn shell(text: &mut [u8]) {
+    static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\$\{\w+:?[-+=](?:\$\{\w+\}|[^\n{};])*(;)"));
+    overwrite(text, &SEPARATOR, b",");
+}

@@ -40,6 +40,7 @@ fixtures! {
 
 #[test]
 fn what_a_grammar_fails_on_is_repaired() {
+    check("a.sh", "join() {\n  local all§1\n  echo \"${all§1:+${all§1};}7\"\n}\nlast§(function)§[last]() { :; }\n");
     check(
         "a.cs",
         "class A\n#if NEW\n  : IFast\n#endif\n{\n  void Run§(function in A)()\n#if NEW\n  { }\n#else\n  ;\n#endif\n}\n",

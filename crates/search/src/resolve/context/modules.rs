@@ -5,14 +5,14 @@
 use std::rc::Rc;
 
 use refscope_store::{Declared, Slot};
-use refscope_syntax::{Include, Kind, Linkage, Lookup};
+use refscope_syntax::{Include, Kind, Linkage, Lookup, Position};
 
 use super::lookup::{Want, enclosing};
 use super::overloads::Call;
 use super::types::{Instance, Shape};
 use super::{Context, Found, Meaning, Target, memo};
-use crate::resolve::Certainty;
 use crate::resolve::declarations::{Source, Sym};
+use crate::resolve::{Certainty, Entity, Place};
 
 /// A name is followed through this many modules that only pass it on.
 const LONGEST_REEXPORT_CHAIN: u32 = 6;
@@ -102,9 +102,21 @@ impl Context<'_> {
     /// A member of the package, or of the class in a package, that `path` names.
     fn at_path(&self, path: &[&str], name: &str, want: Want) -> Vec<Found> {
         let in_package = self.in_namespaces([&*path.join("::")], name, want);
+        let in_package = if in_package.is_empty() { self.extensions(&path.join("::"), name, want) } else { in_package };
         let Some((class, package)) = path.split_last().filter(|_| in_package.is_empty()) else { return in_package };
         let classes = self.deeper(|| self.at_path(package, class, Want::Tag));
         classes.iter().flat_map(|class| self.members(&self.plain_instance(&class.symbol), name, want)).collect()
+    }
+
+    /// What a package adds to other types. An import names it as it does any member of the package.
+    fn extensions(&self, package: &str, name: &str, want: Want) -> Vec<Found> {
+        if self.language.name() != "Kotlin" || want != Want::Anything {
+            return Vec::new();
+        }
+        let sources: Vec<Source> = self.visible_sources(Declared::Anywhere(name)).collect();
+        let is_there =
+            |symbol: &Sym| symbol.qualifier.is_some() && symbol.source.namespace_within(symbol.parent) == Some(package);
+        sources.iter().flat_map(|source| source.named(name)).filter(is_there).map(Found::from).collect()
     }
 
     fn module_files(&self, from: Slot, module: &str) -> Rc<[Slot]> {
@@ -189,9 +201,9 @@ impl Context<'_> {
         }))
     }
 
-    /// The members that are written apart from their type, as Go's and Rust's methods are.
+    /// The members that are written apart from their type, as Go's and Rust's methods and Kotlin's extensions are.
     pub(super) fn members_elsewhere(&self, class: &Rc<Instance>, name: &str, want: Want) -> Vec<Found> {
-        if self.language.linkage() != Linkage::Modules {
+        if !self.has_imports() {
             return Vec::new();
         }
         let mut slots = self.project.declaring(Declared::Member(name, class.symbol.name()));
@@ -224,9 +236,19 @@ impl Context<'_> {
             return guess().at_most(if is_foreign { Certainty::Name } else { Certainty::Likely });
         };
         let is_own = best.place().slot == self.source.slot;
-        let is_unfollowed = matches!(best, Target::Symbol(Found { symbol, .. }) if symbol.kind == Kind::Using
-            && matches!(self.as_module(symbol), Some(Shape::Module(files)) if files.is_empty()));
-        if is_unfollowed && self.language.linkage() == Linkage::Modules {
+        let import = match best {
+            Target::Symbol(found) if is_import(&found.symbol) => Some(found.symbol.clone()),
+            _ => None,
+        };
+        if let Some(import) = &import
+            && let Some(Shape::Module(files)) = self.as_module(import)
+            && let Some(&slot) = files.first()
+        {
+            let (name, place) = (import.name(), Place { slot, position: Position { line: 1, column: 0 } });
+            let module = Entity::defined_at(name, name.to_owned(), Kind::Namespace, place);
+            return Meaning::new(Certainty::Likely, [Target::Made(module)]);
+        }
+        if import.is_some_and(|import| import.kind == Kind::Using) && self.language.linkage() == Linkage::Modules {
             // A build tool may map the module to a place in the tree.
             let namesakes = guess().targets;
             let certainty = if namesakes.is_empty() { Certainty::Likely } else { Certainty::Name };

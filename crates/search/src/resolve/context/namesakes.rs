@@ -34,6 +34,7 @@ impl Context<'_> {
             let is_hidden = (symbol.is_internal() || symbol.kind == Kind::Macro) && project.is_translation_unit(slot);
             let is_declared_elsewhere = self.is_c_family() && symbol.qualifier.is_some();
             let is_incidental = symbol.kind.is_local() || symbol.kind.is_import() || symbol.has(Flags::CONSTRUCTOR);
+            let is_incidental = is_incidental || (symbol.kind == Kind::NamespaceAlias && symbol.qualifier.is_some());
             !is_incidental && !is_declared_elsewhere && (slot == own || !is_hidden || !self.language.is_analysed())
         };
         let sources = project.sources(&slots);

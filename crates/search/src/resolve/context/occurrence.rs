@@ -44,13 +44,15 @@ impl Context<'_> {
             }
             _ if self.language == Language::TABLEGEN => {
                 let is_field = matches!(written.lookup, Lookup::Initializer | Lookup::Dot(_));
-                let declared = self.record_field(&unit, term).or_else(|| {
-                    self.namesakes(name, |symbol| match symbol.kind {
+                let by_name = || {
+                    let declared = self.namesakes(name, |symbol| match symbol.kind {
                         Kind::Member => is_field,
                         _ => !is_field && symbol.parent.is_none(),
-                    })
-                });
-                declared.or_else(|| self.project.records_named(place.slot, None, name)).or_else(anywhere)
+                    });
+                    declared.or_else(|| self.project.records_named(place.slot, None, name)).or_else(anywhere)
+                };
+                let most = if matches!(written.lookup, Lookup::Dot(_)) { Certainty::Name } else { Certainty::Exact };
+                self.record_field(&unit, term).or_else(|| by_name().at_most(most))
             }
             _ => self.meaning_in_unit(&unit, term, place.position.line),
         };

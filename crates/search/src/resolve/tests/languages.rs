@@ -147,6 +147,31 @@ fun run(cart: Cart, item: $iItem) { cart.last().$wweigh(); cart.$aadd(1); $srese
 }
 
 #[test]
+fn a_kotlin_extension_is_a_member_of_its_receiver() {
+    check(
+        "
+//- Cart.kt
+package shop
+class Cart(val @ssize: Int)
+class Shelf
+val Shelf.size: Int get() = 0
+//- More.kt
+package shop.more
+import shop.Cart
+fun Cart.@ttwice() = $ssize * 2
+//- Main.kt
+package shop
+import shop.more.$ttwice
+fun run(cart: Cart) = cart.$ttwice()",
+    );
+}
+
+#[test]
+fn a_module_leads_to_its_file() {
+    check_with(Certainty::Likely, "//- cart.py\n@csize = 1\n//- main.py\nimport cart\nprint($ccart)");
+}
+
+#[test]
 fn a_csharp_using_serves_only_its_file() {
     check(
         "

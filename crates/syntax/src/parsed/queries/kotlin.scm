@@ -37,6 +37,8 @@
 (type_alias type: (_) @name (type) @type) @define.typedef
 (function_declaration name: (_) @name) @define.function
 (function_declaration name: (_) @name (function_value_parameters) (type) @type)
+(source_file (function_declaration (user_type) @qualifier . name: (_) @name))
+(source_file (property_declaration (user_type) @qualifier . (variable_declaration (identifier) @name)))
 (type_parameter (identifier) @name) @define.type_parameter
 
 ; Imports

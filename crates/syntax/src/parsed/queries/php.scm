@@ -9,6 +9,7 @@
 [(integer) (float)] @number
 [(boolean) (null) (php_tag) (primitive_type) (cast_type) (var_modifier)] @keyword
 (argument name: (_) @key)
+(qualified_name . (name) @global)
 (function_call_expression function: (name) @global)
 
 ; Expressions
