@@ -116,6 +116,19 @@ fn collected_space_is_used_again() {
 }
 
 #[test]
+fn small_runs_leave_the_bulk_of_the_index_alone() {
+    let texts: Vec<String> = (0..300).map(|number| number.to_string()).collect();
+    let (directory, store) = store_of(&Vec::from_iter(texts.iter().map(|text| (text.as_str(), text.as_str()))));
+    for round in 0..9 {
+        publish(&store, "q", &[("a.txt", &format!("round {round}"))]);
+    }
+    let segments = derived::Derived::under(directory.path()).load().unwrap().0;
+    let mut sizes: Vec<u32> = segments.iter().map(|segment| segment.reader.max_doc()).collect();
+    sizes.sort_unstable();
+    assert_eq!(sizes, [1, 8, 300]);
+}
+
+#[test]
 fn a_purge_leaves_no_byte_of_any_version_or_copy() {
     const SECRET: &str = "zqxjkvbw";
     let [first, second] = ["1", "2"].map(|version| format!("void {SECRET}() {{ {version}; }}\n"));

@@ -22,6 +22,10 @@ const WRITER_MEMORY_BYTES: usize = 128 << 20;
 /// The share of a segment that collection may leave dead before it is rewritten.
 const MOST_DELETED: f32 = 0.2;
 
+/// Segments up to this size are merged as equals. Under tantivy's 10,000, every seventh one-file run would rewrite the
+/// index of 150 MB of source.
+const SMALL_SEGMENT_FRAMES: u32 = 128;
+
 /// The kinds of term that a query can ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -77,6 +81,7 @@ pub(crate) fn open_writer(directory: &Path) -> Result<IndexWriter> {
     let options = IndexWriterOptions::builder().memory_budget_per_thread(WRITER_MEMORY_BYTES).num_merge_threads(1);
     let (writer, mut policy) = (index.writer_with_options(options.build())?, LogMergePolicy::default());
     policy.set_del_docs_ratio_before_merge(MOST_DELETED);
+    policy.set_min_layer_size(SMALL_SEGMENT_FRAMES);
     writer.set_merge_policy(Box::new(policy));
     Ok(writer)
 }
