@@ -2,10 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use refscope_store::{Field, View};
+use refscope_store::{Field, FrameId, View};
 use roaring::RoaringBitmap;
 
 use crate::SearchError;
+
+type Counts = Vec<(FrameId, u32)>;
 
 /// Stops `aaaaaaaaaaaaaaaa` from being followed in all of its spellings.
 const MOST_SPELLINGS: usize = 16;
@@ -30,6 +32,24 @@ pub(crate) fn spellings(view: &View, field: Field, prefix: &str) -> Result<Vec<S
         spellings = longer;
     }
     Ok(spellings)
+}
+
+/// The frames that hold `term`, in order, and how often each does.
+pub(crate) fn counts(view: &View, field: Field, term: &str) -> Result<Counts, SearchError> {
+    let mut counts = Vec::new();
+    view.postings(field, term, |frame, count| counts.push((frame, count)))?;
+    counts.sort_unstable_by_key(|entry| entry.0);
+    Ok(counts)
+}
+
+/// The frames that hold both terms, each with the smaller count.
+pub(crate) fn together(left: Counts, right: Counts) -> Counts {
+    let mut right = right.into_iter().peekable();
+    let in_both = |(frame, count): (FrameId, u32)| {
+        while right.next_if(|other| other.0 < frame).is_some() {}
+        right.next_if(|other| other.0 == frame).map(|other| (frame, count.min(other.1)))
+    };
+    left.into_iter().filter_map(in_both).collect()
 }
 
 /// The files of `within` that hold `term`.

@@ -51,6 +51,7 @@ pub const EXAMPLES: &[Example] = &[
     in_box("out of memory", "This text or, if no file has it, files with each of the words."),
     in_box("\"lock held\"", "This text, and never its words apart."),
     in_box(r"/get\w+Size\(/", "A regular expression, matched line by line."),
+    in_box("lib/pool.h", "This text, and files with this in their path."),
     in_box("lock and free", "Files with both, anywhere."),
     in_box("malloc or calloc", "Files with either."),
     in_box("malloc -free", "Files with the first and without the second."),

@@ -12,8 +12,12 @@ pub(crate) const REGEX_BYTES: usize = 4 << 20;
 pub(crate) const PATTERNS: usize = 64;
 /// Distinct words that one wildcard, token regex, fuzzy term or range may stand for.
 pub(crate) const EXPANSION: usize = 100_000;
+/// Characters in a word whose near spellings are looked for.
+pub(crate) const FUZZY_LENGTH: usize = 128;
 /// The `N` of `"a b"~N`.
 pub(crate) const SLOP: u32 = 10_000;
+/// Matches of one term that are marked on one line, which may be megabytes long.
+pub(crate) const MATCHES_PER_LINE: usize = 10_000;
 /// Lines shown on each side of a match.
 pub(crate) const CONTEXT_LINES: u32 = 100;
 /// Text without a space that the split strings of more files may hold is a common word, not a message.

@@ -58,6 +58,12 @@ pub(crate) fn filter(view: &View, within: &RoaringBitmap, filter: &Filter) -> Ro
     }
 }
 
+/// The files whose last names are exactly the folded `names`, such as `lib/io.c`.
+pub(crate) fn ending_in_names(view: &View, within: &RoaringBitmap, names: &str) -> RoaringBitmap {
+    let (paths, ending) = (FoldedPaths::of(view), format!("/{}", names.trim_start_matches('/')));
+    within.iter().filter(|&slot| paths.get(slot).ends_with(&ending)).collect()
+}
+
 pub(crate) fn with_token(
     view: &View,
     within: &RoaringBitmap,

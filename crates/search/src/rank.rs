@@ -18,7 +18,7 @@ const SIZE_EFFECT: f32 = 0.5;
 const USUAL_BYTES: f32 = 16_384.0;
 /// What it is worth, beside at most 2.2 for using a name, to define it, be named after it or have it as a whole word.
 const DEFINING: f32 = 2.0;
-const NAMESAKE: f32 = 3.0;
+const NAMESAKE: f32 = 7.0;
 const WHOLE_WORD: f32 = 2.0;
 const MOST_WORDS_COUNTED: usize = 4;
 
@@ -76,7 +76,7 @@ pub(crate) struct Ranking<'a> {
     view: &'a View,
     candidates: &'a RoaringBitmap,
     scores: Vec<f32>,
-    /// The files that define, outside any function, a name that was asked for.
+    /// The files that define, outside any function, a name that was asked for, or are the file asked for.
     pub(crate) definers: RoaringBitmap,
     /// Those names.
     pub(crate) defined_names: Vec<String>,
@@ -112,6 +112,7 @@ impl<'a> Ranking<'a> {
     }
 
     fn add_term(&mut self, term: &Wanted, request: &Request) -> Result<(), SearchError> {
+        self.definers |= &term.foremost;
         let rarity = 1.0 / (2.0 + term.files.len() as f32).ln();
         let weight = term.boost * rarity;
         let Some(leaf) = &term.leaf else {
@@ -136,9 +137,6 @@ impl<'a> Ranking<'a> {
                 for (&slot, places) in places {
                     self.scores[slot as usize] += weight * self.saturate(slot, places.len() as u32);
                 }
-                if term.lists_definitions {
-                    self.definers |= &term.files;
-                }
             }
         }
         Ok(())
@@ -155,22 +153,12 @@ impl<'a> Ranking<'a> {
             return Ok(());
         };
         self.add_counts(frames.iter().map(|frame| (frame, 1)), weight);
-        let mut together: Option<Vec<(FrameId, u32)>> = None;
-        for word in words::identifiers(text).filter(|word| word.len() > 2).take(MOST_WORDS_COUNTED) {
-            let mut counts = self.postings(Dictionary::Words, &words::fold(&text[word]))?;
-            if counts.is_empty() {
-                continue;
-            }
-            counts.retain_mut(|(frame, count)| match &together {
-                None => frames.contains(*frame),
-                Some(earlier) => earlier.binary_search_by_key(frame, |entry| entry.0).is_ok_and(|index| {
-                    *count = earlier[index].1.min(*count);
-                    true
-                }),
-            });
-            together = Some(counts);
-        }
-        self.add_counts(together.into_iter().flatten(), weight * WHOLE_WORD);
+        let counted = words::identifiers(text).filter(|word| word.len() > 2).take(MOST_WORDS_COUNTED);
+        let counts = counted.map(|word| dictionary::counts(self.view, Dictionary::Words, &words::fold(&text[word])));
+        // The text may start or end inside a word, which no frame then has.
+        let counts = counts.collect::<Result<Vec<_>, _>>()?.into_iter().filter(|counts| !counts.is_empty());
+        let together = counts.reduce(dictionary::together).unwrap_or_default();
+        self.add_counts(together.into_iter().filter(|entry| frames.contains(entry.0)), weight * WHOLE_WORD);
         // `grow(` and `->grow()` ask for `grow` as much as the bare name does.
         let name = text.trim_matches(|c| "()->.:<&* ;".contains(c));
         if words::is_identifier(name) {
@@ -196,7 +184,7 @@ impl<'a> Ranking<'a> {
     }
 
     fn add_definers(&mut self, name: &str, weight: f32) -> Result<bool, SearchError> {
-        let counts = self.postings(Dictionary::Symbols, name)?;
+        let counts = dictionary::counts(self.view, Dictionary::Symbols, name)?;
         self.add_counts(counts.iter().copied(), weight * DEFINING);
         let files = counts.iter().flat_map(|&(frame, _)| self.view.slots_of_frame(frame));
         let files = files.collect::<RoaringBitmap>() & self.candidates;
@@ -204,13 +192,6 @@ impl<'a> Ranking<'a> {
         self.definers |= files;
         self.defined_names.extend(is_defined.then(|| name.to_owned()));
         Ok(is_defined)
-    }
-
-    fn postings(&self, dictionary: Dictionary, term: &str) -> Result<Vec<(FrameId, u32)>, SearchError> {
-        let mut counts = Vec::new();
-        self.view.postings(dictionary, term, |frame, count| counts.push((frame, count)))?;
-        counts.sort_unstable();
-        Ok(counts)
     }
 
     /// Takes counts in order of frame, so that those of one file come together.

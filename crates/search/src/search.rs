@@ -17,6 +17,8 @@ type Result<T> = std::result::Result<T, SearchError>;
 
 /// How many files are verified, or have their lines made, in one step.
 const FILES_PER_STEP: usize = 64;
+/// No file is read faster than this, so a count that would need to is not begun.
+const LEAST_TIME_PER_FILE: Duration = Duration::from_micros(30);
 
 /// How to run a search.
 #[derive(Clone, Default)]
@@ -88,16 +90,15 @@ impl Search {
         let attempt = |interpretation| {
             Self::planned(view, visible, Asked { query: query.clone(), interpretation, scope: scope.clone() }, options)
         };
-        if query.interpretations.len() > 1 {
-            for interpretation in 0..query.interpretations.len() {
-                let mut search = attempt(interpretation)?;
-                let one_line = LineOptions { limit: Some(1), ..LineOptions::default() };
-                if search.has_files(1)? || search.out_of_time || !search.split_hits(1, &one_line)?.is_empty() {
-                    return Ok(search);
-                }
+        let loosest = query.interpretations.len() - 1;
+        for interpretation in 0..loosest {
+            let mut search = attempt(interpretation)?;
+            let one_line = LineOptions { limit: Some(1), ..LineOptions::default() };
+            if search.has_files(1)? || search.out_of_time || !search.split_hits(1, &one_line)?.is_empty() {
+                return Ok(search);
             }
         }
-        attempt(0)
+        attempt(loosest)
     }
 
     fn planned(view: &Arc<View>, visible: &RoaringBitmap, asked: Asked, options: &Options) -> Result<Self> {
@@ -163,6 +164,11 @@ impl Search {
         }
     }
 
+    /// The query as it was read, in the form in which OpenGrok echoes one.
+    pub fn echo(&self) -> String {
+        self.asked.iter().map(|asked| asked.interpretation().root.to_string()).collect()
+    }
+
     /// How the search box was read.
     pub fn reading(&self) -> Vec<Reading> {
         self.asked.iter().flat_map(|asked| asked.interpretation().reading.clone()).collect()
@@ -183,6 +189,9 @@ impl Search {
 
     /// Reads on for at most about `time`, to make the total exact if that is cheap.
     pub fn count_for(&mut self, time: Duration) -> Result<()> {
+        if time / self.unread.len().max(1) as u32 <= LEAST_TIME_PER_FILE {
+            return Ok(());
+        }
         let budget = self.options.budget.at_most(time);
         // Small steps at first, so that a short time is not overrun by much.
         let mut step = 8;

@@ -78,6 +78,11 @@ impl Matcher<'_> {
         files.into_iter().map(|file| self.with_context(file.hit)).collect()
     }
 
+    /// How many matching lines fill a file's share and show that it has more.
+    fn enough(&self) -> usize {
+        self.options.limit.map_or(usize::MAX, |limit| limit.saturating_add(1))
+    }
+
     fn open(&self, slot: Slot) -> Result<Open> {
         let (view, mut unread) = (self.view, BTreeMap::<FrameId, Known>::new());
         for leaf in self.leaves {
@@ -86,8 +91,7 @@ impl Matcher<'_> {
                     unread.entry(frame).or_default();
                 }),
                 Test::Phrase(..) => {
-                    let enough = self.options.limit.map_or(usize::MAX, |limit| limit.saturating_add(1));
-                    for (frame, span) in phrase_spans(view, slot, leaf, enough, self.budget)? {
+                    for (frame, span) in phrase_spans(view, slot, leaf, self.enough(), self.budget)? {
                         unread.entry(frame).or_default().spans.push(span);
                     }
                 }
@@ -113,7 +117,7 @@ impl Matcher<'_> {
             let mut spans = [&known.spans[..], &place_spans(&frame, &known.places)].concat();
             for test in leaves_in(id) {
                 if let Test::Code(pattern) = test {
-                    spans.extend(pattern.find(&frame.text, usize::MAX));
+                    spans.extend(pattern.find(&frame.text, self.enough()));
                 }
             }
             if !spans.is_empty() || leaves_in(id).any(|test| matches!(test, Test::Token(..))) {
@@ -121,24 +125,19 @@ impl Matcher<'_> {
             }
         }
         let facts = self.view.facts_of_frames(&matching.iter().map(|entry| entry.1).collect::<Vec<_>>())?;
-        let with_tokens =
-            |((file, id, frame, mut spans), facts): ((usize, _, Arc<Frame>, Vec<Span>), Arc<FrameFacts>)| {
-                for test in leaves_in(id) {
-                    self.budget.check()?;
-                    if let Test::Token(field, pattern) = test {
-                        token_spans(
-                            (*field, pattern),
-                            self.view.file(slots[file]).language,
-                            &frame.text,
-                            &facts,
-                            &mut spans,
-                        );
-                    }
+        let mut found = Vec::new();
+        for ((file, id, frame, mut spans), facts) in matching.into_iter().zip(facts) {
+            for test in leaves_in(id) {
+                self.budget.check()?;
+                if let Test::Token(field, pattern) = test {
+                    let language = self.view.file(slots[file]).language;
+                    spans.extend(token_spans((*field, pattern), language, &frame.text, &facts, self.enough()));
                 }
-                spans.sort_unstable_by_key(|span| span.start);
-                Ok(Matching { file, frame, facts, spans })
-            };
-        matching.into_iter().zip(facts).map(with_tokens).collect()
+            }
+            spans.sort_unstable_by_key(|span| span.start);
+            found.push(Matching { file, frame, facts, spans });
+        }
+        Ok(found)
     }
 
     fn add_lines(&self, hit: &mut FileHit, frame: &Frame, facts: &FrameFacts, mut spans: &[Span]) {
@@ -154,9 +153,12 @@ impl Matcher<'_> {
             counted = start;
             let (own, rest) = spans.split_at(spans.partition_point(|span| span.start <= end));
             spans = rest;
-            let mut line = Line { kind: LineKind::Match, ..self.plain_line(frame, facts, number, start..end) };
+            let marks = facts.marks_in(start..end);
+            let mut line = Line { kind: LineKind::Match, ..self.plain_line(frame, facts, marks, number, start..end) };
             for span in own.iter().filter(|span| !span.is_empty()) {
-                line.tag = line.tag.or_else(|| facts.marks_in(span.clone()).iter().find_map(|mark| facts.tag(mark)));
+                let from_span = marks[marks.partition_point(|mark| mark.range().end <= span.start)..].iter();
+                let mut in_span = from_span.take_while(|mark| mark.range().start < span.end);
+                line.tag = line.tag.or_else(|| in_span.find_map(|mark| facts.tag(mark)));
                 let span = span.start - start..span.end.min(end) - start;
                 match line.matches.last_mut() {
                     Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
@@ -167,9 +169,9 @@ impl Matcher<'_> {
         }
     }
 
-    fn plain_line(&self, frame: &Frame, facts: &FrameFacts, number: u32, bytes: Span) -> Line {
+    fn plain_line(&self, frame: &Frame, facts: &FrameFacts, marks: &[Mark], number: u32, bytes: Span) -> Line {
         let (start, end) = (bytes.start as u32, bytes.end as u32);
-        let marks = if self.options.syntax && start < end { facts.marks_in(bytes.clone()) } else { &[] };
+        let marks = if self.options.syntax && start < end { marks } else { &[] };
         let clip = |mark: &Mark| Mark { start: mark.start.max(start) - start, end: mark.end.min(end) - start, ..*mark };
         Line {
             number,
@@ -198,7 +200,7 @@ impl Matcher<'_> {
             let (frame, facts) = (self.view.frame(id)?, self.view.frame_facts(id)?);
             for (bytes, number) in line_spans(&frame.text).zip(frame.first_line..) {
                 if missing.remove(&number) {
-                    hit.lines.push(self.plain_line(&frame, &facts, number, bytes));
+                    hit.lines.push(self.plain_line(&frame, &facts, facts.marks_in(bytes.clone()), number, bytes));
                 }
             }
             missing.remove(&first);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use memchr::{memchr, memmem, memrchr};
 use refscope_syntax::{Class, FrameFacts, Language, words};
 
+use crate::limits;
 use crate::query::{Field, TokenPattern};
 
 /// Bytes of a frame's text.
@@ -44,24 +45,34 @@ pub(super) fn lines_containing<'a>(field: Field, text: &'a str, part: &'a str) -
     })
 }
 
+/// The matching tokens of at least the first `enough` lines that have any.
 pub(super) fn token_spans(
     (field, pattern): (Field, &TokenPattern),
     language: Language,
     text: &str,
     facts: &FrameFacts,
-    spans: &mut Vec<Span>,
-) {
+    enough: usize,
+) -> Vec<Span> {
+    let (mut spans, mut lines) = (Vec::new(), 0);
     for line in lines_containing(field, text, pattern.prefix()) {
+        let earlier = spans.len();
         if is_marked(field, language) {
             let marks = facts.marks_in(line).iter().filter(|mark| is_token(field, mark.class));
             spans.extend(marks.map(|mark| mark.range()).filter(|token| pattern.matches(&text[token.clone()])));
-            continue;
+        } else {
+            for_each_bare_token(field, &text[line.clone()], |token| {
+                let token = line.start + token.start..line.start + token.end;
+                if spans.len() - earlier < limits::MATCHES_PER_LINE
+                    && pattern.matches_folded(field, &text[token.clone()])
+                {
+                    spans.push(token);
+                }
+            });
         }
-        for_each_bare_token(field, &text[line.clone()], |token| {
-            let token = line.start + token.start..line.start + token.end;
-            if pattern.matches_folded(field, &text[token.clone()]) {
-                spans.push(token);
-            }
-        });
+        lines += usize::from(spans.len() > earlier);
+        if lines >= enough {
+            break;
+        }
     }
+    spans
 }

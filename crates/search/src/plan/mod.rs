@@ -14,7 +14,7 @@ pub(crate) use trigrams::Need;
 pub(crate) use verify::Reader;
 
 use crate::query::{Field, Filter, Node, Occur, Pattern, Phrase, TokenPattern};
-use crate::{Budget, HistoryQuery, Occurrences, QueryError, SearchError, Sources, limits, paths, scope};
+use crate::{Budget, HistoryQuery, Occurrences, QueryError, SearchError, Sources, dictionary, limits, paths, scope};
 
 type Result<T> = std::result::Result<T, SearchError>;
 
@@ -38,7 +38,7 @@ pub(crate) struct Leaf {
     pub(crate) test: Test,
     /// The frames to look in, in any file.
     pub(crate) frames: RoaringBitmap,
-    /// How often it occurs in each frame, where the index knows.
+    /// How often it occurs in each frame at most, where the index knows.
     pub(crate) counts: Vec<(FrameId, u32)>,
 }
 
@@ -67,8 +67,8 @@ pub(crate) struct Wanted {
     pub(crate) leaf: Option<Arc<Leaf>>,
     pub(crate) files: RoaringBitmap,
     pub(crate) boost: f32,
-    /// Whether its files are known to define what was asked for.
-    pub(crate) lists_definitions: bool,
+    /// Those of its files that are known to be the very thing asked for.
+    pub(crate) foremost: RoaringBitmap,
 }
 
 pub(crate) struct Planner<'a> {
@@ -96,6 +96,7 @@ impl Planner<'_> {
             Node::Group(clauses) => return self.group(clauses, within, boost),
             Node::Boost(node, factor) => return self.plan(node, within, boost.map(|boost| (boost * factor).min(1e9))),
             Node::Code(_) if self.assumes_code && boost.is_some() => return Ok(Plan::settled(within.clone())),
+            Node::Filter(filter @ Filter::PathText(_)) => (paths::filter(view, within, filter), None),
             Node::Filter(filter) => {
                 if let Filter::Project(name) = filter {
                     scope::check_project(view, self.visible, name).map_err(|error| error.within("query", name))?;
@@ -129,13 +130,14 @@ impl Planner<'_> {
                 }
             }
         };
-        let lists_definitions = matches!(node, Node::Qualified { field: Field::Defs, .. });
-        self.wanted.extend(boost.map(|boost| Wanted {
-            leaf: leaf.clone(),
-            files: files.clone(),
-            boost,
-            lists_definitions,
-        }));
+        if let Some(boost) = boost {
+            let foremost = match node {
+                Node::Qualified { field: Field::Defs, .. } => files.clone(),
+                Node::Filter(Filter::PathText(text)) => paths::ending_in_names(view, &files, text),
+                _ => RoaringBitmap::new(),
+            };
+            self.wanted.push(Wanted { leaf: leaf.clone(), files: files.clone(), boost, foremost });
+        }
         Ok(match leaf.filter(|leaf| matches!(leaf.test, Test::Phrase(..) | Test::Code(_))) {
             Some(leaf) => Plan { sure: RoaringBitmap::new(), maybe: files, doubt: Doubt::Read(leaf) },
             None => Plan::settled(files),
@@ -166,18 +168,27 @@ impl Planner<'_> {
     }
 
     pub(crate) fn token(&self, field: Field, pattern: &TokenPattern) -> Result<Leaf> {
-        let mut counts = Vec::new();
-        match pattern.as_exact() {
-            Some(word) => self.view.postings(field.in_index(), word, |frame, count| counts.push((frame, count)))?,
-            None => counts = self.expand(field, pattern)?,
-        }
-        counts.sort_unstable();
+        let counts = match pattern.as_exact() {
+            Some(word) => dictionary::counts(self.view, field.in_index(), word)?,
+            None => self.expand(field, pattern)?,
+        };
         let frames = RoaringBitmap::from_sorted_iter(counts.iter().map(|entry| entry.0)).unwrap_or_default();
         Ok(Leaf { test: Test::Token(field, pattern.clone()), frames, counts })
     }
 
     fn expand(&self, field: Field, pattern: &TokenPattern) -> Result<Vec<(FrameId, u32)>> {
         let mut by_frame = vec![0u32; self.view.frame_count() as usize];
+        let add = |frame: FrameId, count| by_frame[frame as usize] += count;
+        match pattern {
+            TokenPattern::Fuzzy { word, distance } => {
+                self.view.postings_of_near(field.in_index(), (word, *distance), |word| pattern.matches(word), add)?;
+            }
+            _ => self.walk(field, pattern, add)?,
+        }
+        Ok((0..).zip(by_frame).filter(|entry| entry.1 > 0).collect())
+    }
+
+    fn walk(&self, field: Field, pattern: &TokenPattern, add: impl FnMut(FrameId, u32)) -> Result<()> {
         let (mut walked, mut words, mut outcome) = (0u32, FxHashSet::default(), Ok(()));
         let choose = |word: &str| {
             walked += 1;
@@ -191,22 +202,27 @@ impl Planner<'_> {
             }
             if outcome.is_ok() { ControlFlow::Continue(is_chosen) } else { ControlFlow::Break(()) }
         };
-        let add = |frame: FrameId, count| by_frame[frame as usize] += count;
         self.view.postings_of_chosen(field.in_index(), pattern.prefix(), choose, add)?;
-        outcome?;
-        Ok((0..).zip(by_frame).filter(|entry| entry.1 > 0).collect())
+        outcome
     }
 
     fn phrase(&self, field: Field, phrase: &Phrase, within: &RoaringBitmap) -> Result<(RoaringBitmap, Leaf)> {
-        let (mut files, mut rarest) = (within.clone(), (u64::MAX, 0));
+        let (mut files, mut anchor, mut frames) = (within.clone(), 0, RoaringBitmap::new());
+        let mut counts = Vec::new();
         for (index, word) in phrase.words().iter().enumerate() {
             self.budget.check()?;
-            let frames = self.view.frames_with(field.in_index(), word)?;
-            files &= self.view.slots_of(&frames);
-            rarest = rarest.min((frames.len(), index));
+            let leaf = self.token(field, &TokenPattern::Exact(word.clone()))?;
+            files &= self.view.slots_of(&leaf.frames);
+            if index == 0 || leaf.frames.len() < frames.len() {
+                (anchor, frames) = (index, leaf.frames);
+            }
+            // The index does not count punctuation.
+            if word.contains(refscope_syntax::words::is_word_character) {
+                counts.push(leaf.counts);
+            }
         }
-        let anchor = self.token(field, &TokenPattern::Exact(phrase.words()[rarest.1].clone()))?;
-        Ok((files, Leaf { test: Test::Phrase(field, phrase.clone(), rarest.1), ..anchor }))
+        let counts = counts.into_iter().reduce(dictionary::together).unwrap_or_default();
+        Ok((files, Leaf { test: Test::Phrase(field, phrase.clone(), anchor), frames, counts }))
     }
 }
 

@@ -230,6 +230,10 @@ impl Parser<'_> {
                 match similarity {
                     _ if word.is_code => return terms::phrase(field, &word.text, 0),
                     _ if word.has_wildcard => terms::wildcard(field, &word.written)?,
+                    Some(_) if word.text.chars().count() > limits::FUZZY_LENGTH => {
+                        let message = format!("a fuzzy term may have at most {} characters", limits::FUZZY_LENGTH);
+                        return Err(QueryError::new(message, "Use a wildcard after a part of it."));
+                    }
                     Some(similarity) => terms::pattern(field, fuzzy(field.fold(&word.text).into_owned(), similarity)),
                     None => return terms::word(field, &word.text),
                 }
@@ -326,7 +330,7 @@ impl Parser<'_> {
 fn fuzzy(word: String, similarity: f32) -> TokenPattern {
     let is_share = similarity > 0.0 && similarity < 1.0;
     let edits = if is_share { (1.0 - similarity) * word.chars().count() as f32 } else { similarity };
-    TokenPattern::Fuzzy { word, distance: (edits as usize).min(2) }
+    TokenPattern::Fuzzy { word, distance: (edits as u8).min(2) }
 }
 
 fn unescape(text: &str) -> String {

@@ -20,7 +20,7 @@ pub(crate) use filter::Filter;
 pub use history::HistoryQuery;
 pub(crate) use pattern::Pattern;
 pub(crate) use phrase::Phrase;
-pub(crate) use token::{TokenPattern, is_within};
+pub(crate) use token::TokenPattern;
 pub(crate) use tree::{Field, Node, Occur};
 
 use crate::{QueryError, Request, limits};
@@ -69,6 +69,9 @@ impl Query {
             }
             // A tab in the box may be part of pasted code.
             let text = text.replace(|c| c == '\r' || c == '\n' || (c == '\t' && name != "query"), " ");
+            // Phones and word processors curl the quotes that were typed.
+            let text =
+                if text.contains('“') && text.contains('”') { text.replace(['“', '”'], "\"") } else { text };
             let placed = |error: QueryError| error.within(name, &text);
             match Field::from_name(name) {
                 None => search_box = Some(search_box::parse(&text, request.case).map_err(placed)?),
@@ -87,8 +90,11 @@ impl Query {
             None => [Interpretation { root: join(fields), reading: Vec::new() }].into(),
             Some(read) => {
                 let with_fields = |Interpretation { root, reading }| {
-                    let from_box =
-                        Some(root).filter(|root| !matches!(root, Node::Group(clauses) if clauses.is_empty()));
+                    let from_box = match root {
+                        Node::Group(clauses) if clauses.is_empty() => None,
+                        root if fields.is_empty() => Some(Node::among_all_files(root)),
+                        root => Some(root),
+                    };
                     Interpretation { root: join(from_box.into_iter().chain(fields.clone()).collect()), reading }
                 };
                 read.interpretations.into_iter().map(with_fields).collect()
@@ -101,11 +107,6 @@ impl Query {
             revision: revision.unwrap_or_else(|| request.rev.clone()),
             language: language.map_err(|error| error.within("lang", &request.lang))?,
         })
-    }
-
-    /// How the box is read at first. [`Search::reading`](crate::Search::reading) has the reading that was used.
-    pub fn reading(&self) -> Vec<Reading> {
-        self.interpretations[0].reading.clone()
     }
 
     /// The branch or tag that is searched, or nothing for each project's default.

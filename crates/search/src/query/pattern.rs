@@ -1,5 +1,6 @@
 //! Substrings and regular expressions that are matched line by line.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -44,26 +45,44 @@ impl Pattern {
     }
 
     pub(crate) fn is_in(&self, lines: &str) -> bool {
-        !self.find(lines, 1).is_empty()
+        self.with_matches(lines, |matches| matches.next().is_some())
     }
 
-    /// The first `limit` matches in some whole lines.
-    pub(crate) fn find(&self, lines: &str, limit: usize) -> Vec<Range<usize>> {
+    /// The matches on the first `enough` lines that have any.
+    pub(crate) fn find(&self, lines: &str, enough: usize) -> Vec<Range<usize>> {
+        let (mut kept, mut next_line, mut lines_seen, mut on_line) = (Vec::new(), 0, 0, 0);
+        self.with_matches(lines, |matches| {
+            for found in matches {
+                if found.start >= next_line {
+                    next_line = lines[found.end..].find('\n').map_or(usize::MAX, |distance| found.end + distance + 1);
+                    (lines_seen, on_line) = (lines_seen + 1, 0);
+                }
+                if lines_seen > enough {
+                    break;
+                }
+                on_line += 1;
+                kept.extend((on_line <= limits::MATCHES_PER_LINE).then_some(found));
+            }
+        });
+        kept
+    }
+
+    fn with_matches<T>(&self, lines: &str, read: impl FnOnce(&mut dyn Iterator<Item = Range<usize>>) -> T) -> T {
         // No line starts after the last line break.
         let text = lines.strip_suffix('\n').unwrap_or(lines);
-        let substrings = |text: &str, wanted: &str| {
-            memmem::find_iter(text.as_bytes(), wanted).take(limit).map(|start| start..start + wanted.len()).collect()
-        };
-        match self.literal().filter(|wanted| !wanted.is_empty()) {
-            Some(wanted) if self.match_case => substrings(text, wanted),
+        let (text, wanted): (Cow<str>, Cow<str>) = match self.literal().filter(|wanted| !wanted.is_empty()) {
+            Some(wanted) if self.match_case => (text.into(), wanted.into()),
             Some(wanted) if wanted.is_ascii() && text.is_ascii() => {
-                substrings(&text.to_ascii_lowercase(), &wanted.to_ascii_lowercase())
+                (text.to_ascii_lowercase().into(), wanted.to_ascii_lowercase().into())
             }
             _ => {
                 let compile = || compile(&self.hir.to_string()).expect("the longest query is a small expression");
-                self.regex.get_or_init(compile).find_iter(text).take(limit).map(|found| found.range()).collect()
+                return read(&mut self.regex.get_or_init(compile).find_iter(text).map(|found| found.range()));
             }
-        }
+        };
+        let mut matches =
+            memmem::find_iter(text.as_bytes(), wanted.as_bytes()).map(|start| start..start + wanted.len());
+        read(&mut matches)
     }
 }
 

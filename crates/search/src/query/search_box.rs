@@ -3,7 +3,8 @@
 //! `return -EINVAL` may be pasted code or a word and an exclusion, and only the indexed text can tell.
 //! So the box has several interpretations, from the most literal on, and a search keeps the first that finds anything.
 
-use refscope_syntax::words::{fold, is_identifier};
+use refscope_syntax::Language;
+use refscope_syntax::words::{fold, is_identifier, is_word_character};
 
 use super::box_items::{Form, Item, KEYS, Key, Piece, Term, items};
 use super::tree::is_qualified_name;
@@ -37,23 +38,43 @@ pub(super) fn parse(text: &str, match_case: bool) -> Parsed<SearchBox> {
     let cases = if case.is_none() && has_capital { vec![None, Some(false)] } else { vec![case] };
     let mut interpretations = Vec::new();
     let only_excludes = items.iter().all(|item| item.term().is_some_and(|term| term.is_negated));
-    let pasted = as_pasted(text, &items, only_excludes);
-    let in_parts = Some(&items).filter(|_| pasted.is_none() || !only_excludes);
-    for items in pasted.iter().chain(in_parts) {
-        for &case in &cases {
+    let pasted = |key| as_pasted(text, &items, only_excludes, key);
+    let is_pasted = pasted(None).is_some();
+    let attempts = [
+        pasted(None).map(|items| (items, &cases[..])),
+        // A longer paste may have crossed lines, or been spaced anew on its way here.
+        pasted(Some(Key::Word)).filter(|pasted| items.len() - pasted.len() >= 3).map(|items| (items, &cases[..1])),
+        (!is_pasted || !only_excludes).then(|| (items.clone(), &cases[..])),
+    ];
+    for (items, cases) in attempts.iter().flatten() {
+        for &case in *cases {
             let mut reader = Reader { text, items, case, patterns: 0 };
             match reader.all(0) {
                 Ok((clauses, mut reading)) => {
                     reading.extend(settings.iter().cloned());
-                    interpretations.push(Interpretation { root: Node::group(clauses), reading });
+                    interpretations.push(Interpretation { root: Node::group(quieten(clauses)), reading });
                 }
                 // Pasted code need not also make sense as a query.
-                Err(_) if !interpretations.is_empty() && pasted.is_some() => break,
+                Err(_) if !interpretations.is_empty() && is_pasted => break,
                 Err(error) => return Err(error),
             }
         }
     }
     Ok(SearchBox { interpretations, revision })
+}
+
+/// Beside words, a part such as `||` would only bury their lines under its own.
+fn quieten(mut clauses: Vec<Clause>) -> Vec<Clause> {
+    let is_text = |clause: &Clause, has_word: bool| match clause {
+        (Occur::Required, Node::Code(pattern)) => {
+            pattern.literal().is_some_and(|text| text.contains(is_word_character) == has_word)
+        }
+        _ => false,
+    };
+    if clauses.iter().any(|clause| is_text(clause, true)) {
+        clauses.iter_mut().filter(|clause| is_text(clause, false)).for_each(|clause| clause.0 = Occur::Filtering);
+    }
+    clauses
 }
 
 fn read_case(value: &str) -> Parsed<Option<bool>> {
@@ -78,7 +99,7 @@ fn has_capital(term: &Term) -> bool {
 }
 
 /// The items with everything between the filters as one text, if the box may have been meant so.
-fn as_pasted(text: &str, items: &[Item], only_excludes: bool) -> Option<Vec<Item>> {
+fn as_pasted(text: &str, items: &[Item], only_excludes: bool, key: Option<Key>) -> Option<Vec<Item>> {
     let is_filter = |item: &Item| item.term().is_some_and(|term| term.key.is_some());
     let first = items.iter().position(|item| !is_filter(item))?;
     let last = items.iter().rposition(|item| !is_filter(item))?;
@@ -99,7 +120,7 @@ fn as_pasted(text: &str, items: &[Item], only_excludes: bool) -> Option<Vec<Item
     }
     let bytes = items[first].bytes.start..items[last].bytes.end;
     let value = text[bytes.clone()].to_owned();
-    let term = Term { is_negated: false, key: None, form: Form::Quoted, value, value_start: bytes.start };
+    let term = Term { is_negated: false, key, form: Form::Quoted, value, value_start: bytes.start };
     Some([&items[..first], &[Item { piece: Piece::Term(term), bytes }], &items[last + 1..]].concat())
 }
 
@@ -176,6 +197,9 @@ impl Reader<'_> {
         Ok(match term.key {
             Some(Key::Refs) => (tokens(Field::Refs, term)?, format!("the name {value} in code")),
             Some(Key::Defs) => (tokens(Field::Defs, term)?, format!("a definition of {value}")),
+            Some(Key::Word) if term.form == Form::Quoted => {
+                (tokens(Field::Full, term)?, format!("the words “{value}” in this order, with any spacing and case"))
+            }
             Some(Key::Word) => (tokens(Field::Full, term)?, format!("{value} as whole words, in any case")),
             Some(Key::History) => (tokens(Field::Hist, term)?, format!("{value} in a file's commits")),
             Some(Key::Path) => path(term)?,
@@ -207,6 +231,14 @@ impl Reader<'_> {
             let definitions = Node::Qualified { field: Field::Defs, name: value.to_owned(), otherwise };
             return Ok((Node::any([code, definitions]), meaning + ", or a definition of that name"));
         }
+        if let Some(path) = file_name(value).filter(|_| is_bare && !term.is_negated) {
+            let meaning = format!("{meaning}, or paths that contain {path}");
+            return Ok((Node::any([code, Node::Filter(Filter::PathText(fold(&path).into_owned()))]), meaning));
+        }
+        let was_quoted = self.text[..term.value_start].ends_with('"');
+        if !was_quoted && (1..3).contains(&value.matches(' ').count()) && value.split(' ').all(is_identifier) {
+            meaning += " (put and between the words to find them apart)";
+        }
         if let Some((name, rest)) = value.split_once(':').filter(|_| is_bare)
             && is_identifier(name)
             && rest.starts_with(|next| next != ':' && next != '/')
@@ -218,6 +250,19 @@ impl Reader<'_> {
         }
         Ok((code, meaning))
     }
+}
+
+/// The path in a word such as `lib/io.c` or `../io.c:12:5`, as compilers and people write one.
+fn file_name(word: &str) -> Option<String> {
+    let (path, place) = word.split_once(':').unwrap_or((word, ""));
+    let path = place
+        .chars()
+        .all(|character| character.is_ascii_digit() || character == ':')
+        .then(|| path.replace('\\', "/"))?;
+    let path = path.trim_start_matches("../").trim_start_matches("./");
+    let is_plain = path.chars().all(|character| is_word_character(character) || "/.-+".contains(character));
+    let (stem, extension) = path.rsplit_once('.')?;
+    (is_plain && !stem.is_empty() && Language::from_word(extension).is_some()).then(|| path.to_owned())
 }
 
 fn standing_alone((node, is_negated, _): Operand) -> Node {

@@ -19,7 +19,7 @@ pub(crate) enum TokenPattern {
     },
     Fuzzy {
         word: String,
-        distance: usize,
+        distance: u8,
     },
     Range(Bound<String>, Bound<String>),
 }
@@ -50,7 +50,7 @@ impl TokenPattern {
         match self {
             Self::Exact(word) => word == token,
             Self::Regex { regex, .. } => regex.is_match(token),
-            Self::Fuzzy { word, distance } => is_within(word, token, *distance),
+            Self::Fuzzy { word, distance } => is_within(word, token, usize::from(*distance)),
             Self::Range(from, to) => RangeBounds::<str>::contains(
                 &(from.as_ref().map(String::as_str), to.as_ref().map(String::as_str)),
                 token,
@@ -87,8 +87,8 @@ impl TokenPattern {
 }
 
 /// Whether at most `distance` insertions, deletions, changes and swaps turn one word into the other.
-pub(crate) fn is_within(word: &str, token: &str, distance: usize) -> bool {
-    // Whole dictionaries pass through here, and an edit brings in at most one new letter.
+fn is_within(word: &str, token: &str, distance: usize) -> bool {
+    // Every token of a file passes through here, and an edit brings in at most one new letter.
     let letters = |text: &str| text.chars().fold(0u64, |set, letter| set | 1 << (u32::from(letter) % 64));
     let differ_little = |a: u64, b: u64| (a & !b).count_ones().max((b & !a).count_ones()) as usize <= distance;
     word.chars().count().abs_diff(token.chars().count()) <= distance

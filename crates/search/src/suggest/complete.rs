@@ -75,6 +75,8 @@ pub fn complete(
     let options = Options { budget: Budget::new(TIME), ..Options::default() };
     let within = narrowed(view, visible, &others, &options)?;
     let (candidates, is_partial) = match source {
+        // In the box a space is no request for the commonest names.
+        Source::Index(_) if classic.is_none() && word.start == caret => (Vec::new(), false),
         Source::Index(dictionary) => from_index(view, &within, dictionary, &text[word.start..caret], &options.budget)?,
         _ => (from_files(view, &within, source, &words::fold(&text[word.start..caret])), false),
     };

@@ -2,20 +2,17 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
-use std::time::Duration;
 
 use refscope_store::{Field as Dictionary, View};
 use refscope_syntax::words;
 use roaring::RoaringBitmap;
 
-use crate::query::{Field, Node, is_within};
-use crate::{Budget, Request, Search, SearchError, dictionary};
+use crate::query::{Field, Node};
+use crate::{Request, Search, SearchError, dictionary, limits};
 
 const MOST_WORDS: usize = 3;
 const MOST_ALTERNATIVES: usize = 5;
-/// The page is complete without near spellings, so it waits little for them.
-const TIME: Duration = Duration::from_millis(500);
+const MOST_CONSIDERED: usize = 200;
 
 /// A word of the query that no file has.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +36,7 @@ impl Search {
     /// Near spellings for the words of the query that are in none of the files searched.
     pub fn near_spellings(&self) -> Result<Vec<Spelling>, SearchError> {
         let Some(asked) = &self.asked else { return Ok(Vec::new()) };
-        let budget = self.options.budget.renewed().at_most(TIME);
+        let budget = self.options.budget.renewed();
         let mut spellings = Vec::new();
         for (dictionary, word) in asked.interpretation().root.wanted_leaves().into_iter().flat_map(words_of) {
             let is_new = !spellings.iter().any(|spelling: &Spelling| spelling.word == word);
@@ -48,7 +45,7 @@ impl Search {
             }
             let alternative =
                 |other: String| Alternative { request: respelled(&asked.query.request, &word, &other), word: other };
-            let near = near_words(&self.view, dictionary, &word, &asked.scope, &budget)?;
+            let near = near_words(&self.view, dictionary, &word, &asked.scope)?;
             let alternatives: Vec<_> = near.into_iter().map(alternative).collect();
             spellings.extend((!alternatives.is_empty()).then_some(Spelling { word, alternatives }));
             if spellings.len() == MOST_WORDS || budget.check().is_err() {
@@ -88,39 +85,26 @@ fn near_words(
     dictionary: Dictionary,
     word: &str,
     within: &RoaringBitmap,
-    budget: &Budget,
 ) -> Result<Vec<String>, SearchError> {
-    let folded = word.to_ascii_lowercase();
-    let distance = match word.chars().count() {
+    let edits = match word.chars().count() {
         0..3 => 0,
         3..6 => 1,
-        _ => 2,
+        6..=limits::FUZZY_LENGTH => 2,
+        _ => return Ok(Vec::new()),
     };
-    let (mut near, mut other, mut walked) = (BTreeSet::new(), String::new(), 0u32);
-    let mut consider = |term: &str| {
-        if term.len().abs_diff(word.len()) <= 4 * distance {
-            term.clone_into(&mut other);
-            other.make_ascii_lowercase();
-            if is_within(&folded, &other, distance) {
-                near.insert((strsim::osa_distance(&folded, &other), term.to_owned()));
-            }
-        }
-        walked += 1;
-        if walked.is_multiple_of(1024) && budget.check().is_err() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+    // Every name is also a word, and among words a wrong case is no edit.
+    let (folded, mut near) = (words::fold(word), BTreeSet::new());
+    let note = |term: &str| {
+        near.insert((strsim::osa_distance(&folded, term), term.to_owned()));
+        false
     };
-    // Slips seldom touch the first letter, so those words come first in case time runs out.
-    let first = &word[..word.ceil_char_boundary(1)];
-    for prefix in [first, ""] {
-        view.terms(dictionary, prefix, &mut consider)?;
-    }
+    view.postings_of_near(Dictionary::Words, (&folded, edits), note, |_, _| {})?;
     let mut ranked = Vec::new();
-    for (distance, term) in near {
-        let files = dictionary::files_with(view, dictionary, &term, within)?.len();
-        ranked.extend((files > 0).then_some((distance, Reverse(files), term)));
+    for (distance, term) in near.into_iter().take(MOST_CONSIDERED) {
+        for spelling in dictionary::spellings(view, dictionary, &term)? {
+            let files = dictionary::files_with(view, dictionary, &spelling, within)?.len();
+            ranked.extend((files > 0).then_some((distance, Reverse(files), spelling)));
+        }
     }
     ranked.sort_unstable();
     Ok(ranked.into_iter().take(MOST_ALTERNATIVES).map(|entry| entry.2).collect())

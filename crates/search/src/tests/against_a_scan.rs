@@ -12,6 +12,8 @@ use super::*;
 
 const WORDS: &[&str] = &["alpha", "Alpha", "alphas", "beta", "bet", "mask", "MAS\u{212a}", "größe", "x", "zeta_1"];
 const MARKS: &[&str] = &["(", "::", "->", "=", "@@", "\t"];
+/// A line of this many spaces ends a frame.
+const BLANK_BYTES: usize = 16_400;
 
 fn config(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
@@ -23,7 +25,7 @@ static FILES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
         12 => select(WORDS).prop_map(|word| format!("{word} ")),
         3 => select(MARKS).prop_map(str::to_owned),
         4 => Just("\n".to_owned()),
-        1 => Just(format!("\n{}\n", " ".repeat(16_400))),
+        1 => Just(format!("\n{}\n", " ".repeat(BLANK_BYTES))),
     ];
     let texts = prop::collection::vec(prop::collection::vec(piece, 0..20).prop_map(|pieces| pieces.concat()), 28);
     let texts = texts.new_tree(&mut TestRunner::deterministic()).unwrap().current();
@@ -110,7 +112,7 @@ impl Tree {
     /// Whether the file matches, and the lines that hold a wanted term.
     fn scan(&self, path: &str, text: &str) -> (bool, BTreeSet<u32>) {
         let tokens = || {
-            let lines = text.lines().zip(1..).filter(|(line, _)| line.len() < 16_400);
+            let lines = text.lines().zip(1..).filter(|(line, _)| line.len() < BLANK_BYTES);
             lines.flat_map(|(line, number)| refscope_syntax::words::full_text(line).map(move |at| (&line[at], number)))
         };
         let with_token = |accept: &dyn Fn(&str) -> bool| {
@@ -135,7 +137,7 @@ impl Tree {
                 let near = pairs.filter(|(left, right)| left.1 != right.1 && (right.1 - left.1 - 1).abs() <= *slop);
                 found_on(near.flat_map(|(left, right)| [left.0.1, right.0.1]).collect())
             }
-            Self::Text(wanted) => found_on(lines_where(text, |line| line.len() < 16_400 && line.contains(wanted))),
+            Self::Text(wanted) => found_on(lines_where(text, |line| line.len() < BLANK_BYTES && line.contains(wanted))),
             Self::Directory(name) => (path.contains(name), BTreeSet::new()),
             Self::And(left, right) | Self::Or(left, right) | Self::Without(left, right) => {
                 let ((left, lines), (right, more)) = (left.scan(path, text), right.scan(path, text));
@@ -186,7 +188,10 @@ fn assert_code_equals_scan(written: &str, is_regex: bool, case: bool) {
     let source = if is_regex { written.to_owned() } else { regex::escape(written) };
     let regex = RegexBuilder::new(&source).case_insensitive(!case).build().unwrap();
     let found = search(&[("code", written), ("regex", &is_regex.to_string()), ("case", &case.to_string())]);
-    assert_eq!(found, scan(|_, text| found_on(lines_where(text, |line| regex.is_match(line)))));
+    // The long blank lines are all alike, and slow to scan.
+    let matches_blank = regex.is_match(&" ".repeat(BLANK_BYTES));
+    let matches = |line: &str| if line.len() == BLANK_BYTES { matches_blank } else { regex.is_match(line) };
+    assert_eq!(found, scan(|_, text| found_on(lines_where(text, matches))));
 }
 
 proptest! {

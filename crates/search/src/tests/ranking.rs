@@ -43,6 +43,7 @@ const RIGHT_FIRST: &[(&str, &str, &str)] = &[
     ("path", "socket", "core/socket.h"),
     ("code", "flush(", "core/write.cpp"),
     ("query", "flush", "core/write.cpp"),
+    ("query", "io/socket.cpp:1", "core/io/socket.cpp"),
     ("query", "buffer", "core/buffer.h"),
     ("query", "cannot open the file", "app/messages.txt"),
 ];

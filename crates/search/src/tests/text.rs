@@ -87,6 +87,9 @@ fn the_box_keeps_its_most_literal_reading_that_finds_anything() {
     assert_eq!(reading("malloc -free"), ["the text “malloc” in any case", "not the text “free” in any case"]);
     assert_eq!(reading("Pool"), ["the text “Pool” in this case"]);
     assert_eq!(reading("POOL"), ["the text “POOL” in any case"]);
+    assert_eq!(DEMO.lines(&[("query", "if (!block)\n  fail( \"out of")]).len(), 2);
+    assert_eq!(DEMO.lines(&[("query", "step ; shrinks")]).len(), 3);
+    assert_eq!(reading("lock pth:lib")[1], "the text “pth:lib” in any case (pth: is not a filter, but path: is)");
     assert!(DEMO.paths(&[("query", "POOL case:yes")]).is_empty());
     let query = Query::parse(&request(&[("query", "malloc leak project:demo,tools")])).unwrap();
     let hit = lines_of(&DEMO.view, DEMO.slot("/demo/lib/node.c"), &query, &LineOptions::default(), Options::default());
@@ -102,6 +105,16 @@ fn context_and_syntax_come_on_request() {
     assert!(hits[0].has_more);
     let line = &hits[0].lines[2];
     assert_eq!(line.marks.iter().map(|mark| &line.text[mark.range()]).collect::<Vec<_>>(), ["if", "block"]);
+}
+
+#[test]
+fn a_line_with_too_many_matches_to_mark_hides_no_other() {
+    let corpus = Corpus::new(&[("p/a.txt", format!("x\n{}\nx\n", "x ".repeat(limits::MATCHES_PER_LINE + 5)))]);
+    for field in ["code", "full"] {
+        let hits = corpus.search(&[(field, "x")]).page(0, 1, &LineOptions::default()).unwrap();
+        let marked: Vec<_> = hits[0].lines.iter().map(|line| line.matches.len()).collect();
+        assert_eq!(marked, [1, limits::MATCHES_PER_LINE, 1]);
+    }
 }
 
 /// Every file has one commit, whose message is its path.

@@ -1,5 +1,8 @@
 //! Finds the repository behind a path, and keeps what it says within what the reader may see.
 
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
+
 use refscope_indexer::Exclusions;
 use refscope_store::Snapshot;
 use refscope_vcs::{Change, Entry, EntryKind, ObjectId, Repository};
@@ -36,12 +39,22 @@ pub(super) fn nested(reader: &Reader, snapshot: &Snapshot, path: &str) -> Option
     let source = snapshot.source.as_ref().filter(|_| snapshot.revision.is_empty())?;
     let (path, top) = (normal(path) + "/", snapshot.project.len() + 2);
     let mounts = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]).take_while(|mount| mount.len() > top);
+    let plain = reader.view.memo(PlainDirectories::default);
+    let plain = || plain.0.lock().unwrap_or_else(PoisonError::into_inner);
     // Only a directory that was indexed is looked at, so no URL leads elsewhere on the disk.
-    mounts.filter(|mount| !reader.view.slots_under(snapshot, mount).is_empty()).find_map(|mount| {
-        let repository = Repository::at(&source.join(&mount[top..])).filter(|repository| !repository.is_bare())?;
-        Some((repository, mount.to_owned()))
+    let is_open = |mount: &&str| !plain().contains(*mount) && !reader.view.slots_under(snapshot, mount).is_empty();
+    mounts.filter(is_open).find_map(|mount| {
+        let repository = Repository::at(&source.join(&mount[top..])).filter(|repository| !repository.is_bare());
+        if repository.is_none() {
+            plain().insert(mount.to_owned());
+        }
+        Some((repository?, mount.to_owned()))
     })
 }
+
+/// The directories of a view that were found to hold no repository. Every row of a result page asks.
+#[derive(Default)]
+struct PlainDirectories(Mutex<HashSet<String>>);
 
 /// With one slash before each name and none at the end.
 fn normal(path: &str) -> String {

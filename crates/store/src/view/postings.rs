@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 
 use roaring::RoaringBitmap;
 use tantivy::postings::TermInfo;
+use tantivy::query::FuzzyTermQuery;
 use tantivy::schema::{self, IndexRecordOption};
-use tantivy::{InvertedIndexReader, SegmentReader};
+use tantivy::{InvertedIndexReader, SegmentReader, Term};
 
 use super::View;
 use crate::text_index::{DECLARED, JOINED_TRIGRAMS, Segment, TRIGRAMS, trigram_byte};
@@ -93,6 +94,28 @@ impl View {
         found: impl FnMut(FrameId, u32),
     ) -> Result<()> {
         self.read_terms(field.in_schema(), prefix.as_bytes(), choose, found)
+    }
+
+    /// As [`View::postings_of_chosen`], for the terms within `edits` (at most 2) of `word`, a swap being one edit.
+    /// It takes about 100 KB of memory for each letter of `word`.
+    pub fn postings_of_near(
+        &self,
+        field: Field,
+        (word, edits): (&str, u8),
+        mut choose: impl FnMut(&str) -> bool,
+        mut found: impl FnMut(FrameId, u32),
+    ) -> Result<()> {
+        let near = FuzzyTermQuery::new(Term::from_field_text(field.in_schema(), word), edits, true).automaton()?;
+        self.derived.noting_damage(self.segments.iter().try_for_each(|segment| {
+            let index = segment.reader.inverted_index(field.in_schema())?;
+            let mut terms = index.terms().search(&near).into_stream().map_err(damaged)?;
+            while terms.advance() {
+                if choose(str::from_utf8(terms.key()).map_err(damaged)?) {
+                    segment.read(&index, terms.value(), &mut found)?;
+                }
+            }
+            Ok(())
+        }))
     }
 
     /// Visits the terms that start with `prefix`, until `visit` breaks. A term may come more than once, and

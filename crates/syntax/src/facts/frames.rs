@@ -112,7 +112,7 @@ impl FrameFacts {
     /// The marks that overlap `range`.
     pub fn marks_in(&self, range: Range<usize>) -> &[Mark] {
         let rest = &self.marks[self.marks.partition_point(|mark| mark.range().end <= range.start)..];
-        &rest[..rest.partition_point(|mark| mark.range().start < range.end)]
+        &rest[..rest.iter().take_while(|mark| mark.range().start < range.end).count()]
     }
 
     /// OpenGrok's tag for a definition, such as `local` or `function in Box`.

@@ -31,7 +31,7 @@ struct ResultsPage<'a> {
     page: Page,
     title: String,
     form: SearchForm<'a>,
-    query: &'a Query,
+    query: String,
     reading: Vec<Reading>,
     /// Counted from 1; `None` when nothing was found.
     shown: Option<RangeInclusive<usize>>,
@@ -179,7 +179,7 @@ fn run(reader: &Reader, request: &Request, route: &str) -> Result<Response> {
         page: Page::new(reader, "results"),
         title: format!("{}{in_projects}{}", request.title(), request.projects.join(",")),
         form: SearchForm::new(reader, request),
-        query: &query,
+        query: search.echo(),
         reading: search.reading(),
         shown: (!hits.is_empty()).then(|| start + 1..=start + hits.len()),
         count_all: (!total.is_exact && !total.out_of_time)
