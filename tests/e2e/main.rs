@@ -11,3 +11,4 @@ mod permalinks;
 mod portal;
 mod serving;
 mod symbols;
+mod updates;

@@ -68,6 +68,9 @@ pub enum SourceError {
     /// A bare repository has nothing to show.
     #[error("the repository {} has no commit on its default branch", .0.display())]
     NoCommit(PathBuf),
+    /// The mirror could not be cloned or fetched.
+    #[error("cannot fetch it: {0}")]
+    Fetch(refscope_vcs::Error),
     /// Git cannot read the repository.
     #[error(transparent)]
     Git(refscope_vcs::Error),

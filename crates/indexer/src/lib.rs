@@ -15,6 +15,7 @@ mod report;
 mod revisions;
 mod run;
 mod source;
+mod updates;
 mod walk;
 
 pub use error::{Error, SourceError};
@@ -24,3 +25,4 @@ pub use progress::{Phase, Progress, Status};
 pub use report::{Failure, Notice, ProjectReport, Report};
 pub use run::index;
 pub use source::{Options, Source};
+pub use updates::{Event, ProjectStatus, Remote, Stage, Updater, Updates, fetch_and_index};

@@ -34,7 +34,7 @@ impl fmt::Display for Phase {
             Self::Listing => "Listing",
             Self::Reading => "Indexing",
             Self::Publishing => "Publishing",
-            Self::History => "Reading the history of",
+            Self::History => "Reading history",
         })
     }
 }

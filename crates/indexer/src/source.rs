@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use refscope_store::Store;
 use rustc_hash::FxHashMap;
 
-use crate::{Error, LanguageRule, SourceError};
+use crate::{Error, LanguageRule, SourceError, Updates};
 
 /// Which files of a directory belong to its project.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +50,8 @@ pub struct Source {
     pub directory: PathBuf,
     /// Which of them count.
     pub options: Options,
+    /// How it is kept current.
+    pub updates: Updates,
     /// It was found rather than named, so holding no files is no error until it has had some.
     pub(crate) may_be_empty: bool,
 }
@@ -61,7 +63,13 @@ impl Source {
         if matches!(name.as_str(), "" | "." | "..") || name.contains(|c: char| c == '/' || c.is_control()) {
             return Err(Error::BadName(name));
         }
-        Ok(Self { name, directory: directory.into(), options: Options::default(), may_be_empty: false })
+        Ok(Self {
+            name,
+            directory: directory.into(),
+            options: Options::default(),
+            updates: Updates::default(),
+            may_be_empty: false,
+        })
     }
 
     /// A project named by the last component of `directory`. A symlink gives its own name.

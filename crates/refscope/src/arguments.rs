@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use bytesize::ByteSize;
-use refscope_indexer::{Error, LanguageRule, Options, Source};
+use refscope_indexer::{Error, LanguageRule, Options, Source, Updates};
 use refscope_store::Store;
 
 use crate::config::Config;
@@ -91,16 +91,16 @@ impl Sources {
     }
 
     /// The projects that the arguments and `config` name as the disk is at this moment.
-    pub(crate) fn list(&self, config: &Config, store: &Store) -> Result<Vec<Source>, Error> {
+    pub(crate) fn list(&self, config: &Config, updates: &Updates, store: &Store) -> anyhow::Result<Vec<Source>> {
         let mut sources: Vec<_> =
             self.directories.iter().map(|path| Source::from_directory(path)).collect::<Result<_, _>>()?;
         for root in self.roots.iter().cloned().chain(config.roots()) {
             sources.extend(Source::children_of(&root, store)?);
         }
         let options = self.options(config.options());
-        sources.iter_mut().for_each(|source| source.options = options.clone());
+        sources.iter_mut().for_each(|source| (source.options, source.updates) = (options.clone(), updates.clone()));
         // What a `[[project]]` describes must not appear a second time, under another name and with no `allow` list.
-        let described = config.sources(&options)?;
+        let described = config.sources(&options, updates, store.directory())?;
         let places: Vec<_> = described.iter().filter_map(|source| source.directory.canonicalize().ok()).collect();
         sources.retain(|source| !source.directory.canonicalize().is_ok_and(|place| places.contains(&place)));
         leave_out_restricted(&mut sources, store)?;

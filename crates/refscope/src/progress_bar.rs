@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use indicatif::{HumanCount, HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
-use refscope_indexer::{Progress, Status};
+use refscope_indexer::{Phase, Progress, Status};
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
@@ -60,8 +60,9 @@ pub(crate) fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
 
 fn describe(status: &Status) -> String {
     let done = HumanCount(status.files_done);
+    let unit = if status.phase == Phase::History { "commits" } else { "files" };
     let parts = [
-        (status.files_total > 0).then(|| format!("{done}/{} files", HumanCount(status.files_total))),
+        (status.files_total > 0).then(|| format!("{done}/{} {unit}", HumanCount(status.files_total))),
         (status.files_total == 0 && status.files_done > 0).then(|| format!("{done} files")),
         (status.bytes_done > 0).then(|| format!("{}/s", ByteSize(status.bytes_per_second()))),
         status.time_left().map(|left| format!("{:#} left", HumanDuration(left))),

@@ -8,7 +8,7 @@ use refscope_server::{PublicUrl, Settings, Site};
 use refscope_store::Store;
 
 use crate::arguments::{Data, Sources};
-use crate::config::Config;
+use crate::config::{Config, Period};
 
 #[derive(clap::Args)]
 pub(crate) struct SiteArguments {
@@ -21,6 +21,12 @@ pub(crate) struct SiteArguments {
     /// Serve a copy of a data directory: index nothing, and make no pins
     #[arg(long, conflicts_with_all = ["directories", "roots"])]
     read_only: bool,
+    /// Index again as files change
+    #[arg(long, conflicts_with = "read_only")]
+    watch: bool,
+    /// Fetch and index again this often, such as 10m [default for mirrors: 10m]
+    #[arg(long, value_name = "TIME", conflicts_with = "read_only")]
+    update_every: Option<Period>,
 }
 
 impl SiteArguments {
@@ -65,10 +71,18 @@ impl Running {
     }
 
     /// The projects to index, as the disk and the file in force are at this moment.
-    pub(crate) fn sources(&self) -> Result<Vec<Source>, refscope_indexer::Error> {
+    pub(crate) fn sources(&self) -> anyhow::Result<Vec<Source>> {
         // Listing restores `allow` lists, so a new file must wait for it.
         let config = self.config.read().unwrap_or_else(PoisonError::into_inner);
-        if self.arguments.read_only { Ok(Vec::new()) } else { self.sources.list(&config, &self.store) }
+        if self.arguments.read_only {
+            return Ok(Vec::new());
+        }
+        let mut updates = config.updates();
+        updates.watch |= self.arguments.watch;
+        updates.every = self.arguments.update_every.map(|period| period.0).or(updates.every);
+        let mut sources = self.sources.list(&config, &updates, &self.store)?;
+        config.add_webhook_secrets(&mut sources)?;
+        Ok(sources)
     }
 
     /// Reads the file again, and says whether it is in force.
@@ -91,9 +105,14 @@ impl Running {
     fn adopt(&self, config: Config) -> anyhow::Result<()> {
         let mut policy = config.policy(self.public_url(&config)?, &self.store)?;
         policy.is_read_only = self.arguments.read_only;
+        let links = config.links()?;
+        if !self.arguments.read_only {
+            config.read_project_secrets()?;
+        }
         let mut current = self.config.write().unwrap_or_else(PoisonError::into_inner);
         config.guard(&self.store)?;
         self.site.set_policy(policy);
+        self.site.set_links(links);
         *current = Arc::new(config);
         Ok(())
     }

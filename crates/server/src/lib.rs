@@ -24,6 +24,7 @@ mod site;
 mod sources;
 mod symbols;
 mod tree;
+mod updates;
 mod urls;
 
 pub use access::{

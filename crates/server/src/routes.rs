@@ -62,6 +62,7 @@ pub(crate) fn table() -> Vec<Route> {
     routes.extend(pages::routes());
     routes.extend(crate::pins::routes());
     routes.extend(crate::history::routes());
+    routes.extend(crate::updates::routes());
     routes.extend(crate::symbols::routes());
     routes
 }

@@ -1,7 +1,5 @@
 //! Commits: the history of a path, what each commit changed, and patches.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
 use crate::process::Process;
@@ -96,16 +94,6 @@ impl Repository {
                 self.log(&["--no-walk=unsorted", "--stdin", "--raw", renames, "--diff-merges=first-parent"]);
             Log::new(self, start(&mut command, &input)?).collect()
         })
-    }
-
-    /// The commits at which a shallow clone is cut off. Deepening it changes them, and nothing else.
-    pub fn shallow_edge(&self) -> Result<Vec<ObjectId>> {
-        let mut command = self.git(&["rev-parse", "--path-format=absolute", "--git-path", "shallow"]);
-        let path = self.stream(&mut command, "")?.output()?;
-        match std::fs::read_to_string(OsStr::from_bytes(path.strip_suffix(b"\n").unwrap_or(&path))) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
-            list => list?.lines().map(ObjectId::from_output).collect(),
-        }
     }
 
     /// What differs between two commits, with renames found.

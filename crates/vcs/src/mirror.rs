@@ -16,6 +16,9 @@ use crate::{Repository, Result};
 const TRANSFER_TIME_LIMIT: Duration = Duration::from_secs(2 * 60 * 60);
 const LISTING_TIME_LIMIT: Duration = Duration::from_secs(60);
 
+/// In a mirror, says where it came from.
+const URL_FILE: &str = "refscope-remote";
+
 /// Answers git from the environment, so that the secret is in no argument and no file.
 const CREDENTIAL_HELPER: &str =
     r#"!f() { printf 'username=%s\npassword=%s\n' "$REFSCOPE_GIT_USER" "$REFSCOPE_GIT_PASSWORD"; }; f"#;
@@ -62,12 +65,14 @@ impl Remote {
         // Listing first finds a dead remote within a minute rather than the hours that a transfer may take.
         let mut listing = self.git();
         listing.args(["ls-remote", "--symref", "--", &self.url, "HEAD"]);
-        let listing = Process::start(&mut listing, Vec::new(), Lane::Transfer(LISTING_TIME_LIMIT))?.output()?;
+        let listing = Process::start(&mut listing, Vec::new(), Lane::Probe(LISTING_TIME_LIMIT))?.output()?;
         let listing = String::from_utf8_lossy(&listing);
         let default_branch =
             listing.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
 
-        let Some(mirror) = Repository::at(dir) else { return self.clone_into(dir).map(|()| true) };
+        // Readers of one remote must not reach the commits of another by their hashes.
+        let is_ours = fs::read_to_string(dir.join(URL_FILE)).is_ok_and(|url| url == self.url);
+        let Some(mirror) = Repository::at(dir).filter(|_| is_ours) else { return self.clone_into(dir).map(|()| true) };
         let before = mirror.refs()?;
         let mut fetch = self.git();
         fetch.arg("--git-dir").arg(dir).args(["fetch", "--quiet", "--prune", "--no-write-fetch-head", "--", &self.url]);
@@ -88,6 +93,10 @@ impl Remote {
                 .args(["clone", "--quiet", "--bare", "--no-local", "--template=", "--", &self.url])
                 .arg(&unfinished),
         )?;
+        fs::write(unfinished.join(URL_FILE), &self.url)?;
+        if dir.join(URL_FILE).exists() {
+            fs::remove_dir_all(dir)?;
+        }
         Ok(fs::rename(unfinished, dir)?)
     }
 

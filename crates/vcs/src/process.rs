@@ -14,10 +14,12 @@ pub(crate) const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 const MAX_COMPLAINT_BYTES: u64 = 4096;
 const CHUNK_BYTES: usize = 64 * 1024;
 
-// Three queues, so that neither indexing nor a slow remote holds up a page.
+// Separate queues, so that neither indexing nor a slow remote holds up a page.
 static REQUESTS: Turns = Turns::new(8);
 static INDEXING: Turns = Turns::new(4);
-static TRANSFERS: Turns = Turns::new(4);
+static TRANSFERS: Turns = Turns::new(8);
+/// These only wait for the network, and there must be more of them than there are remotes down at once.
+static PROBES: Turns = Turns::new(64);
 
 /// Who waits for a call, which decides its queue and how its time is counted.
 #[derive(Clone, Copy)]
@@ -28,6 +30,8 @@ pub(crate) enum Lane {
     Indexing(Duration),
     /// A clone or fetch. The limit covers the call alone.
     Transfer(Duration),
+    /// A short question to a remote. The limit covers the call alone.
+    Probe(Duration),
 }
 
 struct Turns {
@@ -76,6 +80,7 @@ impl Process {
         let (turn, limit, deadline) = match lane {
             Lane::Request(limit) => (REQUESTS.take(limit / 2)?, limit, Some(asked + limit)),
             Lane::Indexing(limit) => (INDEXING.take(Duration::MAX)?, limit, None),
+            Lane::Probe(limit) => (PROBES.take(Duration::MAX)?, limit, Some(Instant::now() + limit)),
             Lane::Transfer(limit) => (TRANSFERS.take(Duration::MAX)?, limit, Some(Instant::now() + limit)),
         };
         let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };

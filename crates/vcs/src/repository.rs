@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::process::{Lane, Process};
-use crate::{Error, Result};
+use crate::{Error, ObjectId, Result};
 
 const REQUEST_TIME_LIMIT: Duration = Duration::from_secs(60);
 /// How many request limits a call made for indexing may stay silent.
@@ -110,6 +110,22 @@ impl Repository {
             }
         }
         Ok(files)
+    }
+
+    /// The commits at which a shallow clone is cut off. Deepening it changes them, and nothing else.
+    pub fn shallow_edge(&self) -> Result<Vec<ObjectId>> {
+        let git_dir = if self.is_bare { self.root.clone() } else { self.root.join(".git") };
+        let mut path = git_dir.join("shallow");
+        // A worktree or a submodule keeps it elsewhere.
+        if git_dir.is_file() {
+            let mut command = self.git(&["rev-parse", "--path-format=absolute", "--git-path", "shallow"]);
+            let answer = self.stream(&mut command, "")?.output()?;
+            path = OsStr::from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer)).into();
+        }
+        match std::fs::read_to_string(path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
+            list => list?.lines().map(ObjectId::from_output).collect(),
+        }
     }
 
     /// Naming the git directory outright lets a server read checkouts that another user owns.

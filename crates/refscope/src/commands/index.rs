@@ -25,9 +25,9 @@ pub(super) fn run(Arguments { data, sources }: Arguments) -> anyhow::Result<Exit
     let store = data.open_or_create()?;
     sources.save_retention(&store)?;
     config.guard(&store)?;
-    let sources = sources.list(&config, &store)?;
+    let sources = sources.list(&config, &config.updates(), &store)?;
     let progress = Progress::default();
-    let report = progress_bar::showing(&progress, || refscope_indexer::index(&store, &sources, &progress))?;
+    let report = progress_bar::showing(&progress, || refscope_indexer::fetch_and_index(&store, &sources, &progress))?;
     anstream::print!("{report}");
     for failure in &report.failures {
         anstream::eprintln!("refscope: {failure}");

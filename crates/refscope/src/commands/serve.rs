@@ -1,11 +1,13 @@
 //! `refscope serve`: listens at once, and indexes behind the progress page.
 
+use std::cell::Cell;
 use std::io::ErrorKind;
 use std::process::ExitCode;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use anyhow::{anyhow, bail};
-use refscope_indexer::Error;
+use refscope_indexer::{Error, Event, Report, Source};
+use refscope_store::Store;
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
@@ -43,11 +45,10 @@ pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyho
     let runtime = tokio::runtime::Runtime::new()?;
     let listener = runtime.block_on(bind(&address(listen.as_deref(), &config)))?;
     let running = Arc::new(Running::new(data, sources, site, config)?);
-    let (reloaded, reloads) = mpsc::channel();
     let stop_signal = runtime.block_on(async { stop_signal() })?;
     let reload = {
         let running = running.clone();
-        move || _ = running.reload().then(|| reloaded.send(()))
+        move || _ = running.reload().then(|| running.site.updater().reload())
     };
     runtime.block_on(async { on_hangup(reload) })?;
     anstream::println!("Serving at http://{}{}/", listener.local_addr()?, running.site.base_path());
@@ -55,18 +56,15 @@ pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyho
     let (give_up, given_up) = oneshot::channel();
     let indexer = std::thread::spawn({
         let running = running.clone();
-        move || {
-            index(&running).inspect_err(|_| _ = give_up.send(()))?;
-            reloads.iter().filter_map(|()| index(&running).err()).for_each(|error| tracing::error!("{error}"));
-            anyhow::Ok(())
-        }
+        move || keep_current(&running).inspect_err(|_| _ = give_up.send(()))
     });
-    let progress = running.progress.clone();
+    let (progress, updater) = (running.progress.clone(), running.site.updater().clone());
     let shutdown = async move {
         tokio::select! {
             () = stop_signal => tracing::info!("stopping"),
             Ok(()) = given_up => {}
         }
+        updater.stop();
         progress.cancel();
     };
     runtime.block_on(running.site.serve(listener, shutdown))?;
@@ -88,31 +86,47 @@ async fn bind(address: &str) -> anyhow::Result<TcpListener> {
     })
 }
 
-/// Fails only if that leaves nothing to serve.
-fn index(running: &Running) -> anyhow::Result<()> {
+/// Indexes until the updater is stopped. Fails only if the start leaves nothing to serve.
+fn keep_current(running: &Running) -> anyhow::Result<()> {
     let Running { store, site, progress, .. } = running;
-    let run = || refscope_indexer::index(store, &running.sources()?, progress);
-    let problems = match progress_bar::showing(progress, run) {
-        Ok(report) => {
+    let (has_started, mut outcome) = (Cell::new(false), Ok(()));
+    let index = |sources: &[Source]| -> Result<Report, Error> {
+        let report = progress_bar::showing(progress, || refscope_indexer::index(store, sources, progress))?;
+        let has_news =
+            report.rebuilt > 0 || report.projects.iter().any(|project| project.changed + project.removed > 0);
+        if has_news || !has_started.get() {
             anstream::print!("{report}");
-            report.failures.iter().map(ToString::to_string).collect()
         }
-        Err(Error::Cancelled) => return Ok(()),
-        Err(error) => vec![error.to_string()],
+        Ok(report)
     };
-    if !store.live().is_ok_and(|view| !view.snapshots().is_empty()) {
-        if problems.is_empty() {
-            store.live()?;
-            bail!("the data directory holds no project; name a source directory to index");
-        }
-        bail!(problems.join("\n"));
-    }
-    problems.iter().for_each(|problem| tracing::error!("{problem}"));
     // The causes name directories and projects, which not every reader may see.
     let banner = "The last indexing run failed, so some code may be out of date. The server's log names the cause.";
-    site.set_index_error((!problems.is_empty()).then(|| banner.to_owned()));
-    site.set_ready();
-    Ok(())
+    let tell = |event: Event| match event {
+        Event::Failing(is_failing) => site.set_index_error(is_failing.then(|| banner.to_owned())),
+        Event::Started(problems) => {
+            has_started.set(true);
+            outcome = has_something_to_serve(store, &problems);
+            if outcome.is_err() {
+                return site.updater().stop();
+            }
+            problems.iter().for_each(|problem| tracing::error!("{problem}"));
+            site.set_index_error((!problems.is_empty()).then(|| banner.to_owned()));
+            site.set_ready();
+        }
+    };
+    site.updater().run(store, || running.sources().map_err(|error| error.to_string()), index, tell);
+    outcome
+}
+
+fn has_something_to_serve(store: &Store, problems: &[String]) -> anyhow::Result<()> {
+    if store.live().is_ok_and(|view| !view.snapshots().is_empty()) {
+        return Ok(());
+    }
+    if problems.is_empty() {
+        store.live()?;
+        bail!("the data directory holds no project; name a source directory to index");
+    }
+    bail!(problems.join("\n"))
 }
 
 /// Calls `reload`, which may block, at each SIGHUP.

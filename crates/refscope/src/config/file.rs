@@ -25,6 +25,9 @@ pub(crate) struct File {
     pub(super) languages: Vec<Parsed<LanguageRule>>,
     pub(super) no_ignore: bool,
     pub(super) max_file_size: Option<Parsed<FileSize>>,
+    pub(super) refs: Vec<String>,
+    pub(super) update_every: Option<Parsed<Period>>,
+    pub(super) watch: bool,
     pub(super) project: Vec<Project>,
     pub(super) group: Vec<Group>,
     pub(super) auth: Option<Auth>,
@@ -36,6 +39,17 @@ pub(crate) struct File {
 pub(crate) struct Project {
     pub(crate) name: Spanned<String>,
     pub(super) path: Option<PathBuf>,
+    pub(super) git: Option<String>,
+    pub(super) password: Option<Spanned<Secret>>,
+    #[serde(default)]
+    pub(super) refs: Vec<String>,
+    pub(super) update_every: Option<Parsed<Period>>,
+    pub(super) watch: Option<bool>,
+    pub(super) webhook_secret: Option<Spanned<Secret>>,
+    #[serde(default)]
+    pub(super) bugs: Vec<Bug>,
+    pub(super) upstream_file: Option<Spanned<String>>,
+    pub(super) upstream_commit: Option<Spanned<String>>,
     pub(super) allow: Option<Spanned<Rules>>,
     #[serde(default)]
     pub(super) exclude: Vec<String>,
@@ -43,6 +57,13 @@ pub(crate) struct Project {
     pub(super) languages: Vec<Parsed<LanguageRule>>,
     pub(super) no_ignore: Option<bool>,
     pub(super) max_file_size: Option<Parsed<FileSize>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Bug {
+    pub(super) pattern: Spanned<String>,
+    pub(super) url: String,
 }
 
 #[derive(Deserialize)]

@@ -6,11 +6,14 @@ mod projects;
 mod site;
 #[cfg(test)]
 mod tests;
+mod updates;
 mod values;
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::anyhow;
 use file::File;
@@ -25,6 +28,8 @@ pub(crate) const TEMPLATE: &str = include_str!("template.toml");
 pub(crate) struct Config {
     path: Option<PathBuf>,
     text: String,
+    /// The projects' secrets that have been read, by their place in `text`.
+    kept_secrets: Mutex<BTreeMap<usize, String>>,
     pub(crate) file: File,
 }
 
@@ -37,7 +42,7 @@ impl Config {
     }
 
     fn parse(path: PathBuf, text: String) -> anyhow::Result<Self> {
-        let mut config = Self { path: Some(path), text, file: File::default() };
+        let mut config = Self { path: Some(path), text, ..Self::default() };
         config.file = toml::from_str(&config.text)
             .map_err(|error| config.mistake(error.span().unwrap_or_default(), mistakes::explain(error.message())))?;
         config.check_projects()?;

@@ -1,10 +1,10 @@
 //! The projects that the file names, and the record's copy of who may see them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use refscope_indexer::{Error, Options, Source};
+use refscope_indexer::{Options, Source, Updates};
 use refscope_store::Store;
 
 use super::Config;
@@ -22,9 +22,7 @@ impl Config {
             if !names.insert(name) {
                 return mistake(format!("two projects are named `{name}`"));
             }
-            if project.path.is_none() {
-                return mistake(format!("the project `{name}` needs either `path` or `git`"));
-            }
+            self.check_git_keys(project)?;
             if let Some(allow) = project.allow.as_ref().filter(|_| self.file.auth.is_none()) {
                 let message = "`allow` needs a sign-in; add [auth.oidc], [auth.proxy], or [auth] alone for API tokens";
                 return Err(self.mistake(allow.span(), message));
@@ -47,18 +45,19 @@ impl Config {
         let mut options =
             Options { no_ignore: self.file.no_ignore, exclude: self.file.exclude.clone(), ..Options::default() };
         options.languages.extend(self.file.languages.iter().map(|rule| rule.0.clone()));
+        options.refs.clone_from(&self.file.refs);
         options.max_file_size = self.file.max_file_size.as_ref().map_or(options.max_file_size, |size| size.0.0);
         options
     }
 
     /// The `[[project]]` tables, with their options laid over `common`.
-    pub(crate) fn sources(&self, common: &Options) -> Result<Vec<Source>, Error> {
+    pub(crate) fn sources(&self, common: &Options, updates: &Updates, data: &Path) -> anyhow::Result<Vec<Source>> {
         let source = |project: &Project| {
-            let mut source =
-                Source::new(project.name.get_ref(), self.resolve(&project.path.clone().unwrap_or_default()))?;
+            let mut source = self.source(project, updates, data)?;
             source.options = common.clone();
             source.options.exclude.extend(project.exclude.iter().cloned());
             source.options.languages.extend(project.languages.iter().map(|rule| rule.0.clone()));
+            source.options.refs.extend(project.refs.iter().cloned());
             source.options.no_ignore = project.no_ignore.unwrap_or(common.no_ignore);
             source.options.max_file_size = project.max_file_size.as_ref().map_or(common.max_file_size, |size| size.0.0);
             Ok(source)

@@ -17,7 +17,7 @@ fn the_template_is_valid_as_written_and_with_every_setting_on() {
     let lines =
         TEMPLATE.lines().map(|line| line.strip_prefix('#').filter(|rest| !rest.starts_with(' ')).unwrap_or(line));
     let config = parse(&lines.collect::<Vec<_>>().join("\n")).unwrap();
-    let sources = config.sources(&config.options()).unwrap();
+    let sources = config.sources(&config.options(), &config.updates(), "data".as_ref()).unwrap();
     assert_eq!(sources[0].options.exclude, ["*.min.js", "third_party/"]);
 }
 

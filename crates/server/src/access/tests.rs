@@ -24,6 +24,7 @@ const OPEN_ROUTES: &[&str] = &[
     "/auth/sign-in",
     "/auth/sign-out",
     "/healthz",
+    "/hooks/{project}",
     "/readyz",
     "/static/{version}/{*name}",
 ];
@@ -37,6 +38,7 @@ const ROUTES_WITHOUT_PROJECTS: &[&str] = &[
     "/api/v1/system/indextime",
     "/api/v1/system/version",
     "/api/v2/account",
+    "/api/v2/reindex",
     "/help",
     "/help.jsp",
     "/opensearch",

@@ -38,6 +38,8 @@ pub(crate) struct Problem<'a> {
         definitions::definitions,
         crate::history::api::history,
         crate::history::api::annotation,
+        crate::updates::status::json,
+        crate::updates::status::reindex,
         projects::projects,
         projects::indexed,
         projects::files,

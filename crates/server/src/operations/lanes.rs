@@ -23,6 +23,7 @@ const PAGE_ROUTES: &[&str] = &[
     "/api/v1/projects",
     "/api/v2/context",
     "/api/v2/outline",
+    "/api/v2/status",
     "/api/v2/symbol",
     "/api/v2/tree",
     "/download",
@@ -44,10 +45,12 @@ const WAITING_ROUTES: &[&str] = &[
     "/diff",
     "/history",
     "/rss",
+    "/switch",
 ];
 
 /// Routes that must answer however busy the site is.
-const FREE_ROUTES: &[&str] = &["/api/v1/system/ping", "/healthz", "/metrics", "/readyz", "/static/{version}/{*name}"];
+const FREE_ROUTES: &[&str] =
+    &["/api/v1/system/ping", "/healthz", "/hooks/{project}", "/metrics", "/readyz", "/static/{version}/{*name}"];
 
 pub(super) struct Lane {
     pub(super) name: &'static str,

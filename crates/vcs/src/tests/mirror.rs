@@ -23,6 +23,11 @@ fn a_mirror_follows_its_remote() {
     assert!(remote.mirror_into(&mirror.dir).unwrap());
     assert_eq!(mirror.open().refs().unwrap(), origin.open().refs().unwrap());
     assert_eq!(mirror.open().head().unwrap(), Some(origin.head()));
+
+    let other = Checkout::new();
+    other.commit("unrelated");
+    assert!(Remote::new(&other.url()).mirror_into(&mirror.dir).unwrap());
+    assert!(mirror.open().resolve(origin.head().as_str()).is_err());
 }
 
 #[test]

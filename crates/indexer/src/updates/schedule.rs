@@ -1,0 +1,228 @@
+//! When one project is next due, and how its last update went. It does no I/O and is told the time.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::Source;
+
+const FIRST_RETRY: Duration = Duration::from_secs(10);
+const LONGEST_RETRY: Duration = Duration::from_secs(3600);
+/// A burst of edits, such as a checkout, is indexed when it has been quiet for this long, or has gone on for that long.
+const QUIET_TIME: Duration = Duration::from_millis(300);
+const LONGEST_BURST: Duration = Duration::from_secs(5);
+
+/// What is happening to a project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Nothing.
+    Idle,
+    /// Its mirror is being cloned or fetched.
+    Fetching,
+    /// It waits for the indexer.
+    Queued,
+    /// It is being indexed.
+    Indexing,
+}
+
+/// One project, as the updater knows it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ProjectStatus {
+    /// The project's name.
+    pub name: String,
+    /// What is happening to it.
+    pub stage: Stage,
+    /// When an update last succeeded, whether or not anything had changed.
+    pub checked: Option<SystemTime>,
+    /// How long until the next one.
+    pub next: Option<Duration>,
+    /// Whether changes to its files are followed.
+    pub is_watched: bool,
+    /// Why the last update failed, or why it cannot be watched. It may name paths on the server.
+    pub error: Option<String>,
+    /// What the last update left out or indexed in part, other than skipped files. These may name such paths too.
+    pub notices: Vec<String>,
+}
+
+pub(super) struct Tracked {
+    pub(super) source: Source,
+    pub(super) stage: Stage,
+    pub(super) has_been_tried: bool,
+    /// Why it cannot be watched.
+    pub(super) unwatched: Option<String>,
+    /// By its schedule, a retry or a request. One that comes during an update outlasts it.
+    next: Option<Instant>,
+    /// The first and the last edit that no update has begun to take in.
+    edits: Option<(Instant, Instant)>,
+    /// Edits wait until then, so that a build in the tree keeps the indexer busy only half of the time.
+    rests_until: Instant,
+    failures: u32,
+    fetch_error: Option<String>,
+    error: Option<String>,
+    is_error_logged: bool,
+    checked: Option<SystemTime>,
+    notices: Vec<String>,
+}
+
+impl Tracked {
+    pub(super) fn new(source: Source, now: Instant) -> Self {
+        Self {
+            source,
+            stage: Stage::Idle,
+            has_been_tried: false,
+            unwatched: None,
+            next: Some(now),
+            edits: None,
+            rests_until: now,
+            failures: 0,
+            fetch_error: None,
+            error: None,
+            is_error_logged: false,
+            checked: None,
+            notices: Vec::new(),
+        }
+    }
+
+    pub(super) fn set_up(&mut self, source: Source, now: Instant) {
+        if source != self.source {
+            self.source = source;
+            self.request(now);
+        }
+    }
+
+    pub(super) fn request(&mut self, now: Instant) {
+        self.next = Some(now);
+    }
+
+    pub(super) fn edited(&mut self, now: Instant) {
+        self.edits = Some((self.edits.map_or(now, |(first, _)| first), now));
+    }
+
+    /// `None` while it is being updated, or if nothing is planned.
+    pub(super) fn due(&self) -> Option<Instant> {
+        let settled =
+            self.edits.map(|(first, last)| (last + QUIET_TIME).min(first + LONGEST_BURST).max(self.rests_until));
+        self.next.into_iter().chain(settled).min().filter(|_| self.stage == Stage::Idle)
+    }
+
+    pub(super) fn begin(&mut self) -> Stage {
+        (self.next, self.edits) = (None, None);
+        self.stage = if self.source.updates.remote.is_some() { Stage::Fetching } else { Stage::Queued };
+        self.stage
+    }
+
+    /// A mirror that could not be fetched is still indexed as it is, since its settings may be new.
+    pub(super) fn fetched(&mut self, error: Option<String>, has_mirror: bool, now: Instant) {
+        let error = error.map(|cause| format!("project `{}` was not updated: {cause}", self.source.name));
+        if error.is_some() && !has_mirror {
+            return self.finish(error, now);
+        }
+        (self.fetch_error, self.stage) = (error, Stage::Queued);
+    }
+
+    pub(super) fn take_for_indexing(&mut self) -> Option<String> {
+        (self.stage == Stage::Queued).then(|| {
+            self.stage = Stage::Indexing;
+            self.source.name.clone()
+        })
+    }
+
+    pub(super) fn indexed(
+        &mut self,
+        error: Option<String>,
+        notices: Option<Vec<String>>,
+        took: Duration,
+        now: Instant,
+    ) {
+        if let Some(notices) = notices {
+            self.notices = notices;
+        }
+        self.rests_until = now + took.min(LONGEST_BURST);
+        let error = self.fetch_error.take().or(error);
+        self.finish(error, now);
+    }
+
+    fn finish(&mut self, error: Option<String>, now: Instant) {
+        let wait = if error.is_some() {
+            self.failures += 1;
+            Some(FIRST_RETRY.saturating_mul(2u32.saturating_pow(self.failures - 1)).min(LONGEST_RETRY))
+        } else {
+            (self.failures, self.checked) = (0, Some(SystemTime::now()));
+            self.source.updates.every
+        };
+        self.next = self.next.or(wait.and_then(|wait| now.checked_add(wait)));
+        (self.stage, self.has_been_tried, self.error, self.is_error_logged) = (Stage::Idle, true, error, false);
+    }
+
+    pub(super) fn is_failing(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// The last update's error, the first time that it is asked for.
+    pub(super) fn take_complaint(&mut self) -> Option<String> {
+        self.error.clone().filter(|_| !std::mem::replace(&mut self.is_error_logged, true))
+    }
+
+    pub(super) fn status(&self) -> ProjectStatus {
+        ProjectStatus {
+            name: self.source.name.clone(),
+            stage: self.stage,
+            checked: self.checked,
+            next: self.due().map(|due| due.saturating_duration_since(Instant::now())),
+            is_watched: self.source.updates.watch && self.unwatched.is_none(),
+            error: self.error.clone().or_else(|| self.unwatched.clone()),
+            notices: self.notices.clone(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn project(every: Option<u64>, now: Instant) -> Tracked {
+        let mut source = Source::new("demo", "demo").unwrap();
+        source.updates.every = every.map(Duration::from_secs);
+        Tracked::new(source, now)
+    }
+
+    /// Runs an update, and gives the seconds to the next.
+    fn update(project: &mut Tracked, error: Option<&str>, now: Instant) -> Option<u64> {
+        project.begin();
+        project.indexed(error.map(String::from), None, Duration::ZERO, now);
+        project.due().map(|due| (due - now).as_secs())
+    }
+
+    #[test]
+    fn failures_back_off_until_one_success() {
+        let now = Instant::now();
+        let mut project = project(Some(600), now);
+        let waits: Vec<_> = (0..100).filter_map(|_| update(&mut project, Some("down"), now)).collect();
+        assert_eq!((&waits[..4], waits[9], waits[99]), (&[10, 20, 40, 80][..], 3600, 3600));
+        assert_eq!(update(&mut project, None, now), Some(600));
+        assert_eq!(update(&mut project, Some("down"), now), Some(10));
+    }
+
+    #[test]
+    fn requests_during_an_update_bring_one_more() {
+        let now = Instant::now();
+        let mut project = project(None, now);
+        project.begin();
+        project.request(now);
+        project.request(now);
+        assert_eq!(project.due(), None);
+        project.indexed(None, None, Duration::ZERO, now);
+        assert_eq!(project.due(), Some(now));
+        assert_eq!(update(&mut project, None, now), None);
+    }
+
+    #[test]
+    fn edits_wait_for_quiet_but_not_for_ever() {
+        let now = Instant::now();
+        let mut project = project(None, now);
+        update(&mut project, None, now);
+        project.edited(now);
+        assert_eq!(project.due(), Some(now + QUIET_TIME));
+        project.edited(now + LONGEST_BURST);
+        assert_eq!(project.due(), Some(now + LONGEST_BURST));
+    }
+}
