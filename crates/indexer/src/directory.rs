@@ -53,9 +53,12 @@ pub(crate) fn plan(source: &Source, data: &Path, known: &Stamps, progress: &Prog
 
 /// The change time is in it because no program can set that back.
 fn stamp(path: &Path, metadata: &Metadata) -> Stamp {
-    let times =
-        [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()].map(i64::to_le_bytes);
-    let identity = [metadata.len(), metadata.ino()].map(u64::to_le_bytes);
+    let times = [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()];
+    stamp_of(path, times, metadata.len(), metadata.ino())
+}
+
+pub(crate) fn stamp_of(path: &Path, times: [i64; 4], size: u64, inode: u64) -> Stamp {
+    let (times, identity) = (times.map(i64::to_le_bytes), [size, inode].map(u64::to_le_bytes));
     Stamp::of(&[path.as_os_str().as_bytes(), times.as_flattened(), identity.as_flattened()])
 }
 

@@ -10,7 +10,7 @@ use refscope_vcs::{EntryKind, ObjectId, Ref, RefKind, Repository};
 use rustc_hash::FxHashMap;
 
 use crate::plan::{Plan, Read, Unread};
-use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, pipeline};
+use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, directory, pipeline};
 
 /// Each revision is a whole list of files in a server's memory.
 const MOST_REVISIONS: usize = 200;
@@ -47,6 +47,7 @@ pub(crate) fn is_bare(source: &Source) -> bool {
 /// Reads what is new in each wanted revision. The inner error is this project's alone.
 pub(crate) fn read(
     source: &Source,
+    on_disk: Option<&Stamps>,
     live: &View,
     writer: &mut Writer,
     progress: &Progress,
@@ -54,7 +55,7 @@ pub(crate) fn read(
     if source.options.refs.is_empty() && !is_bare(source) {
         return Ok(Ok(Revisions::default()));
     }
-    match read_all(source, live, writer, progress) {
+    match read_all(source, on_disk, live, writer, progress) {
         Err(Error::Source(cause)) => Ok(Err(cause)),
         outcome => outcome.map(Ok),
     }
@@ -66,7 +67,13 @@ impl From<refscope_vcs::Error> for Error {
     }
 }
 
-fn read_all(source: &Source, live: &View, writer: &mut Writer, progress: &Progress) -> Result<Revisions, Error> {
+fn read_all(
+    source: &Source,
+    mut on_disk: Option<&Stamps>,
+    live: &View,
+    writer: &mut Writer,
+    progress: &Progress,
+) -> Result<Revisions, Error> {
     let mut revisions = Revisions::default();
     let root = source.directory.canonicalize().map_err(|cause| SourceError::unreadable(&source.directory, cause))?;
     let Some(repository) = Repository::discover(&root)? else {
@@ -100,6 +107,9 @@ fn read_all(source: &Source, live: &View, writer: &mut Writer, progress: &Progre
             revisions.unchanged.push(current.clone());
             used.extend(stored.get_key_value(&whole));
             continue;
+        }
+        if let Some(on_disk) = on_disk.take() {
+            reading.learn_from_checkout(on_disk)?;
         }
         let plan = reading.revision(revision, &commit)?;
         reading.known.extend(&plan.stamps);
@@ -170,7 +180,23 @@ struct Reading<'a> {
     progress: &'a Progress,
 }
 
+/// With the size in it, a file that git converted as it checked it out does not pass for its blob.
+fn blob_stamp(path: &str, blob: &ObjectId, size: u64) -> Stamp {
+    Stamp::of(&[path.as_bytes(), blob.as_str().as_bytes(), &size.to_le_bytes()])
+}
+
 impl Reading<'_> {
+    /// A file that was indexed with the metadata that git remembers holds the blob that git remembers. So even the first
+    /// branch is read only where it differs from the checkout.
+    fn learn_from_checkout(&mut self, on_disk: &Stamps) -> Result<(), Error> {
+        for file in self.repository.staged_files()? {
+            let stamp = directory::stamp_of(&self.root.join(&file.path), file.times, file.size, file.inode);
+            self.known
+                .extend(on_disk.get(&stamp).map(|&document| (blob_stamp(&file.path, &file.id, file.size), document)));
+        }
+        Ok(())
+    }
+
     fn revision(&mut self, revision: String, commit: &ObjectId) -> Result<Plan, Error> {
         let (project, source) = (self.source.name.clone(), Some(self.root.clone()));
         let snapshot = NewSnapshot { project, revision, commit: Some(commit.to_string()), source, files: Vec::new() };
@@ -197,7 +223,7 @@ impl Reading<'_> {
                 plan.notices.push(Notice { path: entry.path, reason: format!("left out: {why}") });
                 continue;
             }
-            let stamp = Some(Stamp::of(&[entry.path.as_bytes(), entry.id.as_str().as_bytes()]));
+            let stamp = Some(blob_stamp(&entry.path, &entry.id, entry.size));
             blobs.insert(entry.path.clone(), entry.id);
             let file = Unread {
                 path: entry.path,

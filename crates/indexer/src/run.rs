@@ -130,7 +130,8 @@ impl Run<'_> {
     fn read_revisions(&mut self, projects: &mut [Project]) -> Result<(), Error> {
         let live = self.store.live()?;
         for project in projects.iter_mut().filter(|project| project.plan.is_ok()) {
-            match revisions::read(project.source, &live, &mut self.writer, self.progress)? {
+            let on_disk = project.plan.iter().flatten().next().map(|plan| &plan.stamps);
+            match revisions::read(project.source, on_disk, &live, &mut self.writer, self.progress)? {
                 Ok(revisions) => project.revisions = revisions,
                 Err(cause) => project.plan = Err(cause),
             }

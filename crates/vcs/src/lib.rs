@@ -13,6 +13,7 @@ mod object_id;
 mod process;
 mod refs;
 mod repository;
+mod staged;
 mod tree;
 
 pub use blame::{Blame, BlamedLine, Origin};
@@ -22,6 +23,7 @@ pub use mirror::Remote;
 pub use object_id::ObjectId;
 pub use refs::{Ref, RefKind};
 pub use repository::Repository;
+pub use staged::Staged;
 pub use tree::{Entry, EntryKind};
 
 #[cfg(test)]

@@ -114,18 +114,21 @@ impl Repository {
 
     /// The commits at which a shallow clone is cut off. Deepening it changes them, and nothing else.
     pub fn shallow_edge(&self) -> Result<Vec<ObjectId>> {
-        let git_dir = if self.is_bare { self.root.clone() } else { self.root.join(".git") };
-        let mut path = git_dir.join("shallow");
-        // A worktree or a submodule keeps it elsewhere.
-        if git_dir.is_file() {
-            let mut command = self.git(&["rev-parse", "--path-format=absolute", "--git-path", "shallow"]);
-            let answer = self.stream(&mut command, "")?.output()?;
-            path = OsStr::from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer)).into();
-        }
-        match std::fs::read_to_string(path) {
+        match std::fs::read_to_string(self.git_file("shallow")?) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
             list => list?.lines().map(ObjectId::from_output).collect(),
         }
+    }
+
+    /// Where one of git's own files is. Only for a worktree or a submodule does git have to be asked.
+    pub(crate) fn git_file(&self, name: &str) -> Result<PathBuf> {
+        let git_dir = if self.is_bare { self.root.clone() } else { self.root.join(".git") };
+        if !git_dir.is_file() {
+            return Ok(git_dir.join(name));
+        }
+        let mut command = self.git(&["rev-parse", "--path-format=absolute", "--git-path", name]);
+        let answer = self.stream(&mut command, "")?.output()?;
+        Ok(OsStr::from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer)).into())
     }
 
     /// Naming the git directory outright lets a server read checkouts that another user owns.

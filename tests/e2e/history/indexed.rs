@@ -96,3 +96,26 @@ fn hist_follows_new_commits_force_pushes_and_damage() {
     }
     assert_eq!(found(), [0, 0, 1, 2]);
 }
+
+#[test]
+fn a_revision_holds_what_was_committed_whatever_the_checkout_holds() {
+    let files = [
+        ("clean.c", "int clean;\n"),
+        ("edited.c", "int older;\n"),
+        ("converted.txt", "line\n"),
+        (".gitattributes", "*.txt eol=crlf\n"),
+    ];
+    let sandbox = Sandbox::with(&[]);
+    files.iter().for_each(|(name, text)| sandbox.write(format!("origin/{name}"), text));
+    sandbox.commit("origin", "Add");
+    sandbox.git("", &["clone", "origin", "demo"]);
+    // Neither git nor the indexer goes by the metadata of a file that is only just written.
+    std::thread::sleep(std::time::Duration::from_millis(3100));
+    sandbox.git("demo", &["update-index", "--force-write-index"]);
+    sandbox.write("demo/edited.c", "int newer;\n");
+    let server = sandbox.serve(&["demo", "--ref", "main"]);
+    for (name, text) in files {
+        assert_eq!(server.page(&format!("/raw/demo/{name}?rev=main")), text);
+    }
+    assert_eq!(server.page("/raw/demo/converted.txt"), "line\r\n");
+}

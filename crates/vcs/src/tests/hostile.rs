@@ -34,6 +34,7 @@ fn no_setting_runs_a_program() {
     let repository = checkout.open();
     let (first, head) = (repository.resolve("HEAD~3").unwrap(), repository.head().unwrap().unwrap());
     repository.tracked_files().unwrap();
+    repository.staged_files().unwrap();
     repository.refs().unwrap();
     repository.file_log(&head, "src/b.c", 10).unwrap();
     repository.directory_log(&head, "", 0, 10).unwrap();

@@ -127,3 +127,24 @@ fn many_blobs_come_back_in_order() {
     let small = checkout.open().small_blobs(&ids, 8).unwrap();
     assert_eq!((small.len(), &small[ids[3]]), (3, &contents[3]));
 }
+
+#[test]
+fn staged_files_come_with_their_metadata_unless_it_is_too_young_to_trust() {
+    use std::os::unix::fs::MetadataExt;
+    use std::time::{Duration, SystemTime};
+
+    let checkout = three_commits(Checkout::new());
+    let index = fs::File::open(checkout.dir.join(".git/index")).unwrap();
+    index.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
+    let (inside, file) = (open(&checkout.dir.join("src")), checkout.dir.join("src/b.c").metadata().unwrap());
+    let expected = crate::Staged {
+        path: "b.c".into(),
+        id: inside.entry(&checkout.head(), "b.c").unwrap().unwrap().id,
+        times: [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()],
+        size: 14,
+        inode: file.ino() & 0xffff_ffff,
+    };
+    assert_eq!(inside.staged_files().unwrap(), [expected]);
+    index.set_modified(file.modified().unwrap()).unwrap();
+    assert_eq!(inside.staged_files().unwrap(), []);
+}
