@@ -126,9 +126,12 @@ impl Updater {
         self.change(|state| state.projects.get_mut(project).map(|tracked| tracked.request(Instant::now())).is_some())
     }
 
-    /// Lists the projects again. Those that are new or set up differently are updated at once.
+    /// Lists the projects again, and updates them all.
     pub fn reload(&self) {
-        self.change(|state| state.must_list = true);
+        self.change(|state| {
+            state.must_list = true;
+            state.projects.values_mut().for_each(|tracked| tracked.request(Instant::now()));
+        });
     }
 
     /// Makes [`Updater::run`] return. Cancel the indexer's progress too, or it first finishes the indexing at hand.
