@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use bytesize::ByteSize;
-use refscope_indexer::{Error, LanguageRule, Options, Source, Updates};
+use refscope_indexer::{LanguageRule, Options, Source, Updates};
 use refscope_store::Store;
 
 use crate::config::Config;

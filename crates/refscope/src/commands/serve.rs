@@ -1,7 +1,7 @@
 //! `refscope serve`: listens at once, and indexes behind the progress page.
 
 use std::cell::Cell;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -44,13 +44,17 @@ pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyho
     let config = data.config()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let listener = runtime.block_on(bind(&address(listen.as_deref(), &config)))?;
+    // With no file to reload, closing the terminal should end the server.
+    let reloads_on_hangup = config.is_from_a_file() || !std::io::stderr().is_terminal();
     let running = Arc::new(Running::new(data, sources, site, config)?);
     let stop_signal = runtime.block_on(async { stop_signal() })?;
     let reload = {
         let running = running.clone();
         move || _ = running.reload().then(|| running.site.updater().reload())
     };
-    runtime.block_on(async { on_hangup(reload) })?;
+    if reloads_on_hangup {
+        runtime.block_on(async { on_hangup(reload) })?;
+    }
     anstream::println!("Serving at http://{}{}/", listener.local_addr()?, running.site.base_path());
 
     let (give_up, given_up) = oneshot::channel();

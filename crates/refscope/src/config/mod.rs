@@ -64,6 +64,10 @@ impl Config {
         }
     }
 
+    pub(crate) fn is_from_a_file(&self) -> bool {
+        self.path.is_some()
+    }
+
     pub(crate) fn data(&self) -> Option<PathBuf> {
         self.file.data.as_deref().map(|path| self.resolve(path))
     }
