@@ -1,6 +1,8 @@
 //! Reads commit messages for `hist`, once the source is published. A run reads only the commits that are new.
 
-use refscope_store::{History, Log, LoggedCommit, Snapshot, Store};
+use std::path::Path;
+
+use refscope_store::{History, LivePublication, Log, LoggedCommit, Store};
 use refscope_vcs::{ChangeKind, Commit, ObjectId, Repository};
 use rustc_hash::FxHashMap;
 
@@ -25,8 +27,8 @@ pub(crate) fn update(store: &Store, nested: &Nested, progress: &Progress) -> Res
 }
 
 fn update_all(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec<(String, String)>, Error> {
-    let (live, history, mut failures) = (store.live()?, store.history(), Vec::new());
-    for snapshots in live.snapshots().chunk_by(|a, b| a.project == b.project) {
+    let (live, history, mut failures) = (store.live_publications()?, store.history(), Vec::new());
+    for snapshots in live.chunk_by(|a, b| a.project == b.project) {
         let Some(mounts) = nested.get(&snapshots[0].project) else { continue };
         for mount in [""].into_iter().chain(mounts.iter().map(String::as_str)) {
             let snapshots = if mount.is_empty() { snapshots } else { &snapshots[..1] };
@@ -36,7 +38,9 @@ fn update_all(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec
             }
         }
     }
-    history.retain(|project, mount, revision| match live.snapshot(project, revision) {
+    let live: FxHashMap<_, _> =
+        live.iter().map(|snapshot| ((&*snapshot.project, &*snapshot.revision), snapshot)).collect();
+    history.retain(|project, mount, revision| match live.get(&(project, revision)) {
         Some(snapshot) if mount.is_empty() => snapshot.commit.is_some(),
         Some(_) => nested.get(project).is_none_or(|mounts| mounts.iter().any(|other| other == mount)),
         None => false,
@@ -44,11 +48,16 @@ fn update_all(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec
     Ok(failures)
 }
 
-fn update_repository(history: &History, snapshots: &[Snapshot], mount: &str, progress: &Progress) -> Result<(), Error> {
+fn update_repository(
+    history: &History,
+    snapshots: &[LivePublication],
+    mount: &str,
+    progress: &Progress,
+) -> Result<(), Error> {
     let project = &snapshots[0].project;
     let has_commits = !mount.is_empty() || snapshots.iter().any(|snapshot| snapshot.commit.is_some());
     let Some(source) = snapshots[0].source.as_ref().filter(|_| has_commits) else { return Ok(()) };
-    let Some(repository) = Repository::discover(&source.join(mount))? else { return Ok(()) };
+    let Some(repository) = Repository::discover(&Path::new(source).join(mount))? else { return Ok(()) };
     let empty = history.begin(project, mount, &format!("{} {:?}", repository.prefix(), repository.shallow_edge()?))?;
     let stored = |revision| Ok::<_, Error>(history.logs(project, revision)?.into_iter().find(|log| log.mount == mount));
     for snapshot in snapshots {

@@ -15,8 +15,16 @@ use crate::{Error, Failure, Notice, Phase, Progress, ProjectReport, Report, Sour
 /// A project that fails keeps its index, and is among the report's failures; the rest go ahead. Derived data that is
 /// missing or damaged is rebuilt first, even with no source. The store is locked only during the call.
 pub fn index(store: &Store, sources: &[Source], progress: &Progress) -> Result<Report, Error> {
-    let began = Instant::now();
     Source::check_names(sources)?;
+    match attempt(store, sources, progress) {
+        // The run itself found damage, and has marked it for the next writer.
+        Err(Error::Store(refscope_store::Error::NeedsRebuild)) => attempt(store, sources, progress),
+        outcome => outcome,
+    }
+}
+
+fn attempt(store: &Store, sources: &[Source], progress: &Progress) -> Result<Report, Error> {
+    let began = Instant::now();
     let writer = match store.writer() {
         // A server needs no lock, and no right to write, for an index that is whole.
         Err(_) if sources.is_empty() && !store.needs_rebuild() => return Ok(Report::default()),
@@ -47,7 +55,12 @@ impl Run<'_> {
     fn complete(mut self, sources: &[Source]) -> Result<Report, Error> {
         self.rebuild()?;
         if !sources.is_empty() {
-            let mut projects = self.list(sources)?;
+            let store = self.store;
+            let mut projects = std::thread::scope(|scope| {
+                // The store keeps this view for the later steps, and a large one takes as long as the listing.
+                scope.spawn(|| store.live());
+                self.list(sources)
+            })?;
             self.read(projects.iter_mut().filter_map(|project| project.plan.as_mut().ok()?.as_mut()).collect())?;
             self.read_revisions(&mut projects)?;
             let nested = self.publish(projects)?;
@@ -97,7 +110,7 @@ impl Run<'_> {
     fn list<'a>(&self, sources: &'a [Source]) -> Result<Vec<Project<'a>>, Error> {
         let (data, progress) = (self.store.directory(), self.progress);
         progress.begin(Phase::Listing, 0, 0);
-        let stamps = sources.iter().map(|source| self.writer.stamps(&source.name)).collect::<Result<Vec<_>, _>>()?;
+        let stamps = self.writer.stamps_of(&Vec::from_iter(sources.iter().map(|source| source.name.as_str())))?;
         let plan = |(source, known)| {
             let plan =
                 (!revisions::is_bare(source)).then(|| directory::plan(source, data, &known, progress)).transpose();

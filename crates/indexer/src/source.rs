@@ -98,10 +98,9 @@ impl Source {
             }
         }
         let canonical = root.canonicalize().map_err(unreadable)?;
-        // An index that must be rebuilt has no view yet; the next run notices what this one cannot.
-        for snapshot in store.live().iter().flat_map(|view| view.snapshots()) {
-            if snapshot.source == Some(canonical.join(&snapshot.project)) {
-                names.insert(snapshot.project.clone().into());
+        for snapshot in store.live_publications()? {
+            if snapshot.source.is_some_and(|source| Path::new(&source) == canonical.join(&snapshot.project)) {
+                names.insert(snapshot.project.into());
             }
         }
         if names.is_empty() {

@@ -7,7 +7,7 @@ use sqlx::SqliteConnection;
 use refscope_syntax::Language;
 
 use crate::codec::{LAST_PART, decompress, row_id, unpack_bitmap};
-use crate::database::id_list;
+use crate::database::{id_list, unpack_rows};
 use crate::{Content, DocumentId, Error, File, Result, Slot, Snapshot};
 
 /// Rows cost several times more than the files made of them, so they are read in batches.
@@ -66,16 +66,14 @@ impl Catalog {
         let mut files = FxHashMap::default();
         let mut languages = FxHashMap::default();
         for batch in Vec::from_iter(ids).chunks(FILES_PER_QUERY) {
-            let rows: Vec<FileRow> = sqlx::query_as(
-                "SELECT file.id, file.path, size, modified, document, link, skipped, ifnull(language, ?),
-                        ifnull(blob, 0), ifnull(lines, 0), ifnull(text_frames, 0)
+            let query = sqlx::query_scalar(
+                "SELECT json_group_array(json_array(file.id, file.path, size, modified, document, link, skipped,
+                        ifnull(language, ?), ifnull(blob, 0), ifnull(lines, 0), ifnull(text_frames, 0)))
                  FROM json_each(?) JOIN file ON file.id = value
                  LEFT JOIN document ON document.id = document LEFT JOIN blob ON blob.id = blob",
-            )
-            .bind(Language::BINARY.name())
-            .bind(id_list(batch))
-            .fetch_all(&mut *connection)
-            .await?;
+            );
+            let query = query.bind(Language::BINARY.name()).bind(id_list(batch));
+            let rows: Vec<FileRow> = unpack_rows(query.fetch_one(&mut *connection).await?)?;
             for (id, path, size, modified, document, link, skipped, language, blob, lines, text_frames) in rows {
                 self.documents.extend(document.map(|id| (DocumentId(id), StoredText { blob, text_frames })));
                 let language = *languages.entry(language).or_insert_with_key(|name| stored_language(name));

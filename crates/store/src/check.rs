@@ -62,7 +62,7 @@ impl Store {
         }
         let (_, indexed) = derived.load()?;
         let verify = || {
-            text_index::verify(&derived.text_directory())?;
+            text_index::verify_since(&derived.text_directory(), std::time::UNIX_EPOCH)?;
             let facts = derived.facts.read(count_facts)?;
             // What a collection or a purge has taken meanwhile is not missing.
             let mut documents = held()?.into_iter().filter(|(document, _)| before.contains_key(document));

@@ -3,8 +3,8 @@
 //! sqlx runs each connection on a thread of its own and needs no runtime, so callers simply wait.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
@@ -17,7 +17,13 @@ pub(crate) const ROWS_PER_INSERT: usize = 500;
 
 pub(crate) struct Database {
     options: SqliteConnectOptions,
-    idle: Mutex<Vec<SqliteConnection>>,
+    idle: Mutex<Vec<Pooled>>,
+}
+
+struct Pooled {
+    connection: SqliteConnection,
+    /// Set for a connection that takes no locks, and so is good only while the file stays as it was.
+    seal: Option<SystemTime>,
 }
 
 impl Database {
@@ -42,14 +48,38 @@ impl Database {
         })
     }
 
+    /// Even a reader makes a log beside the file. Where the log is empty and nothing can be written, as on a read-only or
+    /// full disk, the file is read by itself.
+    fn connect(&self) -> Result<Pooled> {
+        let refusal = match pollster::block_on(self.options.connect()) {
+            Ok(connection) => return Ok(Pooled { connection, seal: None }),
+            Err(refusal) => refusal,
+        };
+        let seal =
+            self.seal().filter(|_| self.options.get_filename().parent().is_some_and(is_unwritable)).ok_or(refusal)?;
+        let connection = pollster::block_on(self.options.clone().read_only(true).immutable(true).connect())?;
+        Ok(Pooled { connection, seal: Some(seal) })
+    }
+
+    /// When the file last changed, unless its log holds later changes.
+    fn seal(&self) -> Option<SystemTime> {
+        let path = self.options.get_filename();
+        let has_log = path.with_extension("sqlite-wal").metadata().is_ok_and(|log| log.len() > 0);
+        path.metadata().and_then(|file| file.modified()).ok().filter(|_| !has_log)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Pooled>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub(crate) fn run<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare = idle().pop();
-        let mut connection = spare.map_or_else(|| pollster::block_on(self.options.connect()), Ok)?;
-        let value = pollster::block_on(work(&mut connection))?;
-        let mut idle = idle();
+        let spare = self.idle().pop();
+        let spare = spare.filter(|spare| spare.seal.is_none() || spare.seal == self.seal());
+        let mut pooled = spare.map_or_else(|| self.connect(), Ok)?;
+        let value = pollster::block_on(work(&mut pooled.connection))?;
+        let mut idle = self.idle();
         if idle.len() < IDLE_CONNECTIONS {
-            idle.push(connection);
+            idle.push(pooled);
         }
         Ok(value)
     }
@@ -61,6 +91,7 @@ impl Database {
 
     /// Runs `work` in a transaction, which is on disk when this returns.
     pub(crate) fn write<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+        self.idle().retain(|spare| spare.seal.is_none());
         self.transaction("BEGIN IMMEDIATE", work)
     }
 
@@ -115,9 +146,29 @@ impl Database {
     }
 }
 
+/// Fails as a write to `directory` would. Only an attempt tells, since mounts, quotas and access lists all have a say.
+pub(crate) fn try_writing(directory: &Path) -> Result<()> {
+    // As much as SQLite needs beside a database to open it.
+    const PROBE_BYTES: usize = 32 << 10;
+    let probe = directory.join(".probe");
+    let attempt = std::fs::write(&probe, vec![0; PROBE_BYTES]);
+    let _ = std::fs::remove_file(probe);
+    Ok(attempt?)
+}
+
+pub(crate) fn is_unwritable(directory: &Path) -> bool {
+    matches!(try_writing(directory), Err(Error::ReadOnly | Error::DiskFull))
+}
+
 /// Any number of ids as one parameter, for `json_each`.
 pub(crate) fn id_list(ids: impl IntoIterator<Item = impl ToString>) -> String {
     format!("[{}]", ids.into_iter().map(|id| id.to_string()).collect::<Vec<_>>().join(","))
+}
+
+/// The rows of a query that packs them into one `json_group_array`. sqlx copies and locks each value that it hands over,
+/// which is most of the cost of a long scan.
+pub(crate) fn unpack_rows<T: serde::de::DeserializeOwned>(json: String) -> Result<Vec<T>> {
+    serde_json::from_str(&json).map_err(|cause| Error::Damaged(cause.to_string()))
 }
 
 /// The first id that `table` has never used.

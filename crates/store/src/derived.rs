@@ -78,6 +78,16 @@ impl Derived {
         Ok((segments, marked & present))
     }
 
+    /// Checks the files of the text index that were written or touched since this was last done. tantivy reads them
+    /// without looking at their checksums, so damage there could give a wrong answer instead of an error.
+    pub(crate) fn verify_changes(&self) -> Result<()> {
+        let (last, next) = (self.directory.join("verified"), self.directory.join("verifying"));
+        let since = last.metadata().and_then(|marker| marker.modified()).unwrap_or(std::time::UNIX_EPOCH);
+        std::fs::File::create(&next)?;
+        text_index::verify_since(&self.text_directory(), since)?;
+        Ok(std::fs::rename(next, last)?)
+    }
+
     /// Throws everything away and starts empty.
     pub(crate) fn reset(&mut self) -> Result<()> {
         if self.directory.exists() {

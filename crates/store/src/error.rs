@@ -21,6 +21,9 @@ pub enum Error {
     /// There is no room to write.
     #[error("the disk that holds the data directory is full")]
     DiskFull,
+    /// There is no right to write.
+    #[error("the data directory is read-only for this user")]
+    ReadOnly,
     /// The derived data lacks something that the record holds.
     #[error("the index must be rebuilt from the stored text; `refscope index` and `refscope serve` do that")]
     NeedsRebuild,
@@ -48,6 +51,7 @@ impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::DiskFull,
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Self::ReadOnly,
             _ => Self::Io(error),
         }
     }
@@ -55,12 +59,18 @@ impl From<std::io::Error> for Error {
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
+        const READ_ONLY: u8 = 8;
+        const IO: u8 = 10;
         const CORRUPT: u8 = 11;
         const FULL: u8 = 13;
         const NOT_A_DATABASE: u8 = 26;
         let Some(cause) = error.as_database_error() else { return Self::Engine(error.to_string()) };
         // The low byte of an extended result code is the primary one.
         match cause.code().and_then(|code| code.parse::<u32>().ok()).map(|code| code as u8) {
+            Some(READ_ONLY) => Self::ReadOnly,
+            Some(IO) => {
+                Self::Io(std::io::Error::other(format!("{}; the disk may be full or failing", cause.message())))
+            }
             Some(FULL) => Self::DiskFull,
             Some(CORRUPT | NOT_A_DATABASE) => Self::Damaged(cause.message().to_owned()),
             _ => Self::Engine(cause.message().to_owned()),

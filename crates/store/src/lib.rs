@@ -37,4 +37,4 @@ pub use pins::{NewPin, Pin};
 pub use store::Store;
 pub use text_index::Field;
 pub use view::View;
-pub use write::{Collected, NewFile, NewSnapshot, Prepared, Preparer, Purge, Stamp, Stamps, Writer};
+pub use write::{Collected, LivePublication, NewFile, NewSnapshot, Prepared, Preparer, Purge, Stamp, Stamps, Writer};

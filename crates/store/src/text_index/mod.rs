@@ -5,16 +5,18 @@ mod upkeep;
 
 use std::path::Path;
 
+use tantivy::directory::{DirectoryLock, META_LOCK};
 use tantivy::indexer::IndexWriterOptions;
 use tantivy::merge_policy::LogMergePolicy;
 use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{Index, IndexWriter, ReloadPolicy, SegmentReader, Term};
+use tantivy::{Directory, Index, IndexWriter, SegmentReader, TantivyError, Term};
 
 pub(crate) use terms::{entries, trigram_byte};
-pub(crate) use upkeep::{copy, expunge, verify};
+pub(crate) use upkeep::{copy, expunge, verify_since};
 
 use crate::codec::owner_and_part;
-use crate::{DocumentId, Result};
+use crate::database::is_unwritable;
+use crate::{DocumentId, Error, Result};
 
 /// More memory would mean fewer segments to merge.
 const WRITER_MEMORY_BYTES: usize = 128 << 20;
@@ -102,12 +104,24 @@ impl Segment {
     }
 }
 
+/// Keeps a writer from deleting merged segments. Where this lock cannot be made, nor can a writer's.
+fn hold_segments(index: &Index, directory: &Path) -> Result<Option<DirectoryLock>> {
+    match index.directory().acquire_lock(&META_LOCK) {
+        Err(_) if is_unwritable(directory) => Ok(None),
+        lock => Ok(Some(lock.map_err(TantivyError::from)?)),
+    }
+}
+
 pub(crate) fn open_segments(directory: &Path) -> Result<Vec<Segment>> {
-    let reader = Index::open_in_dir(directory)?.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-    let open = |reader: &SegmentReader| {
+    let index = Index::open_in_dir(directory)?;
+    let _lock = hold_segments(&index, directory)?;
+    let open = |segment| {
+        let reader = SegmentReader::open(segment)?;
         let column = reader.fast_fields().u64("frame")?;
         let frame = |id| column.first(id).filter(|_| !reader.is_deleted(id)).map(|row| owner_and_part(row as i64));
-        Ok(Segment { reader: reader.clone(), frames: (0..reader.max_doc()).map(frame).collect() })
+        Ok(Segment { frames: (0..reader.max_doc()).map(frame).collect(), reader })
     };
-    reader.searcher().segment_readers().iter().map(open).collect()
+    let segments: tantivy::Result<_> = index.searchable_segments()?.iter().map(open).collect();
+    // tantivy reports a bad footer as a failure of I/O.
+    segments.map_err(|cause| Error::Damaged(cause.to_string()))
 }

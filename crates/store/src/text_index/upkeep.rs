@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::time::SystemTime;
 
 use tantivy::directory::{META_LOCK, TerminatingWrite};
 use tantivy::merge_policy::NoMergePolicy;
@@ -51,9 +52,16 @@ pub(crate) fn copy(from: &Path, to: &Path) -> Result<()> {
     Ok(copy.directory().sync_directory()?)
 }
 
-pub(crate) fn verify(directory: &Path) -> Result<()> {
+/// Holds the files that were last written at or after `since` to their checksums.
+pub(crate) fn verify_since(directory: &Path, since: SystemTime) -> Result<()> {
     let index = Index::open_in_dir(directory)?;
-    let _lock = index.directory().acquire_lock(&META_LOCK).map_err(TantivyError::from)?;
-    let damaged = index.validate_checksum().map_err(|cause| Error::Damaged(cause.to_string()))?;
-    damaged.iter().next().map_or(Ok(()), |file| Err(Error::Damaged(format!("{} fails its checksum", file.display()))))
+    let _lock = super::hold_segments(&index, directory)?;
+    for file in index.load_metas()?.list_segment_files() {
+        // The list has every file that a segment could have. Opening the segment finds a missing one.
+        let is_due = directory.join(&file).metadata().and_then(|file| file.modified()).is_ok_and(|time| time >= since);
+        if is_due && !index.directory().validate_checksum(&file).map_err(|cause| Error::Damaged(cause.to_string()))? {
+            return Err(Error::Damaged(format!("{} fails its checksum", file.display())));
+        }
+    }
+    Ok(())
 }

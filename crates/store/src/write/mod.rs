@@ -19,11 +19,12 @@ use tantivy::IndexWriter;
 
 pub use collect::Collected;
 pub use prepare::{Prepared, Preparer};
-pub use publish::{NewFile, NewSnapshot};
+pub use publish::{LivePublication, NewFile, NewSnapshot};
 pub use purge::Purge;
 pub use stamps::{Stamp, Stamps};
 
 use crate::codec::{pack_bitmap, unpack_bitmap};
+use crate::database::try_writing;
 use crate::derived::Derived;
 use crate::store::next_generation;
 use crate::text_index::Segment;
@@ -56,15 +57,19 @@ impl Writer {
             TryLockError::WouldBlock => Error::Locked(store.directory.to_path_buf()),
             TryLockError::Error(cause) => cause.into(),
         })?;
+        try_writing(&store.directory)?;
         let mut derived = Derived::under(&store.directory);
-        let (present, indexed) = match derived.load() {
+        let (present, indexed) = match derived.load().and_then(|loaded| derived.verify_changes().map(|()| loaded)) {
             Ok((segments, indexed)) => (segments.iter().flat_map(Segment::documents).collect(), indexed),
-            Err(Error::DiskFull) => return Err(Error::DiskFull),
+            // These say nothing about the index, which may be in service.
+            Err(error @ (Error::DiskFull | Error::ReadOnly | Error::Io(_))) => return Err(error),
             Err(error) => {
                 if derived.directory().exists() {
                     tracing::warn!("rebuilding the index, which does not open: {error}");
                 }
+                // Readers in every process let go of what they have, and say that they wait for the index.
                 derived.reset()?;
+                store.record.write(next_generation)?;
                 Default::default()
             }
         };

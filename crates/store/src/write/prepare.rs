@@ -11,7 +11,7 @@ use refscope_syntax::{Facts, Language, Text};
 
 use crate::catalog::{blob_bytes, stored_language};
 use crate::codec::{compress, pack, row_id};
-use crate::database::{Database, next_id};
+use crate::database::{Database, next_id, unpack_rows};
 use crate::derived::Part;
 use crate::{DocumentId, Error, Result, Summary, text_index};
 
@@ -42,17 +42,19 @@ impl Known {
         let mut languages = FxHashMap::default();
         let mut last = 0;
         loop {
-            let rows: Vec<(u32, u32, Vec<u8>, String)> = sqlx::query_as(
-                "SELECT document.id, blob, hash, language FROM document JOIN blob ON blob.id = blob
-                 WHERE document.id > ? ORDER BY document.id LIMIT 8192",
-            )
-            .bind(last)
-            .fetch_all(&mut *connection)
-            .await?;
-            let Some(row) = rows.last() else { break };
-            last = row.0;
+            let query = sqlx::query_scalar(
+                "SELECT json_group_array(json_array(id, blob, hex(hash), language)) FROM (
+                     SELECT document.id, blob, hash, language FROM document JOIN blob ON blob.id = blob
+                     WHERE document.id > ? ORDER BY document.id LIMIT 8192)",
+            );
+            let rows: Vec<(u32, u32, String, String)> =
+                unpack_rows(query.bind(last).fetch_one(&mut *connection).await?)?;
+            let Some(highest) = rows.iter().map(|row| row.0).max() else { break };
+            last = highest;
             for (id, blob, hash, language) in rows {
-                let hash = hash.try_into().map_err(|_| Error::Damaged(format!("blob {blob} has a bad hash")))?;
+                let hash =
+                    blake3::Hash::from_hex(hash).map_err(|_| Error::Damaged(format!("blob {blob} has a bad hash")))?;
+                let hash = *hash.as_bytes();
                 let language = *languages.entry(language).or_insert_with_key(|name| stored_language(name));
                 known.blobs.insert(hash, blob);
                 known.documents.insert((blob, language), DocumentId(id));

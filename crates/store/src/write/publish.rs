@@ -9,9 +9,9 @@ use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 use super::Writer;
 use crate::catalog::stored_content;
 use crate::codec::{pack_bitmap, public_id};
-use crate::database::{ROWS_PER_INSERT, next_id, unix_now};
+use crate::database::{ROWS_PER_INSERT, next_id, unix_now, unpack_rows};
 use crate::store::next_generation;
-use crate::{Content, Error, Result};
+use crate::{Content, Error, Result, Store};
 
 /// One file of a snapshot that is to be published.
 #[derive(Clone, Debug)]
@@ -103,13 +103,25 @@ impl Writer {
     }
 }
 
-struct LivePublication {
+/// A live snapshot, without its files.
+pub struct LivePublication {
     id: u32,
-    project: String,
-    revision: String,
+    /// The project's name.
+    pub project: String,
+    /// A branch or tag, or empty for the default revision.
+    pub revision: String,
     snapshot: String,
-    commit: Option<String>,
-    source: Option<String>,
+    /// The commit that was checked out or read.
+    pub commit: Option<String>,
+    /// The directory or repository that it came from.
+    pub source: Option<String>,
+}
+
+impl Store {
+    /// What is live, by project and then revision. Unlike a view, it costs nothing for each file and needs no index.
+    pub fn live_publications(&self) -> Result<Vec<LivePublication>> {
+        self.record.run(live_publications)
+    }
 }
 
 async fn live_publications(connection: &mut SqliteConnection) -> Result<Vec<LivePublication>> {
@@ -183,10 +195,13 @@ async fn store_files(connection: &mut SqliteConnection, project: u32, files: &[N
     let mut wanted: FxHashMap<&str, &NewFile> = files.iter().map(|file| (file.path.as_str(), file)).collect();
     let (mut ids, mut last) = (RoaringBitmap::new(), 0);
     loop {
-        let query = "SELECT id, path, size, document, link, skipped FROM file WHERE project = ? AND id > ? ORDER BY id LIMIT 8192";
-        let rows: Vec<FileRow> = sqlx::query_as(query).bind(project).bind(last).fetch_all(&mut *connection).await?;
-        let Some(row) = rows.last() else { break };
-        last = row.0;
+        let query = sqlx::query_scalar(
+            "SELECT json_group_array(json_array(id, path, size, document, link, skipped))
+             FROM (SELECT * FROM file WHERE project = ? AND id > ? ORDER BY id LIMIT 8192)",
+        );
+        let rows: Vec<FileRow> = unpack_rows(query.bind(project).bind(last).fetch_one(&mut *connection).await?)?;
+        let Some(highest) = rows.iter().map(|row| row.0).max() else { break };
+        last = highest;
         for (id, path, size, document, link, skipped) in rows {
             let content = stored_content(document, link, skipped);
             if wanted.get(path.as_str()).is_some_and(|file| file.content == content && file.size == size as u64) {

@@ -35,14 +35,22 @@ pub type Stamps = FxHashMap<Stamp, DocumentId>;
 impl Writer {
     /// The stamps saved under the name `source`, less those whose documents are not indexed.
     pub fn stamps(&self, source: &str) -> Result<Stamps> {
-        let stored: Option<Vec<u8>> = self.derived.facts.run(async |connection| {
-            let query = sqlx::query_scalar("SELECT zstd FROM stamps WHERE source = ?");
-            Ok(query.bind(source).fetch_optional(connection).await?)
-        })?;
-        let stamps = self.derived.noting_damage(stored.as_deref().map(unpack).transpose())?;
-        let mut stamps: Stamps = stamps.unwrap_or_default();
-        stamps.retain(|_, document| self.indexed.contains(document.0));
-        Ok(stamps)
+        Ok(self.stamps_of(&[source])?.remove(0))
+    }
+
+    /// The stamps of several sources, in the order asked.
+    pub fn stamps_of(&self, sources: &[&str]) -> Result<Vec<Stamps>> {
+        let stored = self.derived.facts.run(async |connection| {
+            let query = "SELECT zstd FROM json_each(?) LEFT JOIN stamps ON source = value ORDER BY key";
+            let query = sqlx::query_scalar::<_, Option<Vec<u8>>>(query);
+            Ok(query.bind(serde_json::json!(sources).to_string()).fetch_all(connection).await?)
+        });
+        let stamps = |stored: Option<Vec<u8>>| {
+            let mut stamps: Stamps = stored.as_deref().map(unpack).transpose()?.unwrap_or_default();
+            stamps.retain(|_, document| self.indexed.contains(document.0));
+            Ok(stamps)
+        };
+        self.derived.noting_damage(stored.and_then(|stored| stored.into_iter().map(stamps).collect()))
     }
 
     /// Replaces the stamps of each source, in one transaction.
