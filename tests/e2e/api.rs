@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{Sandbox, Server, assert_contains};
 
-const BOX: &str = "struct Box {\n  int  grow(int step,\n            int most) {\n\treturn step < most && \"é\" ? grow(1, 2) : 0;\n  }\n};\n";
+const BOX: &str = "class Box {\n  int  grow(int step,\n            int most) {\n\treturn step < most && \"é\" ? grow(1, 2) : 0;\n  }\n};\n";
 
 fn site() -> (Sandbox, Server) {
     let sandbox = Sandbox::with(&[
@@ -69,6 +69,13 @@ fn search_takes_what_real_clients_send() {
     assert_eq!(server.json("//api//v1/search?code=->grow(")["resultCount"], 1);
     let from_browser = server.send("GET", "/api/v1/search?full=grow", &[("Origin", "http://localhost")], "");
     assert_eq!(from_browser.header("access-control-allow-origin"), "");
+}
+
+#[test]
+fn history_matches_give_their_log_text() {
+    let (_sandbox, server) = site();
+    let lines = &server.json("/api/v1/search?hist=start&path=use")["results"]["/demo/sub/use.cpp"];
+    assert_eq!(*lines, json!([{"line": "<b>Start</b>", "lineNumber": "", "tag": null}]));
 }
 
 #[test]

@@ -153,7 +153,7 @@ fn bad_sources_are_named() {
 fn a_second_indexer_is_refused() {
     let sandbox = Sandbox::with(&[("demo/a.c", NEEDLE)]);
     sandbox.index(&["demo"]);
-    let store = refscope_store::Store::open(&sandbox.path("refscope-data")).unwrap();
+    let store = refscope_store::Store::open(sandbox.path("refscope-data")).unwrap();
     let _first = store.writer().unwrap();
     sandbox.run(&["index", "demo"]).fails_with("another");
     assert_eq!(sandbox.serve(&["demo"]).files("full=needle"), ["/demo/a.c"]);

@@ -3,6 +3,7 @@
 mod harness;
 
 mod api;
+mod faults;
 mod history;
 mod indexing;
 mod languages;
@@ -11,4 +12,5 @@ mod permalinks;
 mod portal;
 mod serving;
 mod symbols;
+mod terminal;
 mod updates;

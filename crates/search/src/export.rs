@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -56,6 +57,9 @@ struct Record<'a> {
     text: Option<Cow<'a, str>>,
     function: Option<Cow<'a, str>>,
     tag: Option<Cow<'a, str>>,
+    /// Bytes of `text`. A table has no such column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matches: Option<&'a [Range<usize>]>,
 }
 
 fn records<'a>(hit: &'a FileHit, cell: fn(&str) -> Cow<str>) -> impl Iterator<Item = Record<'a>> {
@@ -66,6 +70,7 @@ fn records<'a>(hit: &'a FileHit, cell: fn(&str) -> Cow<str>) -> impl Iterator<It
         text: line.map(|line| cell(&line.text)),
         function: line.and_then(|line| line.scope.as_ref()).map(|scope| cell(&scope.name)),
         tag: line.and_then(|line| line.tag.as_deref()).map(cell),
+        matches: Some(line.map_or(&[], |line| &line.matches)),
     };
     hit.lines.iter().map(Some).chain(hit.lines.is_empty().then_some(None)).map(record)
 }
@@ -111,7 +116,9 @@ fn write_csv(hits: impl Hits, output: &mut impl Write) -> Result<(), SearchError
         csv::WriterBuilder::new().has_headers(false).quote_style(csv::QuoteStyle::NonNumeric).from_writer(output);
     table.write_record(["path", "line", "column", "text", "function", "tag"]).map_err(io::Error::from)?;
     for hit in hits {
-        records(&hit?, inert).try_for_each(|record| table.serialize(record)).map_err(io::Error::from)?;
+        records(&hit?, inert)
+            .try_for_each(|record| table.serialize(Record { matches: None, ..record }))
+            .map_err(io::Error::from)?;
     }
     Ok(table.flush()?)
 }

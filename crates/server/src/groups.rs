@@ -6,7 +6,7 @@ use regex::Regex;
 use crate::params::Params;
 use crate::{Error, InvalidSetting, Reader, Result, respond};
 
-const SEARCH_ROUTES: [&str; 5] = ["/", "/search", "/s", "/export", "/api/v1/search"];
+const SEARCH_ROUTES: [&str; 6] = ["/", "/search", "/s", "/export", "/api/v1/search", "/api/v2/export"];
 
 /// A named set of projects, for the home page and for `group=` in a search.
 #[derive(Clone, Debug)]

@@ -105,6 +105,11 @@ impl Site {
         &self.0.base_path
     }
 
+    /// What this site's searches of `view` know beyond the text, for a search made outside a request.
+    pub fn search_sources(&self, view: &Arc<refscope_store::View>) -> Arc<dyn refscope_search::Sources> {
+        Arc::new(crate::sources::Sources { app: self.0.clone(), view: view.clone() })
+    }
+
     /// Says that the start-up indexing is over, so that `/readyz` answers 200.
     pub fn set_ready(&self) {
         self.0.is_ready.store(true, Ordering::Release);

@@ -10,6 +10,7 @@ mod manual;
 mod mcp;
 mod pins;
 mod project;
+mod search;
 mod serve;
 mod token;
 
@@ -43,6 +44,8 @@ pub(crate) enum Command {
     Completions(manual::Completions),
     /// Write the manual pages
     Man(manual::Man),
+    /// Search a data directory or a server, and print as grep does
+    Search(Box<search::Arguments>),
 }
 
 impl Command {
@@ -61,11 +64,12 @@ impl Command {
             Self::Container(arguments) => container::run(arguments),
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
+            Self::Search(arguments) => search::run(*arguments),
         }
     }
 
     /// The exit code that stands for an error.
     pub(crate) fn failure_code(&self) -> ExitCode {
-        ExitCode::FAILURE
+        if matches!(self, Self::Search(_)) { search::TROUBLE.into() } else { ExitCode::FAILURE }
     }
 }

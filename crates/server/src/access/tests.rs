@@ -51,7 +51,7 @@ const PATHS: &[&str] = &["", "/vault/", "/vault/hidden.c", "/vault/mark.svg", "/
 
 const QUERIES: &[&str] = &[
     "",
-    "refs=common",
+    "refs=common&format=json",
     "refs=common&project=vault",
     "refs=common&group=inner",
     "full=hiddenwort",

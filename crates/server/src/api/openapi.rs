@@ -30,6 +30,7 @@ pub(crate) struct Problem<'a> {
     components(schemas(Problem)),
     paths(
         search::search,
+        crate::pages::search::export::download,
         suggest::suggest,
         suggest::config,
         files::content,

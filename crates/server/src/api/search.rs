@@ -95,11 +95,8 @@ pub(super) fn search(reader: &Reader) -> Result<Response> {
         if files.is_empty() {
             break;
         }
-        bytes += files
-            .iter()
-            .flat_map(|file| &file.lines)
-            .map(|line| line.text.len() + size_of::<SearchHit>())
-            .sum::<usize>();
+        bytes +=
+            files.iter().flat_map(|file| &file.lines).map(|line| line.text.len() + size_of::<Line>()).sum::<usize>();
         results.extend(files);
     }
     let commits = MatchingCommits::of(reader, query.history(), results.iter().map(|file| file.slot))?;

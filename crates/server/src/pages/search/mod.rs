@@ -1,6 +1,6 @@
 //! The pages that run a query.
 
-mod export;
+pub(crate) mod export;
 mod form;
 mod help;
 mod more;
@@ -27,6 +27,7 @@ pub(super) fn routes() -> Vec<Route> {
         Route::get("/s", |reader| results::page(reader, "/s")),
         Route::under("/more", more::page),
         Route::get("/export", export::download),
+        Route::get("/api/v2/export", export::download),
         Route::get("/help", help::page),
         Route::get("/help.jsp", help::page),
         Route::get("/opensearch", help::opensearch),
@@ -90,6 +91,7 @@ impl From<SearchError> for Error {
     fn from(error: SearchError) -> Self {
         match error {
             SearchError::Query(error) => error.into(),
+            SearchError::Store(error) => error.into(),
             SearchError::Cancelled | SearchError::OutOfTime => {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, error.to_string())
             }
