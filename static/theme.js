@@ -3,6 +3,13 @@
 {
   const root = document.documentElement;
   root.classList.add("scripted");
+  // A far line waits for a script. Drawing the outline of so long a file first would only delay it.
+  if (parseInt(location.hash.slice(1)) > 4096) {
+    root.dataset.awaiting = "line";
+    addEventListener("DOMContentLoaded", () =>
+      requestAnimationFrame(() => setTimeout(() => delete root.dataset.awaiting)),
+    );
+  }
   try {
     for (const name of ["theme", "tree", "outline", "wrap", "keys"]) {
       const value = localStorage.getItem(`refscope.${name}`);

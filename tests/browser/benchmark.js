@@ -13,7 +13,7 @@ if (!line) {
 function watchForLine(line) {
   window.onScreen = new Promise((resolve) => {
     const look = () => {
-      const top = document.getElementsByName(line)[0]?.getBoundingClientRect().top;
+      const top = document.querySelector(`#src a[name="${line}"]`)?.getBoundingClientRect().top;
       if (!(top > 0 && top < innerHeight)) return requestAnimationFrame(look);
       scheduler.postTask(() => resolve(performance.now()), { priority: "user-blocking" });
     };

@@ -11,6 +11,8 @@ export const NOT_CODE = `${NUMBER}, .blame, .fold, .fold-note`;
 
 /** Building stops this often to let the browser draw and hear the reader. */
 const SLICE_MS = 6;
+/** Lets the first picture reach the screen. */
+const FIRST_PAUSE_MS = 100;
 
 export class Listing {
   /** @type {Map<Element, HTMLAnchorElement[]>} */
@@ -35,7 +37,7 @@ export class Listing {
     });
     for (const chunk of this.chunks) observer.observe(chunk);
 
-    requestAnimationFrame(() => this.#buildGradually());
+    requestAnimationFrame(() => setTimeout(() => this.#buildGradually(), FIRST_PAUSE_MS));
     // Finding, selecting all and printing cannot wait for the rest.
     addEventListener(
       "keydown",

@@ -30,6 +30,7 @@ export function setUpOutline(entries) {
   if (!outline || !(filter instanceof HTMLInputElement)) return;
   const pane = new Pane("outline", outline, "Outline (o)", revealCurrent);
   find(".tabs")?.append(pane.button);
+  new MutationObserver(revealCurrent).observe(document.documentElement, { attributeFilter: ["data-awaiting"] });
   bind("o", () => {
     pane.show();
     filter.focus({ preventScroll: true });

@@ -14,7 +14,7 @@ export function lineOfStep(step) {
   return 4 + step * STEP_LINES;
 }
 
-/** Spans twenty chunks, of which the last few are deferred. Each method calls `tick` once, and the first has one very wide line. */
+/** Spans twenty chunks, enough for the inner ones to be deferred. Each method calls `tick` once, and the first has one very wide line. */
 export function longFile() {
   const method = (_, step) => [
     `  int step${step}(int count) {`,

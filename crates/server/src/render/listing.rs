@@ -12,8 +12,8 @@ use crate::urls::{Urls, encode_component};
 
 /// The browser lays out only the chunks that are in sight.
 const CHUNK_LINES: u32 = 256;
-/// Chunks after this many lines go inside `<noscript>`. A browser with scripts skips over them as plain text, and the
-/// page's script builds the ones in sight first. Any other reader sees ordinary elements.
+/// On a page of more lines, the inner chunks go inside `<noscript>`. A browser with scripts skips over them as plain
+/// text, and the page's script builds the ones in sight first. Any other reader sees ordinary elements.
 const EAGER_LINES: u32 = 16 * CHUNK_LINES;
 
 /// Writes what stands between a line's number and its text, such as its blame.
@@ -106,7 +106,7 @@ impl Listing<'_> {
     fn chunk_tags(&self, first_line: u32) -> (&'static str, &'static str) {
         if self.lines.end() - first_line < CHUNK_LINES {
             (r#"<span class="chunk last">"#, "\n</span>")
-        } else if first_line - self.lines.start() < EAGER_LINES {
+        } else if first_line == *self.lines.start() || self.lines.end() - self.lines.start() < EAGER_LINES {
             (r#"<span class="chunk">"#, "\n</span>")
         } else {
             (r#"<span class="chunk deferred"><noscript>"#, "\n</noscript></span>")
