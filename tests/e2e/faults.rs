@@ -100,8 +100,9 @@ fn a_kill_loses_no_permalink_that_was_returned() {
         indexer.wait().unwrap();
     }
     let server = sandbox.serve(&["demo"]);
+    let tag = regex::Regex::new("<[^>]*>").unwrap();
     for (pin, version) in pins {
-        let page = regex::Regex::new("<[^>]*>").unwrap().replace_all(&server.page(&pin), "").into_owned();
+        let page = tag.replace_all(&server.page(&pin), "").into_owned();
         let is_in = |pinned: usize| page.matches(&format!("marker = {pinned};")).count() >= FILES;
         assert!(is_in(version) || is_in(version + 1), "{page}");
     }
