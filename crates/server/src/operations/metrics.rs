@@ -14,7 +14,6 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
-use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
 use crate::site::App;
@@ -37,7 +36,10 @@ impl Metrics {
         let (requests, overloads) = (Family::default(), Family::default());
         let durations: Family<Labels, Histogram> = Family::new_with_constructor(|| Histogram::new(DURATION_BUCKETS));
         let mut registry = Registry::with_prefix("refscope");
-        registry.register("build", "The running release", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
+        // A gauge, since parsers of the older text format refuse the type `info`.
+        let build = Family::<Labels, Gauge>::default();
+        build.get_or_create(&vec![("version", env!("CARGO_PKG_VERSION").to_owned())]).set(1);
+        registry.register("build_info", "The running release", build);
         registry.register("http_requests", "Requests answered", requests.clone());
         registry.register("http_request_duration_seconds", "Time until the answer begins", durations.clone());
         registry.register("overload_refusals", "Requests turned away with 503", overloads.clone());
