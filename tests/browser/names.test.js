@@ -84,11 +84,8 @@ journey("a tree of callers grows as it is opened", REPORT, async (page) => {
   await nameInCode(page, "square").hover();
   await page.keyboard.press("c");
   await arrivesAt(page, /\/callers\?/);
-  const node = page.locator("main details", { hasText: "frame" }).first();
-  await node
-    .locator("summary")
-    .first()
-    .click({ position: { x: 8, y: 10 } });
+  const node = page.locator(".calls > li", { hasText: "frame" }).locator("details").first();
+  await node.locator("summary").first().click();
   await eventually(() => node.textContent(), /main/);
   await assertAccessible(page);
 });

@@ -6,6 +6,7 @@ import {
   assertAccessible,
   eventually,
   isOnScreen,
+  LAPTOP,
   nameInCode,
   PHONE,
   selectedLines,
@@ -43,15 +44,14 @@ const PAGES = [
 for (const [name, path, text, status] of PAGES) {
   const check = async (page) => {
     assert.match(await page.textContent("main"), text);
-    assert.equal(
-      await page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth),
-      0,
-    );
-    await assertAccessible(page);
+    for (const { viewport } of [LAPTOP, PHONE]) {
+      await page.setViewportSize(viewport);
+      const overflow = () => page.locator("html").evaluate((root) => root.scrollWidth - root.clientWidth);
+      await eventually(overflow, 0);
+      await assertAccessible(page);
+    }
   };
-  const expected = status && new RegExp(`status of ${status}`);
-  journey(`${name} fits a laptop`, path, check, { expected });
-  journey(`${name} fits a phone`, path, check, { expected, ...PHONE });
+  journey(`${name}, on a laptop and a phone`, path, check, { expected: status && new RegExp(`status of ${status}`) });
 }
 
 journey(

@@ -77,6 +77,7 @@ journey("`y` gives a link that outlives a change to the file", `${LONG}#${line}-
   assert.equal(await isOnScreen(page.locator(".banner.pinned")), true);
   assert.match(await page.getAttribute("#tree a:text-is('report.cpp')", "href"), /at=/);
   await page.click(".banner.pinned a");
+  await arrivesAt(page, new RegExp(`long.cpp#${line + 1}-${line + 2}$`));
   await eventually(() => selectedLines(page), [line + 1, line + 2]);
 });
 
