@@ -22,7 +22,9 @@ fn every_link_stays_under_the_base_path_and_leads_somewhere() {
         for address in addresses.map(super::text) {
             let target = address.strip_prefix("tools/code").unwrap_or_else(|| panic!("{route} links to /{address}"));
             let status = server.get(target.split('#').next().unwrap()).status;
-            assert!(matches!(status, 200 | 302), "{route} links to {target}, which answers {status}");
+            let is_posted_to = page.contains(&format!("method=\"post\" action=\"/{address}\""));
+            let expected: &[u16] = if is_posted_to { &[405] } else { &[200, 302] };
+            assert!(expected.contains(&status), "{route} links to {target}, which answers {status}");
         }
     }
     assert_contains(&server.page("//xref//demo//c++//"), "a b.c");
@@ -75,7 +77,8 @@ fn a_page_can_be_read_as_it_was_before_a_reindex() {
 
     let earlier = server.page(&format!("/xref/demo/src/box.h?at={at}"));
     assert_contains(&earlier, "A box of things");
-    assert_eq!(links(&earlier, "See it as it is now"), ["/xref/demo/src/box.h"]);
+    let today = server.get(&links(&earlier, "The same place today")[0]);
+    assert_eq!(today.header("location"), "/xref/demo/src/box.h");
     assert_eq!(links(&earlier, "src"), [format!("/xref/demo/src/?at={at}")]);
     let unknown = server.get("/xref/demo/src/box.h?at=unknown");
     assert_eq!(unknown.status, 404);
