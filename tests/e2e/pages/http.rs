@@ -5,8 +5,11 @@ use crate::harness::{Sandbox, assert_contains};
 
 #[test]
 fn every_link_stays_under_the_base_path_and_leads_somewhere() {
-    let sandbox =
-        Sandbox::with(&[("demo/c++/a b.c", "int needle(int x) { return x; }\n"), ("demo/README.md", "[a](c++)\n")]);
+    let sandbox = Sandbox::with(&[
+        ("demo/c++/a b.c", "int needle(int x) { return x; }\n"),
+        ("demo/c++/a b.h", "int needle(int);\n"),
+        ("demo/README.md", "[a](c++)\n"),
+    ]);
     let server = sandbox.serve(&["demo", "--base-path", "/tools/code"]);
     for route in [
         "/",
