@@ -13,6 +13,7 @@ int weigh(Box box, Bag bag) {
   int sizes = bag.size();
   return sizes + box.size();
 }
+#define MOST 9
 ";
 
 fn call(server: &Server, tool: &str, arguments: Value) -> String {
@@ -45,6 +46,7 @@ fn a_symbol_is_given_by_its_name_or_by_its_line() {
         &call(&server, "references", json!({ "name": "size" })),
         "\nBag::size at /demo/a.cpp:5\nBox::size at",
     );
+    assert_contains(&call(&server, "definition", json!({ "name": "MOST" })), "defined at /demo/a.cpp:11");
     let elsewhere = json!({ "name": "size", "path": "/demo/a.cpp", "line": 7 });
     assert_contains(&call(&server, "definition", elsewhere), "error: `size` is not a name on line 7");
 }

@@ -130,9 +130,9 @@ impl Resolver {
         self.within(view, slot, |project| project.entities_named(name))
     }
 
-    /// As [`Self::entities_named`], but a match of the whole name does not rule out those that only end in it.
-    pub fn namesakes(&self, view: &Arc<View>, slot: Slot, name: &str) -> Result<Vec<Entity>> {
-        self.within(view, slot, |project| project.entities_called(name, false))
+    /// As [`Self::entities_named`], but a bare name is looked for in every scope. `None` if it is too common for that.
+    pub fn namesakes(&self, view: &Arc<View>, slot: Slot, name: &str) -> Result<Option<Vec<Entity>>> {
+        self.within(view, slot, |project| project.entities_in_any_scope(name))
     }
 
     /// The occurrences of any of `entities`, which are of one snapshot, as far as `budget` reaches.

@@ -1,22 +1,36 @@
 //! Finds entities by a qualified name, such as `llvm::Value::getName` or just `Value::getName`.
 
-use refscope_store::Declared;
+use refscope_store::{Declared, Slot};
 
 use super::Entity;
 use super::context::{Context, Target};
 use super::declarations::{Sym, last_name};
 use super::project::Project;
 
+const MOST_FILES_OF_A_BARE_NAME: usize = 200;
+
 impl Project<'_> {
     /// Every overload. A leading `::`, or a match of the whole name, rules out those that only end so.
     pub(super) fn entities_named(&self, path: &str) -> Vec<Entity> {
-        self.entities_called(path, true)
+        let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
+        self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true)
     }
 
-    pub(super) fn entities_called(&self, path: &str, prefers_whole: bool) -> Vec<Entity> {
+    /// Whatever has this name, in any scope if it has no qualifier. `None` if too many files declare it.
+    pub(super) fn entities_in_any_scope(&self, path: &str) -> Option<Vec<Entity>> {
+        if path.contains("::") {
+            return Some(self.entities_named(path));
+        }
+        let mut slots = [Declared::Anywhere(path), Declared::Macro(path)].map(|key| self.declaring(key)).concat();
+        slots.sort_unstable();
+        slots.dedup();
+        (slots.len() <= MOST_FILES_OF_A_BARE_NAME).then(|| self.entities_among(&slots, path, false))
+    }
+
+    fn entities_among(&self, slots: &[Slot], path: &str, prefers_whole: bool) -> Vec<Entity> {
         let (is_absolute, path) = (path.starts_with("::"), path.trim_start_matches("::"));
-        let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
-        let sources = self.sources(&self.declaring(Declared::Member(name, last_name(scope))));
+        let name = path.rsplit_once("::").map_or(path, |(_, name)| name);
+        let sources = self.sources(slots);
         let is_declaration = |own: &Sym| !own.kind.is_import() && !own.kind.is_local();
         let mut symbols: Vec<Sym> =
             sources.iter().flat_map(|source| source.named(name)).filter(is_declaration).collect();

@@ -16,6 +16,7 @@ const DEFAULT_ROWS: usize = 50;
 const MOST_LISTED: usize = 10;
 const LINE_BYTES: usize = 200;
 const DOCUMENTATION_BYTES: usize = 600;
+const NARROWING: &str = "Give a qualified name (::name if it is global), a project, or a path and line";
 
 /// What the arguments may mean, best first, and how sure that is if they give a place.
 fn candidates(reader: &Reader) -> Result<(Vec<Entity>, Option<Certainty>)> {
@@ -38,7 +39,8 @@ fn candidates(reader: &Reader) -> Result<(Vec<Entity>, Option<Certainty>)> {
         let mut entities = Vec::new();
         for snapshot in reader.projects().filter(|own| is_wanted(&own.project) && !own.slots.is_empty()) {
             reader.budget.check()?;
-            entities.extend(resolver.namesakes(&reader.view, snapshot.slots.start, name)?);
+            let too_common = || Error::bad_request(format!("Very many files declare `{name}`. {NARROWING}."));
+            entities.extend(resolver.namesakes(&reader.view, snapshot.slots.start, name)?.ok_or_else(too_common)?);
         }
         (entities, None)
     };
@@ -100,9 +102,8 @@ fn references_to(reader: &Reader) -> Result<(Arc<References>, String)> {
     } else if symbols.len() > 1 {
         let choice = |entity: &&Entity| format!("{} at {}", entity.qualified_name, address(reader, entity.place()));
         let choices: Vec<_> = symbols.iter().take(MOST_LISTED).map(choice).chain(rest(symbols.len())).collect();
-        let advice =
-            "Several symbols have that name. Give a qualified name (::name if global), a project, or a path and line:";
-        return Err(Error::bad_request(format!("{advice}\n{}", choices.join("\n"))));
+        let choices = choices.join("\n");
+        return Err(Error::bad_request(format!("Several symbols have that name. {NARROWING}:\n{choices}")));
     }
     let references = reader.app.resolver.references(&reader.view, &entities, &reader.budget)?;
     let mut title = format!("{}{}", entities[0].qualified_name, doubt(certainty));

@@ -51,11 +51,15 @@ pub(crate) async fn queue(extract::State((app, route)): Matched, request: Reques
 
 /// Counts and times a request, and tells a client that must wait for how long.
 pub(crate) async fn measure(extract::State((app, route)): Matched, request: Request, next: Next) -> Response {
-    let start = Instant::now();
+    let (start, may_have_body) = (Instant::now(), !request.method().is_safe());
     let mut response = next.run(request).await;
     app.operations.metrics.count_request(route, response.status(), start.elapsed());
     if response.status() == StatusCode::SERVICE_UNAVAILABLE {
         response.headers_mut().entry(header::RETRY_AFTER).or_insert(HeaderValue::from_static(RETRY_AFTER_SECONDS));
+    }
+    // A body that was left unread ends the connection, and a client must know not to send on it again.
+    if may_have_body && response.status() >= StatusCode::BAD_REQUEST {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
     }
     response
 }
