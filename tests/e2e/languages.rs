@@ -60,3 +60,18 @@ fn without_ctags_the_rest_works() {
     assert_eq!(server.files("def=weigh"), ["/shop/a.py"]);
     assert_eq!(server.files("symbol=weigh"), ["/shop/a.pl", "/shop/a.py"]);
 }
+
+#[test]
+fn a_name_with_punctuation_is_found_whole() {
+    let sandbox = Sandbox::with(&[
+        ("shop/a.ll", "declare i32 @llvm.abs.i32(i32)\n"),
+        ("shop/a.rb", "def empty?\nend\n"),
+        ("shop/a.sh", "add-item() { :; }\n"),
+        ("shop/a.td", "multiclass Adds { def 32rr; }\n"),
+    ]);
+    let server = sandbox.serve(&["shop"]);
+    assert_eq!(server.files("symbol=llvm.abs.i32"), ["/shop/a.ll"]);
+    assert_eq!(server.files("symbol=%22empty%3F%22"), ["/shop/a.rb"]);
+    assert_eq!(server.files("def=add-item"), ["/shop/a.sh"]);
+    assert_eq!(server.files("def=32rr"), ["/shop/a.td"]);
+}

@@ -12,6 +12,23 @@ const HISTORY_STOP_WORDS: &str = "a an and are as at be but by for if in into is
 
 /// An unquoted word: all of its tokens, in any order. `None` if it has none.
 pub(super) fn word(field: Field, text: &str) -> Result<Option<Node>, QueryError> {
+    Ok(all_tokens(field, text)?.map(|tokens| or_whole_name(field, text, tokens)))
+}
+
+pub(super) fn phrase(field: Field, text: &str, slop: u32) -> Result<Option<Node>, QueryError> {
+    Ok(tokens_in_order(field, text, slop)?.map(|tokens| or_whole_name(field, text, tokens)))
+}
+
+/// In some languages `llvm.abs.i32`, `add-item`, `$el` or `empty?` is one name.
+fn or_whole_name(field: Field, text: &str, tokens: Node) -> Node {
+    let is_part = |character: char| words::is_word_character(character) || ".-$?!/+".contains(character);
+    if field.holds_names() && text.chars().all(is_part) && !words::is_identifier(text) {
+        return Node::any([Node::word(field, text.to_owned()), tokens]);
+    }
+    tokens
+}
+
+fn all_tokens(field: Field, text: &str) -> Result<Option<Node>, QueryError> {
     let mut tokens = field.tokens(text);
     if field == Field::Hist {
         tokens.retain(|token| !HISTORY_STOP_WORDS.split(' ').any(|stop| stop == token));
@@ -33,7 +50,7 @@ pub(super) fn word(field: Field, text: &str) -> Result<Option<Node>, QueryError>
     }))
 }
 
-pub(super) fn phrase(field: Field, text: &str, slop: u32) -> Result<Option<Node>, QueryError> {
+fn tokens_in_order(field: Field, text: &str, slop: u32) -> Result<Option<Node>, QueryError> {
     let mut tokens = field.tokens(text);
     match tokens.len() {
         0 => Ok(None),

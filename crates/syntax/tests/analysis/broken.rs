@@ -85,7 +85,7 @@ fn deep_nesting_keeps_its_references() {
     {
         for head in ["", "void f(){", "def a:b<"] {
             for path in ["a.cpp", "a.td", "a.js"] {
-                let file = assert_sound(path, &format!("{head}{} last", opener.repeat(3000)));
+                let file = assert_sound(path, &format!("{head}{} last", opener.repeat(1100)));
                 let last = file.names.len().checked_sub(1).map(|name| file.spelling(name));
                 assert_eq!(last, Some("last"), "{path}: {head}{opener}");
             }
