@@ -102,6 +102,28 @@ impl Reader {
         Ok(Self { budget: self.budget.clone(), ..Self::open(self.app.clone(), request)? })
     }
 
+    /// The same request and view, as if `rev=` had named `revision`.
+    pub(crate) fn in_revision(&self, revision: &str) -> Self {
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query.extend_pairs(self.params.iter().filter(|(name, _)| *name != "rev")).append_pair("rev", revision);
+        let params = Params::parse(&query.finish());
+        Self {
+            app: self.app.clone(),
+            visitor: self.visitor.clone(),
+            policy: self.policy.clone(),
+            view: self.view.clone(),
+            is_live: self.is_live,
+            visible: self.visible.clone(),
+            address: self.address.clone(),
+            path: self.path.clone(),
+            headers: self.headers.clone(),
+            urls: Urls::new(self.app.base_path.clone(), &params),
+            params,
+            budget: self.budget.clone(),
+            request: self.request.clone(),
+        }
+    }
+
     /// Runs `work` on a thread where it may block, and cancels its searches if the client goes.
     pub(crate) async fn run<T: Send + 'static>(
         self,

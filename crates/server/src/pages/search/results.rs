@@ -123,10 +123,13 @@ pub(super) fn page(reader: &Reader, route: &str) -> Result<Response> {
 fn run(reader: &Reader, request: &Request, route: &str) -> Result<Response> {
     let (query, layout) = (Query::parse(request)?, Layout::read(reader)?);
     let mut search = Search::new(reader.view.clone(), &reader.visible, &query, super::options(reader))?;
+    // Links to files go into the revision that `rev:` in the box names. The next search does not.
+    let elsewhere = (query.revision() != reader.revision()).then(|| reader.in_revision(query.revision()));
+    let linking = elsewhere.as_ref().unwrap_or(reader);
     if reader.params.get("xrd").is_none()
         && let Some(jump) = search.single_hit(route == "/s")?
     {
-        let file = reader.urls.xref(&reader.view.file(jump.slot).path);
+        let file = linking.urls.xref(&reader.view.file(jump.slot).path);
         // OpenGrok's clients know this redirect by its `fi`.
         return Ok(respond::redirect(match (jump.line, jump.name) {
             (Some(line), Some(name)) => file.param("fi", name).line(line),
@@ -160,11 +163,12 @@ fn run(reader: &Reader, request: &Request, route: &str) -> Result<Response> {
         notices.push(format!("Only the first {MOST_SPLIT_FILES} files with split strings are listed."));
     }
     let url_of = |request: &Request| layout.url(reader, request);
-    let commits = crate::history::MatchingCommits::of(reader, query.history(), hits.iter().map(|hit| hit.slot))?;
+    let commits = crate::history::MatchingCommits::of(linking, query.history(), hits.iter().map(|hit| hit.slot))?;
     let table = |hits: &[FileHit]| {
         let context = (layout.context > 0).then_some(("context", layout.context));
-        render::result_table(reader, hits, &commits, |path| {
-            with_request(reader.urls.to("/more", path), request).params(context)
+        render::result_table(linking, hits, &commits, |path| {
+            let url = with_request(reader.urls.to("/more", path), request).params(context);
+            url.params(elsewhere.as_ref().map(|other| ("rev", other.revision())))
         })
     };
     let mut spellings = Vec::new();
