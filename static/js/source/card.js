@@ -203,13 +203,14 @@ export class Card {
 }
 
 /**
- * Above the name if there is room, since the pointer more often goes on down the code.
+ * Above the name if there is room, since the pointer more often goes on down the code, and clear of the references.
  * @param {HTMLElement} card
  * @param {Name} name
  */
 function placeNear(card, name) {
   const [box, { width, height }] = [name.getBoundingClientRect(), card.getBoundingClientRect()];
   const top = box.top - height - GAP >= GAP ? box.top - height - GAP : box.bottom + GAP;
+  const right = find("#src")?.getBoundingClientRect().right ?? innerWidth;
   card.style.top = `${Math.max(GAP, Math.min(top, innerHeight - height - GAP))}px`;
-  card.style.left = `${Math.max(GAP, Math.min(box.left - 12, document.documentElement.clientWidth - width - GAP))}px`;
+  card.style.left = `${Math.max(GAP, Math.min(box.left - 12, right - width - GAP))}px`;
 }
