@@ -105,7 +105,14 @@ impl Context<'_> {
         let definition = home.symbol(template.symbol);
         let name = format!("{}{argument}{}", template.prefix, template.suffix);
         self.macro_calls(argument).iter().find_map(|(source, call)| {
-            if call.argument != template.argument || source.outline().name(call.callee) != definition.name() {
+            let is_direct = source.outline().name(call.callee) == definition.name();
+            // A list often has finer macros, which fall back on the one that its includer defines.
+            let is_forwarded = || {
+                definition.parent.is_some()
+                    && source.slot != home.slot
+                    && source.named(definition.name()).next().is_some()
+            };
+            if call.argument != template.argument || !(is_direct || is_forwarded()) {
                 return None;
             }
             // A list in a file of its own is included where its macro is defined, or at some place unknown.
@@ -116,6 +123,7 @@ impl Context<'_> {
                 (true, None) => (Certainty::Likely, String::new()),
             };
             let place = Place { slot: source.slot, position: call.position };
+            let certainty = if is_direct { certainty } else { Certainty::Likely };
             Some((certainty, Entity::defined_at(&name, join(&scope, &name), template.kind, place)))
         })
     }

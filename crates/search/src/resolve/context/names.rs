@@ -156,12 +156,6 @@ impl Context<'_> {
     /// What a macro or a generator declares.
     fn meaning_beyond_outlines(&self, site: &Site, name: &Use) -> Meaning {
         let scope = match name.written.lookup {
-            // The rule for any qualifier is meant for namespaces.
-            Lookup::Scope(_)
-                if name.owner.as_ref().is_some_and(|owner| owner.class().is_some() && !owner.is_enum()) =>
-            {
-                None
-            }
             Lookup::Scope(scope) => self.name_use(site, scope, Want::Type).map(|scope| scope.name),
             _ => None,
         };

@@ -76,3 +76,34 @@ fn a_project_adds_rules_of_its_own() {
          int run() { return $akFastFlag; }",
     );
 }
+
+#[test]
+fn a_list_may_reach_its_macro_through_finer_ones() {
+    check_with(
+        Certainty::Likely,
+        "//- Nodes.def
+         #ifndef NODE
+         #define NODE(NAME)
+         #endif
+         #define LEAF(NAME) NODE(NAME)
+         LEAF(@aTuple)
+         //- main.cpp
+         enum Kind {
+         #define NODE(NAME) NAME##Kind,
+         #include \"Nodes.def\"
+         };
+         int run() { return $aTupleKind; }",
+    );
+}
+
+#[test]
+fn a_class_may_include_generated_members() {
+    check_with(
+        Certainty::Likely,
+        "//- Types.td
+         def @ai64 : Type;
+         //- main.cpp
+         struct Types {};
+         int run() { return Types::$ai64; }",
+    );
+}
