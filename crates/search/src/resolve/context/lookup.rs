@@ -165,8 +165,11 @@ impl Context<'_> {
     /// Looks `namespace::name` up.
     pub(super) fn lookup_in_namespace(&self, namespace: &str, name: &str, want: Want) -> Vec<Found> {
         let own = self.in_namespaces([namespace], name, want);
-        if !own.is_empty() || self.has_imports() {
+        if !own.is_empty() {
             return own;
+        }
+        if self.has_imports() {
+            return self.extensions(namespace, name, want);
         }
         self.in_namespaces(self.nominated_in(namespace).iter().map(|used| &*used.namespace), name, want)
     }

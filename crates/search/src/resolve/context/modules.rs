@@ -109,7 +109,7 @@ impl Context<'_> {
     }
 
     /// What a package adds to other types. An import names it as it does any member of the package.
-    fn extensions(&self, package: &str, name: &str, want: Want) -> Vec<Found> {
+    pub(super) fn extensions(&self, package: &str, name: &str, want: Want) -> Vec<Found> {
         if self.language.name() != "Kotlin" || want != Want::Anything {
             return Vec::new();
         }
