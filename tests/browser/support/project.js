@@ -41,7 +41,7 @@ export function writeProjects(root) {
   cpSync(new URL("../fixtures/shapes", import.meta.url), shapes, { recursive: true });
   mkdirSync(join(root, "vacant"));
   write("src/hidden.c", 'const char *role = "user\u202e admin\u200b";\n');
-  write("src/odd #1 ?50%.cpp", "double square(double);\ndouble odd = square(2);\n");
+  write("src/odd #1 ?50%.cpp", '#include "shape.h"\ndouble odd = geometry::square(2);\n');
   write("docs/pixel.png", Buffer.from(PIXEL, "base64"));
   write("docs/table.bin", Buffer.from([0, 1, 2, 0, 255, 0, 7]));
   write("docs/empty.txt", "");
