@@ -1,18 +1,19 @@
 """What history and blame cost beside git itself, and how soon a push can be searched."""
+
 import hashlib
 import hmac
 import statistics
 import sys
 import time
 
-from measure import address, duration, git, megabytes, run, size_of
+from measure import Bench, address, duration, git, megabytes, run, size_of
 
 FILES = 20
 PUSHES = 5
 SECRET = "bench"
 
 
-def against_git(bench):
+def against_git(bench: Bench) -> None:
     """History and blame of a git checkout, each asked for once, beside the same git command."""
     if not (bench.tree / ".git").exists():
         sys.exit(f"{bench.tree} is not the top of a git checkout")
@@ -20,8 +21,11 @@ def against_git(bench):
     if not data.exists():
         cold = bench.index(data, bench.tree)
         stored = sum(path.stat().st_size for path in data.glob("derived/*/history-*"))
-        bench.report(f"Index with {int(git(bench.tree, 'rev-list', '--count', 'HEAD')):,} commits", duration(cold.wall),
-                     f"{megabytes(stored)} of {megabytes(size_of(data))} is history")
+        bench.report(
+            f"Index with {int(git(bench.tree, 'rev-list', '--count', 'HEAD')):,} commits",
+            duration(cold.wall),
+            f"{megabytes(stored)} of {megabytes(size_of(data))} is history",
+        )
 
     # Files are drawn by how often they changed lately, as readers draw them.
     changed = git(bench.tree, "log", "-2000", "--format=", "--name-only", "-z").split("\0")
@@ -39,21 +43,28 @@ def against_git(bench):
                 theirs.append(run("git", "-C", bench.tree, *command, "--", path).wall)
                 ours.append(server.get(target(f"/{project}/{path}"))[1])
             ratios = [our / their for our, their in zip(ours, theirs)]
-            bench.report(f"{figure}: median of {len(files)} files", duration(statistics.median(ours)),
-                         f"{statistics.median(ratios):.2f} × git; {sum(ours) / sum(theirs):.2f} in all; {max(ratios):.2f} at worst")
-        words = [word for word in git(bench.tree, "log", "-2000", "--format=%s").split() if word.isalpha() and len(word) > 5]
+            bench.report(
+                f"{figure}: median of {len(files)} files",
+                duration(statistics.median(ours)),
+                f"{statistics.median(ratios):.2f} × git; {sum(ours) / sum(theirs):.2f} in all; {max(ratios):.2f} at worst",
+            )
+        words = [
+            word for word in git(bench.tree, "log", "-2000", "--format=%s").split() if word.isalpha() and len(word) > 5
+        ]
         times = [server.get(address("/search", hist=word))[1] for word in bench.random.choices(words, k=FILES)]
         bench.report("`hist` page: median; worst", f"{duration(statistics.median(times))}; {duration(max(times))}")
 
 
-def push(bench):
+def push(bench: Bench) -> None:
     """From the webhook of a one-file push to finding it in a mirror of the tree."""
     origin, config = bench.scratch / "origin.git", bench.scratch / "refscope.toml"
     git(bench.scratch, "init", "--bare", "--initial-branch=main", origin)
     git(origin, "--work-tree", bench.tree, "add", "--all", "--force")
     git(origin, "--work-tree", bench.tree, "commit", "--message=Base")
     (bench.scratch / "secret").write_text(SECRET)
-    config.write_text(f'[[project]]\nname = "mirror"\ngit = "{origin.as_uri()}"\nwebhook_secret = {{ file = "secret" }}\n')
+    config.write_text(
+        f'[[project]]\nname = "mirror"\ngit = "{origin.as_uri()}"\nwebhook_secret = {{ file = "secret" }}\n'
+    )
     signature = "sha256=" + hmac.new(SECRET.encode(), b"{}", hashlib.sha256).hexdigest()
     work, times = bench.scratch / "pushed", []
     work.mkdir()
@@ -72,4 +83,6 @@ def push(bench):
                 time.sleep(0.02)
             times.append(time.perf_counter() - start)
             time.sleep(1)
-    bench.report("Webhook to searchable: median; worst", f"{duration(statistics.median(times))}; {duration(max(times))}")
+    bench.report(
+        "Webhook to searchable: median; worst", f"{duration(statistics.median(times))}; {duration(max(times))}"
+    )
