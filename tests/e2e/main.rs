@@ -7,6 +7,7 @@ mod faults;
 mod history;
 mod indexing;
 mod languages;
+mod limits;
 mod pages;
 mod permalinks;
 mod portal;

@@ -107,4 +107,14 @@ fn calls_classes_and_files_lead_to_their_relatives() {
     assert_eq!(server.json(&format!("/api/v2/hierarchy?{CALL}"))["below"][0]["qualifiedName"], "geo::Square::area");
     assert_contains(&server.page("/includers?path=/demo/include/shape.h"), "/demo/shape.cpp:1");
     assert_eq!(server.get("/counterpart?path=/demo/include/shape.h").header("location"), "/xref/demo/shape.cpp");
+    assert_contains(&server.page("/xref/demo/shape.cpp"), "Header/source");
+}
+
+#[test]
+fn a_tab_is_offered_only_where_it_leads_somewhere() {
+    let sandbox = Sandbox::with(&[("demo/alone.cpp", "namespace geo { int area(); struct Shape { int area(); }; }\n")]);
+    let server = sandbox.serve(&["demo"]);
+    assert!(!server.page("/xref/demo/alone.cpp").contains("Header/source"));
+    assert!(!server.page("/references?path=/demo&name=geo::area").contains("Overrides"));
+    assert_contains(&server.page("/references?path=/demo&name=geo::Shape::area"), "Overrides");
 }

@@ -117,3 +117,17 @@ fn bugs_files_and_commits_link_to_where_the_file_says() {
     sandbox.write("refscope.toml", format!("{MIRROR}upstream_file = 'https://host.example/{{file}}'\n"));
     sandbox.run(&["index", "--config", "refscope.toml"]).fails_with("line 4");
 }
+
+#[test]
+fn a_failing_project_warns_only_its_own_readers() {
+    let hidden = "[[project]]\nname = 'hidden'\ngit = 'nowhere'\nallow = []\n[auth]\nanonymous = true\n";
+    let sandbox = with_origin(&format!("{MIRROR}{hidden}"));
+    assert!(!sandbox.serve(SERVE).page("/").contains("out of date"));
+
+    sandbox.write("refscope.toml", format!("{MIRROR}[[project]]\nname = 'late'\ngit = 'nowhere'\n{hidden}"));
+    let server = sandbox.serve(SERVE);
+    assert_contains(&server.page("/"), "The last update of late failed");
+    assert!(!server.page("/xref/demo/a.c").contains("out of date"));
+    assert_contains(&server.get("/xref/late/").text(), "late has no files in the index");
+    assert_contains(&server.get("/xref/hidden/").text(), "There is no /hidden.");
+}

@@ -85,9 +85,11 @@ impl Sources {
         self.directories.is_empty() && self.roots.is_empty()
     }
 
-    /// Stores `--keep-days`, if it is given.
-    pub(crate) fn save_retention(&self, store: &Store) -> refscope_store::Result<()> {
-        self.keep_days.map_or(Ok(()), |days| store.set_retention(Duration::from_hours(24 * u64::from(days))))
+    /// Stores `--keep-days` or the file's `keep_days`, if either is given.
+    pub(crate) fn save_retention(&self, config: &Config, store: &Store) -> refscope_store::Result<()> {
+        self.keep_days
+            .or(config.file.keep_days)
+            .map_or(Ok(()), |days| store.set_retention(Duration::from_hours(24 * u64::from(days))))
     }
 
     /// The projects that the arguments and `config` name as the disk is at this moment.

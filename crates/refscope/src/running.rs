@@ -55,9 +55,6 @@ impl Running {
     pub(crate) fn new(data: Data, sources: Sources, arguments: SiteArguments, config: Config) -> anyhow::Result<Self> {
         let indexes = !arguments.read_only && (!sources.is_empty() || config.names_sources());
         let store = Arc::new(if indexes { data.open_or_create()? } else { data.open()? });
-        if !arguments.read_only {
-            sources.save_retention(&store)?;
-        }
         let (mut settings, progress) = (Settings::default(), Arc::new(Progress::default()));
         settings.base_path = arguments.base_path(&config);
         let site = Site::new(store.clone(), settings, progress.clone())?;
@@ -111,6 +108,9 @@ impl Running {
         }
         let mut current = self.config.write().unwrap_or_else(PoisonError::into_inner);
         config.guard(&self.store)?;
+        if !self.arguments.read_only {
+            self.sources.save_retention(&config, &self.store)?;
+        }
         self.site.set_policy(policy);
         self.site.set_links(links);
         *current = Arc::new(config);

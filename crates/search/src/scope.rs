@@ -38,20 +38,18 @@ pub(crate) fn of_request(
         "" => "/".to_owned(),
         names => format!("/{names}/"),
     };
-    let mut slots = RoaringBitmap::new();
-    for snapshot in chosen().filter(|snapshot| snapshot.revision == revision) {
-        slots.insert_range(view.slots_under(snapshot, &directory));
+    let is_wanted = |snapshot: &&Snapshot| snapshot.revision == revision && is_chosen(snapshot);
+    let mut slots = Snapshot::slots_of(view.snapshots().iter().filter(is_wanted)) & visible;
+    if directory != "/" {
+        let snapshots = view.snapshots().iter().filter(is_wanted);
+        slots &= RoaringBitmap::from_iter(snapshots.flat_map(|snapshot| view.slots_under(snapshot, &directory)));
     }
-    Ok(slots & visible)
+    Ok(slots)
 }
 
 /// The visible files of each project's default revision.
 pub(crate) fn default_revisions(view: &View, visible: &RoaringBitmap) -> RoaringBitmap {
-    let mut slots = RoaringBitmap::new();
-    for snapshot in view.snapshots().iter().filter(|snapshot| snapshot.revision.is_empty()) {
-        slots.insert_range(snapshot.slots.clone());
-    }
-    slots & visible
+    Snapshot::slots_of(view.snapshots().iter().filter(|snapshot| snapshot.revision.is_empty())) & visible
 }
 
 pub(crate) fn check_project(view: &View, visible: &RoaringBitmap, name: &str) -> Result<(), QueryError> {

@@ -14,6 +14,8 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug)]
 pub(crate) struct Error {
     pub(crate) status: StatusCode,
+    /// What a page is headed with, if the status does not say enough.
+    pub(crate) heading: Option<&'static str>,
     /// Whole sentences, for the person who asked.
     pub(crate) message: String,
     /// Places that may have been meant. Only pages show them.
@@ -26,7 +28,7 @@ pub(crate) struct Error {
 
 impl Error {
     pub(crate) fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, message: message.into(), choices: Vec::new(), query: None, awaits_index: false }
+        Self { status, heading: None, message: message.into(), choices: Vec::new(), query: None, awaits_index: false }
     }
 
     pub(crate) fn bad_request(message: impl Into<String>) -> Self {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
 use percent_encoding::percent_decode_str;
 use refscope_search::Budget;
 use refscope_store::{Snapshot, View};
@@ -15,6 +16,7 @@ use roaring::RoaringBitmap;
 use crate::access::{Policy, Visitor};
 use crate::pages::Link;
 use crate::params::Params;
+use crate::routes::Handler;
 use crate::site::App;
 use crate::urls::Urls;
 use crate::{Error, Result};
@@ -44,13 +46,37 @@ impl FromRequestParts<Arc<App>> for Reader {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        let (app, parts) = (app.clone(), parts.clone());
-        app.clone().in_turn(move || Self::open(app, parts)).await
+        let (app, parts, budget) = (app.clone(), parts.clone(), search_budget(app));
+        app.clone().in_turn(move || Self::open(app, parts, budget)).await
     }
 }
 
+fn search_budget(app: &App) -> Budget {
+    Budget::new(app.access.policy().limits.search_time)
+}
+
 impl Reader {
-    fn open(app: Arc<App>, request: Parts) -> Result<Self> {
+    /// Opens a reader and runs `handler` on one thread, as [`Reader::run`] would on a second. `route` starts its address.
+    pub(crate) async fn answer(
+        app: Arc<App>,
+        request: Parts,
+        route: &'static str,
+        handler: Handler,
+    ) -> Result<Response> {
+        let budget = search_budget(&app);
+        let _cancel = budget.cancel_on_drop();
+        let answer = {
+            let app = app.clone();
+            move || {
+                let mut reader = Self::open(app, request, budget)?;
+                reader.path.drain(..route.len());
+                handler(&reader)
+            }
+        };
+        app.in_turn(answer).await
+    }
+
+    fn open(app: Arc<App>, request: Parts, budget: Budget) -> Result<Self> {
         let visitor =
             request.extensions.get().cloned().ok_or_else(|| Error::internal("an open route asked for the index"))?;
         let policy = app.access.policy();
@@ -82,15 +108,11 @@ impl Reader {
             params,
             headers: request.headers.clone(),
             urls,
-            budget: Budget::new(policy.limits.search_time),
+            budget,
             policy,
             request,
         };
-        let mut visible = RoaringBitmap::new();
-        for snapshot in reader.snapshots() {
-            visible.insert_range(snapshot.slots.clone());
-        }
-        reader.visible = visible;
+        reader.visible = Snapshot::slots_of(reader.snapshots());
         reader.expand_groups()?;
         Ok(reader)
     }
@@ -99,7 +121,7 @@ impl Reader {
     pub(crate) fn turned_to(&self, address: &str) -> Result<Self> {
         let mut request = self.request.clone();
         request.uri = address.parse().map_err(|cause| Error::bad_request(format!("That is no address: {cause}.")))?;
-        Ok(Self { budget: self.budget.clone(), ..Self::open(self.app.clone(), request)? })
+        Self::open(self.app.clone(), request, self.budget.clone())
     }
 
     /// The same request and view, as if `rev=` had named `revision`.

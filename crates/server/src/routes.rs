@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
+use axum::http::request::Parts;
 use axum::middleware::from_fn_with_state;
 use axum::response::Response;
 use axum::routing::{MethodRouter, get};
@@ -28,16 +29,12 @@ pub(crate) struct Route {
 impl Route {
     /// `GET path`.
     pub(crate) fn get(path: &'static str, handler: Handler) -> Self {
-        Self::with(path, get(move |reader: Reader| reader.run(handler)))
+        Self::with(path, answering("", handler))
     }
 
     /// `GET path/project/dir/file`. The handler finds the rest in [`Reader::path`].
     pub(crate) fn under(path: &'static str, handler: Handler) -> Self {
-        let answer = move |mut reader: Reader| {
-            reader.path.drain(..path.len());
-            reader.run(handler)
-        };
-        Self { path, takes_path: true, is_open: false, methods: get(answer) }
+        Self { takes_path: true, ..Self::with(path, answering(path, handler)) }
     }
 
     /// Any other route. It reads the index only through the [`Reader`] extractor.
@@ -49,6 +46,11 @@ impl Route {
     pub(crate) fn open(self) -> Self {
         Self { is_open: true, ..self }
     }
+}
+
+/// Every route shares this one type of handler, which keeps the build short.
+fn answering(route: &'static str, handler: Handler) -> MethodRouter<Arc<App>> {
+    get(move |State(app), request: Parts| Reader::answer(app, request, route, handler))
 }
 
 pub(crate) fn table() -> Vec<Route> {

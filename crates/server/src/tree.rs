@@ -108,6 +108,16 @@ impl Reader {
 
     /// A 404 that offers the files of the same name, and the nearest directory that exists.
     fn missing(&self, path: &str) -> Error {
+        let wanted = project(path);
+        if self.is_live
+            && self.view.snapshot(wanted, "").is_none()
+            && self.app.updater.has_project(wanted)
+            && self.may_see(wanted)
+        {
+            let message = format!("{wanted} has no files in the index. They appear here after its next update.");
+            let choices = vec![Link::new("See its status", self.urls.route("/status"))];
+            return Error { heading: Some("An empty project"), choices, ..Error::not_found(message) };
+        }
         let names: Vec<&str> = path.split('/').filter(|name| !name.is_empty()).collect();
         let name = names.last().copied().unwrap_or_default();
         let files = self.projects().flat_map(|snapshot| snapshot.slots.clone()).map(|slot| self.view.file(slot));

@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::error::damaged;
 
 thread_local! {
     // Setting a context up costs more than a frame does.
@@ -17,10 +18,6 @@ thread_local! {
 
 /// A damaged header must not be able to ask for more memory than this.
 const LARGEST_VALUE_BYTES: u64 = 1 << 32;
-
-fn damaged(cause: impl ToString) -> Error {
-    Error::Damaged(cause.to_string())
-}
 
 pub(crate) fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
     COMPRESSOR.with_borrow_mut(|compressor| {

@@ -1,29 +1,29 @@
 //! Blocking access to one SQLite database.
 //!
-//! sqlx runs each connection on a thread of its own and needs no runtime, so callers simply wait.
+//! sqlx runs each connection on a thread of its own and needs no runtime, so callers simply wait. Waking that thread
+//! costs more than finding a row does, so the lookups that every page makes go through rusqlite, on the caller's thread.
 
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::OpenFlags;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
+use crate::error::damaged;
+use crate::pool::{Access, Pool};
 use crate::{Error, Result};
 
-const IDLE_CONNECTIONS: usize = 8;
+const LONGEST_BUSY_WAIT: Duration = Duration::from_secs(30);
 /// Keeps a statement under SQLite's limit of 32,766 parameters.
 pub(crate) const ROWS_PER_INSERT: usize = 500;
 
 pub(crate) struct Database {
     options: SqliteConnectOptions,
-    idle: Mutex<Vec<Pooled>>,
-}
-
-struct Pooled {
-    connection: SqliteConnection,
-    /// Set for a connection that takes no locks, and so is good only while the file stays as it was.
-    seal: Option<SystemTime>,
+    connections: Pool<SqliteConnection>,
+    lookups: Pool<rusqlite::Connection>,
 }
 
 impl Database {
@@ -32,10 +32,10 @@ impl Database {
         let options = SqliteConnectOptions::new()
             .filename(path)
             .synchronous(SqliteSynchronous::Full)
-            .busy_timeout(Duration::from_secs(30))
+            .busy_timeout(LONGEST_BUSY_WAIT)
             .row_buffer_size(1024)
             .disable_statement_logging();
-        Self { options, idle: Mutex::default() }
+        Self { options, connections: Pool::new(path), lookups: Pool::new(path) }
     }
 
     /// Makes the file if it is missing. The page size and the journal mode stay with the file.
@@ -48,40 +48,37 @@ impl Database {
         })
     }
 
-    /// Even a reader makes a log beside the file. Where the log is empty and nothing can be written, as on a read-only or
-    /// full disk, the file is read by itself.
-    fn connect(&self) -> Result<Pooled> {
-        let refusal = match pollster::block_on(self.options.connect()) {
-            Ok(connection) => return Ok(Pooled { connection, seal: None }),
-            Err(refusal) => refusal,
-        };
-        let seal =
-            self.seal().filter(|_| self.options.get_filename().parent().is_some_and(is_unwritable)).ok_or(refusal)?;
-        let connection = pollster::block_on(self.options.clone().read_only(true).immutable(true).connect())?;
-        Ok(Pooled { connection, seal: Some(seal) })
-    }
-
-    /// When the file last changed, unless its log holds later changes.
-    fn seal(&self) -> Option<SystemTime> {
-        let path = self.options.get_filename();
-        let has_log = path.with_extension("sqlite-wal").metadata().is_ok_and(|log| log.len() > 0);
-        path.metadata().and_then(|file| file.modified()).ok().filter(|_| !has_log)
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Pooled>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(crate) fn run<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
-        let spare = self.idle().pop();
-        let spare = spare.filter(|spare| spare.seal.is_none() || spare.seal == self.seal());
-        let mut pooled = spare.map_or_else(|| self.connect(), Ok)?;
-        let value = pollster::block_on(work(&mut pooled.connection))?;
-        let mut idle = self.idle();
-        if idle.len() < IDLE_CONNECTIONS {
-            idle.push(pooled);
-        }
-        Ok(value)
+        let connect = |access| {
+            let is_immutable = access == Access::Immutable;
+            Ok(pollster::block_on(self.options.clone().read_only(is_immutable).immutable(is_immutable).connect())?)
+        };
+        self.connections.lend(connect, |connection| pollster::block_on(work(connection)))
+    }
+
+    /// Calls `read` for each row that a query gives.
+    pub(crate) fn look_up<T>(
+        &self,
+        query: &'static str,
+        parameters: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let run = |connection: &mut rusqlite::Connection| {
+            connection.prepare_cached(query)?.query_and_then(parameters, read)?.collect()
+        };
+        self.lookups.lend(|access| self.connect_for_lookups(access), run)
+    }
+
+    fn connect_for_lookups(&self, access: Access) -> Result<rusqlite::Connection> {
+        let path = percent_encode(self.options.get_filename().as_os_str().as_bytes(), NON_ALPHANUMERIC);
+        let uri = format!("file:{path}?immutable={}", access == Access::Immutable);
+        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
+        let connection = rusqlite::Connection::open_with_flags(uri, flags)?;
+        connection.busy_timeout(LONGEST_BUSY_WAIT)?;
+        // The system's cache has the rows, so this one needs room only for the pages that lead to them. Setting it
+        // reads the file, and so fails if the log cannot be made.
+        connection.execute_batch("PRAGMA cache_size = -512; PRAGMA query_only = true")?;
+        Ok(connection)
     }
 
     /// Runs `work` against one state of the database.
@@ -91,7 +88,7 @@ impl Database {
 
     /// Runs `work` in a transaction, which is on disk when this returns.
     pub(crate) fn write<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
-        self.idle().retain(|spare| spare.seal.is_none());
+        self.connections.close_immutable();
         self.transaction("BEGIN IMMEDIATE", work)
     }
 
@@ -168,7 +165,7 @@ pub(crate) fn id_list(ids: impl IntoIterator<Item = impl ToString>) -> String {
 /// The rows of a query that packs them into one `json_group_array`. sqlx copies and locks each value that it hands over,
 /// which is most of the cost of a long scan.
 pub(crate) fn unpack_rows<T: serde::de::DeserializeOwned>(json: String) -> Result<Vec<T>> {
-    serde_json::from_str(&json).map_err(|cause| Error::Damaged(cause.to_string()))
+    serde_json::from_str(&json).map_err(damaged)
 }
 
 /// The first id that `table` has never used.

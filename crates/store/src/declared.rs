@@ -1,6 +1,6 @@
 //! The keys under which the index says which files declare what, so that resolving a name reads few outlines.
 
-use refscope_syntax::{Facts, Flags, Kind, Outline, Role, Symbol};
+use refscope_syntax::{Facts, Flags, Kind, Outline, Role, Symbol, Term, TermId};
 
 /// Something that a file may declare. Scopes go by their last name, so the outline has the last word.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -24,6 +24,8 @@ pub enum Declared<'a> {
     UsingIn(&'a str),
     /// A macro that declares its argument, defined within the scope of this name, as an X-macro is.
     DeclaringMacroIn(&'a str),
+    /// A specialisation of the first name, a class template, whose arguments mention the second.
+    Specialization(&'a str, &'a str),
 }
 
 impl Declared<'_> {
@@ -39,6 +41,7 @@ impl Declared<'_> {
             Self::IncludeOf(name) => format!("i{name}"),
             Self::UsingIn(scope) => format!("u{scope}"),
             Self::DeclaringMacroIn(scope) => format!("x{scope}"),
+            Self::Specialization(template, argument) => format!("s{template}\t{argument}"),
         }
     }
 }
@@ -56,6 +59,9 @@ pub(crate) fn declarations<'a>(facts: &'a Facts, mut found: impl FnMut(Declared<
             }
             _ => visible_in(outline, symbol, |scope| found(Declared::Member(name, scope))),
         }
+        if let Some(own) = symbol.ty.filter(|_| symbol.kind.is_class() && symbol.flags.has(Flags::SPECIALIZATION)) {
+            names_in_arguments(outline, own, |argument| found(Declared::Specialization(name, argument)));
+        }
         let bases = match symbol.kind {
             Kind::Function | Kind::Macro => &[],
             Kind::Typedef => symbol.ty.as_slice(),
@@ -71,6 +77,22 @@ pub(crate) fn declarations<'a>(facts: &'a Facts, mut found: impl FnMut(Declared<
     }
     for include in &facts.includes {
         found(Declared::IncludeOf(include.path.rsplit('/').next().unwrap_or_default()));
+    }
+}
+
+fn names_in_arguments<'a>(outline: &'a Outline, template: TermId, mut found: impl FnMut(&'a str)) {
+    const MOST_TERMS: usize = 64;
+    let mut pending = outline.name_use(template).map_or(Vec::new(), |own| own.template_arguments.to_vec());
+    for _ in 0..MOST_TERMS {
+        let Some(term) = pending.pop() else { return };
+        match &outline.terms[term as usize] {
+            Term::Name(name) => {
+                found(outline.name(name.name));
+                pending.extend(&name.template_arguments);
+            }
+            Term::Pointer(inner) | Term::Reference(inner) | Term::Const(inner) => pending.push(*inner),
+            _ => {}
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::text_index::{self, Segment};
 use crate::{DocumentId, Error, Result};
 
 /// Names the directory. Raise it when stored facts or terms change, in form or in meaning.
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 
 const FACTS: &str = "facts.sqlite";
 

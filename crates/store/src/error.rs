@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use rusqlite::{ErrorCode, ffi};
 use tantivy::TantivyError;
 
 /// The result of a call to the store.
@@ -57,24 +58,32 @@ impl From<std::io::Error> for Error {
     }
 }
 
+pub(crate) fn damaged(cause: impl ToString) -> Error {
+    Error::Damaged(cause.to_string())
+}
+
+fn from_sqlite(extended_code: i32, message: &str) -> Error {
+    match ffi::Error::new(extended_code).code {
+        ErrorCode::ReadOnly => Error::ReadOnly,
+        ErrorCode::SystemIoFailure => {
+            Error::Io(std::io::Error::other(format!("{message}; the disk may be full or failing")))
+        }
+        ErrorCode::DiskFull => Error::DiskFull,
+        ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase => damaged(message),
+        _ => Error::Engine(message.to_owned()),
+    }
+}
+
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        const READ_ONLY: u8 = 8;
-        const IO: u8 = 10;
-        const CORRUPT: u8 = 11;
-        const FULL: u8 = 13;
-        const NOT_A_DATABASE: u8 = 26;
         let Some(cause) = error.as_database_error() else { return Self::Engine(error.to_string()) };
-        // The low byte of an extended result code is the primary one.
-        match cause.code().and_then(|code| code.parse::<u32>().ok()).map(|code| code as u8) {
-            Some(READ_ONLY) => Self::ReadOnly,
-            Some(IO) => {
-                Self::Io(std::io::Error::other(format!("{}; the disk may be full or failing", cause.message())))
-            }
-            Some(FULL) => Self::DiskFull,
-            Some(CORRUPT | NOT_A_DATABASE) => Self::Damaged(cause.message().to_owned()),
-            _ => Self::Engine(cause.message().to_owned()),
-        }
+        from_sqlite(cause.code().and_then(|code| code.parse().ok()).unwrap_or(ffi::SQLITE_ERROR), cause.message())
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        from_sqlite(error.sqlite_error().map_or(ffi::SQLITE_ERROR, |cause| cause.extended_code), &error.to_string())
     }
 }
 

@@ -5,11 +5,9 @@ use crate::{Result, Store};
 impl Store {
     /// The patterns last given to [`Store::set_exclusions`].
     pub fn exclusions(&self, project: &str) -> Result<Vec<String>> {
-        let patterns: Option<String> = self.record.run(async |connection| {
-            let query = sqlx::query_scalar("SELECT CAST(value AS TEXT) FROM setting WHERE name = 'exclusions/' || ?");
-            Ok(query.bind(project).fetch_optional(connection).await?)
-        })?;
-        Ok(patterns.unwrap_or_default().lines().map(str::to_owned).collect())
+        let query = "SELECT CAST(value AS TEXT) FROM setting WHERE name = 'exclusions/' || ?";
+        let patterns: Vec<String> = self.record.look_up(query, [project], |row| Ok(row.get(0)?))?;
+        Ok(patterns.concat().lines().map(str::to_owned).collect())
     }
 
     /// Replaces a project's patterns. Call it before publishing the project.

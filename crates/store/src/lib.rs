@@ -19,6 +19,7 @@ mod model;
 mod old_views;
 mod pinned_list;
 mod pins;
+mod pool;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -122,3 +122,20 @@ pub struct Summary {
     /// Why some of its definitions may be missing.
     pub shortfall: Option<String>,
 }
+
+impl Snapshot {
+    /// The files of some of a view's snapshots, which must come in its order.
+    pub fn slots_of<'a>(snapshots: impl Iterator<Item = &'a Self>) -> roaring::RoaringBitmap {
+        // Neighbours are joined first, since a view can have thousands.
+        let (mut slots, mut run) = (roaring::RoaringBitmap::new(), 0..0);
+        for snapshot in snapshots {
+            if snapshot.slots.start != run.end {
+                slots.insert_range(run);
+                run = snapshot.slots.clone();
+            }
+            run.end = snapshot.slots.end;
+        }
+        slots.insert_range(run);
+        slots
+    }
+}

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::codec::{compress, decompress};
+use crate::error::damaged;
 use crate::{Error, Result};
 
 /// A list of places, in the order in which it was shown.
@@ -72,6 +73,6 @@ impl PinnedList {
     }
 
     pub(crate) fn unpack(stored: &[u8]) -> Result<Self> {
-        serde_json::from_slice(&decompress(stored)?).map_err(|cause| Error::Damaged(cause.to_string()))
+        serde_json::from_slice(&decompress(stored)?).map_err(damaged)
     }
 }

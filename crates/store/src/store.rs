@@ -10,6 +10,7 @@ use crate::catalog::Catalog;
 use crate::codec::unpack_bitmap;
 use crate::database::Database;
 use crate::derived::Derived;
+use crate::error::damaged;
 use crate::leases::Leases;
 use crate::old_views::OldViews;
 use crate::view::Caches;
@@ -75,9 +76,14 @@ impl Store {
         &self.directory
     }
 
+    fn generation(&self) -> Result<i64> {
+        let rows = self.record.look_up("SELECT number FROM generation", [], |row| Ok(row.get(0)?))?;
+        rows.first().copied().ok_or_else(|| damaged("the generation is missing"))
+    }
+
     /// What is published at this moment, by any process. It has no snapshot before the first run.
     pub fn live(&self) -> Result<Arc<View>> {
-        let generation = self.record.run(generation)?;
+        let generation = self.generation()?;
         self.old_views.prune(generation);
         let mut live = self.live.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, view)) = live.as_ref().filter(|live| live.0 >= generation) {
@@ -95,7 +101,7 @@ impl Store {
         if live.id() == id {
             return Ok(Some(live));
         }
-        let generation = self.record.run(generation)?;
+        let generation = self.generation()?;
         if let Some(view) = self.old_views.get(generation, id) {
             return Ok(Some(view));
         }
@@ -146,10 +152,6 @@ async fn stored_format(connection: &mut SqliteConnection) -> Result<i64> {
         return Ok(0);
     }
     Ok(sqlx::query_scalar("SELECT ifnull(max(version), 0) FROM _sqlx_migrations").fetch_one(connection).await?)
-}
-
-async fn generation(connection: &mut SqliteConnection) -> Result<i64> {
-    Ok(sqlx::query_scalar("SELECT number FROM generation").fetch_one(connection).await?)
 }
 
 /// Makes every reader, in any process, load its views again.

@@ -63,7 +63,7 @@ fn pages_say_why_there_is_no_history() {
     refused(&server, "/history/demo/untracked.c", 404, "not in any commit");
     assert_eq!(server.get("/api/v1/history?path=/plain/a.c").status, 204);
     sandbox.remove("demo");
-    refused(&server, "/history/demo/top.txt", 404, "no longer on this server");
+    refused(&server, "/history/demo/top.txt", 404, "has gone from this server");
     assert_eq!(server.files("hist=frobnicator"), ["/demo/src/b.c"]);
 
     sandbox.git("", &["init", "--bare", "bare.git"]);

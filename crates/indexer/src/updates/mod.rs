@@ -144,6 +144,16 @@ impl Updater {
         self.lock().projects.get(project)?.source.updates.webhook_secret.clone()
     }
 
+    /// Whether a project is among those to update, even if it has no index.
+    pub fn has_project(&self, project: &str) -> bool {
+        self.lock().projects.contains_key(project)
+    }
+
+    /// The projects whose last update failed.
+    pub fn failing_projects(&self) -> Vec<String> {
+        self.lock().projects.iter().filter(|(_, tracked)| tracked.is_failing()).map(|(name, _)| name.clone()).collect()
+    }
+
     /// Every project, by name.
     pub fn statuses(&self) -> Vec<ProjectStatus> {
         self.lock().projects.values().map(Tracked::status).collect()

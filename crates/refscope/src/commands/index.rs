@@ -23,7 +23,7 @@ pub(super) fn run(Arguments { data, sources }: Arguments) -> anyhow::Result<Exit
         "nothing to index; name a directory, a directory of projects with --source, or a file of them with --config"
     );
     let store = data.open_or_create()?;
-    sources.save_retention(&store)?;
+    sources.save_retention(&config, &store)?;
     config.guard(&store)?;
     let sources = sources.list(&config, &config.updates(), &store)?;
     let progress = Progress::default();

@@ -28,6 +28,7 @@ pub(crate) struct File {
     pub(super) refs: Vec<String>,
     pub(super) update_every: Option<Parsed<Period>>,
     pub(super) watch: bool,
+    pub(crate) keep_days: Option<u16>,
     pub(super) project: Vec<Project>,
     pub(super) group: Vec<Group>,
     pub(super) auth: Option<Auth>,

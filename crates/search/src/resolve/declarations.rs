@@ -86,6 +86,10 @@ impl Source {
         (0..self.outline().symbols.len() as SymbolId).map(|id| self.symbol(id))
     }
 
+    pub(super) fn symbol_where(&self, is_wanted: impl Fn(&Symbol) -> bool) -> Option<Sym> {
+        self.outline().symbols.iter().position(is_wanted).map(|id| self.symbol(id as SymbolId))
+    }
+
     /// In the order of the file.
     pub(super) fn named(&self, name: &str) -> impl Iterator<Item = Sym> {
         let (hash, index) = (name_hash(name), &self.declarations.by_name);

@@ -27,11 +27,11 @@ fn summary(symbol: &Sym) -> Entity {
 
 impl Project<'_> {
     pub(super) fn symbol_at(&self, place: Place) -> Option<Sym> {
-        self.source(place.slot).symbols().find(|symbol| symbol.position == place.position && !symbol.kind.is_local())
+        self.source(place.slot).symbol_where(|symbol| symbol.position == place.position && !symbol.kind.is_local())
     }
 
     /// The declaration of a method that stands in its class.
-    fn in_class(&self, method: &Entity) -> Option<Sym> {
+    pub(super) fn in_class(&self, method: &Entity) -> Option<Sym> {
         let symbols = method.locations.iter().filter_map(|location| self.symbol_at(location.place));
         symbols
             .filter(|_| method.kind == Kind::Function)

@@ -1,30 +1,46 @@
 //! Finds the file that an include means, without the compiler's search path.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
+use moka::sync::Cache;
+use roaring::RoaringBitmap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use refscope_store::{Declared, Slot, View};
-use refscope_syntax::{Include, Linkage, ModuleFile};
+use refscope_syntax::{Include, Language, Linkage, ModuleFile};
 
 use super::project::Project;
 
 /// Of files that fit an include equally well, as each architecture's `asm/io.h` does, this many count as included.
 const MOST_EQUAL_FITS: usize = 4;
+const CLOSURE_CACHE_BYTES: u64 = 4 << 20;
 
 pub(super) struct IncludeGraph {
     /// The snapshot's files, sorted by their last name.
     by_name: Vec<Slot>,
     first_slot: Slot,
     direct: Vec<OnceLock<Box<[Slot]>>>,
+    closures: Cache<Slot, Arc<RoaringBitmap>, FxBuildHasher>,
+    /// For a language of packages, the files that any of its files can see.
+    packages: Cache<Language, Arc<RoaringBitmap>>,
 }
 
 impl IncludeGraph {
     pub(super) fn new(view: &View, slots: Range<Slot>) -> Self {
         let mut by_name: Vec<Slot> = slots.clone().collect();
         by_name.sort_by_cached_key(|&slot| view.file(slot).name());
-        Self { by_name, first_slot: slots.start, direct: slots.map(|_| OnceLock::new()).collect() }
+        let weight = |_: &Slot, closure: &Arc<RoaringBitmap>| closure.serialized_size() as u32 + 256;
+        Self {
+            by_name,
+            first_slot: slots.start,
+            direct: slots.map(|_| OnceLock::new()).collect(),
+            closures: Cache::builder()
+                .max_capacity(CLOSURE_CACHE_BYTES)
+                .weigher(weight)
+                .build_with_hasher(FxBuildHasher),
+            packages: Cache::builder().build(),
+        }
     }
 
     fn direct(&self, slot: Slot) -> &OnceLock<Box<[Slot]>> {
@@ -104,21 +120,23 @@ impl Project<'_> {
     }
 
     /// The files whose names a file can use.
-    pub(super) fn visible_from(&self, slot: Slot) -> FxHashSet<Slot> {
+    pub(super) fn visible_from(&self, slot: Slot) -> Arc<RoaringBitmap> {
         let language = self.view().file(slot).language;
         let imported = || {
             let summary = self.read(self.view().summary(slot));
             let imports = summary.includes.iter().flat_map(|include| self.included(slot, include));
-            imports.chain([slot]).collect::<FxHashSet<Slot>>()
+            imports.chain([slot]).collect::<RoaringBitmap>()
         };
         match language.linkage() {
             Linkage::Includes => self.include_closure(slot),
-            Linkage::Packages => self.library.slots.clone().filter(|&other| self.are_related(slot, other)).collect(),
+            Linkage::Packages => self.library.includes.packages.get_with(language, || {
+                Arc::new(self.library.slots.clone().filter(|&other| self.are_related(slot, other)).collect())
+            }),
             // Where a module is a directory, its files see each other.
             Linkage::Modules if self.is_in_directory_module(slot) => {
-                imported().into_iter().chain(self.siblings(slot)).collect()
+                Arc::new(imported().into_iter().chain(self.siblings(slot)).collect())
             }
-            Linkage::Modules | Linkage::Files => imported(),
+            Linkage::Modules | Linkage::Files => Arc::new(imported()),
         }
     }
 
@@ -153,8 +171,11 @@ impl Project<'_> {
     }
 
     /// A file with all that it includes, however indirectly.
-    pub(super) fn include_closure(&self, slot: Slot) -> FxHashSet<Slot> {
+    pub(super) fn include_closure(&self, slot: Slot) -> Arc<RoaringBitmap> {
         let graph = &self.library.includes;
+        if let Some(known) = graph.closures.get(&slot) {
+            return known;
+        }
         let mut seen = FxHashSet::from_iter([slot]);
         let mut level = vec![slot];
         while !level.is_empty() {
@@ -166,7 +187,13 @@ impl Project<'_> {
             let next = level.iter().filter_map(|&slot| graph.direct(slot).get()).flatten().copied();
             level = next.filter(|&slot| seen.insert(slot)).collect();
         }
-        seen
+        let mut files = Vec::from_iter(seen);
+        files.sort_unstable();
+        let closure = Arc::new(RoaringBitmap::from_iter(files));
+        if !self.has_failed() {
+            graph.closures.insert(slot, closure.clone());
+        }
+        closure
     }
 
     /// Each file that includes `slot`, with the line.

@@ -42,7 +42,7 @@ use declarations::Declarations;
 use project::{Library, Project};
 
 const MOST_CANDIDATES: usize = 20;
-const OUTLINE_CACHE_BYTES: u64 = 64 << 20;
+const OUTLINE_CACHE_BYTES: u64 = 40 << 20;
 const REFERENCE_CACHE_ROWS: u64 = 200_000;
 const SNAPSHOTS_KEPT: u64 = 8;
 const IDLE_TIME: Duration = Duration::from_secs(300);
@@ -206,6 +206,11 @@ impl Resolver {
     /// The classes that derive directly from a class.
     pub fn derived(&self, view: &Arc<View>, class: &Entity) -> Result<Vec<Entity>> {
         self.within(view, class.place().slot, |project| project.derived(class))
+    }
+
+    /// Whether a function is a member of a class.
+    pub fn is_method(&self, view: &Arc<View>, function: &Entity) -> Result<bool> {
+        self.within(view, function.place().slot, |project| project.in_class(function).is_some())
     }
 
     /// The virtual methods that a method overrides, nearest first.

@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, Weak};
 
+use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
 use refscope_store::{Declared, Slot, View};
@@ -14,7 +15,7 @@ use super::declarations::{Declarations, Source};
 use super::includes::IncludeGraph;
 use super::rules::Rules;
 
-const DECLARATIONS_REMEMBERED: usize = 50_000;
+const DECLARATIONS_REMEMBERED: usize = 20_000;
 
 /// What is worked out once for a snapshot.
 pub(super) struct Library {
@@ -25,7 +26,7 @@ pub(super) struct Library {
     pub(super) includes: IncludeGraph,
     pub(super) rules: OnceLock<Rules>,
     /// By a keyed hash of the declaration. Every file of a reference list asks for the same few.
-    declaring: RwLock<FxHashMap<u64, Arc<[Slot]>>>,
+    declaring: RwLock<FxHashMap<u64, Arc<RoaringBitmap>>>,
     keys: RandomState,
 }
 
@@ -68,6 +69,11 @@ impl<'r> Project<'r> {
         })
     }
 
+    /// Whether a read has failed, so that what was worked out from it must not be kept.
+    pub(super) fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+
     /// Gives `value`, unless a read failed on the way to it.
     pub(super) fn finish<T>(self, value: T) -> refscope_store::Result<T> {
         self.failure.into_inner().map_or(Ok(value), Err)
@@ -100,16 +106,16 @@ impl<'r> Project<'r> {
 
     /// The snapshot's files that may make a declaration, in order.
     pub(super) fn declaring(&self, declared: Declared) -> Vec<Slot> {
-        self.shared_declaring(declared).to_vec()
+        self.shared_declaring(declared).iter().collect()
     }
 
-    pub(super) fn shared_declaring(&self, declared: Declared) -> Arc<[Slot]> {
+    pub(super) fn shared_declaring(&self, declared: Declared) -> Arc<RoaringBitmap> {
         let key = self.library.keys.hash_one(declared);
         if let Some(known) = self.library.declaring.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return known.clone();
         }
         let Some(slots) = self.read(self.view().files_declaring(declared).map(Some)) else { return Arc::default() };
-        let slots: Arc<[Slot]> = slots.into_iter().filter(|slot| self.library.slots.contains(slot)).collect();
+        let slots = Arc::new(RoaringBitmap::from_iter(slots.iter().filter(|slot| self.library.slots.contains(slot))));
         let mut known = self.library.declaring.write().unwrap_or_else(PoisonError::into_inner);
         if known.len() >= DECLARATIONS_REMEMBERED {
             known.clear();

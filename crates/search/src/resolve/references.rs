@@ -1,6 +1,8 @@
 //! Lists the occurrences that mean an entity, by resolving each one of its spelling.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
@@ -14,6 +16,11 @@ use super::occurrences::Occurrence;
 use super::project::Project;
 use super::{Certainty, Entity, Place};
 use crate::Budget;
+
+/// The files of a batch share what they work out, and hold it in memory. Batches do not depend on the number of cores,
+/// so that a list does not.
+const FILES_PER_BATCH: RangeInclusive<usize> = 8..=64;
+const LEAST_BATCHES: usize = 8;
 
 /// What an occurrence does with the entity. Lists show the groups in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -148,18 +155,22 @@ impl Project<'_> {
         };
         wanted.spellings.sort_unstable();
         wanted.spellings.dedup();
-        let in_file = |(slot, frames): (Slot, Vec<FrameId>)| {
-            budget.check().ok()?;
-            self.read(self.view().frames(&frames));
-            self.read(self.view().facts_of_frames(&frames));
-            let context = Context::new(self, slot);
-            let names = frames.iter().flat_map(|&frame| context.occurrences.in_frame(frame));
-            let spelt =
-                names.filter(|name| wanted.spellings.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok());
-            Some(spelt.filter_map(|name| wanted.classify(&context, name)).collect::<Vec<_>>())
+        let in_files = |files: &[(Slot, Vec<FrameId>)]| {
+            let mut shared = Rc::default();
+            let in_file = |(slot, frames): &(Slot, Vec<FrameId>)| {
+                budget.check().ok()?;
+                let context = Context::following(Rc::clone(&shared), self, *slot);
+                shared = context.shared.clone();
+                let names = frames.iter().flat_map(|&frame| context.occurrences.in_frame(frame));
+                let spelt =
+                    names.filter(|name| wanted.spellings.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok());
+                Some(spelt.filter_map(|name| wanted.classify(&context, name)).collect::<Vec<_>>())
+            };
+            files.iter().map(in_file).collect::<Vec<_>>()
         };
         let files = Vec::from_iter(self.frames_to_read(&wanted));
-        let read: Vec<Option<Vec<Reference>>> = files.into_par_iter().map(in_file).collect();
+        let batch = files.len().div_ceil(LEAST_BATCHES).clamp(*FILES_PER_BATCH.start(), *FILES_PER_BATCH.end());
+        let read: Vec<Option<Vec<Reference>>> = files.par_chunks(batch).flat_map_iter(in_files).collect();
         let unread_files = read.iter().filter(|rows| rows.is_none()).count();
         let mut rows: Vec<Reference> = read.into_iter().flatten().flatten().collect();
         // A macro's argument or a record defines the entity without being marked as a definition of that name.

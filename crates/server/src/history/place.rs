@@ -80,7 +80,7 @@ impl<'a> Place<'a> {
             let tip = snapshot.commit.as_deref().and_then(ObjectId::parse);
             let repository = snapshot.source.as_ref().and_then(|source| Repository::discover(source).ok()?);
             let Some(repository) = repository else {
-                let why = if tip.is_some() { "its repository is no longer on this server" } else { NOT_IN_GIT };
+                let why = if tip.is_some() { "its repository has gone from this server" } else { NOT_IN_GIT };
                 return Ok(Err(why));
             };
             if tip.is_none() && repository.head()?.is_some() {

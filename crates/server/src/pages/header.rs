@@ -5,11 +5,13 @@ use std::sync::{PoisonError, RwLock};
 
 use askama::Template;
 use refscope_store::Slot;
+use refscope_syntax::{Language, Linkage};
 
 use super::Link;
 use super::source::preview_kind;
 use crate::Reader;
 use crate::history::{self, Switcher};
+use crate::tree::Entry;
 
 /// The view of a path that a page is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,14 +58,14 @@ impl PathHeader {
             tabs.extend(is_file.then(|| tab("Annotate", to("/xref").param("a", true), Tab::Annotate)));
             tabs.push(tab("History", reader.urls.to("/history", path), Tab::History));
         }
-        let language = match reader.find(path) {
-            Some(crate::tree::Entry::File(slot)) if revision.is_none() => Some(reader.view.file(slot).language),
-            _ => None,
-        };
-        if let Some(language) = language.filter(|language| language.linkage() == refscope_syntax::Linkage::Includes) {
+        if let Some(Entry::File(slot)) = reader.find(path).filter(|_| revision.is_none())
+            && reader.view.file(slot).language.linkage() == Linkage::Includes
+        {
             let about = |route| reader.urls.route(route).param("path", path);
             tabs.push(tab("Includers", about("/includers"), Tab::Includers));
-            if language != refscope_syntax::Language::TABLEGEN {
+            if reader.view.file(slot).language != Language::TABLEGEN
+                && matches!(reader.app.resolver.counterpart(&reader.view, slot), Ok(Some(_)))
+            {
                 tabs.push(tab("Header/source", about("/counterpart"), Tab::Other));
             }
         }

@@ -54,10 +54,7 @@ pub(crate) struct Page {
 impl Page {
     pub(crate) fn new(reader: &Reader, kind: &'static str) -> Self {
         let text = |name| reader.params.get(name).unwrap_or_default().to_owned();
-        let mut banners = Vec::from_iter(pins::banner(reader));
-        if let Some(text) = reader.app.index_error() {
-            banners.push(Banner { class: "warning", text, link: None });
-        }
+        let banners = pins::banner(reader).into_iter().chain(crate::updates::failure_banner(reader)).collect();
         Self {
             urls: reader.urls.clone(),
             view_id: reader.view.id().to_owned(),

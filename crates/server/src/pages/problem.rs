@@ -30,12 +30,12 @@ pub(crate) fn error_page(app: &App, error: &Error) -> Response {
     let html = if error.awaits_index {
         progress(app).render()
     } else {
-        let heading = match error.status {
+        let heading = error.heading.unwrap_or(match error.status {
             StatusCode::NOT_FOUND => "Not found",
             StatusCode::BAD_REQUEST => "This address cannot be followed",
             StatusCode::INTERNAL_SERVER_ERROR => "Something went wrong",
             status => status.canonical_reason().unwrap_or("Error"),
-        };
+        });
         ErrorPage { page: Page::without_index(app, "error"), heading, error }.render()
     };
     (error.status, [(header::CONTENT_TYPE, respond::HTML)], html.unwrap_or_default()).into_response()

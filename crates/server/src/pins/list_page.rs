@@ -11,6 +11,7 @@ use refscope_store::{PinnedFile, PinnedList};
 use super::address::Kind;
 use super::changes::{Changes, Entry, select};
 use super::{Opened, banner, list};
+use crate::pages::search::OptionGroup;
 use crate::pages::{Link, Page, PathHeader, Tab, search};
 use crate::urls::Url;
 use crate::{Error, Reader, Result, format, render, respond};
@@ -18,7 +19,7 @@ use crate::{Error, Reader, Result, format, render, respond};
 const PAGE_ROWS: usize = 2000;
 /// How many rows of each kind of change follow the list itself.
 const PREVIEW_ROWS: usize = 25;
-/// The list waits no longer than this for its changes.
+/// The list waits at most this long for its changes.
 const PREVIEW_TIME: Duration = Duration::from_secs(1);
 const LONGEST_LINE_BYTES: usize = 1000;
 /// Stands in `with=` for the default revision. No branch or tag can have this name.
@@ -45,7 +46,7 @@ struct ListPage<'a> {
     header: Option<PathHeader>,
     title: &'a str,
     summary: String,
-    options: Vec<(&'static str, Vec<Link>)>,
+    options: Vec<OptionGroup>,
     notices: Vec<String>,
     sections: Vec<Section>,
     /// What the list is compared with, and the counts.
@@ -75,7 +76,7 @@ impl<'a> ListPage<'a> {
             header: is_of_file.then(|| PathHeader::new(reader, path, Tab::Other)),
             title: &list.title,
             summary: list::summary(&list.files),
-            options: vec![("Show", views), ("Copy", copies)],
+            options: vec![OptionGroup { label: "Show", links: views }, OptionGroup { label: "Copy", links: copies }],
             notices: (list.purged_files > 0).then_some(purged).into_iter().collect(),
             sections: Vec::new(),
             comparison: None,
@@ -89,11 +90,7 @@ pub(super) fn rows(asker: &Reader, opened: &Opened, list: &PinnedList) -> Result
     let (reader, mut page) = (&opened.reader, ListPage::new(opened, list, false));
     let params = if asker.params.get("context").is_some() { &asker.params } else { &reader.params };
     let (context, start) = (search::context(params)?, asker.params.number("start")?.unwrap_or(0));
-    let link = |lines: u32| {
-        let label = if lines == 0 { "none".to_owned() } else { lines.to_string() };
-        Link::new(label, opened.url("").param("context", lines)).current(lines == context)
-    };
-    page.options.insert(1, ("Context", [0, 1, 3, 10].map(link).into()));
+    page.options.insert(1, OptionGroup::context(context, |lines| opened.url("").param("context", lines)));
     let shown = list::window(&list.files, start, PAGE_ROWS);
     page.sections = if page.header.is_some() {
         let mut table = String::new();
@@ -139,7 +136,7 @@ pub(super) fn changes(asker: &Reader, opened: &Opened, list: &PinnedList) -> Res
             let (label, name) = if revision.is_empty() { ("default", DEFAULT_REVISION) } else { (revision, revision) };
             Link::new(label, opened.url("/changes").param("with", name)).current(revision == changes.reader.revision())
         };
-        page.options.insert(1, ("Compare with", revisions.into_iter().map(link).collect()));
+        page.options.insert(1, OptionGroup { label: "Compare with", links: revisions.into_iter().map(link).collect() });
     }
     let here = opened.url("/changes").params(asker.params.get("with").map(|name| ("with", name)));
     let start = asker.params.number("start")?.unwrap_or(0);

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use askama::Template;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use refscope_search::{FileHit, Format, Group, LineOptions, Occurrence, Options, Reference, References, Search};
+use refscope_search::{FileHit, Group, LineOptions, Occurrence, Options, Reference, References, Search};
 use refscope_store::Slot;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::subject::{Named, Spot, Subject, SymbolHeader, SymbolParams, character_column};
+use crate::pages::search::OptionGroup;
+use crate::pages::search::export::format_named;
 use crate::pages::{Link, Page};
 use crate::{Error, Reader, Result, render, respond};
 
@@ -111,9 +113,7 @@ struct ReferencesPage {
     total: usize,
     shown: std::ops::RangeInclusive<usize>,
     unread_files: usize,
-    groups: Vec<Link>,
-    contexts: Vec<Link>,
-    exports: Vec<Link>,
+    options: [OptionGroup; 3],
     sections: Vec<Section>,
     pages: Vec<Link>,
 }
@@ -137,10 +137,6 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
         Link::new(format!("{} {count}", group.name()), with("group").param("group", group.name()))
             .current(list.only == Some(group))
     }));
-    let context_link = |lines: u32| {
-        let label = if lines == 0 { "none".to_owned() } else { lines.to_string() };
-        Link::new(label, reader.url().without("context").param("context", lines)).current(lines == context)
-    };
     // Later pages read the same view, so that none repeats or drops a row.
     let from =
         |label, start: usize| Link::new(label, with("start").param("start", start).param("at", reader.view.id()));
@@ -152,17 +148,18 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
         total: list.rows().len(),
         shown: start.saturating_add(1)..=start.saturating_add(rows.len()),
         unread_files: list.all.unread_files,
-        groups,
-        contexts: [0, 1, 3, 10].map(context_link).into(),
-        exports: ["json", "csv", "text"].map(|name| Link::new(name, with("format").param("format", name))).into(),
+        options: [
+            OptionGroup { label: "Show", links: groups },
+            OptionGroup::context(context, |lines| reader.url().without("context").param("context", lines)),
+            OptionGroup::export(&with("format")),
+        ],
         sections: rows.chunk_by(|left, right| left.group == right.group).map(section).collect::<Result<_>>()?,
         pages: previous.into_iter().chain(next).collect(),
     })
 }
 
 fn export(reader: &Reader, list: &List, name: &str) -> Result<Response> {
-    let unknown = || Error::bad_request(format!("There is no format `{name}`; try `json`, `csv` or `text`."));
-    let format = Format::from_name(name).ok_or_else(unknown)?;
+    let format = format_named(name)?;
     if list.all.unread_files > 0 {
         return Err(refscope_search::SearchError::OutOfTime.into());
     }

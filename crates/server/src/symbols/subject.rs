@@ -165,7 +165,7 @@ impl Subject {
             ("References", "/references", true),
             ("Callers", "/callers", is_function || entity.kind == Kind::Macro),
             ("Callees", "/callees", is_function),
-            ("Overrides", "/hierarchy", is_function && entity.qualified_name != entity.name),
+            ("Overrides", "/hierarchy", resolver.is_method(view, entity)?),
             ("Hierarchy", "/hierarchy", entity.kind.is_class()),
         ];
         let tabs = tabs

@@ -86,10 +86,10 @@ fn an_interrupted_run_shows_nothing_and_its_work_is_kept() {
 
 #[test]
 fn lost_derived_data_is_restored_from_the_record() {
-    for lost in ["derived/1/facts.sqlite", "derived/1/text/meta.json"] {
+    for lost in ["facts.sqlite", "text/meta.json"] {
         let (directory, store) = store_of(&[("a.c", "int old;\n")]);
         publish(&store, "p", &[("a.c", "int kept;\n")]);
-        std::fs::write(directory.path().join(lost), "damage").unwrap();
+        std::fs::write(crate::derived::Derived::under(directory.path()).directory().join(lost), "damage").unwrap();
         let store = Store::open(&directory).unwrap();
         assert!(store.needs_rebuild());
         let mut writer = store.writer().unwrap();

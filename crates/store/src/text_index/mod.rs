@@ -16,7 +16,8 @@ pub(crate) use upkeep::{copy, expunge, verify_since};
 
 use crate::codec::owner_and_part;
 use crate::database::is_unwritable;
-use crate::{DocumentId, Error, Result};
+use crate::error::damaged;
+use crate::{DocumentId, Result};
 
 /// More memory would mean fewer segments to merge.
 const WRITER_MEMORY_BYTES: usize = 128 << 20;
@@ -123,5 +124,5 @@ pub(crate) fn open_segments(directory: &Path) -> Result<Vec<Segment>> {
     };
     let segments: tantivy::Result<_> = index.searchable_segments()?.iter().map(open).collect();
     // tantivy reports a bad footer as a failure of I/O.
-    segments.map_err(|cause| Error::Damaged(cause.to_string()))
+    segments.map_err(damaged)
 }

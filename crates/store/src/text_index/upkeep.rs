@@ -8,6 +8,7 @@ use tantivy::directory::{META_LOCK, TerminatingWrite};
 use tantivy::merge_policy::NoMergePolicy;
 use tantivy::{Directory, Index, TantivyError};
 
+use crate::error::damaged;
 use crate::{Error, Result};
 
 /// Rewrites the segments that have deleted entries, whose terms stay in their files until then.
@@ -59,7 +60,7 @@ pub(crate) fn verify_since(directory: &Path, since: SystemTime) -> Result<()> {
     for file in index.load_metas()?.list_segment_files() {
         // The list has every file that a segment could have. Opening the segment finds a missing one.
         let is_due = directory.join(&file).metadata().and_then(|file| file.modified()).is_ok_and(|time| time >= since);
-        if is_due && !index.directory().validate_checksum(&file).map_err(|cause| Error::Damaged(cause.to_string()))? {
+        if is_due && !index.directory().validate_checksum(&file).map_err(damaged)? {
             return Err(Error::Damaged(format!("{} fails its checksum", file.display())));
         }
     }

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rusqlite::Row;
+use rusqlite::types::ValueRef;
+use rustc_hash::FxBuildHasher;
 use serde::de::DeserializeOwned;
 
 use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_frame};
@@ -13,7 +15,7 @@ use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_fra
 use super::View;
 use crate::catalog::blob_bytes;
 use crate::codec::{decompress, owner_and_part, row_id, unpack};
-use crate::database::id_list;
+use crate::database::{Database, id_list};
 use crate::derived::Part;
 use crate::store::purge_count;
 use crate::{Error, Frame, FrameId, Result, Slot, Summary};
@@ -54,9 +56,9 @@ fn cache<T: Send + Sync + 'static>(megabytes: u64, bytes: fn(&T) -> usize) -> Ro
 impl Default for Caches {
     fn default() -> Self {
         Self {
-            frames: cache(16, |frame| frame.text.len()),
-            frame_facts: cache(16, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
-            summaries: cache(8, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
+            frames: cache(12, |frame| frame.text.len()),
+            frame_facts: cache(12, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
+            summaries: cache(4, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
             purges: AtomicI64::default(),
         }
     }
@@ -85,7 +87,7 @@ impl View {
         Ok(self.frames(&[frame])?.remove(0))
     }
 
-    /// The text of several frames, in the order asked. One call is much faster than many.
+    /// The text of several frames, in the order asked.
     pub fn frames(&self, frames: &[FrameId]) -> Result<Vec<Arc<Frame>>> {
         cached(&self.caches.frames, &self.text_rows(frames), |rows| self.load_frames(rows))
     }
@@ -183,27 +185,30 @@ impl View {
     }
 
     fn load_frames(&self, rows: &[i64]) -> Result<Vec<Frame>> {
-        let stored: Vec<(i64, u32, Vec<u8>)> = self.record.run(async |connection| {
-            let query = "SELECT frame.id, first_line, zstd FROM json_each(?) JOIN frame ON frame.id = value";
-            Ok(sqlx::query_as(query).bind(id_list(rows)).fetch_all(connection).await?)
-        })?;
-        let stored: FxHashMap<_, _> = stored.into_iter().map(|(row, line, zstd)| (row, (line, zstd))).collect();
-        let frame = |&row: &i64| {
-            let (first_line, zstd) = stored.get(&row).ok_or_else(|| self.missing(row))?;
-            let text = decode_frame(&decompress(zstd)?, owner_and_part(row).1 == 0).0.into_owned();
-            Ok(Frame { first_line: *first_line, text })
-        };
-        rows.iter().map(frame).collect()
+        const QUERY: &str = "SELECT value, zstd, first_line FROM json_each(?) LEFT JOIN frame ON frame.id = value";
+        self.load(&self.record, QUERY, rows, |row, zstd| {
+            let text = decode_frame(&decompress(zstd)?, owner_and_part(row.get(0)?).1 == 0).0.into_owned();
+            Ok(Frame { first_line: row.get(2)?, text })
+        })
     }
 
     fn load_facts<T: DeserializeOwned>(&self, rows: &[i64]) -> Result<Vec<T>> {
-        let stored = self.derived.facts.run(async |connection| {
-            let query = "SELECT fact.id, zstd FROM json_each(?) JOIN fact ON fact.id = value";
-            Ok(sqlx::query_as::<_, (i64, Vec<u8>)>(query).bind(id_list(rows)).fetch_all(connection).await?)
-        });
-        self.derived.noting_damage(stored.and_then(|stored| {
-            let stored: FxHashMap<_, _> = stored.into_iter().collect();
-            rows.iter().map(|row| unpack(stored.get(row).ok_or_else(|| self.missing(*row))?)).collect()
-        }))
+        const QUERY: &str = "SELECT value, zstd FROM json_each(?) LEFT JOIN fact ON fact.id = value";
+        self.derived.noting_damage(self.load(&self.derived.facts, QUERY, rows, |_, zstd| unpack(zstd)))
+    }
+
+    /// `query` gives each row's id and its compressed bytes, which are null if it is missing. SQLite keeps the left side
+    /// of a left join as the outer loop, so the rows come in the order asked without being sorted.
+    fn load<T>(
+        &self,
+        database: &Database,
+        query: &'static str,
+        rows: &[i64],
+        decode: impl Fn(&Row, &[u8]) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        database.look_up(query, [id_list(rows)], |row| match row.get_ref(1)? {
+            ValueRef::Blob(zstd) => decode(row, zstd),
+            _ => Err(self.missing(row.get(0)?)),
+        })
     }
 }

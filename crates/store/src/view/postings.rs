@@ -10,8 +10,9 @@ use tantivy::schema::{self, IndexRecordOption};
 use tantivy::{InvertedIndexReader, SegmentReader, Term};
 
 use super::View;
+use crate::error::damaged;
 use crate::text_index::{DECLARED, JOINED_TRIGRAMS, Segment, TRIGRAMS, trigram_byte};
-use crate::{Declared, Error, Field, FrameId, Result, Slot};
+use crate::{Declared, Field, FrameId, Result, Slot};
 
 /// The rarest trigrams of a long text narrow it as far as all of them would.
 const TRIGRAMS_CONSULTED: usize = 12;
@@ -48,10 +49,6 @@ impl ViewSegment {
         }
         Ok(())
     }
-}
-
-fn damaged(cause: impl ToString) -> Error {
-    Error::Damaged(cause.to_string())
 }
 
 /// Frames arrive out of order, which plain bits take faster than a Roaring bitmap does.

@@ -125,28 +125,76 @@ impl FrameFacts {
     }
 }
 
-/// Stores marks as a column each of gaps, lengths and classes, which compress far better than rows.
+/// Stores marks as a column each of gaps, lengths and classes, which compress far better than rows. A byte for each
+/// entry unpacks several times as fast as a varint does, and a result page unpacks 100,000 marks.
 mod columns {
+    use serde::de::Error;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
+    use serde_bytes::ByteBuf;
 
     use super::{Class, Mark};
 
-    type Columns = (Vec<u32>, Vec<u32>, Vec<Class>);
+    /// Stands for the next of [`Columns::large`].
+    const LARGE: u8 = u8::MAX;
+
+    #[derive(Default, Serialize, Deserialize)]
+    struct Columns {
+        gaps: ByteBuf,
+        lengths: ByteBuf,
+        /// Indexes into `palette`.
+        classes: ByteBuf,
+        palette: Vec<Class>,
+        large: Vec<u32>,
+    }
 
     pub(super) fn serialize<S: Serializer>(marks: &[Mark], serializer: S) -> Result<S::Ok, S::Error> {
-        let mut end = 0;
-        let row = |mark: &Mark| (mark.start - std::mem::replace(&mut end, mark.end), mark.end - mark.start, mark.class);
-        marks.iter().map(row).collect::<Columns>().serialize(serializer)
+        let (mut columns, mut end) = (Columns::default(), 0);
+        let mut byte = |number: u32| {
+            columns.large.extend((number >= LARGE.into()).then_some(number));
+            number.min(LARGE.into()) as u8
+        };
+        for mark in marks {
+            columns.gaps.push(byte(mark.start - end));
+            columns.lengths.push(byte(mark.end - mark.start));
+            end = mark.end;
+            let known = columns.palette.iter().position(|&class| class == mark.class);
+            columns.classes.push(known.unwrap_or(columns.palette.len()) as u8);
+            columns.palette.extend(known.is_none().then_some(mark.class));
+        }
+        columns.serialize(serializer)
     }
 
     pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Mark>, D::Error> {
-        let (gaps, lengths, classes) = Columns::deserialize(deserializer)?;
-        let mut end = 0u32;
-        let mark = |((gap, length), class)| {
-            let start = end.saturating_add(gap);
-            end = start.saturating_add(length);
-            Mark { start, end, class }
+        let Columns { gaps, lengths, classes, palette, large } = Columns::deserialize(deserializer)?;
+        if classes.iter().max().is_some_and(|&last| usize::from(last) >= palette.len()) {
+            return Err(D::Error::custom("a mark has no class"));
+        }
+        let (mut large, mut end) = (large.into_iter(), 0u32);
+        let mut number = |byte: u8| if byte == LARGE { large.next().unwrap_or_default() } else { byte.into() };
+        let mark = |((&gap, &length), &class): ((&u8, &u8), &u8)| {
+            let start = end.saturating_add(number(gap));
+            end = start.saturating_add(number(length));
+            Mark { start, end, class: palette[usize::from(class)] }
         };
-        Ok(gaps.into_iter().zip(lengths).zip(classes).map(mark).collect())
+        Ok(gaps.iter().zip(lengths.iter()).zip(classes.iter()).map(mark).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_of_any_gap_and_length_read_back() {
+        let (sizes, mut end) = ([0, 1, 254, 255, 256, 70_000], 0);
+        let classes = [Class::Name, Class::Defines(Kind::Local), Class::Comment, Class::Name, Class::Number];
+        let pairs = sizes.into_iter().flat_map(|gap| sizes.map(|length| (gap, length)));
+        let mark = |((gap, length), class)| {
+            end += gap + length;
+            Mark { start: end - length, end, class }
+        };
+        let facts =
+            FrameFacts { marks: pairs.zip(classes.into_iter().cycle()).map(mark).collect(), ..Default::default() };
+        assert_eq!(postcard::from_bytes::<FrameFacts>(&postcard::to_stdvec(&facts).unwrap()).unwrap(), facts);
     }
 }

@@ -39,6 +39,7 @@ pub struct PackedUnit {
     later_names: u32,
     first_line: u32,
     later_lines: u32,
+    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
 

@@ -123,7 +123,7 @@ impl Context<'_> {
         // A qualified definition must be of some declaration, however it spells the types.
         let declaration_of = |definition: &Sym| {
             let same = declarations.iter().filter(|declaration| are_same(definition, declaration));
-            let same = same.max_by_key(|declaration| self.visible.contains(&declaration.source.slot)).cloned();
+            let same = same.max_by_key(|declaration| self.visible.contains(declaration.source.slot)).cloned();
             same.or_else(|| {
                 most_alike(definition, declarations.iter().cloned()).filter(|_| definition.qualifier.is_some())
             })
@@ -142,7 +142,7 @@ impl Context<'_> {
         if definitions.len() > 1 {
             let sees = |definition: &Sym| {
                 let closure = self.project.include_closure(definition.source.slot);
-                closure.contains(&anchor.source.slot)
+                closure.contains(anchor.source.slot)
             };
             let seeing: Vec<Sym> = definitions.iter().filter(|definition| sees(definition)).cloned().collect();
             definitions = if seeing.is_empty() { definitions } else { seeing };
@@ -165,10 +165,10 @@ impl Context<'_> {
         };
         let mut slots = self.project.declaring(Declared::Member(name, last_name(&scope)));
         if home.is_internal() && self.project.is_translation_unit(home.source.slot) {
-            slots.retain(|&slot| slot == home.source.slot || self.visible.contains(&slot));
+            slots.retain(|&slot| slot == home.source.slot || self.visible.contains(slot));
         }
         slots.sort_by_cached_key(|slot| {
-            Reverse((self.visible.contains(slot), self.project.nearness(*slot, symbol.source.slot)))
+            Reverse((self.visible.contains(*slot), self.project.nearness(*slot, symbol.source.slot)))
         });
         slots.truncate(FILES_CONSIDERED);
         let has_owner = |other: &Sym| {

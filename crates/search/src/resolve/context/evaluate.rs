@@ -7,7 +7,7 @@ use refscope_syntax::{Builtin, Flags, Kind, Term, TermId};
 
 use super::lookup::Want;
 use super::overloads::Call;
-use super::types::{Instance, Reference, Shape, Ty};
+use super::types::{Instance, Reference, Shape, Ty, bounded};
 use super::{Context, Found, Site, memo, standard};
 use crate::resolve::declarations::Sym;
 
@@ -29,18 +29,18 @@ impl Context<'_> {
             (None, Some(scope)) => site.source.symbol(scope),
             (None, None) => return compute(),
         };
-        let bound = site.instance.clone().filter(|own| !own.arguments.is_empty() || own.outer.is_some());
-        let key = (scope, term, site.start, bound.as_ref().map(Rc::as_ptr));
+        let bound = site.instance.as_ref().filter(|own| !own.arguments.is_empty() || own.outer.is_some());
+        let (key, known) = ((scope, term, site.start, bound.map(Rc::as_ptr)), &self.shared.declared_types);
         // A type that needs itself finds this placeholder, and so ends.
-        match self.declared_types.borrow_mut().entry(key.clone()) {
-            Entry::Occupied(known) => return known.get().0.clone(),
-            Entry::Vacant(place) => place.insert((Ty::default(), bound.clone())),
+        match known.borrow_mut().entry(key.clone()) {
+            Entry::Occupied(known) => return known.get().clone(),
+            Entry::Vacant(place) => place.insert(Ty::default()),
         };
         let ty = compute();
         if ty.is_unknown() && self.is_exhausted() {
-            self.declared_types.borrow_mut().remove(&key);
+            known.borrow_mut().remove(&key);
         } else {
-            self.declared_types.borrow_mut().insert(key, (ty.clone(), bound));
+            known.borrow_mut().insert(key, ty.clone());
         }
         ty
     }
@@ -106,8 +106,8 @@ impl Context<'_> {
             Kind::NamespaceAlias => self.declared_type(symbol, None),
             Kind::TemplateParameter => as_type(self.argument(symbol, owner.as_ref())),
             Kind::Typedef if symbol.has(Flags::TEMPLATE) => {
-                let alias = Instance { symbol: symbol.clone(), arguments: call.explicit.clone(), outer: owner.clone() };
-                as_type(self.declared_type(symbol, Some(Rc::new(alias))))
+                let alias = self.instance(symbol, bounded(call.explicit.clone()), owner.clone());
+                as_type(self.declared_type(symbol, Some(alias)))
             }
             Kind::Typedef => as_type(self.declared_type(symbol, owner.clone())),
             Kind::Enumerator => symbol.container().map(|own| self.class_type(&own.into())).unwrap_or_default(),

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use refscope_store::Declared;
 use refscope_syntax::{Flags, Kind};
 
+use super::names::is_standard;
+use super::shared::Viewpoint;
 use super::types::{Instance, Shape};
 use super::{Context, Found, Site, Start, memo};
-use crate::resolve::declarations::{Sym, join, last_name};
+use crate::resolve::declarations::{Source, Sym, last_name};
 
 /// Of the files that define a class of one name, the nearest this many are read.
 const DEFINITIONS_CONSIDERED: usize = 32;
@@ -143,11 +145,11 @@ impl Context<'_> {
         if self.has_imports() {
             return self.lookup_from_file(site.source, &scopes.namespace, name, want);
         }
-        let mut nominated = self.nominated_in_functions(site, &scopes);
+        let (from, mut nominated) = (self.viewpoint(site), self.nominated_in_functions(site, &scopes));
         let in_namespace = |namespace| {
-            nominated.extend(self.nominated_in(namespace));
+            nominated.extend_from_slice(&self.nominated_in(&from, namespace));
             let here = nominated.iter().filter(|used| used.appears_in == namespace.len()).map(|used| &*used.namespace);
-            usable(self.in_namespaces(std::iter::once(namespace).chain(here), name, want))
+            usable(self.in_namespaces(&from, std::iter::once(namespace).chain(here), name, want))
         };
         enclosing(&scopes.namespace).find_map(in_namespace).unwrap_or_default()
     }
@@ -155,34 +157,39 @@ impl Context<'_> {
     /// Blocks of one function may each declare a type of one name. The use means the last one before it.
     fn nearest_before(&self, locals: impl Iterator<Item = Sym>, site: &Site) -> Vec<Sym> {
         let locals: Vec<Sym> = locals.collect();
-        if site.source.slot == self.source.slot && locals.iter().all(|local| local.kind != Kind::Using) {
-            let before = locals.partition_point(|local| local.position.line <= self.line.get());
+        let declared_at =
+            site.scope.map(|scope| site.source.outline().symbol(scope)).filter(|own| own.kind != Kind::Function);
+        let line = if site.unit.is_some() { Some(self.line.get()) } else { declared_at.map(|own| own.position.line) };
+        if let Some(line) = line.filter(|_| locals.iter().all(|local| local.kind != Kind::Using)) {
+            let before = locals.partition_point(|local| local.position.line <= line);
             return Vec::from_iter(locals[..before].last().cloned());
         }
         locals
     }
 
     /// Looks `namespace::name` up.
-    pub(super) fn lookup_in_namespace(&self, namespace: &str, name: &str, want: Want) -> Vec<Found> {
-        let own = self.in_namespaces([namespace], name, want);
+    pub(super) fn lookup_in_namespace(&self, site: &Site, namespace: &str, name: &str, want: Want) -> Vec<Found> {
+        let from = self.viewpoint(site);
+        let own = self.in_namespaces(&from, [namespace], name, want);
         if !own.is_empty() {
             return own;
         }
         if self.has_imports() {
             return self.extensions(namespace, name, want);
         }
-        self.in_namespaces(self.nominated_in(namespace).iter().map(|used| &*used.namespace), name, want)
+        self.in_namespaces(&from, self.nominated_in(&from, namespace).iter().map(|used| &*used.namespace), name, want)
     }
 
     pub(super) fn in_namespaces<'a>(
         &self,
+        from: &Viewpoint,
         namespaces: impl IntoIterator<Item = &'a str>,
         name: &str,
         want: Want,
     ) -> Vec<Found> {
         let mut symbols = Vec::new();
         for namespace in namespaces {
-            for symbol in self.namespace_members(namespace, name).iter().filter(|symbol| want.allows(symbol)) {
+            for symbol in self.namespace_members(from, namespace, name).iter().filter(|symbol| want.allows(symbol)) {
                 if !symbols.contains(symbol) {
                     symbols.push(symbol.clone());
                 }
@@ -191,13 +198,17 @@ impl Context<'_> {
         self.follow_imports(symbols, None, want)
     }
 
-    fn namespace_members(&self, namespace: &str, name: &str) -> Rc<[Sym]> {
-        memo(&self.namespace_members, join(namespace, name), || {
-            let is_member = |symbol: &Sym| {
-                symbol.kind != Kind::Macro && symbol.namespace() == Some(namespace) && !symbol.is_deduction_guide()
-            };
-            let mut members = Vec::new();
-            for source in self.visible_sources(Declared::Member(name, last_name(namespace))) {
+    fn namespace_members(&self, from: &Viewpoint, namespace: &str, name: &str) -> Rc<[Sym]> {
+        if let Some((_, known)) = from.members.borrow().get(name).into_iter().flatten().find(|own| *own.0 == *namespace)
+        {
+            return known.clone();
+        }
+        let is_member = |symbol: &Sym| {
+            symbol.kind != Kind::Macro && symbol.namespace() == Some(namespace) && !symbol.is_deduction_guide()
+        };
+        let declared_in = |sources: &mut dyn Iterator<Item = Source>| {
+            let mut members: Vec<Sym> = Vec::new();
+            for source in sources {
                 members.extend(source.named(name).filter(is_member));
                 // Every file opens the namespace again, and one of them says enough.
                 if members.iter().any(|member| member.kind == Kind::Namespace) {
@@ -205,13 +216,21 @@ impl Context<'_> {
                     break;
                 }
             }
-            let is_class = |member: &Sym| member.kind.is_class() && !member.has(Flags::SPECIALIZATION);
-            if !members.iter().any(is_class) {
-                let mut sources = self.visible_sources(Declared::Forward(name, last_name(namespace)));
-                members.extend(sources.find_map(|source| source.named(name).find(|s| is_member(s) && is_class(s))));
-            }
-            members.into()
-        })
+            members
+        };
+        let member = Declared::Member(name, last_name(namespace));
+        let mut members = declared_in(&mut self.sources_seen(from, member));
+        let is_class = |member: &Sym| member.kind.is_class() && !member.has(Flags::SPECIALIZATION);
+        if !members.iter().any(is_class) {
+            let mut sources = self.sources_seen(from, Declared::Forward(name, last_name(namespace)));
+            members.extend(sources.find_map(|source| source.named(name).find(|s| is_member(s) && is_class(s))));
+        }
+        if members.is_empty() && !is_standard(if namespace.is_empty() { name } else { namespace }) {
+            members = declared_in(&mut self.sources_lent(from, member).into_iter());
+        }
+        let members: Rc<[Sym]> = members.into();
+        from.members.borrow_mut().entry(name.into()).or_default().push((namespace.into(), members.clone()));
+        members
     }
 
     /// Replaces each `using outer::name` by what it names.
@@ -259,32 +278,36 @@ impl Context<'_> {
     /// The namespaces that any directive around a place makes visible.
     pub(super) fn all_nominated(&self, site: &Site, scopes: &Scopes) -> impl Iterator<Item = Arc<str>> {
         let mut nominated = self.nominated_in_functions(site, scopes);
-        nominated.extend(enclosing(&scopes.namespace).flat_map(|namespace| self.nominated_in(namespace)));
+        for namespace in enclosing(&scopes.namespace) {
+            nominated.extend_from_slice(&self.nominated_in(&self.viewpoint(site), namespace));
+        }
         nominated.into_iter().map(|used| used.namespace)
     }
 
-    fn nominated_in(&self, namespace: &str) -> Vec<Nominated> {
-        if let Some(known) = self.nominated.borrow().get(namespace) {
+    fn nominated_in(&self, from: &Viewpoint, namespace: &str) -> Rc<[Nominated]> {
+        if let Some(known) = from.nominated.borrow().get(namespace) {
             return known.clone();
         }
         // A directive's own name is looked up with those before it, so the list is published as it grows.
-        let publish = |list: &Vec<Nominated>| self.nominated.borrow_mut().insert(namespace.into(), list.clone());
+        let publish = |list: &[Nominated]| from.nominated.borrow_mut().insert(namespace.into(), list.into());
         let mut nominated = Vec::new();
         publish(&nominated);
-        let sources: Vec<_> = self.visible_sources(Declared::UsingIn(last_name(namespace))).collect();
+        let sources: Vec<_> = self.sources_seen(from, Declared::UsingIn(last_name(namespace))).collect();
         for source in sources.iter().rev() {
             for directive in source.using_directives().filter(|directive| directive.namespace() == Some(namespace)) {
+                // Its own file's list comes first, or that would be made while the directive is half evaluated.
+                self.deeper(|| self.nominated_in(&self.viewpoint(&Site::of(&directive, None)), namespace));
                 let Some(target) = self.nominated_by(&directive) else { continue };
-                let further = self.nominated_in(&target).into_iter().map(|further| further.namespace);
-                for target in further.chain([target.clone()]) {
-                    if nominated.iter().all(|known| known.namespace != target) {
-                        nominated.push(Nominated::new(target, namespace));
+                let further = self.nominated_in(from, &target);
+                for target in further.iter().map(|further| &further.namespace).chain([&target]) {
+                    if nominated.iter().all(|known| known.namespace != *target) {
+                        nominated.push(Nominated::new(target.clone(), namespace));
                     }
                 }
                 publish(&nominated);
             }
         }
-        nominated
+        nominated.into()
     }
 
     /// The definition of a class or enum that was only announced, visible or not; failing that, the announcement.
@@ -292,24 +315,28 @@ impl Context<'_> {
         if announced.is_definition() {
             return announced.clone();
         }
-        memo(&self.definitions, announced.clone(), || {
-            let (name, scopes) = (announced.name(), announced.written_scopes());
-            let mut slots = self.project.declaring(Declared::Member(name, scopes.last().unwrap_or(&"")));
-            let rank = |&slot: &u32| (self.visible.contains(&slot), self.project.nearness(slot, self.source.slot));
-            slots.sort_by_cached_key(|slot| std::cmp::Reverse(rank(slot)));
+        memo(&self.shared.definitions, announced.clone(), || {
+            let (name, scopes, home) = (announced.name(), announced.written_scopes(), announced.source.slot);
             let defines = |other: &Sym| {
                 let written = other.written_scopes();
                 let is_in_scope =
                     if other.qualifier.is_some() { scopes.ends_with(&written) } else { scopes == written };
-                let can_be_meant = !other.is_internal() || self.visible.contains(&other.source.slot);
-                other.is_tag()
-                    && other.is_definition()
-                    && !other.has(Flags::SPECIALIZATION)
-                    && is_in_scope
-                    && can_be_meant
+                other.is_tag() && other.is_definition() && !other.has(Flags::SPECIALIZATION) && is_in_scope
             };
-            let mut sources = slots.into_iter().take(DEFINITIONS_CONSIDERED).map(|slot| self.project.source(slot));
-            sources.find_map(|source| source.named(name).find(defines)).unwrap_or_else(|| announced.clone())
+            let defined_in = |slot| self.source_at(slot).named(name).find(defines);
+            let declared = Declared::Member(name, scopes.last().unwrap_or(&""));
+            let from = self.viewpoint(&Site::of(announced, None));
+            if let Some(own) = self.sources_seen(&from, declared).find_map(|source| defined_in(source.slot)) {
+                return own;
+            }
+            let mut slots = self.project.declaring(declared);
+            slots.sort_by_cached_key(|&slot| std::cmp::Reverse(self.project.nearness(slot, home)));
+            let (near, far) = slots.split_at(slots.len().min(DEFINITIONS_CONSIDERED));
+            let far = far.iter().filter(|&&slot| self.includer_sees(slot));
+            let defined = near.iter().chain(far).filter_map(|&slot| defined_in(slot));
+            let defined: Vec<Sym> = defined.filter(|other| !other.is_internal()).collect();
+            let seen = defined.iter().find(|other| defined.len() > 1 && self.includer_sees(other.source.slot));
+            seen.or(defined.first()).unwrap_or(announced).clone()
         })
     }
 }

@@ -6,7 +6,7 @@ use refscope_syntax::{Flags, Kind};
 
 use super::lookup::Want;
 use super::types::{Instance, Shape, Ty};
-use super::{Context, Found, Site, Start, memo};
+use super::{Context, Found, Site, Start};
 use crate::resolve::declarations::Sym;
 
 /// A hierarchy with more classes above one class is cut off, as one that recurses must be.
@@ -15,8 +15,7 @@ const MOST_ANCESTORS: usize = 128;
 impl Context<'_> {
     /// A class as seen from inside, where its template's parameters stand for themselves.
     pub(super) fn plain_instance(&self, class: &Sym) -> Rc<Instance> {
-        let instance = || Rc::new(Instance { symbol: class.clone(), arguments: Vec::new(), outer: None });
-        memo(&self.plain_instances, class.clone(), instance)
+        self.instance(class, Vec::new(), None)
     }
 
     pub(super) fn bases(&self, instance: &Rc<Instance>) -> Rc<[Ty]> {
@@ -24,43 +23,43 @@ impl Context<'_> {
             return Rc::default();
         }
         let key = Rc::as_ptr(instance);
-        if let Some(known) = self.bases.borrow().get(&key) {
-            return known.1.clone();
+        if let Some(known) = self.shared.bases.borrow().get(&key) {
+            return known.clone();
         }
         // A class that derives from itself finds no bases while they are worked out.
-        self.bases.borrow_mut().insert(key, (instance.clone(), Rc::default()));
+        self.shared.bases.borrow_mut().insert(key, Rc::default());
         let site = Site { start: Start::Bases, ..Site::of(&instance.symbol, Some(instance.clone())) };
         let base = |&term| {
             let base = self.evaluate(&site, term, Want::Type);
-            self.generated_base(&base).unwrap_or(base)
+            self.generated_base(&site, &base).unwrap_or(base)
         };
         let bases: Rc<[Ty]> = instance.symbol.operands.iter().map(base).collect();
-        self.bases.borrow_mut().insert(key, (instance.clone(), bases.clone()));
+        self.shared.bases.borrow_mut().insert(key, bases.clone());
         bases
     }
 
     /// The hand-written class that a generated one derives from.
-    fn generated_base(&self, base: &Ty) -> Option<Ty> {
+    fn generated_base(&self, site: &Site, base: &Ty) -> Option<Ty> {
         let name = match &base.shape {
             Shape::Outside(outside) => &outside.name,
             Shape::Class(instance) if !instance.symbol.is_definition() => instance.symbol.name(),
             _ => return None,
         };
         let (namespace, name) = self.project.rules().base_of(name)?;
-        let found = self.lookup_in_namespace(namespace, name, Want::Tag).into_iter().next()?;
+        let found = self.lookup_in_namespace(site, namespace, name, Want::Tag).into_iter().next()?;
         Some(Shape::Class(self.plain_instance(&self.definition(&found.symbol))).into())
     }
 
     /// A class and all its bases, depth first, each with its distance.
     pub(super) fn lineage(&self, instance: &Rc<Instance>) -> impl Iterator<Item = (Ty, u32)> {
-        let mut pending = vec![(Ty::from(Shape::Class(instance.clone())), 0)];
+        let (mut first, mut pending) = (Some((Ty::from(Shape::Class(instance.clone())), 0)), Vec::new());
         let mut last: Option<(Rc<Instance>, u32)> = None;
         let next = move || {
             // Bases are worked out only when the class before them did not have the answer.
             if let Some((class, distance)) = last.take() {
                 pending.extend(self.bases(&class).iter().rev().map(|base| (base.clone(), distance + 1)));
             }
-            let (ty, distance) = pending.pop()?;
+            let (ty, distance) = first.take().or_else(|| pending.pop())?;
             last = ty.class().map(|class| (class.clone(), distance));
             Some((ty, distance))
         };

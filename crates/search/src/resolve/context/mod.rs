@@ -14,6 +14,7 @@ mod namesakes;
 mod occurrence;
 mod overloads;
 mod records;
+mod shared;
 mod standard;
 mod templates;
 mod types;
@@ -22,7 +23,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
 
 use refscope_store::{Declared, Slot};
 use refscope_syntax::{Expansion, Kind, Language, Linkage, SymbolId, TermId};
@@ -31,7 +33,7 @@ use super::declarations::{Source, Sym};
 use super::occurrences::{Occurrences, OpenUnit};
 use super::project::Project;
 use super::{Certainty, Entity, Place};
-use lookup::Nominated;
+use shared::{Shared, Viewpoint};
 use types::{Instance, Ty};
 
 const DEEPEST_EVALUATION: u32 = 80;
@@ -39,9 +41,6 @@ const DEEPEST_EVALUATION: u32 = 80;
 const STEPS_PER_NAME: u32 = 50_000;
 
 type Memo<K, V> = RefCell<FxHashMap<K, V>>;
-
-/// A term of a symbol, in the instance at this address, which the memo's value keeps in use.
-type OutlineTerm = (Sym, TermId, Start, Option<*const Instance>);
 
 /// Computes a value once. `compute` may use the same memo.
 fn memo<K: std::hash::Hash + Eq, V: Clone>(memo: &Memo<K, V>, key: K, compute: impl FnOnce() -> V) -> V {
@@ -59,21 +58,15 @@ pub(super) struct Context<'p> {
     pub(super) source: Source,
     pub(super) occurrences: Occurrences<'p>,
     language: Language,
+    is_translation_unit: bool,
     /// The file and all that it includes or imports.
-    pub(super) visible: FxHashSet<Slot>,
+    visible: Arc<RoaringBitmap>,
     /// The line of the name that is being resolved.
     line: Cell<u32>,
     depth: Cell<u32>,
     steps_left: Cell<u32>,
-    sources: Memo<Slot, Source>,
-    /// By qualified name.
-    namespace_members: Memo<String, Rc<[Sym]>>,
-    nominated: Memo<Arc<str>, Vec<Nominated>>,
-    definitions: Memo<Sym, Sym>,
-    plain_instances: Memo<Sym, Rc<Instance>>,
-    /// By the instance's address, which the value keeps in use.
-    bases: Memo<*const Instance, (Rc<Instance>, Rc<[Ty]>)>,
-    declared_types: Memo<OutlineTerm, (Ty, Option<Rc<Instance>>)>,
+    pub(super) shared: Rc<Shared>,
+    own_viewpoint: Rc<Viewpoint>,
     macro_calls: Memo<String, Rc<[(Source, Expansion)]>>,
     familiarity: Memo<Sym, (bool, u64, u64)>,
     /// By the importing file and the module as it is written.
@@ -185,22 +178,24 @@ impl Meaning {
 
 impl<'p> Context<'p> {
     pub(super) fn new(project: &'p Project, slot: Slot) -> Self {
+        Self::following(Rc::default(), project, slot)
+    }
+
+    /// As [`Context::new`], with what the context of another file has worked out.
+    pub(super) fn following(shared: Rc<Shared>, project: &'p Project, slot: Slot) -> Self {
+        let (language, visible) = (project.view().file(slot).language, project.visible_from(slot));
         Self {
             project,
             source: project.source(slot),
             occurrences: Occurrences::new(project, slot),
-            visible: project.visible_from(slot),
-            language: project.view().file(slot).language,
+            shared: shared.for_file(language, &visible),
+            own_viewpoint: Rc::default(),
+            visible,
+            language,
+            is_translation_unit: project.is_translation_unit(slot),
             line: Cell::new(u32::MAX),
             depth: Cell::new(0),
             steps_left: Cell::new(STEPS_PER_NAME),
-            sources: Memo::default(),
-            namespace_members: Memo::default(),
-            nominated: Memo::default(),
-            definitions: Memo::default(),
-            plain_instances: Memo::default(),
-            bases: Memo::default(),
-            declared_types: Memo::default(),
             macro_calls: Memo::default(),
             familiarity: Memo::default(),
             modules: Memo::default(),
@@ -230,6 +225,7 @@ impl<'p> Context<'p> {
     /// Takes one step of a recursion, or gives up with the empty value.
     fn deeper<T: Default>(&self, step: impl FnOnce() -> T) -> T {
         if self.is_exhausted() {
+            self.shared.is_spoilt.update(|is_spoilt| is_spoilt || self.steps_left.get() == 0);
             return T::default();
         }
         self.steps_left.update(|left| left - 1);
@@ -244,11 +240,8 @@ impl<'p> Context<'p> {
         self.steps_left.set(STEPS_PER_NAME);
     }
 
-    /// The visible files that may make a declaration: this one first, and each read only when it is reached.
+    /// The files that may make a declaration and that this one sees.
     fn visible_sources(&self, declared: Declared) -> impl Iterator<Item = Source> + use<'_, 'p> {
-        let all = self.project.shared_declaring(declared);
-        let mut slots: Vec<Slot> = all.iter().copied().filter(|slot| self.visible.contains(slot)).collect();
-        slots.sort_by_key(|&slot| slot != self.source.slot);
-        slots.into_iter().map(|slot| memo(&self.sources, slot, || self.project.source(slot)))
+        self.sources_seen(&self.own_viewpoint, declared)
     }
 }

@@ -70,7 +70,8 @@ impl Context<'_> {
             return own.into_iter().flat_map(|symbol| self.through_import(symbol, want, 0)).collect();
         }
         if self.language.linkage() == Linkage::Packages {
-            let around = enclosing(namespace).map(|namespace| self.in_namespaces([namespace], name, want));
+            let around =
+                enclosing(namespace).map(|namespace| self.in_namespaces(&self.own_viewpoint, [namespace], name, want));
             let opened = source.using_directives().map(|directive| self.at_path(&path_of(&directive), name, want));
             return around.chain(opened).find(|found| !found.is_empty()).unwrap_or_default();
         }
@@ -101,7 +102,7 @@ impl Context<'_> {
 
     /// A member of the package, or of the class in a package, that `path` names.
     fn at_path(&self, path: &[&str], name: &str, want: Want) -> Vec<Found> {
-        let in_package = self.in_namespaces([&*path.join("::")], name, want);
+        let in_package = self.in_namespaces(&self.own_viewpoint, [&*path.join("::")], name, want);
         let in_package = if in_package.is_empty() { self.extensions(&path.join("::"), name, want) } else { in_package };
         let Some((class, package)) = path.split_last().filter(|_| in_package.is_empty()) else { return in_package };
         let classes = self.deeper(|| self.at_path(package, class, Want::Tag));
@@ -140,7 +141,7 @@ impl Context<'_> {
             if self.project.is_in_directory_module(file) {
                 return self.in_directory(files, name, want);
             }
-            let source = memo(&self.sources, file, || self.project.source(file));
+            let source = self.source_at(file);
             let own = declared_in(&source, "", name, want);
             if own.is_empty() {
                 return self.in_opened_modules(&source, name, want, hops + 1);

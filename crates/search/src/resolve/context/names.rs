@@ -3,7 +3,7 @@
 use refscope_syntax::{Flags, Kind, Lookup, NameUse, Term, TermId};
 
 use super::lookup::Want;
-use super::overloads::Call;
+use super::overloads::{Call, takes};
 use super::types::{Reference, Shape, Ty};
 use super::{Context, Found, Meaning, Site, Start, Target, standard};
 use crate::resolve::Certainty;
@@ -12,6 +12,19 @@ use crate::resolve::occurrences::OpenUnit;
 
 /// The namespace of the standard library. What a project declares in it is never the whole of it.
 const STANDARD: &str = "std";
+
+pub(super) fn is_standard(namespace: &str) -> bool {
+    namespace.strip_prefix(STANDARD).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+}
+
+/// Whether a call's choice and result are the same whatever types its arguments have.
+fn is_settled_by_count(found: &[Found], call: &Call) -> bool {
+    let is_plain_method = |Found { symbol, owner }: &Found| {
+        let is_template = symbol.has(Flags::TEMPLATE) || symbol.template_parameters().next().is_some();
+        owner.is_some() && symbol.kind == Kind::Function && !is_template
+    };
+    found.iter().all(is_plain_method) && found.iter().filter(|found| takes(found, call)).count() == 1
+}
 
 /// A name with what stands before it.
 struct Use<'a> {
@@ -29,7 +42,7 @@ impl Use<'_> {
 
     fn is_standard(&self) -> bool {
         match self.owner.as_ref().map(|owner| &owner.shape) {
-            Some(Shape::Namespace(namespace)) => namespace.split("::").next() == Some(STANDARD),
+            Some(Shape::Namespace(namespace)) => is_standard(namespace),
             Some(Shape::Outside(outside)) => outside.is_standard,
             Some(_) => false,
             None => self.name == STANDARD,
@@ -48,8 +61,9 @@ impl Context<'_> {
         let looks_like_macro = !name.name.contains(char::is_lowercase);
         let as_macro = || self.macro_named(name.name, line, is_called);
         let meaning = if is_plain && looks_like_macro { as_macro() } else { Meaning::unknown() };
-        let call = self.call_of(&site, &name);
-        let meaning = meaning.or_else(|| self.meaning(&site, &name, &call).0);
+        let found = if meaning.targets.is_empty() { self.find(&site, &name) } else { Vec::new() };
+        let call = self.call_of(&site, &name, &found);
+        let meaning = meaning.or_else(|| self.meaning(&site, &name, &call, found).0);
         if !self.is_c_family() {
             return self.temper(meaning, name.owner.as_ref().map(|owner| &owner.shape), || self.guess(&name, &call));
         }
@@ -81,17 +95,22 @@ impl Context<'_> {
         Some(Use { name, written, want: if written.lookup == Lookup::Tag { Want::Tag } else { want }, owner })
     }
 
-    fn call_of(&self, site: &Site, name: &Use) -> Call {
+    /// Works out only what can matter to a choice among `found`.
+    fn call_of(&self, site: &Site, name: &Use, found: &[Found]) -> Call {
         let each = |terms: &[TermId], want| terms.iter().map(|&term| self.evaluate(site, term, want)).collect();
-        Call {
+        let mut call = Call {
             object: match &name.owner {
                 Some(object) if name.is_member_access() => object.clone(),
-                _ if site.unit.is_some() => self.this(site),
+                _ if site.unit.is_some() && found.iter().any(|found| found.owner.is_some()) => self.this(site),
                 _ => Ty::default(),
             },
             explicit: each(&name.written.template_arguments, Want::Type),
-            arguments: name.written.arguments.as_ref().map(|values| each(values, Want::Anything)),
+            arguments: name.written.arguments.as_ref().map(|values| vec![Ty::default(); values.len()]),
+        };
+        if let Some(values) = name.written.arguments.as_ref().filter(|_| !is_settled_by_count(found, &call)) {
+            call.arguments = Some(each(values, Want::Anything));
         }
+        call
     }
 
     /// Everything that the name of a term finds, before a call chooses among them.
@@ -102,7 +121,7 @@ impl Context<'_> {
     fn find(&self, site: &Site, name: &Use) -> Vec<Found> {
         let within = |want| match name.owner.as_ref().map(|owner| &owner.shape) {
             None => self.lookup(site, name.name, want),
-            Some(Shape::Namespace(namespace)) => self.lookup_in_namespace(namespace, name.name, want),
+            Some(Shape::Namespace(namespace)) => self.lookup_in_namespace(site, namespace, name.name, want),
             Some(Shape::Module(files)) => self.in_module(files, name.name, want),
             Some(Shape::Class(class)) => self.members(class, name.name, want),
             Some(_) => Vec::new(),
@@ -119,12 +138,11 @@ impl Context<'_> {
     }
 
     /// The meaning by the language's own lookup, with all that the lookup found.
-    fn meaning(&self, site: &Site, name: &Use, call: &Call) -> (Meaning, Vec<Found>) {
-        let mut found = self.find(site, name);
+    fn meaning(&self, site: &Site, name: &Use, call: &Call, mut found: Vec<Found>) -> (Meaning, Vec<Found>) {
         self.keep_by_use(&mut found, call);
         let may_be_free = |found: &Found| found.owner.is_none() && found.symbol.kind == Kind::Function;
         if name.written.lookup == Lookup::Plain && self.is_c_family() && found.iter().all(may_be_free) {
-            found.extend(self.by_arguments(name.name, call));
+            found.extend(self.by_arguments(site, name.name, call));
         }
         if name.is_standard() {
             // A project's overloads of `std::swap` are for its own types.
@@ -143,13 +161,14 @@ impl Context<'_> {
     }
 
     /// The functions in the namespaces of a call's arguments.
-    fn by_arguments(&self, name: &str, call: &Call) -> Vec<Found> {
+    fn by_arguments(&self, site: &Site, name: &str, call: &Call) -> Vec<Found> {
         let classes = call.arguments.iter().flatten().filter_map(|value| value.core().class());
         let mut namespaces: Vec<_> =
             classes.map(|class| self.scopes(&Site::of(&class.symbol, None)).namespace).collect();
         namespaces.sort_unstable();
         namespaces.dedup();
-        let found = namespaces.iter().flat_map(|namespace| self.lookup_in_namespace(namespace, name, Want::Anything));
+        let found =
+            namespaces.iter().flat_map(|namespace| self.lookup_in_namespace(site, namespace, name, Want::Anything));
         found.filter(|found| found.symbol.kind == Kind::Function).collect()
     }
 
@@ -184,11 +203,12 @@ impl Context<'_> {
             let declared =
                 unit.unit.locals.get(local as usize).map(|local| self.evaluate(site, local.ty, Want::Anything));
             let variable = declared.unwrap_or_default().with(Reference::Lvalue);
-            let arguments = name.written.arguments.as_ref().and_then(|_| self.call_of(site, &name).arguments);
+            let arguments = name.written.arguments.as_ref().and_then(|_| self.call_of(site, &name, &[]).arguments);
             return arguments.map_or(variable.clone(), |arguments| self.call(&variable, Some(&arguments)));
         }
-        let call = self.call_of(site, &name);
-        let (mut meaning, found) = self.meaning(site, &name, &call);
+        let found = self.find(site, &name);
+        let call = self.call_of(site, &name, &found);
+        let (mut meaning, found) = self.meaning(site, &name, &call, found);
         if meaning.is_outside || (meaning.targets.is_empty() && !name.is_member_access()) {
             return self.type_of_outside(&name, &call);
         }

@@ -25,7 +25,7 @@ impl Context<'_> {
         if self.language.is_analysed() && self.language.linkage() == Linkage::Files && slots.contains(&own) {
             slots = vec![own];
         }
-        let rank = |slot: Slot| Reverse((slot == own, self.visible.contains(&slot), project.nearness(own, slot)));
+        let rank = |slot: Slot| Reverse((slot == own, self.visible.contains(slot), project.nearness(own, slot)));
         slots.sort_by_cached_key(|&slot| (rank(slot), slot));
         slots.dedup();
         slots.truncate(FILES_CONSIDERED);

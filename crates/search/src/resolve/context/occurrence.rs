@@ -26,8 +26,7 @@ impl Context<'_> {
         let Occurrence { text: name, place, .. } = occurrence;
         self.refuel();
         if let Class::Defines(kind) | Class::Declares(kind) = occurrence.class {
-            let declared =
-                self.source.symbols().find(|symbol| symbol.position == place.position && symbol.kind == kind);
+            let declared = self.source.symbol_where(|symbol| symbol.position == place.position && symbol.kind == kind);
             let meaning =
                 declared.map_or_else(|| local(kind, occurrence), |own| Meaning::of_symbols(Certainty::Exact, [own]));
             return (meaning, Usage::default());

@@ -1,13 +1,11 @@
 //! Ranks overloads by the number of arguments, the object's constness and the argument types that are known.
 
-use std::rc::Rc;
-
 use refscope_syntax::{Builtin, Flags, Kind, Language};
 
 use super::entities::signature;
 use super::lookup::Want;
 use super::templates::explicit_arguments;
-use super::types::{Instance, Reference, Shape, Ty};
+use super::types::{Reference, Shape, Ty};
 use super::{Context, Found, Site};
 use crate::resolve::Certainty;
 use crate::resolve::declarations::Sym;
@@ -94,9 +92,8 @@ impl Context<'_> {
     /// Among namesakes that are not functions, a variable hides a class, and a definition beats an announcement.
     fn choose_other(&self, found: &[Found]) -> (Vec<Found>, Certainty) {
         let mut found = found.to_vec();
-        found.sort_by_key(|Found { symbol, .. }| {
-            (symbol.has(Flags::SPECIALIZATION), symbol.is_tag(), symbol.role, symbol.source.slot != self.source.slot)
-        });
+        // A lookup gives those of its own file first, and the sort is stable.
+        found.sort_by_key(|Found { symbol, .. }| (symbol.has(Flags::SPECIALIZATION), symbol.is_tag(), symbol.role));
         let Some(best) = found.first().map(|best| best.symbol.clone()) else { return (found, Certainty::Name) };
         // What is left is another definition: that of another `#if` arm, say.
         found.retain(|Found { symbol, .. }| {
@@ -109,10 +106,8 @@ impl Context<'_> {
 
     fn rank(&self, found: &Found, call: &Call) -> Ranked {
         let symbol = &found.symbol;
-        let explicit =
-            Instance { symbol: symbol.clone(), arguments: call.explicit.clone(), outer: found.owner.clone() };
-        let site =
-            Site::of(symbol, if call.explicit.is_empty() { found.owner.clone() } else { Some(Rc::new(explicit)) });
+        let explicit = || self.instance(symbol, call.explicit.clone(), found.owner.clone());
+        let site = Site::of(symbol, if call.explicit.is_empty() { found.owner.clone() } else { Some(explicit()) });
         let mut ranked =
             Ranked { found: found.clone(), cost: Cost::from(symbol.has(Flags::TEMPLATE)), untested: Vec::new() };
         let mut deduced: Vec<(Sym, &Ty)> = Vec::new();

@@ -2,15 +2,27 @@
 
 use std::rc::Rc;
 
+use roaring::RoaringBitmap;
+
+use refscope_store::Declared;
 use refscope_syntax::{Builtin, Flags, Kind, Lookup, Term, TermId};
 
 use super::lookup::Want;
 use super::types::{Instance, Reference, Shape, Ty, bounded};
-use super::{Context, Found, Site, Start};
-use crate::resolve::declarations::Sym;
+use super::{Context, Found, Site, Start, memo};
+use crate::resolve::declarations::{Source, Sym};
 
 /// A trait with more specialisations than this is not searched for members.
 const MOST_SPECIALIZATIONS: usize = 24;
+/// Specialisations are looked for under this many parts of a template's arguments.
+const MOST_ARGUMENT_PARTS: usize = 8;
+
+fn specializations_in(source: &Source, template: &Sym) -> Vec<Sym> {
+    let is_special = |other: &Sym| other.has(Flags::SPECIALIZATION) && other.is_definition() && other.kind.is_class();
+    // One outside the template's namespace may reach it through `using namespace`.
+    let is_of_it = |other: &Sym| template.written_scopes().ends_with(&other.written_scopes());
+    source.named(template.name()).filter(|other| is_special(other) && is_of_it(other)).collect()
+}
 
 fn position(parameter: &Sym) -> Option<(Sym, usize)> {
     let template = parameter.container()?;
@@ -82,19 +94,36 @@ impl Context<'_> {
         if arguments.is_empty() && outer.is_none() {
             return self.plain_instance(&symbol);
         }
-        let mut primary = Instance { symbol, arguments: bounded(arguments), outer };
+        let mut arguments = bounded(arguments);
         // Defaults may stand on the forward declaration alone.
         let declared = namesakes.iter().map(|found| &found.symbol).chain([&found.symbol]);
-        for template in declared.filter(|other| !other.has(Flags::SPECIALIZATION) && **other != primary.symbol) {
-            let known =
-                Rc::new(Instance { symbol: template.clone(), arguments: primary.arguments.clone(), outer: None });
-            let defaults = template.template_parameters().skip(primary.arguments.len()).take_while(|p| p.ty.is_some());
-            primary.arguments.extend(defaults.map(|parameter| self.argument(&parameter, Some(&known))));
+        for template in declared.filter(|other| !other.has(Flags::SPECIALIZATION) && **other != symbol) {
+            let known = self.instance(template, arguments.clone(), None);
+            let defaults = template.template_parameters().skip(arguments.len()).take_while(|p| p.ty.is_some());
+            arguments.extend(defaults.map(|parameter| self.argument(&parameter, Some(&known))));
         }
-        let primary = Rc::new(primary);
-        let specializations = namesakes.iter().map(|found| &found.symbol).filter(|s| s.has(Flags::SPECIALIZATION));
-        let mut fitting = specializations.filter_map(|special| self.specialize(&primary, special));
+        let primary = self.instance(&symbol, arguments, outer);
+        let seen = namesakes.iter().map(|found| &found.symbol).filter(|s| s.has(Flags::SPECIALIZATION));
+        let for_arguments = self.specializations_for(&primary);
+        let mut fitting = for_arguments.iter().chain(seen).filter_map(|special| self.specialize(&primary, special));
         fitting.find(|(_, is_sure)| *is_sure).map_or(primary.clone(), |(instance, _)| instance)
+    }
+
+    /// The specialisations, in any file, that name a class in an instance's arguments. The header that uses a trait seldom
+    /// includes them, but the one-definition rule lets them count for every file.
+    fn specializations_for(&self, primary: &Rc<Instance>) -> Rc<[Sym]> {
+        memo(&self.shared.specializations, Rc::as_ptr(primary), || {
+            let (template, mut slots) = (&primary.symbol, RoaringBitmap::new());
+            for part in primary.arguments.iter().flat_map(Ty::walk).take(MOST_ARGUMENT_PARTS) {
+                let name = match &part.shape {
+                    Shape::Class(class) => class.symbol.name(),
+                    Shape::Outside(outside) => &outside.name,
+                    _ => continue,
+                };
+                slots |= &*self.project.shared_declaring(Declared::Specialization(template.name(), name));
+            }
+            slots.iter().flat_map(|slot| specializations_in(&self.source_at(slot), template)).collect()
+        })
     }
 
     /// The instance of a specialisation, unless the arguments rule it out, and whether they surely fit.
@@ -108,19 +137,17 @@ impl Context<'_> {
             let given = primary.arguments.get(index).cloned().or(default).unwrap_or_default();
             deduction.unify(&self.evaluate(&site, pattern, Want::Type), &given, true);
         }
-        let instance =
-            Instance { symbol: special.clone(), arguments: deduction.arguments, outer: primary.outer.clone() };
-        (!deduction.has_mismatch).then(|| (Rc::new(instance), !deduction.has_doubt))
+        let instance = || self.instance(special, deduction.arguments, primary.outer.clone());
+        (!deduction.has_mismatch).then(|| (instance(), !deduction.has_doubt))
     }
 
     pub(super) fn specializations(&self, class: &Sym) -> Vec<Sym> {
         if !class.has(Flags::TEMPLATE) || class.has(Flags::SPECIALIZATION) {
             return Vec::new();
         }
-        let is_special =
-            |other: &Sym| other.has(Flags::SPECIALIZATION) && other.is_definition() && other.kind.is_class();
-        let beside = |other: &Sym| other.written_scopes() == class.written_scopes();
-        class.source.named(class.name()).filter(is_special).filter(beside).take(MOST_SPECIALIZATIONS).collect()
+        let mut specializations = specializations_in(&class.source, class);
+        specializations.truncate(MOST_SPECIALIZATIONS);
+        specializations
     }
 
     /// For a template that lacks a member, the member of the first specialisation that may apply.
@@ -151,11 +178,7 @@ impl Context<'_> {
                 value.class().and_then(|class| self.lineage(class).find(|(base, _)| base.has_shape_of(&pattern)));
             deduction.unify(&pattern, &base.map_or(value, |base| base.0).with(Reference::None), false);
         }
-        Some(Rc::new(Instance {
-            symbol: symbol.clone(),
-            arguments: bounded(deduction.arguments),
-            outer: owner.clone(),
-        }))
+        Some(self.instance(symbol, bounded(deduction.arguments), owner.clone()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Types, as far as they decide which member or overload a name means.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use crate::resolve::declarations::Sym;
 const LARGEST_TYPE: usize = 200;
 
 /// For a type, what sort of reference it is. For a value, whether it has a name or is a temporary.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) enum Reference {
     #[default]
     None,
@@ -39,6 +40,42 @@ pub(super) enum Shape {
     Outside(Rc<Outside>),
 }
 
+/// Instances are made once each, so two are equal only if they are one.
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unknown, Self::Unknown) => true,
+            (Self::Dependent(left), Self::Dependent(right)) => left == right,
+            (Self::Builtin(left), Self::Builtin(right)) => left == right,
+            (Self::Namespace(left), Self::Namespace(right)) => left == right,
+            (Self::Module(left), Self::Module(right)) => left == right,
+            (Self::Class(left), Self::Class(right)) => Rc::ptr_eq(left, right),
+            (Self::Pointer(left), Self::Pointer(right)) | (Self::Function(left), Self::Function(right)) => {
+                left == right
+            }
+            (Self::Outside(left), Self::Outside(right)) => left == right,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Shape {}
+
+impl Hash for Shape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Dependent(parameter) => parameter.hash(state),
+            Self::Builtin(builtin) => builtin.hash(state),
+            Self::Class(instance) => Rc::as_ptr(instance).hash(state),
+            Self::Pointer(part) | Self::Function(part) => part.hash(state),
+            Self::Outside(outside) => outside.hash(state),
+            Self::Unknown | Self::Namespace(_) | Self::Module(_) => {}
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Outside {
     pub(super) name: String,
     pub(super) arguments: Vec<Ty>,
@@ -46,6 +83,7 @@ pub(super) struct Outside {
 }
 
 /// A class, function or alias with the arguments of its template, and those of the templates around it.
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Instance {
     pub(super) symbol: Sym,
     pub(super) arguments: Vec<Ty>,
@@ -60,7 +98,7 @@ impl Instance {
 }
 
 /// A type, or a value of it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Ty {
     pub(super) shape: Shape,
     pub(super) is_const: bool,
@@ -163,14 +201,19 @@ impl Ty {
         self.is_unknown() || other.is_unknown() || (self.has_shape_of(other) && parts_agree())
     }
 
+    /// The type and its parts, however deep.
+    pub(super) fn walk(&self) -> impl Iterator<Item = &Self> {
+        let (mut first, mut pending) = (Some(self), Vec::new());
+        std::iter::from_fn(move || first.take().or_else(|| pending.pop()).inspect(|ty| pending.extend(ty.parts())))
+    }
+
     fn is_too_large(&self) -> bool {
-        let mut pending = vec![self];
-        (0..LARGEST_TYPE).all(|_| pending.pop().map(|ty| pending.extend(ty.parts())).is_some())
+        self.walk().nth(LARGEST_TYPE).is_some()
     }
 }
 
 /// Forgets the arguments that are too large to compare quickly.
 pub(super) fn bounded(mut arguments: Vec<Ty>) -> Vec<Ty> {
-    arguments.iter_mut().filter(|ty| !ty.parts().is_empty() && ty.is_too_large()).for_each(|ty| *ty = Ty::default());
+    arguments.iter_mut().filter(|ty| ty.is_too_large()).for_each(|ty| *ty = Ty::default());
     arguments
 }

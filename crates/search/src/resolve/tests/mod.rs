@@ -7,6 +7,7 @@ mod languages;
 mod lookup;
 mod receivers;
 mod relations;
+mod sharing;
 
 use std::collections::BTreeMap;
 

@@ -20,6 +20,11 @@ const LONGEST_EXPORT: Duration = Duration::from_secs(600);
 const LONGEST_STALL: Duration = Duration::from_secs(60);
 const CHUNK_BYTES: usize = 64 * 1024;
 
+pub(crate) fn format_named(name: &str) -> Result<Format> {
+    let unknown = || Error::bad_request(format!("There is no format `{name}`; try `json`, `csv` or `text`."));
+    Format::from_name(name).ok_or_else(unknown)
+}
+
 /// Streams every matching line. It takes the fields of `/api/v1/search`; a transfer that breaks off is not whole.
 #[utoipa::path(
     get, path = "/api/v2/export", tag = "search", operation_id = "export",
@@ -27,9 +32,7 @@ const CHUNK_BYTES: usize = 64 * 1024;
     responses((status = 200, description = "One record for each line"))
 )]
 pub(crate) fn download(reader: &Reader) -> Result<Response> {
-    let name = reader.params.required("format")?;
-    let unknown = || Error::bad_request(format!("There is no format `{name}`; try `json`, `csv` or `text`."));
-    let format = Format::from_name(name).ok_or_else(unknown)?;
+    let format = format_named(reader.params.required("format")?)?;
     let request = super::request(&reader.params);
     if request.is_empty() {
         return Err(Error::bad_request("There is nothing to export, since no field holds a query."));

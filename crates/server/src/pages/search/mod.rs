@@ -66,18 +66,24 @@ fn with_request(url: Url, request: &Request) -> Url {
 }
 
 /// Links of which one may be in force, such as the sort orders.
-struct OptionGroup {
-    label: &'static str,
-    links: Vec<Link>,
+pub(crate) struct OptionGroup {
+    pub(crate) label: &'static str,
+    pub(crate) links: Vec<Link>,
 }
 
 impl OptionGroup {
-    fn context(current: u32, url_with: impl Fn(u32) -> Url) -> Self {
+    pub(crate) fn context(current: u32, url_with: impl Fn(u32) -> Url) -> Self {
         let link = |lines: u32| {
             Link::new(if lines == 0 { "none".to_owned() } else { lines.to_string() }, url_with(lines))
                 .current(lines == current)
         };
         Self { label: "Context", links: [0, 1, 3, 10].map(link).into() }
+    }
+
+    /// `url` lacks only the format.
+    pub(crate) fn export(url: &Url) -> Self {
+        let link = |(label, format)| Link::new(label, url.clone().param("format", format));
+        Self { label: "Export", links: [("JSON", "json"), ("CSV", "csv"), ("text", "text")].map(link).into() }
     }
 }
 

@@ -95,19 +95,12 @@ impl Layout {
         let lines = |(label, all_lines): (String, bool)| {
             Link::new(label, url(Self { all_lines, ..self })).current(all_lines == self.all_lines)
         };
-        let export = |(label, format)| {
-            let url = with_request(reader.urls.route("/export"), request).param("sort", self.sort.name());
-            Link::new(label, url.param("format", format))
-        };
         let amounts = [(format!("first {LINES_PER_FILE}"), false), ("all".to_owned(), true)];
         vec![
             OptionGroup { label: "Sort", links: Sort::ALL.into_iter().map(sort).collect() },
             OptionGroup { label: "Lines", links: amounts.map(lines).into() },
             OptionGroup::context(self.context, |context| url(Self { context, ..self })),
-            OptionGroup {
-                label: "Export",
-                links: [("JSON", "json"), ("CSV", "csv"), ("text", "text")].map(export).into(),
-            },
+            OptionGroup::export(&with_request(reader.urls.route("/export"), request).param("sort", self.sort.name())),
         ]
     }
 }
