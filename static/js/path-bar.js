@@ -2,7 +2,6 @@
 
 import { find, links } from "./dom.js";
 import { bind } from "./keys.js";
-import { address, site } from "./site.js";
 import { toast } from "./toast.js";
 
 export function setUpPathBar() {
@@ -13,7 +12,7 @@ export function setUpPathBar() {
   bind("h", () => open(tab("History")));
   if (!find("#src")) return;
   bind("b B", () => open(tab("Annotate")?.ariaCurrent ? tab("Source") : tab("Annotate")));
-  bind("a", () => location.assign(address("/counterpart", { path: site.path })));
+  bind("a", () => open(tab("Header/source"), "No header or source file has the name of this one."));
 }
 
 /** @param {string} label */
@@ -21,8 +20,11 @@ function tab(label) {
   return links(".tabs a").find((link) => link.text === label);
 }
 
-/** @param {HTMLAnchorElement | undefined} link */
-function open(link) {
+/**
+ * @param {HTMLAnchorElement | undefined} link
+ * @param {string} [otherwise] what to say if there is none
+ */
+function open(link, otherwise = "This path has no history.") {
   if (link) link.click();
-  else toast("This path has no history.");
+  else toast(otherwise);
 }

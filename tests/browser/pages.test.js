@@ -23,7 +23,7 @@ const PAGES = [
   ["home", "/", /shapes/],
   ["help", "/help", /Searching/],
   ["a directory", "/xref/shapes/", /Areas of plane figures/],
-  ["an empty project, which the indexer leaves out", "/xref/vacant/", /vacant/, 404],
+  ["an empty project", "/xref/vacant/", /An empty project.*vacant has no files/s, 404],
   ["source", "/xref/shapes/include/shape.h#11", /virtual double area/],
   ["Markdown", "/xref/shapes/docs/guide.md", /Derive from/],
   ["a binary file", "/xref/shapes/docs/table.bin", /Binary file.*Download/s],

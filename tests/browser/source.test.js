@@ -97,6 +97,25 @@ journey("the browser's find reaches text that is far away and folded", LONG, asy
   assert.equal(await isFolded(page, lineOfStep(229) + 8), true);
 });
 
+journey("a far line is on screen before its file has arrived, and stays where it is", "/", async (page) => {
+  const line = lineOfStep(300);
+  let arrive;
+  const arrival = new Promise((resolve) => (arrive = resolve));
+  // The parser waits at a script, as it would for a slow network.
+  await page.route("**/hold.js", (route) => arrival.then(() => route.fulfill({ contentType: "text/javascript" })));
+  await page.route(`**${LONG}`, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: (await response.text()).replace("<pre>", '<script src="hold.js"></script><pre>') });
+  });
+  await page.goto(`${new URL(LONG, page.url())}#${line}`, { waitUntil: "commit" });
+  await eventually(() => isOnScreen(page.locator("#excerpt a:text-is('step300')")), true);
+  const early = await page.locator("#excerpt .awaited").boundingBox();
+  arrive();
+  await page.locator("#excerpt").waitFor({ state: "detached" });
+  assert.deepEqual(await selectedLines(page), [line]);
+  await eventually(() => number(page, line).boundingBox(), early);
+});
+
 journey("every part of a long file is built without being visited", LONG, async (page) => {
   await eventually(() => page.locator("#src :is(.l, .hl)").count(), longFile().split("\n").length - 1);
   assert.equal(await page.evaluate(() => window.find("landmark380x")), true);

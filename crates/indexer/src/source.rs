@@ -86,18 +86,21 @@ impl Source {
     /// A project that `store` holds from there is listed even if its directory has gone, so that the run says so.
     pub fn children_of(root: &Path, store: &Store) -> Result<Vec<Self>, Error> {
         let unreadable = |cause| SourceError::unreadable(root, cause);
-        let mut names = BTreeSet::new();
+        let (mut names, canonical) = (BTreeSet::new(), root.canonicalize().map_err(unreadable)?);
         for entry in root.read_dir().map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
             let name = entry.file_name();
             let is_project = !name.as_encoded_bytes().starts_with(b".") && name != "lost+found";
-            let is_data = entry.path().canonicalize().is_ok_and(|path| path == store.directory());
+            let (kind, path) = (entry.file_type().map_err(unreadable)?, canonical.join(&name));
             // A dangling link stays in, so that the run names it.
-            if is_project && !is_data && entry.path().metadata().map_or(true, |metadata| metadata.is_dir()) {
+            let is_wanted = match kind.is_symlink() {
+                true => path.canonicalize().map_or(true, |target| target.is_dir() && target != store.directory()),
+                false => kind.is_dir() && path != store.directory(),
+            };
+            if is_project && is_wanted {
                 names.insert(name);
             }
         }
-        let canonical = root.canonicalize().map_err(unreadable)?;
         for snapshot in store.live_publications()? {
             if snapshot.source.is_some_and(|source| Path::new(&source) == canonical.join(&snapshot.project)) {
                 names.insert(snapshot.project.into());

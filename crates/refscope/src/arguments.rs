@@ -104,7 +104,9 @@ impl Sources {
         // What a `[[project]]` describes must not appear a second time, under another name and with no `allow` list.
         let described = config.sources(&options, updates, store.directory())?;
         let places: Vec<_> = described.iter().filter_map(|source| source.directory.canonicalize().ok()).collect();
-        sources.retain(|source| !source.directory.canonicalize().is_ok_and(|place| places.contains(&place)));
+        sources.retain(|source| {
+            places.is_empty() || !source.directory.canonicalize().is_ok_and(|place| places.contains(&place))
+        });
         leave_out_restricted(&mut sources, store)?;
         sources.extend(described);
         config.check_nesting(&sources);
@@ -127,7 +129,8 @@ impl Sources {
 fn leave_out_restricted(sources: &mut Vec<Source>, store: &Store) -> refscope_store::Result<()> {
     let (directories, projects) = (store.restricted_directories()?, store.restricted_projects()?);
     sources.retain(|Source { name, directory, .. }| {
-        let would_open = !projects.contains_key(name)
+        let would_open = !directories.is_empty()
+            && !projects.contains_key(name)
             && directory.canonicalize().is_ok_and(|directory| directories.contains(&directory));
         if would_open {
             tracing::warn!("`{name}` is left out, since its directory was restricted; a [[project]] can name it");

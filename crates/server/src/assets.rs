@@ -34,10 +34,21 @@ async fn asset(Path((version, name)): Path<(String, String)>) -> Result<Response
     let file = Assets::get(&name).ok_or_else(|| Error::not_found(format!("There is no asset named {name}.")))?;
     let media_type = mime_guess::from_path(&name).first_or_octet_stream();
     let charset = if media_type.type_() == "text" { "; charset=utf-8" } else { "" };
-    let mut response = respond::bytes(&format!("{media_type}{charset}"), file.data.into_owned());
+    let body = if media_type == mime_guess::mime::TEXT_CSS { with_imports(&file.data) } else { file.data.into_owned() };
+    let mut response = respond::bytes(&format!("{media_type}{charset}"), body);
     if version == *VERSION {
         let for_good = HeaderValue::from_static("public, max-age=31536000, immutable");
         response.headers_mut().insert(header::CACHE_CONTROL, for_good);
     }
     Ok(response)
+}
+
+/// A style sheet with the text of each neighbour that it imports.
+fn with_imports(sheet: &[u8]) -> Vec<u8> {
+    let imported = |line: &[u8]| {
+        let name = str::from_utf8(line).ok()?.strip_prefix("@import \"")?.trim_end().strip_suffix("\";")?;
+        Some(Assets::get(&format!("css/{name}"))?.data)
+    };
+    let lines = sheet.split_inclusive(|&byte| byte == b'\n');
+    lines.map(|line| imported(line).unwrap_or(line.into())).collect::<Vec<_>>().concat()
 }

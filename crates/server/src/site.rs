@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
+use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
@@ -19,6 +20,8 @@ use crate::{Error, middleware, routes};
 const STOP_GRACE: Duration = Duration::from_secs(10);
 /// Enough that a few slow searches leave room for quick pages, and few enough to bound memory.
 const HANDLERS_PER_CORE: usize = 8;
+
+type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// How a site is set up.
 #[derive(Clone, Debug, Default)]
@@ -126,6 +129,16 @@ impl Site {
         listener: TcpListener,
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> io::Result<()> {
+        self.boxed_server(listener, Box::pin(stop)).await
+    }
+
+    /// With no type left open, the HTTP stack is compiled and optimised in this crate rather than in its caller's.
+    #[inline(never)]
+    fn boxed_server(&self, listener: TcpListener, stop: Boxed<'static, ()>) -> Boxed<'_, io::Result<()>> {
+        Box::pin(self.serve_until(listener, stop))
+    }
+
+    async fn serve_until(&self, listener: TcpListener, stop: Boxed<'static, ()>) -> io::Result<()> {
         self.0.access.listen_at(listener.local_addr()?);
         let service = middleware::wrap(routes::router(&self.0), &self.0);
         let listener = listener.tap_io(|connection| {

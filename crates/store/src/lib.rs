@@ -5,6 +5,7 @@
 
 mod access;
 mod backup;
+mod cache;
 mod catalog;
 mod check;
 mod codec;
@@ -28,6 +29,7 @@ mod view;
 mod write;
 
 pub use access::Token;
+pub use cache::Cache;
 pub use check::Check;
 pub use declared::Declared;
 pub use error::{Error, Result};

@@ -1,10 +1,10 @@
 //! Opens a data directory and hands out its views.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use sqlx::SqliteConnection;
-use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{SqlStr, SqliteConnection};
 
 use crate::catalog::Catalog;
 use crate::codec::unpack_bitmap;
@@ -16,7 +16,15 @@ use crate::old_views::OldViews;
 use crate::view::Caches;
 use crate::{Error, Result, View, Writer};
 
-pub(crate) static MIGRATOR: Migrator = sqlx::migrate!();
+/// Listed by hand, since `sqlx::migrate!` would have every build compile sqlx and SQLite a second time.
+const MIGRATIONS: [(&str, &str); 1] = [("record", include_str!("../migrations/0001_record.sql"))];
+
+pub(crate) static MIGRATOR: LazyLock<Migrator> = LazyLock::new(|| {
+    let migration = |((name, sql), version): ((&'static str, &'static str), i64)| {
+        Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), false)
+    };
+    Migrator::with_migrations(MIGRATIONS.into_iter().zip(1..).map(migration).collect())
+});
 
 /// With the generation that it was loaded in.
 type LiveView = (i64, Arc<View>);
@@ -55,7 +63,7 @@ impl Store {
     }
 
     fn migrate(&self) -> Result<()> {
-        let known = MIGRATOR.iter().map(|migration| migration.version).max().unwrap_or(0);
+        let known = MIGRATIONS.len() as i64;
         let found = if Self::exists_at(&self.directory) { self.record.run(stored_format)? } else { 0 };
         if found >= known {
             return if found == known { Ok(()) } else { Err(Error::NewerFormat(found)) };

@@ -3,25 +3,23 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use moka::sync::Cache;
 use roaring::RoaringBitmap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use refscope_store::{Declared, Slot, View};
+use refscope_store::{Cache, Declared, Slot, View};
 use refscope_syntax::{Include, Language, Linkage, ModuleFile};
 
 use super::project::Project;
 
 /// Of files that fit an include equally well, as each architecture's `asm/io.h` does, this many count as included.
 const MOST_EQUAL_FITS: usize = 4;
-const CLOSURE_CACHE_BYTES: u64 = 4 << 20;
 
 pub(super) struct IncludeGraph {
     /// The snapshot's files, sorted by their last name.
     by_name: Vec<Slot>,
     first_slot: Slot,
     direct: Vec<OnceLock<Box<[Slot]>>>,
-    closures: Cache<Slot, Arc<RoaringBitmap>, FxBuildHasher>,
+    closures: Cache<Slot, Arc<RoaringBitmap>>,
     /// For a language of packages, the files that any of its files can see.
     packages: Cache<Language, Arc<RoaringBitmap>>,
 }
@@ -30,16 +28,12 @@ impl IncludeGraph {
     pub(super) fn new(view: &View, slots: Range<Slot>) -> Self {
         let mut by_name: Vec<Slot> = slots.clone().collect();
         by_name.sort_by_cached_key(|&slot| view.file(slot).name());
-        let weight = |_: &Slot, closure: &Arc<RoaringBitmap>| closure.serialized_size() as u32 + 256;
         Self {
             by_name,
             first_slot: slots.start,
             direct: slots.map(|_| OnceLock::new()).collect(),
-            closures: Cache::builder()
-                .max_capacity(CLOSURE_CACHE_BYTES)
-                .weigher(weight)
-                .build_with_hasher(FxBuildHasher),
-            packages: Cache::builder().build(),
+            closures: Cache::new(4, |files| files.serialized_size()),
+            packages: Cache::new(1, |files| files.serialized_size()),
         }
     }
 
@@ -129,7 +123,7 @@ impl Project<'_> {
         };
         match language.linkage() {
             Linkage::Includes => self.include_closure(slot),
-            Linkage::Packages => self.library.includes.packages.get_with(language, || {
+            Linkage::Packages => self.library.includes.packages.get_with(&language, || {
                 Arc::new(self.library.slots.clone().filter(|&other| self.are_related(slot, other)).collect())
             }),
             // Where a module is a directory, its files see each other.

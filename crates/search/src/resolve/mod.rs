@@ -20,14 +20,10 @@ mod rules;
 mod tests;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use moka::policy::EvictionPolicy;
-use moka::sync::Cache;
 use roaring::RoaringBitmap;
-use rustc_hash::FxBuildHasher;
 
-use refscope_store::{DocumentId, Result, Slot, View};
+use refscope_store::{Cache, DocumentId, Result, Slot, View};
 use refscope_syntax::{Include, Position};
 
 pub use answer::{Answer, Certainty, Entity, Location, Place};
@@ -42,17 +38,13 @@ use declarations::Declarations;
 use project::{Library, Project};
 
 const MOST_CANDIDATES: usize = 20;
-const OUTLINE_CACHE_BYTES: u64 = 40 << 20;
-const REFERENCE_CACHE_ROWS: u64 = 200_000;
-const SNAPSHOTS_KEPT: u64 = 8;
-const IDLE_TIME: Duration = Duration::from_secs(300);
 
 /// A view by its address, which the cached value keeps in use, and a snapshot by its first slot.
 type SnapshotKey = (usize, Slot);
 
 /// Resolves names, and keeps what answers have in common. One serves every view of a data directory.
 pub struct Resolver {
-    declarations: Cache<Option<DocumentId>, Arc<Declarations>, FxBuildHasher>,
+    declarations: Cache<Option<DocumentId>, Arc<Declarations>>,
     libraries: Cache<SnapshotKey, Arc<Library>>,
     /// By the id of the view.
     references: Cache<(String, Vec<Entity>), Arc<References>>,
@@ -61,21 +53,9 @@ pub struct Resolver {
 impl Default for Resolver {
     fn default() -> Self {
         Self {
-            declarations: Cache::builder()
-                .max_capacity(OUTLINE_CACHE_BYTES)
-                .eviction_policy(EvictionPolicy::lru())
-                .weigher(|_, declarations: &Arc<Declarations>| declarations.weight() as u32 + 256)
-                .build_with_hasher(FxBuildHasher),
-            libraries: Cache::builder()
-                .max_capacity(SNAPSHOTS_KEPT)
-                .eviction_policy(EvictionPolicy::lru())
-                .time_to_idle(IDLE_TIME)
-                .build(),
-            references: Cache::builder()
-                .max_capacity(REFERENCE_CACHE_ROWS)
-                .weigher(|_, references: &Arc<References>| references.rows.len() as u32 + 100)
-                .time_to_idle(IDLE_TIME)
-                .build(),
+            declarations: Cache::new(32, |declarations| declarations.weight()),
+            libraries: Cache::new(96, |library| library.weight()),
+            references: Cache::new(8, |references| size_of_val(&references.rows[..])),
         }
     }
 }
@@ -85,7 +65,7 @@ impl Resolver {
     fn within<T>(&self, view: &Arc<View>, slot: Slot, work: impl FnOnce(&Project) -> T) -> Result<T> {
         let slots = view.snapshot_of(slot).slots.clone();
         let key = (Arc::as_ptr(view) as usize, slots.start);
-        let project = Project::new(self, view, self.libraries.get_with(key, || Arc::new(Library::new(view, slots))));
+        let project = Project::new(self, view, self.libraries.get_with(&key, || Arc::new(Library::new(view, slots))));
         let value = work(&project);
         project.finish(value)
     }

@@ -31,6 +31,11 @@ pub(super) struct Library {
 }
 
 impl Library {
+    /// What it grows to, roughly.
+    pub(super) fn weight(&self) -> usize {
+        (self.slots.len() * 2048).min(16 << 20)
+    }
+
     pub(super) fn new(view: &Arc<View>, slots: Range<Slot>) -> Self {
         let has_tablegen = slots.clone().any(|slot| view.file(slot).language == Language::TABLEGEN);
         Self {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use moka::sync::Cache;
 use openidconnect::core::{
     CoreAuthDisplay, CoreAuthPrompt, CoreAuthenticationFlow, CoreClientAuthMethod, CoreErrorResponseType,
     CoreGenderClaim, CoreJsonWebKey, CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata,
@@ -16,6 +15,7 @@ use openidconnect::{
     OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, StandardErrorResponse,
     StandardTokenResponse, SyncHttpClient, TokenResponse, UserInfoClaims,
 };
+use refscope_store::Cache;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ureq::tls::{PemItem, RootCerts, TlsConfig};
@@ -132,7 +132,7 @@ impl Provider {
             callback: RedirectUrl::new(format!("{site}{CALLBACK}"))
                 .map_err(|cause| InvalidSetting(cause.to_string()))?,
             http: Http::trusting(settings.authorities.as_deref())?,
-            metadata: Cache::builder().time_to_live(METADATA_LIFETIME).build(),
+            metadata: Cache::new(1, |_| 0).expiring(METADATA_LIFETIME),
             issuer,
             settings,
         })
@@ -140,7 +140,7 @@ impl Provider {
 
     /// Where to send the browser. With `asks_again`, the provider does not reuse its own session.
     pub(super) fn begin(&self, asks_again: bool) -> Result<(String, Attempt), Failure> {
-        let metadata = self.metadata.try_get_with((), || CoreProviderMetadata::discover(&self.issuer, &self.http))?;
+        let metadata = self.metadata.try_get_with(&(), || CoreProviderMetadata::discover(&self.issuer, &self.http))?;
         let client = self.client(metadata);
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
         let scopes = self.settings.scopes.iter().filter(|scope| *scope != "openid").cloned().map(Scope::new);

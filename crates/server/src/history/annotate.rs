@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use moka::sync::Cache;
+use refscope_store::Cache;
 use refscope_syntax::Text;
 use refscope_vcs::{Blame, BlamedLine, ObjectId, Origin, Repository};
 
@@ -13,8 +13,6 @@ use super::{Place, lines, moment, signature};
 use crate::render::escape;
 use crate::{Error, Result};
 
-const CACHE_BYTES: u64 = 16 << 20;
-
 type Blamed = Option<Arc<(Blame, Vec<u8>)>>;
 
 /// By repository, commit, path, and the commit whose list of revisions to ignore applies.
@@ -22,13 +20,12 @@ pub(super) struct BlameCache(Cache<(Repository, ObjectId, String, Option<ObjectI
 
 impl Default for BlameCache {
     fn default() -> Self {
-        let weight = |_: &_, blamed: &Blamed| {
-            let bytes = blamed
+        let bytes_of = |blamed: &Blamed| {
+            blamed
                 .as_deref()
-                .map_or(0, |(blame, bytes)| bytes.len() + 16 * blame.lines.len() + 400 * blame.origins.len());
-            u32::try_from(bytes + 256).unwrap_or(u32::MAX)
+                .map_or(0, |(blame, bytes)| bytes.len() + 16 * blame.lines.len() + 400 * blame.origins.len())
         };
-        Self(Cache::builder().max_capacity(CACHE_BYTES).weigher(weight).time_to_live(CACHE_TIME).build())
+        Self(Cache::new(16, bytes_of).expiring(CACHE_TIME))
     }
 }
 
@@ -55,7 +52,7 @@ impl Annotation {
         let key = (place.repository.clone(), commit.clone(), path.to_owned(), list.cloned());
         let blamed = match text.line_count() {
             0 => None,
-            _ => place.reader.app.history.blames.0.try_get_with(key, load).map_err(Arc::unwrap_or_clone)?,
+            _ => place.reader.app.history.blames.0.try_get_with(&key, load)?,
         };
         let (origins, lines) = match blamed.as_deref() {
             None => (Vec::new(), vec![None; text.line_count() as usize]),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use askama::Template;
 use axum::response::Response;
-use moka::sync::Cache;
+use refscope_store::Cache;
 use refscope_vcs::{ChangeKind, Commit, ObjectId, Repository};
 
 use super::{Place, moment, revision, signature};
@@ -16,7 +16,7 @@ use crate::{Error, Reader, Result, format, respond};
 const PAGE_SIZE: usize = 25;
 /// The most commits in one answer.
 pub(super) const MOST_COMMITS: usize = 10_000;
-const CACHE_BYTES: u64 = 16 << 20;
+const CACHE_MEGABYTES: u64 = 16;
 /// The commits behind a hash never change, but their tags and `.mailmap` do, and a shallow clone can be deepened.
 pub(super) const CACHE_TIME: Duration = Duration::from_secs(300);
 
@@ -26,10 +26,8 @@ pub(super) struct LogCache(Cache<LogKey, Arc<[Commit]>>);
 
 impl Default for LogCache {
     fn default() -> Self {
-        let weight = |_: &_, log: &Arc<[Commit]>| {
-            log.iter().fold(256u32, |sum, commit| sum.saturating_add(commit.message.len() as u32 + 600))
-        };
-        Self(Cache::builder().max_capacity(CACHE_BYTES).weigher(weight).time_to_live(CACHE_TIME).build())
+        let bytes_of = |log: &Arc<[Commit]>| log.iter().map(|commit| commit.message.len() + 600).sum();
+        Self(Cache::new(CACHE_MEGABYTES, bytes_of).expiring(CACHE_TIME))
     }
 }
 
@@ -38,7 +36,7 @@ impl Place<'_> {
     pub(super) fn file_log(&self, from: &ObjectId, limit: usize) -> Result<Arc<[Commit]>> {
         let key = (self.repository.clone(), from.clone(), self.path.clone(), limit);
         let load = || Ok::<_, Error>(self.repository.file_log(from, &self.path, limit)?.into());
-        self.reader.app.history.logs.0.try_get_with(key, load).map_err(Arc::unwrap_or_clone)
+        self.reader.app.history.logs.0.try_get_with(&key, load)
     }
 
     /// `count` commits after the newest `skip`.

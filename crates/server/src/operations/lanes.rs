@@ -27,6 +27,7 @@ const PAGE_ROUTES: &[&str] = &[
     "/api/v2/symbol",
     "/api/v2/tree",
     "/download",
+    "/excerpt",
     "/help",
     "/image",
     "/opensearch",

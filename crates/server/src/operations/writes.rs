@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use moka::sync::Cache;
+use refscope_store::Cache;
 
 use crate::pages::Link;
 use crate::site::App;
@@ -15,7 +15,8 @@ use crate::{Error, Policy};
 
 pub(crate) const MOST_BODY_BYTES: usize = 1 << 20;
 const WINDOW: Duration = Duration::from_secs(3600);
-const MOST_CLIENTS: u64 = 100_000;
+/// Room for about 100,000 clients.
+const ALLOWANCE_MEGABYTES: u64 = 24;
 
 const PIN_ROUTES: [&str; 2] = ["/api/v2/permalinks", "/pin"];
 
@@ -24,12 +25,12 @@ pub(super) struct Allowances(Cache<String, Arc<(Instant, AtomicU32)>>);
 
 impl Allowances {
     pub(super) fn new() -> Self {
-        Self(Cache::builder().max_capacity(MOST_CLIENTS).time_to_live(WINDOW).build())
+        Self(Cache::new(ALLOWANCE_MEGABYTES, |_| 0).expiring(WINDOW))
     }
 
     /// Counts one request, and says how long to wait if it is one too many.
     fn spend(&self, client: String, most: u32) -> Option<Duration> {
-        let (since, spent) = &*self.0.get_with(client, || Arc::new((Instant::now(), AtomicU32::new(0))));
+        let (since, spent) = &*self.0.get_with(&client, || Arc::new((Instant::now(), AtomicU32::new(0))));
         (spent.fetch_add(1, Ordering::Relaxed) >= most).then(|| WINDOW.saturating_sub(since.elapsed()))
     }
 }

@@ -21,6 +21,7 @@ pub(crate) fn routes() -> Vec<Route> {
     let mut routes = vec![
         Route::get("/", home::page),
         Route::under("/xref", source::xref),
+        Route::under("/excerpt", source::excerpt::lines),
         Route::under("/raw", raw::as_text),
         Route::under("/download", raw::as_attachment),
         Route::under("/image", raw::as_image),

@@ -16,6 +16,11 @@ const CHUNK_LINES: u32 = 256;
 /// text, and the page's script builds the ones in sight first. Any other reader sees ordinary elements.
 const EAGER_LINES: u32 = 16 * CHUNK_LINES;
 
+/// Whether a page of these lines leaves its inner chunks to a script.
+pub(crate) fn defers_chunks(lines: &RangeInclusive<u32>) -> bool {
+    lines.end().saturating_sub(*lines.start()) >= EAGER_LINES
+}
+
 /// Writes what stands between a line's number and its text, such as its blame.
 pub(crate) type Gutter<'a> = &'a dyn Fn(&mut String, u32);
 
@@ -65,15 +70,19 @@ struct Cursor {
     line: String,
     /// An offset in the line and its column in characters, from which the next column is counted.
     counted: (usize, u32),
+    /// Whether the whole text has a byte for each character.
+    is_ascii: bool,
 }
 
 impl Listing<'_> {
     pub(crate) fn write(&self, out: &mut String) {
         let (mut marks, mut names, mut line_start) = (self.marks, 0, 0);
-        let mut cursor = Cursor { line: String::new(), counted: (0, 1) };
-        for (line, number) in self.text.split_inclusive('\n').zip(self.first_line..=*self.lines.end()) {
-            let range = line_start..line_start + line.strip_suffix('\n').unwrap_or(line).len();
-            line_start += line.len();
+        let mut cursor = Cursor { line: String::new(), counted: (0, 1), is_ascii: self.text.is_ascii() };
+        let unterminated = Some(self.text.len()).filter(|_| !self.text.is_empty() && !self.text.ends_with('\n'));
+        let line_ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain(unterminated);
+        for (line_end, number) in line_ends.zip(self.first_line..=*self.lines.end()) {
+            let range = line_start..line_end;
+            line_start = line_end + 1;
             let on_line = &marks[..marks.iter().take_while(|mark| mark.range().start < range.end).count()];
             if self.lines.contains(&number) {
                 let place = (number - self.lines.start()) % CHUNK_LINES;
@@ -106,7 +115,7 @@ impl Listing<'_> {
     fn chunk_tags(&self, first_line: u32) -> (&'static str, &'static str) {
         if self.lines.end() - first_line < CHUNK_LINES {
             (r#"<span class="chunk last">"#, "\n</span>")
-        } else if first_line == *self.lines.start() || self.lines.end() - self.lines.start() < EAGER_LINES {
+        } else if first_line == *self.lines.start() || !defers_chunks(&self.lines) {
             (r#"<span class="chunk">"#, "\n</span>")
         } else {
             (r#"<span class="chunk deferred"><noscript>"#, "\n</noscript></span>")
@@ -178,8 +187,8 @@ impl Listing<'_> {
     fn write_target(&self, out: &mut String, token: Range<usize>, cursor: &mut Cursor, search: &str) {
         let Some(suffix) = &self.links.position_suffix else { return write_search(out, search, &self.text[token]) };
         let (offset, column) = cursor.counted;
-        let passed = &self.text[offset..token.start];
-        let characters = if passed.is_ascii() { passed.len() } else { passed.chars().count() };
+        let characters =
+            if cursor.is_ascii { token.start - offset } else { self.text[offset..token.start].chars().count() };
         cursor.counted = (token.start, column + characters as u32);
         out.push_str("?go=");
         out.push_str(&cursor.line);
@@ -223,6 +232,8 @@ pub(crate) fn find_address(text: &str) -> Option<Range<usize>> {
     })
 }
 
+/// Inlined, its tags are copied as constants.
+#[inline(always)]
 fn enclose(out: &mut String, before: &str, text: &str, after: &str) {
     out.push_str(before);
     code(out, text);

@@ -8,6 +8,6 @@ mod tests;
 mod text;
 
 pub(crate) use hits::{matching_lines, result_table};
-pub(crate) use listing::{Gutter, Links, Listing, definition_class, find_address};
+pub(crate) use listing::{Gutter, Links, Listing, defers_chunks, definition_class, find_address};
 pub(crate) use markdown::markdown;
 pub(crate) use text::{code, coloured, escape};

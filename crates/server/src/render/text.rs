@@ -24,11 +24,12 @@ pub(crate) fn escape(out: &mut String, text: &str) {
 
 /// Appends source text as the content of an element. An invisible character stays, so that it is copied,
 /// but inside a span that names it and confines its effect on direction.
-#[inline]
+#[inline(always)]
 pub(crate) fn code(out: &mut String, text: &str) {
     if text.bytes().any(needs_care) { careful_code(out, text) } else { out.push_str(text) }
 }
 
+#[inline]
 fn needs_care(byte: u8) -> bool {
     static TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([true; 256], 0);
@@ -76,15 +77,9 @@ fn is_invisible(character: char) -> bool {
 }
 
 /// Several times as fast as `write!`, and a page can hold half a million numbers.
-pub(super) fn push_number(out: &mut String, mut number: u32) {
-    let (mut digits, mut start) = ([b'0'; 10], 10);
-    while number > 0 || start == 10 {
-        start -= 1;
-        digits[start] += (number % 10) as u8;
-        number /= 10;
-    }
-    // The mask tells the compiler that each digit is one byte of UTF-8.
-    out.extend(digits[start..].iter().map(|digit| char::from(digit & 0x7f)));
+#[inline]
+pub(super) fn push_number(out: &mut String, number: u32) {
+    out.push_str(itoa::Buffer::new().format(number));
 }
 
 /// The tag that colours a token, if it has a colour.

@@ -3,11 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use moka::policy::EvictionPolicy;
-use moka::sync::Cache;
 use rusqlite::Row;
 use rusqlite::types::ValueRef;
-use rustc_hash::FxBuildHasher;
 use serde::de::DeserializeOwned;
 
 use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_frame};
@@ -18,9 +15,9 @@ use crate::codec::{decompress, owner_and_part, row_id, unpack};
 use crate::database::{Database, id_list};
 use crate::derived::Part;
 use crate::store::purge_count;
-use crate::{Error, Frame, FrameId, Result, Slot, Summary};
+use crate::{Cache, Error, Frame, FrameId, Result, Slot, Summary};
 
-type RowCache<T> = Cache<i64, Arc<T>, FxBuildHasher>;
+type RowCache<T> = Cache<i64, Arc<T>>;
 
 /// Keyed by row. Rows never change, and their ids are never reused.
 pub(crate) struct Caches {
@@ -33,43 +30,27 @@ pub(crate) struct Caches {
 impl Caches {
     /// Drops everything if there has been a purge since the last call.
     pub(crate) fn clear_if_behind(&self, purges: i64) {
-        fn clear<T: Send + Sync + 'static>(cache: &RowCache<T>) {
-            cache.invalidate_all();
-            cache.run_pending_tasks();
-        }
         if self.purges.fetch_max(purges, Ordering::Relaxed) < purges {
-            clear(&self.frames);
-            clear(&self.frame_facts);
-            clear(&self.summaries);
+            self.frames.clear();
+            self.frame_facts.clear();
+            self.summaries.clear();
         }
     }
-}
-
-fn cache<T: Send + Sync + 'static>(megabytes: u64, bytes: fn(&T) -> usize) -> RowCache<T> {
-    Cache::builder()
-        .max_capacity(megabytes << 20)
-        .eviction_policy(EvictionPolicy::lru())
-        .weigher(move |_, value: &Arc<T>| (bytes(value) + 256) as u32)
-        .build_with_hasher(FxBuildHasher)
 }
 
 impl Default for Caches {
     fn default() -> Self {
         Self {
-            frames: cache(12, |frame| frame.text.len()),
-            frame_facts: cache(12, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
-            summaries: cache(4, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
+            frames: Cache::new(12, |frame| frame.text.len()),
+            frame_facts: Cache::new(12, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
+            summaries: Cache::new(4, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
             purges: AtomicI64::default(),
         }
     }
 }
 
 /// Takes what it can from `cache`, and has `load` fetch the rest at once.
-fn cached<T: Send + Sync + 'static>(
-    cache: &RowCache<T>,
-    rows: &[i64],
-    load: impl FnOnce(&[i64]) -> Result<Vec<T>>,
-) -> Result<Vec<Arc<T>>> {
+fn cached<T>(cache: &RowCache<T>, rows: &[i64], load: impl FnOnce(&[i64]) -> Result<Vec<T>>) -> Result<Vec<Arc<T>>> {
     let hits: Vec<_> = rows.iter().map(|row| cache.get(row)).collect();
     let missing: Vec<i64> = rows.iter().zip(&hits).filter(|(_, hit)| hit.is_none()).map(|(row, _)| *row).collect();
     let loaded = if missing.is_empty() { Vec::new() } else { load(&missing)? };

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use super::*;
 
 const SHAPES: &str = "struct @sShape { virtual int @aarea(); int @wwidth; };

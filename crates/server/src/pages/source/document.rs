@@ -4,19 +4,18 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use moka::sync::Cache;
-use refscope_store::{DocumentId, Frame, FrameId, Slot};
+use refscope_store::{Cache, DocumentId, Frame, FrameId, Slot};
 use refscope_syntax::{
     Class, FrameFacts, FrameSpan, Highlighted, Language, Lookup, Mark, Outline, PackedUnit, Scope, Term, Text, words,
 };
 
+use crate::render::{Links, Listing};
 use crate::{Reader, Result};
 
 /// A page with more text or tokens than this has no colours or links, which would make it many times as large.
 const LARGEST_LINKED_BYTES: usize = 12 << 20;
 const MOST_MARKS: usize = 1_000_000;
 const COLOURING_TIME: Duration = Duration::from_millis(1500);
-const COLOUR_CACHE_BYTES: u64 = 8 << 20;
 /// Colouring that ran out of time on a busy server gets another try.
 const COLOUR_CACHE_TIME: Duration = Duration::from_secs(600);
 
@@ -25,8 +24,7 @@ pub(crate) struct ColourCache(Cache<(DocumentId, u32), Arc<Highlighted>>);
 
 impl Default for ColourCache {
     fn default() -> Self {
-        let weight = |_: &_, colours: &Arc<Highlighted>| (size_of_val(&colours.marks[..]) + 128) as u32;
-        Self(Cache::builder().max_capacity(COLOUR_CACHE_BYTES).weigher(weight).time_to_live(COLOUR_CACHE_TIME).build())
+        Self(Cache::new(8, |colours: &Arc<Highlighted>| size_of_val(&colours.marks[..])).expiring(COLOUR_CACHE_TIME))
     }
 }
 
@@ -61,6 +59,18 @@ impl Piece {
             Self::Stored(_, facts) => facts,
             Self::Own { facts, .. } => facts,
         }
+    }
+
+    /// `local_lines` are its document's, and `lines` those of the whole page.
+    pub(super) fn listing<'a>(
+        &'a self,
+        local_lines: &'a [u32],
+        lines: RangeInclusive<u32>,
+        links: &'a Links,
+    ) -> Listing<'a> {
+        let (text, first_line, facts) = (self.text(), self.first_line(), self.facts());
+        let local_lines = local_lines.get(facts.names_before as usize..).unwrap_or_default();
+        Listing { text, first_line, marks: &facts.marks, local_lines, lines, links, gutter: None }
     }
 
     /// A text that has colours from a grammar and no lexer to say which words are names: those without a colour are.
@@ -117,7 +127,7 @@ impl Document {
             document.outline = view.outline(slot)?;
         } else if let (Some(id), Some(first)) = (file.document(), frames.first()) {
             let text: String = frames.iter().map(|frame| frame.text.as_str()).collect();
-            let colours = reader.app.colours.0.get_with((id, *lines.start()), || colours(file.language, &text).into());
+            let colours = reader.app.colours.0.get_with(&(id, *lines.start()), || colours(file.language, &text).into());
             document.uncoloured_from = colours.stopped_at_line.map(|line| line + first.first_line - 1);
             document.pieces = vec![Piece::coloured(text, first.first_line, &colours, file.language)];
         }

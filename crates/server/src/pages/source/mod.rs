@@ -1,6 +1,7 @@
 //! `/xref`: a file as source, as a preview, or as the reason why it is neither.
 
 mod document;
+pub(super) mod excerpt;
 pub(super) mod outline;
 mod page;
 

@@ -62,6 +62,8 @@ struct SourcePage {
     body: Body,
     is_annotated: bool,
     outline: Vec<OutlineEntry>,
+    /// For a page that is slow to arrive: the address of any few of its lines, and all the lines that it has.
+    excerpts: Option<(Url, RangeInclusive<u32>)>,
 }
 
 enum Body {
@@ -110,18 +112,18 @@ impl<'a> Source<'a> {
         self.notices.extend(caveats(&document, outline.len()).map(Notice::new));
         outline.truncate(MOST_OUTLINE_ENTRIES);
         let (links, gutter) = (Links::new(&reader.urls, tree::project(self.path), view_id), self.gutter);
-        let is_streamed = view_id.is_some() && gutter.is_none() && document.pieces.len() > MOST_BUFFERED_PIECES;
+        let is_plain = view_id.is_some() && gutter.is_none();
+        let is_streamed = is_plain && document.pieces.len() > MOST_BUFFERED_PIECES;
         let tab = if self.gutter.is_some() { Tab::Annotate } else { Tab::Source };
         let body = Body::Source { lines: *lines.end(), language: file.language.name() };
-        let frame = SourcePage { outline, ..self.frame(reader, &file, tab, body) }.render()?;
+        let excerpts = (is_plain && file.language.is_analysed() && render::defers_chunks(&lines))
+            .then(|| (reader.urls.to("/excerpt", self.path).param("at", reader.view.id()), lines.clone()));
+        let frame = SourcePage { outline, excerpts, ..self.frame(reader, &file, tab, body) }.render()?;
         let (before, after) = frame.split_once(LISTING).unwrap_or((&frame, ""));
         let Document { pieces, local_lines, .. } = document;
         let write = move |out: &mut String, piece: Piece, gutter: Option<Gutter<'_>>| {
-            let (text, first_line, facts) = (piece.text(), piece.first_line(), piece.facts());
-            let local_lines = local_lines.get(facts.names_before as usize..).unwrap_or_default();
-            out.reserve(3 * text.len() + 40 * facts.marks.len());
-            Listing { text, first_line, marks: &facts.marks, local_lines, lines: lines.clone(), links: &links, gutter }
-                .write(out);
+            out.reserve(3 * piece.text().len() + 40 * piece.facts().marks.len());
+            Listing { gutter, ..piece.listing(&local_lines, lines.clone(), &links) }.write(out);
         };
         if is_streamed {
             let listing = pieces.into_iter().map(move |piece| {
@@ -152,6 +154,7 @@ impl<'a> Source<'a> {
             body,
             is_annotated: self.gutter.is_some(),
             outline: Vec::new(),
+            excerpts: None,
         }
     }
 
