@@ -105,7 +105,10 @@ journey("a far line is on screen before its file has arrived, and stays where it
   await page.route("**/hold.js", (route) => arrival.then(() => route.fulfill({ contentType: "text/javascript" })));
   await page.route(`**${LONG}`, async (route) => {
     const response = await route.fetch();
-    await route.fulfill({ response, body: (await response.text()).replace("<pre>", '<script src="hold.js"></script><pre>') });
+    await route.fulfill({
+      response,
+      body: (await response.text()).replace("<pre>", '<script src="hold.js"></script><pre>'),
+    });
   });
   await page.goto(`${new URL(LONG, page.url())}#${line}`, { waitUntil: "commit" });
   await eventually(() => isOnScreen(page.locator("#excerpt a:text-is('step300')")), true);

@@ -38,5 +38,5 @@ fn the_last_good_index_stays_in_service() {
     let server = sandbox.serve(&["demo"]);
     assert_eq!(server.files("symbol=needle"), ["/demo/a.c"]);
     assert_contains(&server.log(), "demo does not exist");
-    assert_contains(&server.page("/"), "indexing run failed");
+    assert_contains(&server.page("/"), "The last update of demo failed");
 }

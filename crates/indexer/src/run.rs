@@ -25,6 +25,15 @@ pub fn index(store: &Store, sources: &[Source], progress: &Progress) -> Result<R
 
 fn attempt(store: &Store, sources: &[Source], progress: &Progress) -> Result<Report, Error> {
     let began = Instant::now();
+    let report = std::thread::scope(|scope| {
+        // The store keeps this view for the later steps, and a large one takes as long as the listing.
+        (!sources.is_empty()).then(|| scope.spawn(|| drop(store.live())));
+        run(store, sources, progress)
+    })?;
+    Ok(Report { elapsed: began.elapsed(), ..report })
+}
+
+fn run(store: &Store, sources: &[Source], progress: &Progress) -> Result<Report, Error> {
     let writer = match store.writer() {
         // A server needs no lock, and no right to write, for an index that is whole.
         Err(_) if sources.is_empty() && !store.needs_rebuild() => return Ok(Report::default()),
@@ -32,7 +41,7 @@ fn attempt(store: &Store, sources: &[Source], progress: &Progress) -> Result<Rep
     };
     let outcome = Run { store, writer, progress, report: Report::default() }.complete(sources);
     progress.begin(Phase::Idle, 0, 0);
-    Ok(Report { elapsed: began.elapsed(), ..outcome? })
+    outcome
 }
 
 struct Run<'a> {
@@ -55,12 +64,7 @@ impl Run<'_> {
     fn complete(mut self, sources: &[Source]) -> Result<Report, Error> {
         self.rebuild()?;
         if !sources.is_empty() {
-            let store = self.store;
-            let mut projects = std::thread::scope(|scope| {
-                // The store keeps this view for the later steps, and a large one takes as long as the listing.
-                scope.spawn(|| store.live());
-                self.list(sources)
-            })?;
+            let mut projects = self.list(sources)?;
             self.read(projects.iter_mut().filter_map(|project| project.plan.as_mut().ok()?.as_mut()).collect())?;
             self.read_revisions(&mut projects)?;
             let nested = self.publish(projects)?;
@@ -230,9 +234,15 @@ fn still_there(source: &Source, plan: Plan) -> Result<Plan, SourceError> {
 
 fn compare(before: &View, snapshot: &NewSnapshot) -> ProjectReport {
     let old = before.snapshot(&snapshot.project, &snapshot.revision);
-    let (mut kept, mut same) = (0, 0);
+    let (mut kept, mut same, mut next) = (0, 0, old.map_or(0, |old| old.slots.start));
     for file in &snapshot.files {
-        if let Some(slot) = old.and_then(|old| before.find(old, &format!("/{}/{}", snapshot.project, file.path))) {
+        // Files mostly come in the order of their slots.
+        let is_next =
+            |old: &Snapshot| next < old.slots.end && before.file(next).path[old.project.len() + 2..] == file.path;
+        let find =
+            |old| if is_next(old) { Some(next) } else { before.find(old, &format!("/{}/{}", old.project, file.path)) };
+        if let Some(slot) = old.and_then(find) {
+            next = slot + 1;
             kept += 1;
             same += usize::from(before.file(slot).content == file.content);
         }

@@ -1,7 +1,9 @@
 //! Lists the files of a directory as its project sees them. It never follows a symlink.
 
 use std::fs::Metadata;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -12,6 +14,7 @@ use crate::{Notice, Progress, Source, SourceError};
 
 /// What version control keeps for itself.
 const METADATA_NAMES: &[&str] = &[".git", ".hg", ".svn", ".bzr", ".jj"];
+const LEAST_FILES_SHARED: usize = 4096;
 
 /// A file, symlink or special file.
 pub(crate) struct Found {
@@ -56,6 +59,7 @@ pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<
         let filter = filter.clone();
         move |entry| filter.admits(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()))
     });
+    let mut walked = Vec::new();
     for entry in walk.build().take_while(|_| progress.check_cancelled().is_ok()) {
         match entry {
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
@@ -65,12 +69,13 @@ pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<
                 tracked.extend(nested.iter().flat_map(|repository| listing.tracked(repository, entry.path())));
             }
             Ok(entry) => {
-                listing.add(entry.into_path());
+                walked.push(entry.into_path());
                 progress.advance(&source.name, 1, 0);
             }
             Err(error) => listing.note_walk_error(&error),
         }
     }
+    listing.add_all(walked);
     listing.add_ignored(tracked, &filter);
     listing.sort();
     Ok(listing)
@@ -86,8 +91,23 @@ impl Listing {
         files.iter().map(|path| directory.join(path)).collect()
     }
 
-    fn add(&mut self, on_disk: PathBuf) {
-        match on_disk.symlink_metadata() {
+    /// Asking for their metadata is half of a run that finds no change, so many paths are spread over the cores.
+    fn add_all(&mut self, paths: Vec<PathBuf>) {
+        let look = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| path.symlink_metadata()));
+        let metadata = if paths.len() < LEAST_FILES_SHARED {
+            look(&paths)
+        } else {
+            let share = paths.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
+            thread::scope(|scope| {
+                let parts: Vec<_> = paths.chunks(share).map(|part| scope.spawn(move || look(part))).collect();
+                parts.into_iter().flat_map(|part| part.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+            })
+        };
+        paths.into_iter().zip(metadata).for_each(|(path, metadata)| self.add(path, metadata));
+    }
+
+    fn add(&mut self, on_disk: PathBuf, metadata: std::io::Result<Metadata>) {
+        match metadata {
             Ok(metadata) if metadata.is_dir() => {}
             Ok(metadata) => self.files.push(Found { path: self.project_path(&on_disk), on_disk, metadata }),
             Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {}
@@ -101,13 +121,12 @@ impl Listing {
         tracked.retain(|path| !walked.contains(path.as_os_str()));
         tracked.sort();
         tracked.dedup();
-        for path in tracked {
+        tracked.retain(|path| {
             let mut parents = path.ancestors().skip(1).take_while(|parent| *parent != self.root);
             let is_inside = |parent: &Path| filter.admits(parent, true) && !parent.is_symlink();
-            if path.starts_with(&self.root) && filter.admits(&path, false) && parents.all(is_inside) {
-                self.add(path);
-            }
-        }
+            path.starts_with(&self.root) && filter.admits(path, false) && parents.all(is_inside)
+        });
+        self.add_all(tracked);
     }
 
     fn sort(&mut self) {

@@ -20,6 +20,8 @@ const USUAL_BYTES: f32 = 16_384.0;
 const DEFINING: f32 = 2.0;
 const NAMESAKE: f32 = 7.0;
 const WHOLE_WORD: f32 = 2.0;
+/// A manual that quotes some text is less often wanted than the code that holds it.
+const PROSE: f32 = 0.25;
 const MOST_WORDS_COUNTED: usize = 4;
 
 /// The order of results. Files that tie go by path.
@@ -103,12 +105,16 @@ impl<'a> Ranking<'a> {
         let mut order = Vec::with_capacity(self.candidates.len() as usize);
         for tier in [&main & &self.definers, main - &self.definers, &aside & &self.definers, aside - &self.definers] {
             // The bits of floats that are not negative sort as the floats do.
-            let key = |slot: Slot| u64::from(!self.scores[slot as usize].to_bits()) << 32 | u64::from(slot);
+            let key = |slot: Slot| u64::from(!self.score(slot).to_bits()) << 32 | u64::from(slot);
             let mut keys: Vec<u64> = tier.iter().map(key).collect();
             keys.sort_unstable();
             order.extend(keys.into_iter().map(|key| key as Slot));
         }
         order
+    }
+
+    fn score(&self, slot: Slot) -> f32 {
+        self.scores[slot as usize] * if self.view.file(slot).language.is_prose() { PROSE } else { 1.0 }
     }
 
     fn add_term(&mut self, term: &Wanted, request: &Request) -> Result<(), SearchError> {

@@ -1,12 +1,12 @@
 //! Makes responses. A body's ETag is its hash, so it is right whatever the body was drawn from.
 
-use std::convert::Infallible;
 use std::fmt::Display;
 
 use askama::Template;
 use axum::body::{Body, Bytes};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::{Stream, TryStreamExt};
 use serde::Serialize;
 
 use crate::{Error, Result};
@@ -27,10 +27,9 @@ pub(crate) fn bytes(media_type: &str, body: impl Into<Bytes>) -> Response {
     ([(header::CONTENT_TYPE, media_type), (header::ETAG, &tag(&body))], body).into_response()
 }
 
-/// A page that is drawn as it is sent, on the async threads, so each chunk must be quick to make.
-/// `identity` is hashed in its place, and must differ whenever the page does.
-pub(crate) fn html_stream(identity: &str, chunks: impl Iterator<Item = String> + Send + 'static) -> Response {
-    let body = Body::from_stream(tokio_stream::iter(chunks.map(Ok::<_, Infallible>)));
+/// A page that is drawn as it is sent. `identity` is hashed in its place, and must differ whenever the page does.
+pub(crate) fn html_stream(identity: &str, chunks: impl Stream<Item = Result<String>> + Send + 'static) -> Response {
+    let body = Body::from_stream(chunks.map_err(|error| error.message));
     ([(header::CONTENT_TYPE, HTML), (header::ETAG, &tag(identity.as_bytes()))], body).into_response()
 }
 

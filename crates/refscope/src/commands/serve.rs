@@ -16,6 +16,9 @@ use crate::config::Config;
 use crate::progress_bar;
 use crate::running::{Running, SiteArguments};
 
+/// With the allocator's own second, a busy server holds on to the peak of its largest request.
+const FREED_MEMORY_KEPT_MS: std::ffi::c_long = 10;
+
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     #[command(flatten)]
@@ -41,6 +44,7 @@ impl Arguments {
 }
 
 pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyhow::Result<ExitCode> {
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, FREED_MEMORY_KEPT_MS);
     let config = data.config()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let listener = runtime.block_on(bind(&address(listen.as_deref(), &config)))?;

@@ -55,7 +55,7 @@ impl Default for Resolver {
         Self {
             declarations: Cache::new(32, |declarations| declarations.weight()),
             libraries: Cache::new(96, |library| library.weight()),
-            references: Cache::new(8, |references| size_of_val(&references.rows[..])),
+            references: Cache::new(6, |references| size_of_val(&references.rows[..])),
         }
     }
 }

@@ -20,6 +20,8 @@ const FILES: &[(&str, &str)] = &[
         "p/core/write.cpp",
         "// Writes what has gathered.\nvoid flush(Buffer &buffer) {}\nint decode();\nint unpack() { return decode(); }\n",
     ),
+    ("p/docs/errors.md", "out of room: out of room, that is\n"),
+    ("p/core/errors.c", "// A table of the messages.\nchar *full = \"out of room\";\n"),
     ("p/docs/short.txt", "timeout timeout timeout deadline\n"),
     ("p/docs/slow.txt", "timeout deadline deadline deadline\n"),
     ("p/generated/wire.pb.cc", "int decode() { return decode() + decode(); }\n"),
@@ -44,6 +46,7 @@ const RIGHT_FIRST: &[(&str, &str, &str)] = &[
     ("code", "flush(", "core/write.cpp"),
     ("query", "flush", "core/write.cpp"),
     ("query", "io/socket.cpp:1", "core/io/socket.cpp"),
+    ("query", "out of room", "core/errors.c"),
     ("query", "buffer", "core/buffer.h"),
     ("query", "cannot open the file", "app/messages.txt"),
 ];

@@ -85,21 +85,22 @@ impl Writer {
     /// Depends on no row id or time, so two servers agree on it.
     pub(super) fn content_id(&self, snapshot: &NewSnapshot) -> Result<String> {
         let known = self.preparer.known();
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(snapshot.project.as_bytes());
+        // BLAKE3 takes one long text several times as fast as many short ones.
+        let mut text = snapshot.project.as_bytes().to_vec();
+        let mut add = |parts: &[&[u8]]| parts.iter().for_each(|part| text.extend_from_slice(part));
         for file in &snapshot.files {
-            hasher.update(b"\0").update(file.path.as_bytes()).update(b"\0");
+            add(&[b"\0", file.path.as_bytes(), b"\0"]);
             match &file.content {
                 Content::Document(document) => {
                     let identity = known.identities.get(document).filter(|_| self.indexed.contains(document.0));
                     let (hash, language) = identity.ok_or(Error::NeedsRebuild)?;
-                    hasher.update(b"d").update(hash).update(language.name().as_bytes())
+                    add(&[b"d", hash, language.name().as_bytes()]);
                 }
-                Content::Link(target) => hasher.update(b"l").update(target.as_bytes()),
-                Content::Skipped(why) => hasher.update(b"s").update(&file.size.to_le_bytes()).update(why.as_bytes()),
-            };
+                Content::Link(target) => add(&[b"l", target.as_bytes()]),
+                Content::Skipped(why) => add(&[b"s", &file.size.to_le_bytes(), why.as_bytes()]),
+            }
         }
-        Ok(public_id(&hasher))
+        Ok(public_id(blake3::Hasher::new().update(&text)))
     }
 }
 

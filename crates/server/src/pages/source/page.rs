@@ -1,9 +1,11 @@
 //! Draws the page of one file.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use askama::Template;
 use axum::response::Response;
+use futures_util::stream::{self, StreamExt};
 use refscope_store::{Content, Slot};
 use refscope_syntax::{Language, Text};
 
@@ -18,8 +20,10 @@ use crate::{Error, Reader, Result, format, respond};
 
 /// Stands in the template for the listing, which is too large to copy through it. Escaped text cannot hold it.
 const LISTING: &str = "<!--listing-->";
-/// A longer file is drawn a piece at a time as the client reads, so its page is never whole in memory.
+/// A longer file is drawn a few pieces at a time as the client reads, so its page is never whole in memory.
 const MOST_BUFFERED_PIECES: usize = 8;
+const PIECES_PER_DRAWING: usize = 4;
+const DRAWINGS_AT_ONCE: usize = 3;
 const LARGEST_MARKDOWN_BYTES: u64 = 2 << 20;
 /// Past this, the list beside the source would cost the browser more than the source does.
 const MOST_OUTLINE_ENTRIES: usize = 10_000;
@@ -126,13 +130,19 @@ impl<'a> Source<'a> {
             Listing { gutter, ..piece.listing(&local_lines, lines.clone(), &links) }.write(out);
         };
         if is_streamed {
-            let listing = pieces.into_iter().map(move |piece| {
-                let mut html = String::new();
-                write(&mut html, piece, None);
-                html
-            });
+            let (app, write) = (reader.app.clone(), Arc::new(write));
+            let draw = move |pieces: Vec<Piece>| {
+                let (app, write, mut html) = (app.clone(), write.clone(), String::new());
+                let work = move || {
+                    pieces.into_iter().for_each(|piece| write(&mut html, piece, None));
+                    Ok(html)
+                };
+                async move { app.in_turn(work).await }
+            };
+            let listing = stream::iter(pieces).chunks(PIECES_PER_DRAWING).map(draw).buffered(DRAWINGS_AT_ONCE);
+            let [before, after] = [before, after].map(|text| stream::iter([Ok(text.to_owned())]));
             // The frame names the view and the path, and those decide the listing.
-            let chunks = [before.to_owned()].into_iter().chain(listing).chain([after.to_owned()]);
+            let chunks = before.chain(listing).chain(after);
             return Ok(respond::html_stream(&frame, chunks));
         }
         let mut html = before.to_owned();
