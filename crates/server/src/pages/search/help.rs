@@ -18,6 +18,11 @@ struct HelpPage {
 }
 
 impl HelpPage {
+    /// Whether a section's examples go anywhere but plainly into the box.
+    fn names_fields(&self, section: &[Example]) -> bool {
+        section.iter().any(|example| example.field != "query" || !example.flags.is_empty())
+    }
+
     fn place(&self, example: &Example) -> String {
         let label = match example.field {
             "query" => "The box",
