@@ -10,4 +10,4 @@ mod text;
 pub(crate) use hits::{matching_lines, result_table};
 pub(crate) use listing::{Gutter, Links, Listing, defers_chunks, definition_class, find_address};
 pub(crate) use markdown::markdown;
-pub(crate) use text::{code, coloured, escape};
+pub(crate) use text::{code, coloured, escape, may_outgrow_naming};

@@ -8,6 +8,12 @@ use refscope_syntax::{Class, Mark};
 /// Naming a character takes forty bytes, so on a page this large the rest are only replaced.
 const LARGEST_NAMING_PAGE_BYTES: usize = 64 << 20;
 
+/// Whether these texts may reach that size, which only a page that is written as one string can tell.
+pub(crate) fn may_outgrow_naming<'a>(texts: impl Iterator<Item = &'a str>) -> bool {
+    let may_start_one = |byte: &u8| matches!(byte, ..b'\t' | 0x0b..b' ' | 0x7f | 0xc0..);
+    texts.map(|text| text.bytes().filter(may_start_one).count()).sum::<usize>() * 40 > LARGEST_NAMING_PAGE_BYTES
+}
+
 /// Appends `text` so that it is safe in an element or a quoted attribute.
 pub(crate) fn escape(out: &mut String, text: &str) {
     for character in text.chars() {
@@ -121,6 +127,12 @@ mod tests {
         let mut html = String::new();
         code(&mut html, "a<\tgröße\u{202e}&");
         assert_eq!(html, "a&lt;\tgröße<span class=\"inv\" data-code=\"U+202E\">\u{202e}</span>&amp;");
+    }
+
+    #[test]
+    fn only_a_text_with_many_unusual_characters_may_outgrow_naming() {
+        assert!(may_outgrow_naming(std::iter::repeat_n(&*"\u{200b}\u{1}".repeat(1000), 1000)));
+        assert!(!may_outgrow_naming(std::iter::repeat_n(&*"a\t\n".repeat(1000), 1000)));
     }
 
     #[test]

@@ -193,7 +193,9 @@ impl Context<'_> {
         let is_free = |symbol: &Sym| symbol.namespace().is_some() || symbol.kind == Kind::Macro;
         let suits = |symbol: &Sym| symbol.kind == Kind::Macro || name.want.allows(symbol);
         let free = self.namesakes(name.name, |symbol| name.owner.is_none() && is_free(symbol) && suits(symbol));
-        let passed = || if self.is_c_family() { self.passed_to_macro(name.name) } else { Meaning::unknown() };
+        // A macro that is passed one of the C library's types does not declare it.
+        let may_be_made = self.is_c_family() && standard::integer(name.name).is_none();
+        let passed = || if may_be_made { self.passed_to_macro(name.name) } else { Meaning::unknown() };
         free.or_else(passed).or_else(|| self.namesakes(name.name, suits).at_most(Certainty::Name))
     }
 

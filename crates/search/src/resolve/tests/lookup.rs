@@ -176,3 +176,8 @@ fn a_directive_in_a_method_leaves_the_files_own_in_force() {
 fn a_deduction_guide_does_not_hide_its_class() {
     check("template <class T> struct @aSpan {}; template <class T> Span(T *) -> Span<T>; void run($aSpan<int> all) {}");
 }
+
+#[test]
+fn a_macro_does_not_declare_the_library_type_that_it_is_passed() {
+    check("MAKE_ATOMICS(size_t, zu)\nvoid run() { $xsize_t length; }");
+}

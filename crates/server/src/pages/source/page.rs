@@ -117,7 +117,9 @@ impl<'a> Source<'a> {
         outline.truncate(MOST_OUTLINE_ENTRIES);
         let (links, gutter) = (Links::new(&reader.urls, tree::project(self.path), view_id), self.gutter);
         let is_plain = view_id.is_some() && gutter.is_none();
-        let is_streamed = is_plain && document.pieces.len() > MOST_BUFFERED_PIECES;
+        let is_streamed = is_plain
+            && document.pieces.len() > MOST_BUFFERED_PIECES
+            && !render::may_outgrow_naming(document.pieces.iter().map(Piece::text));
         let tab = if self.gutter.is_some() { Tab::Annotate } else { Tab::Source };
         let body = Body::Source { lines: *lines.end(), language: file.language.name() };
         let excerpts = (is_plain && file.language.is_analysed() && render::defers_chunks(&lines))
@@ -206,7 +208,9 @@ impl<'a> Source<'a> {
                 let html = render::markdown(text.as_str(), self.path, &reader.urls, revision);
                 self.notices.extend(match html {
                     Some(_) => text.has_replacements().then(|| Notice::new(REPLACED)),
-                    None => Some(Notice::new("This Markdown is nested too deeply to render, so its source is shown.")),
+                    None => Some(Notice::new(
+                        "This Markdown is too long or too deeply nested to render in time, so its source is shown.",
+                    )),
                 });
                 Ok(html.map(Body::Markdown))
             }
