@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut request = Request { regex: choice & 8 != 0, case: choice & 16 != 0, ..Request::default() };
     request.set(FIELDS[usize::from(choice) % FIELDS.len()], &String::from_utf8_lossy(text));
     match Query::parse(&request) {
-        Ok(query) => drop((query.to_string(), query.reading())),
+        Ok(query) => drop(query.to_string()),
         Err(error) => assert!(error.position.is_none_or(|position| position <= error.input.chars().count())),
     }
 });
