@@ -82,6 +82,11 @@ impl Reader<'_, '_> {
                 Some(name_end + 1)
             }
             Tok::Name if next == Tok::Name && !self.is_attribute_shaped(self.at + 1) => Some(self.at + 1),
+            Tok::Name
+                if next == Tok::Name && self.is_attribute_shaped(self.at) && self.names_a_parameter(self.at + 2) =>
+            {
+                Some(self.at + 1)
+            }
             Tok::Name if next.is_pointer() && self.is_attribute_shaped(self.at) => Some(self.at + 1),
             Tok::Name if matches!(next, Tok::Const | Tok::Operator | Tok::Star) => {
                 self.kind_before(self.at).is_pointer().then_some(self.at + 1)

@@ -166,6 +166,21 @@ impl Reader<'_, '_> {
         })
     }
 
+    /// Whether the group is `(void)` or starts with a type and a name, as a function's can and an annotation's cannot.
+    pub(super) fn names_a_parameter(&self, open: usize) -> bool {
+        if self.kind_at(open) != Tok::OpenParen {
+            return false;
+        }
+        let inside = self.inside(open);
+        let last = self.find_in(inside.clone(), &[Tok::Comma], Context::Type).saturating_sub(1);
+        let follows_type =
+            || matches!(self.kind_before(last), Tok::Name | Tok::Builtin) || self.kind_before(last).is_pointer();
+        let is_named = last > inside.start + usize::from(self.kind_at(inside.start).is_pointer())
+            && self.kind_at(last) == Tok::Name
+            && follows_type();
+        (is_named && !self.holds_values(open)) || (inside.len() == 1 && self.text_at(inside.start) == "void")
+    }
+
     /// Whether a range holds statements, as the argument of a macro may.
     pub(super) fn holds_statements(&self, range: Range<usize>) -> bool {
         self.kind_at(range.start).starts_statement()

@@ -117,7 +117,10 @@ impl Reader<'_, '_> {
                                 return names.including_declarator(index);
                             }
                             let is_first = names.all.is_empty() && !names.has_keyword_type;
-                            let is_macro = is_annotation || self.is_macro_shaped(index);
+                            // In `void __lock(Mutex *m) __acquires(m)`, only the parameters tell the name.
+                            let is_function =
+                                !is_first && self.is_attribute_shaped(next) && self.names_a_parameter(end);
+                            let is_macro = (is_annotation || self.is_macro_shaped(index)) && !is_function;
                             if !(is_macro && self.head_goes_on(next) || is_first && self.starts_variable(next)) {
                                 return names.before(index);
                             }

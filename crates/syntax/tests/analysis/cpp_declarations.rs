@@ -126,6 +126,22 @@ fn annotations_do_not_hide_a_declaration() {
 }
 
 #[test]
+fn a_function_may_be_named_like_the_annotations_around_it() {
+    outline(
+        "static void * __checked AS_POINTER(long code) { return 0; }
+         void * __early __first_page(void) { return 0; }
+         static void __unlock(struct Ring *ring)
+             __releases(ring->lock)
+         { }
+         char *__spare __aligned(PAGE);",
+        "function AS_POINTER(Long) -> Void* [static]
+         function __first_page -> Void*
+         function __unlock(Ring*) -> Void [static]
+         variable __spare -> Char*",
+    );
+}
+
+#[test]
 fn a_macro_call_needs_no_semicolon() {
     outline(
         "REGISTER(Cart, \"cart\")
