@@ -20,5 +20,11 @@ void (async () => {
   excerpt.style.paddingTop = `calc(8px + ${line - LINES_ABOVE - Number(first)} * var(--line))`;
   source.prepend(excerpt);
   number?.scrollIntoView({ block: "start", inline: "nearest" });
-  addEventListener("DOMContentLoaded", () => excerpt.remove());
+  // A chunk that was drawn while half parsed keeps that height, so the real line may stand a little higher.
+  addEventListener("DOMContentLoaded", () => {
+    const top = () => document.querySelector(`#src a[name="${line}"]`)?.getBoundingClientRect().top ?? 0;
+    const shownAt = top();
+    excerpt.remove();
+    scrollBy(0, top() - shownAt);
+  });
 })();
