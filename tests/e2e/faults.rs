@@ -207,6 +207,45 @@ fn damaged_derived_data_is_rebuilt_without_the_source() {
 }
 
 #[test]
+fn damage_that_only_a_run_meets_is_rebuilt() {
+    let sandbox = Sandbox::with(&[]);
+    write_version(&sandbox, 0);
+    sandbox.commit("demo", "Begin with a marker");
+    sandbox.index(&["demo"]);
+    const PAGE: usize = 16 << 10;
+    // The second page is the root of the first table.
+    let harms: [fn(&mut Vec<u8>); 3] =
+        [Vec::clear, |bytes| bytes[PAGE..2 * PAGE].fill(0xff), |bytes| bytes[4 * PAGE..].fill(0xff)];
+    for (name, harm) in ["facts.sqlite", "history-1.sqlite"].into_iter().flat_map(|name| harms.map(|harm| (name, harm)))
+    {
+        let path = files_under(&sandbox.path("refscope-data/derived")).into_iter().find(|path| path.ends_with(name));
+        let mut bytes = fs::read(path.as_ref().unwrap()).unwrap();
+        harm(&mut bytes);
+        fs::write(path.unwrap(), bytes).unwrap();
+        sandbox.index(&["demo"]);
+        sandbox.run(&["check"]).success();
+        assert_eq!(sandbox.serve(&[]).files("hist=marker&def=marker").len(), FILES, "{name}");
+    }
+}
+
+#[test]
+fn a_repository_that_breaks_off_fails_no_project_with_the_same_files() {
+    let sandbox = Sandbox::with(&[]);
+    write_version(&sandbox, 0);
+    sandbox.commit("demo", "Begin");
+    for name in ["broken", "whole"] {
+        sandbox.git("", &["clone", "--bare", "--no-hardlinks", "demo", name]);
+    }
+    let blob = sandbox.git("demo", &["rev-parse", "HEAD:7.c"]);
+    let object = format!("broken/objects/{}/{}", &blob[..2], &blob[2..]);
+    let bytes = fs::read(sandbox.path(&object)).unwrap();
+    sandbox.remove(&object);
+    sandbox.write(&object, &bytes[..bytes.len() - 8]);
+    sandbox.run(&["index", "broken", "whole"]).fails_with("`broken`");
+    assert_eq!(served_version(&sandbox.serve(&[])), 0);
+}
+
+#[test]
 fn files_that_change_during_a_run_are_right_after_the_next() {
     let sandbox = Sandbox::with(&[]);
     write_version(&sandbox, 0);

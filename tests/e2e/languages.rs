@@ -50,6 +50,10 @@ fn ctags_supplies_definitions_and_reads_no_options_from_the_tree() {
     let server = sandbox.serve(&["shop"]);
     assert_eq!(server.files("def=weigh").len(), usize::from(is_installed));
     assert_eq!(server.files("symbol=weigh"), ["/shop/a.pl"]);
+    sandbox.write("shop/b.pl", "weigh();\n");
+    sandbox.index(&["shop"]);
+    let references = server.get("/api/v2/references?path=/shop&name=weigh").text();
+    assert_eq!(references.contains("/shop/b.pl"), is_installed, "{references}");
 }
 
 #[test]

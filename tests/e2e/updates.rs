@@ -122,12 +122,28 @@ fn bugs_files_and_commits_link_to_where_the_file_says() {
 fn a_failing_project_warns_only_its_own_readers() {
     let hidden = "[[project]]\nname = 'hidden'\ngit = 'nowhere'\nallow = []\n[auth]\nanonymous = true\n";
     let sandbox = with_origin(&format!("{MIRROR}{hidden}"));
-    assert!(!sandbox.serve(SERVE).page("/").contains("out of date"));
+    let server = sandbox.serve(SERVE);
+    assert!(!server.page("/").contains("out of date"));
+    assert_contains(&server.page("/metrics"), "refscope_index_failed 0");
+    drop(server);
 
     sandbox.write("refscope.toml", format!("{MIRROR}[[project]]\nname = 'late'\ngit = 'nowhere'\n{hidden}"));
     let server = sandbox.serve(SERVE);
     assert_contains(&server.page("/"), "The last update of late failed");
+    assert_contains(&server.page("/metrics"), "refscope_index_failed 1");
     assert!(!server.page("/xref/demo/a.c").contains("out of date"));
     assert_contains(&server.get("/xref/late/").text(), "late has no files in the index");
     assert_contains(&server.get("/xref/hidden/").text(), "There is no /hidden.");
+}
+
+#[test]
+fn watching_goes_on_in_a_directory_that_takes_the_place_of_the_first() {
+    let sandbox = Sandbox::with(&[("demo/a.c", "int first;\n"), ("next/a.c", "int second;\n")]);
+    let server = sandbox.serve(&["demo", "--watch"]);
+    for (from, to) in [("demo", "old"), ("next", "demo")] {
+        std::fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
+    }
+    wait_for(&server, "second");
+    sandbox.write("demo/a.c", "int third;\n");
+    wait_for(&server, "third");
 }

@@ -62,7 +62,8 @@ pub(crate) fn stamp_of(path: &Path, times: [i64; 4], size: u64, inode: u64) -> S
     Stamp::of(&[path.as_os_str().as_bytes(), times.as_flattened(), identity.as_flattened()])
 }
 
-pub(crate) fn read(file: &Unread, preparer: &Preparer) -> Result<Read, Error> {
+/// A file that has changed since it was listed loses its stamp, which stands for the content that it had then.
+pub(crate) fn read(file: &mut Unread, preparer: &Preparer) -> Result<Read, Error> {
     Ok(match bytes_of(file) {
         Ok(bytes) if bytes.len() as u64 > file.max_size.as_u64() => Read::TooLarge,
         Ok(bytes) => Read::Prepared { prepared: file.prepare(preparer, &bytes)?, size: bytes.len() as u64 },
@@ -71,16 +72,18 @@ pub(crate) fn read(file: &Unread, preparer: &Preparer) -> Result<Read, Error> {
 }
 
 /// Reads at most one byte past the limit, since the file may have grown since it was listed.
-fn bytes_of(file: &Unread) -> io::Result<Vec<u8>> {
+fn bytes_of(file: &mut Unread) -> io::Result<Vec<u8>> {
     let listed = file.on_disk.symlink_metadata()?;
     let replaced = || io::Error::other("something else took its place during the run");
     let opened = if listed.is_file() { File::open(&file.on_disk)? } else { return Err(replaced()) };
+    let mut bytes = Vec::with_capacity(file.size as usize + 1);
+    (&opened).take(file.max_size.as_u64().saturating_add(1)).read_to_end(&mut bytes)?;
+    let now = stamp(&file.on_disk, &opened.metadata()?);
+    file.stamp.take_if(|listed| *listed != now);
     // A checkout may have put a symlink on the way to it. The stamp holds the inode, so a match rules that out.
-    if file.stamp != Some(stamp(&file.on_disk, &opened.metadata()?)) && file.on_disk.canonicalize()? != file.on_disk {
+    if file.stamp.is_none() && file.on_disk.canonicalize()? != file.on_disk {
         return Err(replaced());
     }
-    let mut bytes = Vec::with_capacity(file.size as usize + 1);
-    opened.take(file.max_size.as_u64().saturating_add(1)).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -99,13 +102,25 @@ mod tests {
             fs::write(path, "int a;").unwrap();
         }
         let source = Source::from_directory(&root).unwrap();
-        let unread = plan(&source, Path::new(""), &Stamps::default(), &Progress::default()).unwrap().unread;
-        assert_eq!(unread.iter().filter(|file| bytes_of(file).is_ok()).count(), 2);
+        let mut unread = plan(&source, Path::new(""), &Stamps::default(), &Progress::default()).unwrap().unread;
+        assert_eq!(unread.iter_mut().flat_map(bytes_of).count(), 2);
 
         fs::remove_file(root.join("a.c")).unwrap();
         fs::remove_dir_all(root.join("sub")).unwrap();
         std::os::unix::fs::symlink(outside.join("a.c"), root.join("a.c")).unwrap();
         std::os::unix::fs::symlink(outside, root.join("sub")).unwrap();
-        assert!(unread.iter().all(|file| bytes_of(file).is_err()));
+        assert!(unread.iter_mut().all(|file| bytes_of(file).is_err()));
+    }
+
+    #[test]
+    fn an_edit_after_the_listing_is_not_remembered_under_the_old_stamp() {
+        let scratch = tempfile::tempdir().unwrap();
+        fs::write(scratch.path().join("a.c"), "int a;").unwrap();
+        let source = Source::new("demo", scratch.path()).unwrap();
+        let mut file = plan(&source, Path::new(""), &Stamps::default(), &Progress::default()).unwrap().unread.remove(0);
+        file.stamp = Some(stamp(&file.on_disk, &file.on_disk.metadata().unwrap()));
+        assert_eq!((bytes_of(&mut file).unwrap(), file.stamp.is_some()), (b"int a;".to_vec(), true));
+        fs::write(&file.on_disk, "int edited;").unwrap();
+        assert_eq!((bytes_of(&mut file).unwrap(), file.stamp), (b"int edited;".to_vec(), None));
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ignore::gitignore::Gitignore;
-use refscope_store::Store;
+use refscope_store::{Snapshot, Store};
 
 use crate::{Error, SourceError, walk};
 
@@ -15,9 +15,9 @@ impl Exclusions {
         walk::exclusions(Path::new("."), patterns).map(Self)
     }
 
-    /// Those that `project` was last indexed with.
-    pub fn of(store: &Store, project: &str) -> Result<Self, Error> {
-        Ok(Self::new(&store.exclusions(project)?)?)
+    /// Those that the project of `snapshot` was last indexed with.
+    pub fn of(store: &Store, snapshot: &Snapshot) -> Result<Self, Error> {
+        Ok(Self::new(&store.exclusions(snapshot)?)?)
     }
 
     /// Whether `path`, which is relative to the project, or a directory above it is left out.

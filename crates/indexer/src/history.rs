@@ -17,6 +17,9 @@ pub(crate) type Nested = FxHashMap<String, Vec<String>>;
 
 /// Brings the logs of the projects in `nested` up to date, and returns the projects whose history git could not give.
 pub(crate) fn update(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec<(String, String)>, Error> {
+    if store.history().is_damaged() {
+        store.history().erase()?;
+    }
     match update_all(store, nested, progress) {
         Err(Error::Store(refscope_store::Error::Damaged(_))) => {
             store.history().erase()?;
@@ -58,8 +61,9 @@ fn update_repository(
     let has_commits = !mount.is_empty() || snapshots.iter().any(|snapshot| snapshot.commit.is_some());
     let Some(source) = snapshots[0].source.as_ref().filter(|_| has_commits) else { return Ok(()) };
     let Some(repository) = Repository::discover(&Path::new(source).join(mount))? else { return Ok(()) };
+    let repository = repository.for_indexing();
     let empty = history.begin(project, mount, &format!("{} {:?}", repository.prefix(), repository.shallow_edge()?))?;
-    let stored = |revision| Ok::<_, Error>(history.logs(project, revision)?.into_iter().find(|log| log.mount == mount));
+    let stored = |revision| history.log_beside(&empty, revision);
     for snapshot in snapshots {
         let tip =
             if mount.is_empty() { snapshot.commit.as_deref().and_then(ObjectId::parse) } else { repository.head()? };
@@ -103,7 +107,7 @@ fn add(
         let known = numbers(history, log, round)?;
         log.commits.extend(known.values());
         let unknown: Vec<&ObjectId> = round.iter().filter(|id| !known.contains_key(id.as_str())).collect();
-        let read = |(order, ids)| Ok((order, repository.commits_in_bulk(ids)?.into_iter().map(logged).collect()));
+        let read = |(order, ids)| Ok((order, repository.commits(ids)?.into_iter().map(logged).collect()));
         let mut batches: Vec<(usize, Vec<LoggedCommit>)> = Vec::new();
         pipeline::run(unknown.chunks(COMMITS_PER_BATCH).enumerate().map(|job| (0, job)), read, |batch| {
             batches.push(batch);

@@ -3,13 +3,10 @@
 use std::str::FromStr;
 
 use refscope_store::{Prepared, Preparer};
-use refscope_syntax::{Attributes, Language, Text};
+use refscope_syntax::{Attributes, Language};
 
 use crate::plan::{Plan, Unread};
 use crate::{Error, Notice};
-
-/// A larger `.gitattributes` is not followed.
-const LARGEST_ATTRIBUTES_BYTES: u64 = 1 << 20;
 
 /// `GLOB=LANGUAGE`: the files that match are read as that language.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,11 +40,7 @@ impl Plan {
 
     /// Follows the `.gitattributes` at `path`. One that cannot be read is reported when its turn comes as a file.
     pub(crate) fn add_attributes(&mut self, path: &str, size: u64, read: impl FnOnce() -> Option<Vec<u8>>) {
-        let faults = if size > LARGEST_ATTRIBUTES_BYTES {
-            vec![format!("it is larger than {} MiB", LARGEST_ATTRIBUTES_BYTES >> 20)]
-        } else {
-            read().map(|bytes| self.attributes.add(path, Text::decode(&bytes).as_str())).unwrap_or_default()
-        };
+        let faults = self.attributes.add(path, size, read);
         let notice = |fault| Notice { path: path.to_owned(), reason: format!("not followed: {fault}") };
         self.notices.extend(faults.into_iter().map(notice));
     }
@@ -55,6 +48,6 @@ impl Plan {
 
 impl Unread {
     pub(crate) fn prepare(&self, preparer: &Preparer, bytes: &[u8]) -> Result<Prepared, Error> {
-        Ok(preparer.prepare_as(bytes, |text| self.language.unwrap_or_else(|| Language::detect(&self.path, text)))?)
+        Ok(preparer.prepare(bytes, |text| self.language.unwrap_or_else(|| Language::detect(&self.path, text)))?)
     }
 }

@@ -34,6 +34,13 @@ pub(crate) struct Unread {
     pub(crate) language: Option<Language>,
 }
 
+impl Unread {
+    /// What its document is remembered by.
+    fn key(&self) -> Option<Stamp> {
+        self.stamp.map(|stamp| self.language.map_or(stamp, |language| stamp.and(language.name().as_bytes())))
+    }
+}
+
 /// What came of reading a file.
 pub(crate) enum Read {
     Prepared { prepared: Prepared, size: u64 },
@@ -56,14 +63,11 @@ impl Plan {
 
     /// Settles a file from its size or its stamp, or else queues it to be read.
     pub(crate) fn consider(&mut self, mut file: Unread, known: &Stamps) {
-        if let Some(language) = self.attributes.of(&file.path).language {
-            file.language = Some(language);
-            file.stamp = file.stamp.map(|stamp| stamp.and(language.name().as_bytes()));
-        }
+        file.language = self.attributes.of(&file.path).language;
         if file.size > file.max_size.as_u64() {
             return self.skip_for_size(file);
         }
-        match file.stamp.and_then(|stamp| known.get_key_value(&stamp)) {
+        match file.key().and_then(|stamp| known.get_key_value(&stamp)) {
             Some((&stamp, &document)) => {
                 self.stamps.insert(stamp, document);
                 self.settle(file, Content::Document(document));
@@ -85,7 +89,7 @@ impl Plan {
                     self.notices.push(Notice { path: file.path.clone(), reason });
                 }
                 let document = writer.add(prepared)?;
-                self.stamps.extend(file.stamp.map(|stamp| (stamp, document)));
+                self.stamps.extend(file.key().map(|stamp| (stamp, document)));
                 self.settle(Unread { size, ..file }, Content::Document(document));
             }
             Read::TooLarge => self.skip_for_size(file),

@@ -44,7 +44,8 @@ pub(crate) fn is_bare(source: &Source) -> bool {
     Repository::at(&source.directory).is_some_and(|repository| repository.is_bare())
 }
 
-/// Reads what is new in each wanted revision. The inner error is this project's alone.
+/// Reads what is new in each wanted revision. A repository that was listed as bare has nothing `on_disk`. The inner
+/// error is this project's alone.
 pub(crate) fn read(
     source: &Source,
     on_disk: Option<&Stamps>,
@@ -52,7 +53,7 @@ pub(crate) fn read(
     writer: &mut Writer,
     progress: &Progress,
 ) -> Result<Result<Revisions, SourceError>, Error> {
-    if source.options.refs.is_empty() && !is_bare(source) {
+    if source.options.refs.is_empty() && on_disk.is_some() {
         return Ok(Ok(Revisions::default()));
     }
     match read_all(source, on_disk, live, writer, progress) {
@@ -76,14 +77,17 @@ fn read_all(
 ) -> Result<Revisions, Error> {
     let mut revisions = Revisions::default();
     let root = source.directory.canonicalize().map_err(|cause| SourceError::unreadable(&source.directory, cause))?;
-    let Some(repository) = Repository::discover(&root)? else {
-        revisions
-            .notices
-            .push(notice("it has no branches or tags to index, since it is not in a git repository".into()));
+    let repository = Repository::discover(&root)?.map(Repository::for_indexing);
+    if on_disk.is_none() && !repository.as_ref().is_some_and(Repository::is_bare) {
+        return Err(SourceError::Empty(source.directory.clone()).into());
+    }
+    let Some(repository) = repository else {
+        let reason = "it has no branches or tags to index, since it is not in a git repository";
+        revisions.notices.push(notice(reason.into()));
         return Ok(revisions);
     };
     let mut wanted = choose(&repository.refs()?, &source.options.refs, &mut revisions.notices)?;
-    if repository.is_bare() {
+    if on_disk.is_none() {
         let head = repository.head()?.ok_or_else(|| SourceError::NoCommit(source.directory.clone()))?;
         wanted.insert(String::new(), head);
     }
@@ -144,10 +148,7 @@ fn choose(
 ) -> Result<BTreeMap<String, ObjectId>, SourceError> {
     let mut chosen = BTreeMap::new();
     for pattern in patterns {
-        let places =
-            [("refs/tags/", RefKind::Tag), ("refs/heads/", RefKind::Branch), ("refs/remotes/", RefKind::RemoteBranch)];
-        let place = places.iter().find_map(|&(prefix, kind)| Some((pattern.strip_prefix(prefix)?, Some(kind))));
-        let (short, kind) = place.unwrap_or((pattern, None));
+        let (kind, short) = RefKind::split(pattern).map_or((None, &**pattern), |(kind, short)| (Some(kind), short));
         let glob =
             GlobBuilder::new(short).build().map_err(|cause| SourceError::BadRefs(cause.to_string()))?.compile_matcher();
         let mut matches_any = false;
@@ -247,16 +248,20 @@ impl Reading<'_> {
 
         let unread = std::mem::take(&mut plan.unread);
         self.progress.begin(Phase::Reading, unread.len() as u64, unread.iter().map(|file| file.size).sum());
-        let jobs = self.repository.blobs(&ids(&unread))?.zip(unread).map(|(bytes, file)| (file.size, (file, bytes)));
+        // A failure of git ends the supply and not the pipeline, since other projects may rely on what is prepared.
+        let mut failure = None;
+        let blobs = self.repository.blobs(&ids(&unread))?;
+        let blobs = blobs.map_while(|bytes| bytes.map_err(|cause| failure = Some(cause)).ok()).fuse();
+        let jobs = blobs.zip(unread).map(|(bytes, file)| (file.size, (file, bytes)));
         let preparer = self.writer.preparer();
-        let prepare = |(file, bytes): (Unread, refscope_vcs::Result<Vec<u8>>)| {
-            Ok((Read::Prepared { prepared: file.prepare(&preparer, &bytes?)?, size: file.size }, file))
+        let prepare = |(file, bytes): (Unread, Vec<u8>)| {
+            Ok((Read::Prepared { prepared: file.prepare(&preparer, &bytes)?, size: file.size }, file))
         };
         pipeline::run(jobs, prepare, |(read, file)| {
             self.progress.advance(&self.source.name, 1, file.size);
             plan.receive(file, read, self.writer)?;
             self.progress.check_cancelled()
         })?;
-        Ok(plan)
+        failure.map_or(Ok(plan), |cause| Err(cause.into()))
     }
 }

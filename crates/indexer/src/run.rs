@@ -95,9 +95,8 @@ impl Run<'_> {
         self.progress.begin(Phase::Rebuilding, self.report.rebuilt as u64, 0);
         let preparer = self.writer.preparer();
         for documents in stale {
-            let jobs = documents.into_iter().map(|document| (RESTORED_BYTES, document));
             pipeline::run(
-                jobs,
+                documents.into_iter(),
                 |document| Ok(preparer.restore(document)?),
                 |prepared| {
                     self.writer.add(prepared)?;
@@ -136,7 +135,7 @@ impl Run<'_> {
         }
         self.progress.begin(Phase::Reading, jobs.len() as u64, jobs.iter().map(|job| job.0).sum());
         let preparer = self.writer.preparer();
-        let read = |(index, file)| Ok((index, directory::read(&file, &preparer)?, file));
+        let read = |(index, mut file)| Ok((index, directory::read(&mut file, &preparer)?, file));
         pipeline::run(jobs.into_iter(), read, |(index, read, file): (usize, _, _)| {
             self.progress.advance(&plans[index].snapshot.project, 1, file.size);
             plans[index].receive(file, read, &mut self.writer)?;
@@ -191,7 +190,7 @@ impl Run<'_> {
             reports.iter_mut().for_each(|report| report.notices.sort());
             self.report.projects.extend(reports);
         }
-        self.writer.publish_retiring(snapshots, &gone)?;
+        self.writer.publish(snapshots, &gone)?;
         // After publishing, since a revision's stamp says that it is live.
         if !stamps.is_empty() {
             self.writer.save_stamps(stamps.iter().map(|(name, stamps)| (name.as_str(), stamps)))?;
@@ -219,9 +218,6 @@ fn unchanged(live: &View, snapshot: &Snapshot) -> ProjectReport {
         ..ProjectReport::default()
     }
 }
-
-/// What a stored document is taken to weigh, its size being unknown until it is read.
-const RESTORED_BYTES: u64 = 128 << 10;
 
 /// A directory can vanish, or be unmounted, while it is read.
 fn still_there(source: &Source, plan: Plan) -> Result<Plan, SourceError> {

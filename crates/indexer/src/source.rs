@@ -78,7 +78,8 @@ impl Source {
             Some(Component::Normal(_)) => directory.to_owned(),
             _ => directory.canonicalize().map_err(|cause| SourceError::unreadable(directory, cause))?,
         };
-        Self::new(named.file_name().unwrap_or_default().to_string_lossy(), directory)
+        let name = named.file_name().unwrap_or_default().to_string_lossy();
+        Self::new(name.replace(char::is_control, "\u{fffd}"), directory)
     }
 
     /// A project for each directory in `root`, in order of name, less dot directories and the data directory.
@@ -131,9 +132,14 @@ mod tests {
 
     #[test]
     fn a_project_is_named_by_its_last_component() {
-        for (directory, name) in
-            [("a/b", "b"), ("a/b/", "b"), ("a/b/.", "b"), ("Old Tools", "Old Tools"), ("src/..", "indexer")]
-        {
+        for (directory, name) in [
+            ("a/b", "b"),
+            ("a/b/", "b"),
+            ("a/b/.", "b"),
+            ("Old Tools", "Old Tools"),
+            ("a\r", "a\u{fffd}"),
+            ("src/..", "indexer"),
+        ] {
             assert_eq!(Source::from_directory(Path::new(directory)).unwrap().name, name);
         }
         assert!(matches!(Source::from_directory(Path::new("/")), Err(Error::BadName(_))));

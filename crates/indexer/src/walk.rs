@@ -7,7 +7,7 @@ use std::thread;
 
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use refscope_vcs::{ObjectId, Repository};
+use refscope_vcs::{Error as GitError, ObjectId, Repository};
 use rustc_hash::FxHashSet;
 
 use crate::{Notice, Progress, Source, SourceError};
@@ -46,12 +46,18 @@ pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<
     let filter = Filter::new(&root, data, &source.options.exclude)?;
     let obeys_git = !source.options.no_ignore;
     let repository = Repository::discover(&root).ok().flatten().filter(|repository| !repository.is_bare());
+    let repository = repository.map(Repository::for_indexing);
     let mut listing =
         Listing { root: root.clone(), commit: None, files: Vec::new(), notices: Vec::new(), nested: Vec::new() };
     let mut tracked = repository.as_ref().map(|repository| listing.tracked(repository, &root)).unwrap_or_default();
     // A download that merely lies inside some checkout is no part of it, whatever that checkout ignores.
     let repository = repository.filter(|repository| repository.prefix().is_empty() || !tracked.is_empty());
-    listing.commit = repository.as_ref().and_then(|repository| repository.head().ok().flatten());
+    listing.commit = match repository.as_ref().map_or(Ok(None), Repository::head) {
+        // Publishing without the commit would drop the history that is indexed, for a fault that will pass.
+        Err(cause @ (GitError::TimedOut(_) | GitError::Io(_))) => return Err(SourceError::Git(cause)),
+        // The listing of tracked files has named any other.
+        commit => commit.unwrap_or_default(),
+    };
 
     let mut walk = WalkBuilder::new(&listing.root);
     walk.standard_filters(false).git_ignore(obeys_git).git_exclude(obeys_git).git_global(obeys_git);
@@ -65,7 +71,7 @@ pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
                 let nested = Repository::at(entry.path()).filter(|nested| entry.depth() > 0 && !nested.is_bare());
                 listing.nested.extend(nested.as_ref().map(|_| listing.project_path(entry.path()) + "/"));
-                let nested = nested.filter(|_| obeys_git);
+                let nested = nested.filter(|_| obeys_git).map(Repository::for_indexing);
                 tracked.extend(nested.iter().flat_map(|repository| listing.tracked(repository, entry.path())));
             }
             Ok(entry) => {

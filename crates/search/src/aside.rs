@@ -50,12 +50,10 @@ impl Aside {
 
 /// A file of attributes that cannot be read only leaves the order as it was.
 fn set_aside_by_attributes(view: &View, snapshot: &Snapshot) -> Vec<Slot> {
-    const LARGEST_ATTRIBUTES_BYTES: u64 = 1 << 20;
     let path = |slot| &view.file(slot).path[snapshot.project.len() + 2..];
     let mut attributes = Attributes::default();
-    let is_read = |&slot: &Slot| Attributes::is_file(path(slot)) && view.file(slot).size <= LARGEST_ATTRIBUTES_BYTES;
-    for slot in snapshot.slots.clone().filter(is_read) {
-        attributes.add(path(slot), &String::from_utf8_lossy(&view.bytes(slot).unwrap_or_default()));
+    for slot in snapshot.slots.clone().filter(|&slot| Attributes::is_file(path(slot))) {
+        attributes.add(path(slot), view.file(slot).size, || view.bytes(slot).ok());
     }
     let is_aside = |&slot: &Slot| {
         let set = attributes.of(path(slot));

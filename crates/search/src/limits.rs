@@ -24,3 +24,5 @@ pub(crate) const CONTEXT_LINES: u32 = 100;
 pub(crate) const SPLIT_WORD_FILES: u64 = 50;
 /// The running time of a search whose caller sets no other.
 pub(crate) const TIME: Duration = Duration::from_secs(10);
+/// A suggestion that comes later than this is of no use to someone typing.
+pub(crate) const SUGGESTING_TIME: Duration = Duration::from_millis(500);

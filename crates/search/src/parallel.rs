@@ -12,7 +12,7 @@ use crate::SearchError;
 const LEAST_ITEMS_EACH: usize = 4;
 const MOST_HELPERS: usize = 7;
 
-/// Not rayon's global pool, in which a search would wait behind the indexer.
+/// Not rayon's global pool, in which a search would wait behind a list of references.
 static HELPERS: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     let helpers = (std::thread::available_parallelism().map_or(1, NonZero::get) - 1).min(MOST_HELPERS);
     let builder = ThreadPoolBuilder::new().num_threads(helpers).thread_name(|index| format!("search-{index}"));

@@ -80,9 +80,12 @@ pub(crate) fn with_phrase(
     budget: &Budget,
 ) -> Result<RoaringBitmap, SearchError> {
     let longest = phrase.words().iter().max_by_key(|word| word.len()).map_or("", String::as_str);
-    let has_phrase =
-        |tokens: &[&str]| !phrase.find(tokens.iter().map(|token| phrase.word_of(Field::Path, token))).is_empty();
-    with_tokens(view, within, longest, budget, has_phrase)
+    let has_phrase = |tokens: &[&str]| {
+        let found = phrase.find(tokens.iter().map(|token| phrase.word_of(Field::Path, token)), budget);
+        found.is_ok_and(|found| !found.is_empty())
+    };
+    let files = with_tokens(view, within, longest, budget, has_phrase)?;
+    budget.check().map(|()| files)
 }
 
 /// Tests the tokens of each path that contains `needed`.

@@ -1,5 +1,6 @@
-//! Numbers, sizes and dates as pages show them.
+//! Numbers, sizes, dates and long lines as pages show them.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::time::Duration;
 
@@ -38,6 +39,17 @@ pub(crate) fn duration(duration: Duration) -> String {
     }
 }
 
+/// About `most` bytes of a line, from a little before `focus`.
+pub(crate) fn clipped(line: &str, focus: usize, most: usize) -> Cow<'_, str> {
+    if line.len() <= most {
+        return line.into();
+    }
+    let start = line.floor_char_boundary(focus.saturating_sub(most / 3).min(line.len() - most));
+    let end = line.ceil_char_boundary(start + most);
+    let mark = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{}{}", mark(start > 0), &line[start..end], mark(end < line.len())).into()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -48,5 +60,12 @@ mod tests {
         assert_eq!([count(1, "file"), count(2, "file")], ["1 file", "2 files"]);
         assert_eq!([size(812), size(4300)], ["812 B", "4.2 KiB"]);
         assert_eq!(date(1_772_668_800), "05-Mar-2026");
+    }
+
+    #[test]
+    fn a_long_line_is_cut_around_its_match_between_characters() {
+        assert_eq!(clipped("short", 0, 9), "short");
+        assert_eq!(clipped("ééééééhitéééééé", 12, 9), "…ééhité…");
+        assert_eq!(clipped("0123456789hit", 10, 6), "…789hit");
     }
 }

@@ -1,5 +1,7 @@
 //! Named sets of projects. A group of which a reader sees no project does not exist for them.
 
+use std::collections::BTreeSet;
+
 use axum::response::Response;
 use regex::Regex;
 
@@ -51,7 +53,7 @@ impl Reader {
         }
         let mut query = form_urlencoded::Serializer::new(String::new());
         query.extend_pairs(self.params.iter().filter(|pair| pair.0 != "group"));
-        for name in self.params.all("group").flat_map(|names| names.split(',')) {
+        for name in BTreeSet::from_iter(self.params.all("group").flat_map(|names| names.split(','))) {
             let projects =
                 self.group(name).ok_or_else(|| Error::bad_request(format!("There is no group `{name}`.")))?;
             query.extend_pairs(projects.iter().map(|project| ("project", project)));

@@ -32,7 +32,7 @@ pub use access::{
 };
 use error::{Error, Result};
 pub use groups::ProjectGroup;
-pub use history::{InvalidLink, ProjectLinks};
+pub use history::ProjectLinks;
 use reader::Reader;
 use routes::Route;
 pub use site::{InvalidBasePath, Settings, Site};

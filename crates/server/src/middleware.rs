@@ -67,7 +67,7 @@ async fn enter(State(app): State<Arc<App>>, mut request: Request, next: Next) ->
 
 /// The address without its base path and without doubled slashes, which real clients send.
 fn route_of(uri: &Uri, base_path: &str) -> Option<Uri> {
-    let mut path: String = uri.path().split('/').filter(|name| !name.is_empty()).flat_map(|name| ["/", name]).collect();
+    let mut path = crate::tree::normal(uri.path());
     if uri.path().ends_with('/') {
         path.push('/');
     }

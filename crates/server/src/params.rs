@@ -41,6 +41,11 @@ impl Params {
     }
 
     /// The value, or a 400 that names the parameter.
+    /// The revision that `r=` names. OpenGrok writes `unknown` for the current file.
+    pub(crate) fn commit(&self) -> Option<&str> {
+        self.get("r").filter(|&revision| revision != "unknown")
+    }
+
     pub(crate) fn required(&self, name: &str) -> Result<&str> {
         self.get(name).ok_or_else(|| Error::bad_request(format!("The parameter `{name}` is missing.")))
     }

@@ -38,6 +38,11 @@ pub(crate) fn parent(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
+/// With one slash before each name and none at the end.
+pub(crate) fn normal(path: &str) -> String {
+    path.split('/').filter(|name| !name.is_empty()).flat_map(|name| ["/", name]).collect()
+}
+
 impl Reader {
     /// What stands at `path`, whose outer slashes are optional. What may not be seen does not exist.
     pub(crate) fn locate(&self, path: &str) -> Result<Entry> {
@@ -58,7 +63,7 @@ impl Reader {
     }
 
     pub(crate) fn find(&self, path: &str) -> Option<Entry> {
-        let path: String = path.split('/').filter(|name| !name.is_empty()).flat_map(|name| ["/", name]).collect();
+        let path = normal(path);
         if path.is_empty() {
             return Some(Entry::Directory(Directory { path: "/".to_owned(), slots: 0..0 }));
         }

@@ -5,6 +5,7 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::database::Database;
@@ -19,11 +20,8 @@ impl Store {
         if !destination.exists() {
             fs::create_dir_all(destination)?;
             // The copy is as private as the original.
-            #[cfg(unix)]
-            fs::set_permissions(destination, {
-                use std::os::unix::fs::PermissionsExt;
-                fs::Permissions::from_mode(fs::metadata(&self.directory)?.permissions().mode() | 0o700)
-            })?;
+            let mode = fs::metadata(&self.directory)?.permissions().mode() | 0o700;
+            fs::set_permissions(destination, fs::Permissions::from_mode(mode))?;
         }
         if fs::read_dir(destination)?.any(|entry| entry.is_ok_and(|entry| entry.file_name() != "lost+found")) {
             return Err(io::Error::new(ErrorKind::DirectoryNotEmpty, "the destination is not empty").into());
@@ -33,7 +31,6 @@ impl Store {
         let outcome = self.copy_into(&partial).and_then(|()| {
             fs::rename(partial.join("derived"), destination.join("derived"))?;
             fs::rename(record_path(&partial), record_path(destination))?;
-            #[cfg(unix)]
             fs::File::open(destination)?.sync_all()?;
             Ok(())
         });
@@ -54,7 +51,7 @@ impl Store {
             text_index::copy(&from.text_directory(), &to.text_directory())?;
         }
         let mut writer = Self::open(directory)?.writer()?;
-        for document in writer.stale_documents()?.concat() {
+        for (_, document) in writer.stale_documents()?.concat() {
             writer.add(writer.preparer().restore(document)?)?;
         }
         writer.finish()

@@ -43,7 +43,8 @@ impl Store {
         });
         check.note("the record", outcome)?;
         if check.record_faults.is_empty() {
-            check.index_fault = self.check_derived().err().map(|fault| fault.to_string());
+            check.index_fault =
+                self.check_derived().and_then(|()| self.history().verify()).err().map(|fault| fault.to_string());
         }
         Ok(check)
     }
@@ -177,11 +178,13 @@ async fn integrity(connection: &mut SqliteConnection) -> Result<Vec<String>> {
     Ok(sqlx::query_scalar(query).fetch_all(connection).await?)
 }
 
+pub(crate) async fn require_integrity(connection: &mut SqliteConnection) -> Result<()> {
+    integrity(connection).await?.into_iter().next().map_or(Ok(()), |fault| Err(Error::Damaged(fault)))
+}
+
 /// Unpacks every row, and counts those of each document.
 async fn count_facts(connection: &mut SqliteConnection) -> Result<FxHashMap<u32, u32>> {
-    if let Some(fault) = integrity(connection).await?.into_iter().next() {
-        return Err(Error::Damaged(fault));
-    }
+    require_integrity(connection).await?;
     let ids: Vec<i64> = sqlx::query_scalar("SELECT id FROM fact").fetch_all(&mut *connection).await?;
     let mut counts = FxHashMap::default();
     for ids in ids.chunks(FACTS_PER_QUERY as usize) {

@@ -1,8 +1,11 @@
 //! The data that can be rebuilt from the record: a database of facts and the text index.
 
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use roaring::RoaringBitmap;
+use sqlx::SqliteConnection;
 
 use crate::codec::{row_id, unpack_bitmap};
 use crate::database::Database;
@@ -10,7 +13,7 @@ use crate::text_index::{self, Segment};
 use crate::{DocumentId, Error, Result};
 
 /// Names the directory. Raise it when stored facts or terms change, in form or in meaning.
-const VERSION: &str = "2";
+const VERSION: &str = "3";
 
 const FACTS: &str = "facts.sqlite";
 
@@ -42,13 +45,15 @@ impl Part {
 
 pub(crate) struct Derived {
     directory: PathBuf,
+    /// The directory as it was found. It is held open so that no rebuilt one can get its inode.
+    found: Option<File>,
     pub(crate) facts: Database,
 }
 
 impl Derived {
     pub(crate) fn under(data: &Path) -> Self {
         let directory = data.join("derived").join(VERSION);
-        Self { facts: Database::at(&directory.join(FACTS)), directory }
+        Self { facts: Database::at(&directory.join(FACTS)), found: File::open(&directory).ok(), directory }
     }
 
     pub(crate) fn directory(&self) -> &Path {
@@ -83,7 +88,7 @@ impl Derived {
     pub(crate) fn verify_changes(&self) -> Result<()> {
         let (last, next) = (self.directory.join("verified"), self.directory.join("verifying"));
         let since = last.metadata().and_then(|marker| marker.modified()).unwrap_or(std::time::UNIX_EPOCH);
-        std::fs::File::create(&next)?;
+        File::create(&next)?;
         text_index::verify_since(&self.text_directory(), since)?;
         Ok(std::fs::rename(next, last)?)
     }
@@ -94,7 +99,7 @@ impl Derived {
             std::fs::remove_dir_all(&self.directory)?;
         }
         std::fs::create_dir_all(self.text_directory())?;
-        self.facts = Database::at(&self.facts_path());
+        (self.facts, self.found) = (Database::at(&self.facts_path()), Some(File::open(&self.directory)?));
         self.facts.create()?;
         self.facts.write(async |connection| Ok(sqlx::raw_sql(SCHEMA).execute(connection).await?))?;
         text_index::create(&self.text_directory())
@@ -110,11 +115,19 @@ impl Derived {
         Ok(())
     }
 
-    /// Leaves word for the next writer when a read finds damage.
+    /// Runs `work` in a transaction on the facts.
+    pub(crate) fn write<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+        self.noting_damage(self.facts.write(work))
+    }
+
+    /// Leaves word for the next writer when damage is found, unless a rebuild has begun since this was opened.
     pub(crate) fn noting_damage<T>(&self, outcome: Result<T>) -> Result<T> {
         let Err(Error::Damaged(cause)) = &outcome else { return outcome };
-        tracing::error!("the index is damaged and will be rebuilt: {cause}");
-        self.mark_damaged(cause)?;
+        let found = self.found.as_ref().map(File::metadata).transpose()?;
+        if found.zip(self.directory.metadata().ok()).is_some_and(|(found, present)| found.ino() == present.ino()) {
+            tracing::error!("the index is damaged and will be rebuilt: {cause}");
+            self.mark_damaged(cause)?;
+        }
         Err(Error::NeedsRebuild)
     }
 

@@ -1,18 +1,25 @@
 //! Remembers which files a project leaves out, so that its repository does not show what its index hides.
+//!
+//! The patterns are a setting under the project's name. Once that name is free for another, they lie under its row.
 
-use crate::{Result, Store};
+use sqlx::SqliteConnection;
+
+use crate::{Result, Snapshot, Store};
 
 impl Store {
-    /// The patterns last given to [`Store::set_exclusions`].
-    pub fn exclusions(&self, project: &str) -> Result<Vec<String>> {
-        let query = "SELECT CAST(value AS TEXT) FROM setting WHERE name = 'exclusions/' || ?";
-        let patterns: Vec<String> = self.record.look_up(query, [project], |row| Ok(row.get(0)?))?;
-        Ok(patterns.concat().lines().map(str::to_owned).collect())
+    /// The patterns that the project of a snapshot was last given, under whatever name.
+    pub fn exclusions(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
+        let query = "SELECT CAST(value AS TEXT) FROM project AS own JOIN snapshot ON snapshot.project = own.id
+                     JOIN project AS last ON last.id = ifnull(own.successor, own.id)
+                     JOIN setting ON setting.name = 'exclusions/' || iif(last.removed IS NULL, last.name, '/' || last.id)
+                     WHERE own.name = ? AND public_id = ?";
+        self.patterns(query, [&snapshot.project, &snapshot.id])
     }
 
     /// Replaces a project's patterns. Call it before publishing the project.
     pub fn set_exclusions(&self, project: &str, patterns: &[String]) -> Result<()> {
-        if self.exclusions(project)? == patterns {
+        let query = "SELECT CAST(value AS TEXT) FROM setting WHERE name = 'exclusions/' || ?";
+        if self.patterns(query, [project])? == patterns {
             return Ok(());
         }
         self.record.write(async |connection| {
@@ -21,4 +28,23 @@ impl Store {
             Ok(())
         })
     }
+
+    fn patterns(&self, query: &'static str, parameters: impl rusqlite::Params) -> Result<Vec<String>> {
+        let lists: Vec<String> = self.record.look_up(query, parameters, |row| Ok(row.get(0)?))?;
+        Ok(lists.iter().flat_map(|list| crate::access::lines(list)).collect())
+    }
+}
+
+/// Moves the patterns of a project that gives up its name.
+pub(crate) async fn retire(connection: &mut SqliteConnection, name: &str, row: u32) -> Result<()> {
+    let update = sqlx::query("UPDATE setting SET name = 'exclusions//' || ? WHERE name = 'exclusions/' || ?");
+    update.bind(row).bind(name).execute(connection).await?;
+    Ok(())
+}
+
+/// Gives a retired project's patterns to its new name.
+pub(crate) async fn hand_on(connection: &mut SqliteConnection, row: u32, name: &str) -> Result<()> {
+    let update = sqlx::query("UPDATE OR IGNORE setting SET name = 'exclusions/' || ? WHERE name = 'exclusions//' || ?");
+    update.bind(name).bind(row).execute(connection).await?;
+    Ok(())
 }

@@ -1,8 +1,8 @@
 //! The only crate that runs git.
 //!
 //! Text from outside reaches git in two ways only: a revision through [`Repository::resolve`], on standard input,
-//! and a path as a literal after `--`. Everything else takes an [`ObjectId`]. No call lets a repository's configuration
-//! start a program. Calls block, so run them off the async threads.
+//! and a path after `--`, as a literal or escaped. Everything else takes an [`ObjectId`]. No call lets a repository's
+//! configuration start a program. Calls block, so run them off the async threads.
 
 mod blame;
 mod commit;

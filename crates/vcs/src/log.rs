@@ -64,27 +64,6 @@ impl Repository {
 
     /// These commits, each with all that it changed from its first parent.
     pub fn commits(&self, ids: &[&ObjectId]) -> Result<Vec<Commit>> {
-        self.detailed(ids, |command, input| self.run(command, input))
-    }
-
-    /// The commits under the directory that `to` has and `without` lacks, parents before children. Merges are left out.
-    pub fn commits_between(&self, without: Option<&ObjectId>, to: &ObjectId) -> Result<Vec<ObjectId>> {
-        let mut command = self.git(&["rev-list", "--reverse", "--date-order", "--full-history", "--no-merges"]);
-        command.arg(to.as_str()).args(without.map(|without| format!("^{without}"))).arg("--").args(self.pathspec("")?);
-        let mut listing = self.stream(&mut command, "")?;
-        std::iter::from_fn(|| listing.text(b'\n').transpose()).map(|line| ObjectId::from_output(&line?)).collect()
-    }
-
-    /// As [`Self::commits`], for an indexer, which can wait.
-    pub fn commits_in_bulk(&self, ids: &[&ObjectId]) -> Result<Vec<Commit>> {
-        self.detailed(ids, |command, input| self.stream(command, input))
-    }
-
-    fn detailed(
-        &self,
-        ids: &[&ObjectId],
-        start: impl Fn(&mut Command, &str) -> Result<Process>,
-    ) -> Result<Vec<Commit>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
@@ -92,8 +71,16 @@ impl Repository {
         with_renames(|renames| {
             let mut command =
                 self.log(&["--no-walk=unsorted", "--stdin", "--raw", renames, "--diff-merges=first-parent"]);
-            Log::new(self, start(&mut command, &input)?).collect()
+            Log::new(self, self.run(&mut command, &*input)?).collect()
         })
+    }
+
+    /// The commits under the directory that `to` has and `without` lacks, parents before children. Merges are left out.
+    pub fn commits_between(&self, without: Option<&ObjectId>, to: &ObjectId) -> Result<Vec<ObjectId>> {
+        let mut command = self.git(&["rev-list", "--reverse", "--date-order", "--full-history", "--no-merges"]);
+        command.arg(to.as_str()).args(without.map(|without| format!("^{without}"))).arg("--").args(self.pathspec("")?);
+        let mut listing = self.run(&mut command, "")?;
+        std::iter::from_fn(|| listing.text(b'\n').transpose()).map(|line| ObjectId::from_output(&line?)).collect()
     }
 
     /// What differs between two commits, with renames found.
@@ -106,13 +93,16 @@ impl Repository {
         })
     }
 
-    /// A patch that `git apply` accepts, of `paths` or else of everything. Without `old`, `new` must be a first commit.
-    /// Its paths start at the top of the repository, as `git apply` expects.
+    /// A patch that `git apply` accepts, of exactly these files or else of everything. Without `old`, `new` must be a first
+    /// commit. Its paths start at the top of the repository, as `git apply` expects.
     pub fn patch(&self, old: Option<&ObjectId>, new: &ObjectId, paths: &[&str]) -> Result<Vec<u8>> {
         let mut command = self.git(&["diff-tree", "-r", "-p", "--binary", "-M", "--root", "--no-commit-id"]);
         command.args(DIFF_OPTIONS).args(old.map(ObjectId::as_str)).args([new.as_str(), "--"]);
-        for path in if paths.is_empty() { &[""][..] } else { paths } {
-            command.args(self.pathspec(path)?);
+        if paths.is_empty() {
+            command.args(self.pathspec("")?);
+        }
+        for path in paths {
+            command.env("GIT_LITERAL_PATHSPECS", "0").arg(only_the_file(&self.pathspec(path)?.unwrap_or_default()));
         }
         self.run(&mut command, "")?.output()
     }
@@ -122,6 +112,16 @@ impl Repository {
         command.args(["--decorate=short", "--decorate-refs=refs/tags/"]).args(DIFF_OPTIONS).args(options);
         command
     }
+}
+
+/// A literal path would also take in all of a directory that has the name in the other commit. A glob does not, and
+/// one escape makes it a glob.
+fn only_the_file(path: &str) -> String {
+    let name = path.rfind('/').map_or(0, |slash| slash + 1);
+    let escaped = |(offset, character)| {
+        (offset == name || r"*?[\".contains(character)).then_some('\\').into_iter().chain([character])
+    };
+    format!(":(glob){}", String::from_iter(path.char_indices().flat_map(escaped)))
 }
 
 fn max_count(limit: usize) -> String {

@@ -60,8 +60,8 @@ impl Remote {
     }
 
     /// Clones into `dir`, or brings the mirror there up to date, following force-pushes, deleted branches and a renamed
-    /// default branch. Says whether anything changed. A clone that fails leaves no `dir`.
-    pub fn mirror_into(&self, dir: &Path) -> Result<bool> {
+    /// default branch. A clone that fails leaves no `dir`.
+    pub fn mirror_into(&self, dir: &Path) -> Result<()> {
         // Listing first finds a dead remote within a minute rather than the hours that a transfer may take.
         let mut listing = self.git();
         listing.args(["ls-remote", "--symref", "--", &self.url, "HEAD"]);
@@ -72,15 +72,14 @@ impl Remote {
 
         // Readers of one remote must not reach the commits of another by their hashes.
         let is_ours = fs::read_to_string(dir.join(URL_FILE)).is_ok_and(|url| url == self.url);
-        let Some(mirror) = Repository::at(dir).filter(|_| is_ours) else { return self.clone_into(dir).map(|()| true) };
-        let before = mirror.refs()?;
+        let Some(mirror) = Repository::at(dir).filter(|_| is_ours) else { return self.clone_into(dir) };
         let mut fetch = self.git();
         fetch.arg("--git-dir").arg(dir).args(["fetch", "--quiet", "--prune", "--no-write-fetch-head", "--", &self.url]);
         transfer(fetch.args(["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]))?;
         if let Some(branch) = default_branch {
-            mirror.run(&mut mirror.git(&["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")]), "")?.output()?;
+            transfer(&mut mirror.git(&["symbolic-ref", "HEAD", &format!("refs/heads/{branch}")]))?;
         }
-        Ok(mirror.refs()? != before)
+        Ok(())
     }
 
     fn clone_into(&self, dir: &Path) -> Result<()> {

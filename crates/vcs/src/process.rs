@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::{Error, Result};
 
-/// The most that is held in memory of one answer.
+/// The most that one answer may have, unless it is for indexing.
 pub(crate) const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 const MAX_COMPLAINT_BYTES: u64 = 4096;
 const CHUNK_BYTES: usize = 64 * 1024;
@@ -22,7 +22,7 @@ static TRANSFERS: Turns = Turns::new(8);
 static PROBES: Turns = Turns::new(64);
 
 /// Who waits for a call, which decides its queue and how its time is counted.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Lane {
     /// A reader waits. The limit covers the queue and the whole call.
     Request(Duration),
@@ -69,6 +69,7 @@ pub(crate) struct Process {
     complaint: Receiver<String>,
     chunk: Vec<u8>,
     consumed: usize,
+    bytes_left: u64,
     limit: Duration,
     deadline: Option<Instant>,
     _turn: Turn,
@@ -97,7 +98,8 @@ impl Process {
         }
         let chunks = read_chunks(child.stdout.take().expect("stdout is piped"));
         let complaint = read_complaint(child.stderr.take().expect("stderr is piped"));
-        Ok(Self { child, chunks, complaint, chunk: Vec::new(), consumed: 0, limit, deadline, _turn: turn })
+        let bytes_left = if matches!(lane, Lane::Indexing(_)) { u64::MAX } else { MAX_OUTPUT_BYTES };
+        Ok(Self { child, chunks, complaint, chunk: Vec::new(), consumed: 0, bytes_left, limit, deadline, _turn: turn })
     }
 
     /// All of the output of a call that must succeed.
@@ -106,9 +108,6 @@ impl Process {
         while self.refill()? {
             output.extend_from_slice(&self.chunk[self.consumed..]);
             self.consumed = self.chunk.len();
-            if output.len() as u64 > MAX_OUTPUT_BYTES {
-                return Err(Error::TooLarge(MAX_OUTPUT_BYTES));
-            }
         }
         Ok(output)
     }
@@ -157,6 +156,8 @@ impl Process {
             Err(RecvTimeoutError::Timeout) => return Err(Error::TimedOut(self.limit)),
             Err(RecvTimeoutError::Disconnected) => return self.check_exit().map(|()| false),
         }
+        self.bytes_left =
+            self.bytes_left.checked_sub(self.chunk.len() as u64).ok_or(Error::TooLarge(MAX_OUTPUT_BYTES))?;
         Ok(true)
     }
 
@@ -231,6 +232,14 @@ mod tests {
         let third = thread::spawn(|| TWO.take(Duration::MAX).is_ok());
         drop(first);
         assert!(third.join().unwrap());
+    }
+
+    #[test]
+    fn an_endless_answer_is_refused() {
+        let lane = Lane::Request(Duration::from_secs(600));
+        let mut process = Process::start(Command::new("cat").arg("/dev/zero"), Vec::new(), lane).unwrap();
+        let error = std::iter::repeat_with(|| process.bytes(1 << 20)).find_map(Result::err);
+        assert!(matches!(error, Some(Error::TooLarge(_))));
     }
 
     #[test]

@@ -15,6 +15,14 @@ pub enum RefKind {
     RemoteBranch,
 }
 
+impl RefKind {
+    /// The kind and the short name of a full name, such as `refs/tags/v1`.
+    pub fn split(full_name: &str) -> Option<(Self, &str)> {
+        let places = [("refs/tags/", Self::Tag), ("refs/heads/", Self::Branch), ("refs/remotes/", Self::RemoteBranch)];
+        places.into_iter().find_map(|(prefix, kind)| Some((kind, full_name.strip_prefix(prefix)?)))
+    }
+}
+
 /// A branch or tag that leads to a commit.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ref {
@@ -24,8 +32,6 @@ pub struct Ref {
     pub kind: RefKind,
     /// The commit, with tags peeled.
     pub commit: ObjectId,
-    /// Whether `HEAD` is this branch.
-    pub is_head: bool,
 }
 
 impl Repository {
@@ -49,18 +55,14 @@ impl Repository {
 
     /// Every branch and tag that leads to a commit, sorted by kind and name.
     pub fn refs(&self) -> Result<Vec<Ref>> {
-        let format = "--format=%(HEAD)%09%(objectname)%09%(refname)%09%(symref)";
+        let format = "--format=%(objectname)%09%(refname)%09%(symref)";
         let mut listing =
             self.run(&mut self.git(&["for-each-ref", format, "refs/heads", "refs/tags", "refs/remotes"]), "")?;
-        let places =
-            [("refs/tags/", RefKind::Tag), ("refs/heads/", RefKind::Branch), ("refs/remotes/", RefKind::RemoteBranch)];
         let mut unpeeled = Vec::new();
         while let Some(line) = listing.text(b'\n')? {
-            let [head, object, full_name, ""] = line.split('\t').collect::<Vec<_>>()[..] else { continue };
-            let place = places.iter().find_map(|&(prefix, kind)| Some((full_name.strip_prefix(prefix)?, kind)));
-            let Some((name, kind)) = place else { continue };
-            let commit = ObjectId::from_output(object)?;
-            unpeeled.push(Ref { name: name.to_owned(), kind, commit, is_head: head == "*" });
+            let [object, full_name, ""] = line.split('\t').collect::<Vec<_>>()[..] else { continue };
+            let Some((kind, name)) = RefKind::split(full_name) else { continue };
+            unpeeled.push(Ref { name: name.to_owned(), kind, commit: ObjectId::from_output(object)? });
         }
         drop(listing);
         let commits = self.peel(unpeeled.iter().map(|found| found.commit.as_str()))?;

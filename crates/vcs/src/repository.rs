@@ -10,8 +10,7 @@ use crate::process::{Lane, Process};
 use crate::{Error, ObjectId, Result};
 
 const REQUEST_TIME_LIMIT: Duration = Duration::from_secs(60);
-/// How many request limits a call made for indexing may stay silent.
-const INDEXING_PATIENCE: u32 = 10;
+const LONGEST_SILENCE: Duration = Duration::from_secs(600);
 
 /// Settings that would start a program or read a file of the repository's choosing. The rest of them are turned off by
 /// the options of each command, and filters never apply because no command reads the working tree.
@@ -46,7 +45,7 @@ pub struct Repository {
     is_bare: bool,
     /// The directory below `root`: empty, or ending in a slash.
     prefix: String,
-    time_limit: Duration,
+    lane: Lane,
 }
 
 impl Repository {
@@ -57,7 +56,7 @@ impl Repository {
         let is_bare =
             !is_checkout && dir.join("HEAD").is_file() && dir.join("objects").is_dir() && dir.join("refs").is_dir();
         let root = (is_checkout || is_bare).then(|| dir.to_owned())?;
-        Some(Self { root, is_bare, prefix: String::new(), time_limit: REQUEST_TIME_LIMIT })
+        Some(Self { root, is_bare, prefix: String::new(), lane: Lane::Request(REQUEST_TIME_LIMIT) })
     }
 
     /// The nearest repository that holds `dir`. This needs no git, so a tree without a repository never asks for it.
@@ -69,9 +68,13 @@ impl Repository {
         Ok((!repository.is_bare || repository.prefix.is_empty()).then_some(repository))
     }
 
-    /// Replaces the time limit of each call, which is a minute.
-    pub fn with_time_limit(self, time_limit: Duration) -> Self {
-        Self { time_limit, ..self }
+    /// Makes its calls queue apart from those of pages, with no limit on their length or size.
+    pub fn for_indexing(self) -> Self {
+        self.in_lane(Lane::Indexing(LONGEST_SILENCE))
+    }
+
+    pub(crate) fn in_lane(self, lane: Lane) -> Self {
+        Self { lane, ..self }
     }
 
     /// Whether there is no checkout.
@@ -91,7 +94,7 @@ impl Repository {
             return Ok(files);
         }
         let mut submodules = Vec::new();
-        let mut listing = self.stream(self.git(&["ls-files", "-z", "--stage", "--"]).args(self.pathspec("")?), "")?;
+        let mut listing = self.run(self.git(&["ls-files", "-z", "--stage", "--"]).args(self.pathspec("")?), "")?;
         while let Some(record) = listing.field(0)? {
             let path = record.splitn(2, |&byte| byte == b'\t').nth(1);
             let Some(path) = path.and_then(|path| path.strip_prefix(self.prefix.as_bytes())) else { continue };
@@ -106,7 +109,7 @@ impl Repository {
             let dir = self.root.join(&self.prefix).join(&path);
             // A link in a submodule's place could lead back here.
             if let Some(submodule) = Self::at(&dir).filter(|_| !dir.is_symlink()) {
-                files.extend(submodule.tracked_files()?.into_iter().map(|file| path.join(file)));
+                files.extend(submodule.in_lane(self.lane).tracked_files()?.into_iter().map(|file| path.join(file)));
             }
         }
         Ok(files)
@@ -127,7 +130,7 @@ impl Repository {
             return Ok(git_dir.join(name));
         }
         let mut command = self.git(&["rev-parse", "--path-format=absolute", "--git-path", name]);
-        let answer = self.stream(&mut command, "")?.output()?;
+        let answer = self.run(&mut command, "")?.output()?;
         Ok(OsStr::from_bytes(answer.strip_suffix(b"\n").unwrap_or(&answer)).into())
     }
 
@@ -141,14 +144,8 @@ impl Repository {
         command
     }
 
-    /// Starts a call that a reader waits for.
     pub(crate) fn run(&self, command: &mut Command, input: impl Into<Vec<u8>>) -> Result<Process> {
-        Process::start(command, input.into(), Lane::Request(self.time_limit))
-    }
-
-    /// Starts a call whose length grows with the repository.
-    pub(crate) fn stream(&self, command: &mut Command, input: impl Into<Vec<u8>>) -> Result<Process> {
-        Process::start(command, input.into(), Lane::Indexing(self.time_limit * INDEXING_PATIENCE))
+        Process::start(command, input.into(), self.lane)
     }
 
     /// `path` from the top of the repository, or `None` for the top itself.

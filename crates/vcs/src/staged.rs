@@ -24,7 +24,7 @@ impl Repository {
     pub fn staged_files(&self) -> Result<Vec<Staged>> {
         let Ok(index) = self.git_file("index")?.metadata() else { return Ok(Vec::new()) };
         let mut command = self.git(&["ls-files", "-z", "--stage", "--debug", "--"]);
-        let output = self.stream(command.args(self.pathspec("")?), "")?.output()?;
+        let output = self.run(command.args(self.pathspec("")?), "")?.output()?;
         let output = String::from_utf8_lossy(&output);
         let (mut rest, mut files) = (&*output, Vec::new());
         while let Some((entry, after)) = rest.split_once('\0') {

@@ -50,7 +50,7 @@ impl Repository {
     /// Every file, link and submodule of a revision.
     pub fn files(&self, commit: &ObjectId) -> Result<Vec<Entry>> {
         let inside = self.pathspec("")?.map(|full| full + "/");
-        self.entries(self.stream(self.git(&["ls-tree", "-z", "-l", "-r", commit.as_str(), "--"]).args(inside), "")?)
+        self.entries(self.run(self.git(&["ls-tree", "-z", "-l", "-r", commit.as_str(), "--"]).args(inside), "")?)
     }
 
     /// The bytes of one blob, as committed: no filter or line-ending conversion applies.
@@ -60,18 +60,18 @@ impl Repository {
 
     /// The bytes of many blobs, in order, from one process. Each is read when the iterator reaches it.
     pub fn blobs(&self, ids: &[&ObjectId]) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<>> {
-        let mut batch = self.stream(&mut self.git(READ_BLOBS), one_per_line(ids))?;
+        let mut batch = self.run(&mut self.git(READ_BLOBS), one_per_line(ids))?;
         Ok((0..ids.len()).map(move |_| next_blob(&mut batch)))
     }
 
-    /// Those of the blobs that have at most `largest` bytes, for as long as they fit in one answer.
+    /// Those of the blobs that have at most `largest` bytes, for as long as they fit well in one answer.
     pub fn small_blobs(&self, ids: &[&ObjectId], largest: u64) -> Result<HashMap<ObjectId, Vec<u8>>> {
         let mut command = self.git(&["cat-file", "--buffer", "--batch-check=%(objectsize)"]);
         let sizes = self.run(&mut command, one_per_line(ids))?.output()?;
         let (mut small, mut total) = (Vec::new(), 0);
         for (&id, size) in ids.iter().zip(String::from_utf8_lossy(&sizes).lines()) {
             let size: u64 = size.parse().map_err(|_| Error::PartialClone)?;
-            if size <= largest && total + size <= MAX_OUTPUT_BYTES {
+            if size <= largest && total + size <= MAX_OUTPUT_BYTES / 2 {
                 total += size;
                 small.push(id);
             }

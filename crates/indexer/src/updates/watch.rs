@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Instant;
 
+use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::Updater;
@@ -15,6 +17,8 @@ struct Tree {
     project: String,
     root: PathBuf,
     exclusions: Option<Exclusions>,
+    /// Whether its directory was removed or moved. The system does not watch another that takes its place.
+    is_lost: AtomicBool,
 }
 
 /// One for all projects, since the system allows few.
@@ -37,24 +41,33 @@ impl Watcher {
         let watched = sources.iter().filter(|source| source.updates.watch && source.updates.remote.is_none());
         let tree = |source: &Source| {
             let exclusions = Exclusions::new(&source.options.exclude).ok();
-            Some(Tree { project: source.name.clone(), root: source.directory.canonicalize().ok()?, exclusions })
+            let root = source.directory.canonicalize().ok()?;
+            Some(Tree { project: source.name.clone(), root, exclusions, is_lost: AtomicBool::default() })
         };
         let trees: Vec<Tree> = watched.filter_map(tree).collect();
         let roots: Vec<(String, PathBuf)> =
             trees.iter().map(|tree| (tree.project.clone(), tree.root.clone())).collect();
-        *self.trees.write().unwrap_or_else(PoisonError::into_inner) = trees;
+        let before = std::mem::replace(&mut *self.trees.write().unwrap_or_else(PoisonError::into_inner), trees);
+        let is_gone = |old: Tree| old.is_lost.into_inner() || roots.iter().all(|(_, root)| *root != old.root);
         // Projects can lie inside each other and share watches, so dropping one means starting again.
-        if self.roots.keys().any(|old| roots.iter().all(|(_, root)| root != old)) {
+        if before.into_iter().any(is_gone) {
             (self.system, self.roots) = (None, BTreeMap::new());
         }
         let mut failures = BTreeMap::new();
         for (project, root) in roots {
-            if !self.roots.contains_key(&root) {
-                let failure = self.add(&root).err().map(|cause| explain(&project, &cause));
-                failure.iter().for_each(|failure| tracing::error!("{failure}"));
-                self.roots.insert(root.clone(), failure);
+            if self.roots.get(&root) == Some(&None) {
+                continue;
             }
-            failures.extend(self.roots[&root].clone().map(|failure| (project, failure)));
+            let failure = self.add(&root).err().map(|cause| explain(&project, &cause));
+            let is_news = self.roots.insert(root, failure.clone()).is_none();
+            match failure {
+                // It may have changed while nothing watched it.
+                None => self.updater.note_edit(&project),
+                Some(failure) => {
+                    is_news.then(|| tracing::error!("{failure}"));
+                    failures.insert(project, failure);
+                }
+            }
         }
         failures
     }
@@ -90,12 +103,19 @@ fn notice(updater: &Updater, trees: &[Tree], data: &Path, event: notify::Result<
     let is_edited = |tree: &&Tree| {
         paths.is_none_or(|paths| paths.iter().any(|path| !path.starts_with(data) && tree.cares_for(path)))
     };
-    for tree in trees.iter().filter(is_edited) {
-        updater.change(|state| {
-            if let Some(tracked) = state.projects.get_mut(&tree.project) {
-                tracked.edited(Instant::now());
-            }
-        });
+    trees.iter().filter(is_edited).for_each(|tree| updater.note_edit(&tree.project));
+    let is_departure =
+        |event: &Event| matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
+    let Some(departure) = event.ok().filter(is_departure) else { return };
+    for tree in trees.iter().filter(|tree| departure.paths.contains(&tree.root)) {
+        tree.is_lost.store(true, Ordering::Relaxed);
+        updater.change(|state| state.must_list = true);
+    }
+}
+
+impl Updater {
+    fn note_edit(&self, project: &str) {
+        self.change(|state| state.projects.get_mut(project).map(|tracked| tracked.edited(Instant::now())));
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) fn run(Arguments { data }: Arguments) -> anyhow::Result<ExitCode> {
         "this index is behind a sign-in; put a token from `refscope token create` in {TOKEN_VARIABLE}"
     );
     let site = Site::new(Arc::new(store), Settings::default(), Arc::default())?;
-    site.set_policy(config.policy_without_sign_in()?);
+    site.set_policy(config.policy_for_tokens()?);
     site.set_ready();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(site.serve_mcp_on_stdio(token));

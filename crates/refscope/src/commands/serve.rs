@@ -9,6 +9,7 @@ use anyhow::{anyhow, bail};
 use refscope_indexer::{Error, Event, Report, Source};
 use refscope_store::Store;
 use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 
 use crate::arguments::{Data, Sources};
@@ -138,9 +139,8 @@ fn has_something_to_serve(store: &Store, problems: &[String]) -> anyhow::Result<
 }
 
 /// Calls `reload`, which may block, at each SIGHUP.
-#[cfg(unix)]
 fn on_hangup(reload: impl Fn() + Send + 'static) -> std::io::Result<()> {
-    let mut hangup = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup())?;
+    let mut hangup = signal(SignalKind::hangup())?;
     tokio::spawn(async move {
         while hangup.recv().await.is_some() {
             tokio::task::block_in_place(&reload);
@@ -149,16 +149,8 @@ fn on_hangup(reload: impl Fn() + Send + 'static) -> std::io::Result<()> {
     Ok(())
 }
 
-#[cfg(windows)]
-fn on_hangup(_reload: impl Fn() + Send + 'static) -> std::io::Result<()> {
-    Ok(())
-}
-
 /// Resolves on Ctrl-C or, as service managers send it, SIGTERM.
-#[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()> + use<>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     Ok(async move {
         tokio::select! {
@@ -166,10 +158,4 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()> + use<>> {
             _ = terminate.recv() => {}
         }
     })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()> + use<>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { _ = interrupt.recv().await })
 }

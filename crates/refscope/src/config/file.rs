@@ -26,7 +26,7 @@ pub(crate) struct File {
     pub(super) no_ignore: bool,
     pub(super) max_file_size: Option<Parsed<FileSize>>,
     pub(super) refs: Vec<String>,
-    pub(super) update_every: Option<Parsed<Period>>,
+    pub(crate) update_every: Option<Parsed<Period>>,
     pub(super) watch: bool,
     pub(crate) keep_days: Option<u16>,
     pub(super) project: Vec<Project>,

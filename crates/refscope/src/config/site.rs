@@ -10,6 +10,15 @@ use super::{Config, file};
 
 const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 
+fn rules_of(auth: &file::Auth) -> SignIn {
+    let rules = |rules: &file::Rules| -> Vec<Rule> { rules.iter().map(|rule| rule.0.clone()).collect() };
+    let mut sign_in = SignIn::default();
+    sign_in.allows_anonymous = auth.anonymous;
+    sign_in.allow = auth.allow.as_ref().map(|allow| rules(allow.get_ref()));
+    sign_in.admins = rules(&auth.admins);
+    sign_in
+}
+
 impl Config {
     pub(super) fn check_site(&self) -> anyhow::Result<()> {
         self.groups()?;
@@ -30,16 +39,21 @@ impl Config {
 
     /// What the file says of the site at `public_url`. This reads the secrets.
     pub(crate) fn policy(&self, public_url: Option<PublicUrl>, store: &Store) -> anyhow::Result<Policy> {
-        let mut policy = self.policy_without_sign_in()?;
-        policy.sign_in =
-            self.file.auth.as_ref().map(|auth| self.sign_in(auth, public_url.as_ref(), store)).transpose()?;
+        let mut policy = self.policy_for_tokens()?;
+        if let Some((sign_in, auth)) = policy.sign_in.as_mut().zip(self.file.auth.as_ref()) {
+            sign_in.proxy = auth.proxy.as_ref().map(|proxy| self.proxy(proxy)).transpose()?;
+            let provider = auth.oidc.as_ref().map(|oidc| self.provider(oidc, public_url.as_ref(), store));
+            sign_in.provider = provider.transpose()?;
+        }
         policy.public_url = public_url;
         Ok(policy)
     }
 
-    pub(crate) fn policy_without_sign_in(&self) -> anyhow::Result<Policy> {
+    /// As [`Self::policy`], with API tokens as the only way to sign in. This needs no secret.
+    pub(crate) fn policy_for_tokens(&self) -> anyhow::Result<Policy> {
         let (mut policy, limits) = (Policy::default(), &self.file.limits);
         policy.hosts = self.file.hosts.clone();
+        policy.sign_in = self.file.auth.as_ref().map(rules_of);
         policy.groups = self.groups()?;
         policy.primary_url = self.file.primary_url.as_ref().map(|url| url.0.clone());
         policy.limits.search_time = limits.search_time.as_ref().map_or(policy.limits.search_time, |time| time.0.0);
@@ -66,17 +80,6 @@ impl Config {
                 .map_err(|error| self.mistake(pattern.unwrap_or(&group.name).span(), error))
         };
         self.file.group.iter().map(group).collect()
-    }
-
-    fn sign_in(&self, auth: &file::Auth, site: Option<&PublicUrl>, store: &Store) -> anyhow::Result<SignIn> {
-        let rules = |rules: &file::Rules| -> Vec<Rule> { rules.iter().map(|rule| rule.0.clone()).collect() };
-        let mut sign_in = SignIn::default();
-        sign_in.allows_anonymous = auth.anonymous;
-        sign_in.allow = auth.allow.as_ref().map(|allow| rules(allow.get_ref()));
-        sign_in.admins = rules(&auth.admins);
-        sign_in.proxy = auth.proxy.as_ref().map(|proxy| self.proxy(proxy)).transpose()?;
-        sign_in.provider = auth.oidc.as_ref().map(|oidc| self.provider(oidc, site, store)).transpose()?;
-        Ok(sign_in)
     }
 
     fn proxy(&self, keys: &file::Proxy) -> anyhow::Result<Proxy> {

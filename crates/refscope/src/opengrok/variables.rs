@@ -22,11 +22,14 @@ const WITHOUT_MEANING: &[(&str, &str)] = &[
 
 /// The arguments of `refscope serve` in a container whose file system starts at `root`.
 ///
-/// It gives only what neither the configuration file nor a variable of Refscope's own has set.
+/// It gives only what neither the configuration file nor a variable of Refscope's own has set, and `INDEXER_OPT` has the
+/// last word.
 pub(crate) fn serve_arguments(root: &Path, variable: impl Fn(&str) -> Option<String>) -> anyhow::Result<Translation> {
     let options = variable("INDEXER_OPT").unwrap_or_default();
     // OpenGrok splits it at blanks and knows no quotes.
     let mut translation = translate(options.split_whitespace().map(OsString::from))?;
+    let given = std::mem::take(&mut translation.arguments);
+    let indexes = !given.iter().any(|argument| argument == "--read-only");
     let first = |paths: [&str; 2], is_usable: fn(&Path) -> bool| {
         paths.map(|path| root.join(path)).into_iter().find(|path| is_usable(path))
     };
@@ -43,7 +46,7 @@ pub(crate) fn serve_arguments(root: &Path, variable: impl Fn(&str) -> Option<Str
     if let Some(path) = variable("URL_ROOT") {
         translation.add("--base-path", path);
     }
-    if let Some(source) = first(["opengrok/src", "src"], Path::is_dir).filter(|_| !file.names_sources()) {
+    if let Some(source) = first(["opengrok/src", "src"], Path::is_dir).filter(|_| indexes && !file.names_sources()) {
         if source.ends_with("opengrok/src") && variable("NOMIRROR").is_none() {
             let warning = "Refscope does not pull into /opengrok/src; update it from outside, or list its repositories \
                            with `git = URL` in refscope.toml. Set NOMIRROR to say that this is known";
@@ -53,12 +56,14 @@ pub(crate) fn serve_arguments(root: &Path, variable: impl Fn(&str) -> Option<Str
     }
     let minutes = variable("SYNC_PERIOD_MINUTES").map(|minutes| minutes.trim().parse::<u32>()).transpose();
     let minutes = minutes.map_err(|_| anyhow!("SYNC_PERIOD_MINUTES must be a whole number of minutes, or 0"))?;
-    if let Some(minutes @ 1..) = minutes.or((!file.names_sources()).then_some(DEFAULT_SYNC_MINUTES)) {
+    let default = (!file.names_sources() && file.file.update_every.is_none()).then_some(DEFAULT_SYNC_MINUTES);
+    if let Some(minutes @ 1..) = minutes.or(default).filter(|_| indexes) {
         translation.add("--update-every", format!("{minutes}m"));
     }
     for (name, why) in WITHOUT_MEANING.iter().filter(|unused| variable(unused.0).is_some()) {
         translation.ignore(name, why);
     }
+    translation.arguments.extend(given);
     Ok(translation)
 }
 
@@ -90,7 +95,7 @@ mod tests {
             arguments(&[("opengrok/src/p/a", ""), ("opengrok/data/x", ""), ("data/x", "")], &variables);
         assert_eq!(
             line,
-            "--exclude=**/*.o --listen=0.0.0.0:8080 --data=/opengrok/data --base-path=/source --source=/opengrok/src"
+            "--listen=0.0.0.0:8080 --data=/opengrok/data --base-path=/source --source=/opengrok/src --exclude=**/*.o"
         );
         assert!(warnings.contains("does not pull") && warnings.contains("REST_TOKEN") && !warnings.contains("hunter2"));
     }
@@ -101,5 +106,13 @@ mod tests {
         assert_eq!(arguments(&[("src/p/a", "")], &[]), (plain.to_owned(), String::new()));
         let files = [("src/p/a", ""), ("etc/refscope/refscope.toml", "data = '/d'\nlisten = '9'\nsources = ['/s']")];
         assert_eq!(arguments(&files, &[]).0, "--config=/etc/refscope/refscope.toml");
+        let files = [("src/p/a", ""), ("etc/refscope/refscope.toml", "update_every = '1h'")];
+        assert!(arguments(&files, &[]).0.ends_with("--source=/src"));
+    }
+
+    #[test]
+    fn a_read_only_copy_is_given_nothing_to_index() {
+        let (line, _) = arguments(&[("src/p/a", "")], &[("INDEXER_OPT", "--read-only")]);
+        assert_eq!(line, "--listen=0.0.0.0:8080 --data=/data --read-only");
     }
 }

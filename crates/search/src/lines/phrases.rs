@@ -33,7 +33,7 @@ pub(crate) fn phrase_spans(
     for ids in Vec::from_iter(leaf.frames.range(view.frames_of(slot))).chunks(FRAMES_PER_READ) {
         for (&id, frame) in ids.iter().zip(view.frames(ids)?) {
             let tokens = file.tokens_near_anchors(id, &frame.text)?;
-            let matched = phrase.find(tokens.iter().map(|token| token.word));
+            let matched = phrase.find(tokens.iter().map(|token| token.word), budget)?;
             let matched = || matched.iter().map(|&position| &tokens[position]);
             found.extend(matched().map(|token| (token.frame, token.span.clone())));
             let own: Vec<usize> = matched().filter(|token| token.frame == id).map(|token| token.span.start).collect();

@@ -38,7 +38,7 @@ impl Filter {
             pieces.collect::<Vec<_>>().join(".*")
         };
         let mut body = names.split("**/").map(between).collect::<Vec<_>>().join("(?:.*/)?");
-        if let Some((before, rest)) = body.split_once(r"\{")
+        while let Some((before, rest)) = body.split_once(r"\{")
             && let Some((choices, after)) = rest.split_once(r"\}")
         {
             body = format!("{before}(?:{}){after}", choices.replace(',', "|"));
@@ -91,5 +91,17 @@ impl fmt::Display for Filter {
             Self::Type(name) => write!(formatter, "type:{name}"),
             Self::Project(name) => write!(formatter, "project:{name}"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_list_of_choices_in_a_glob_counts() {
+        let glob = Filter::path_glob("{lib,include}/**/*.{h,c{c,pp}}").unwrap();
+        let paths = ["/p/lib/a.h", "/p/include/b/a.cpp", "/p/lib/a.c", "/p/test/a.h"];
+        assert_eq!(paths.map(|path| glob.matches(path, Language::C)), [true, true, false, false]);
     }
 }

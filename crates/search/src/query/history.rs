@@ -46,7 +46,9 @@ impl HistoryQuery {
                     positions.extend(folded().enumerate().filter(|(_, token)| pattern.matches(token)).map(|hit| hit.0));
                 }
                 Node::Phrase(field, phrase) => {
-                    positions.extend(phrase.find(folded().map(|token| phrase.word_of(*field, &token))))
+                    // A message is short, and the caller looks at the time between messages.
+                    let words = folded().map(|token| phrase.word_of(*field, &token));
+                    positions.extend(phrase.find(words, &crate::Budget::unlimited()).into_iter().flatten());
                 }
                 _ => {}
             }

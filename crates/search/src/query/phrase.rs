@@ -2,7 +2,12 @@
 
 use std::fmt;
 
+use roaring::RoaringBitmap;
+
 use super::Field;
+use crate::{Budget, SearchError};
+
+const TRIES_PER_CHECK: usize = 256;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Phrase {
@@ -46,35 +51,50 @@ impl Phrase {
     }
 
     /// The positions of the tokens that take part in a match, in order, given [`Phrase::word_of`] each token.
-    pub(crate) fn find(&self, tokens: impl IntoIterator<Item = Option<usize>>) -> Vec<usize> {
+    pub(crate) fn find(
+        &self,
+        tokens: impl IntoIterator<Item = Option<usize>>,
+        budget: &Budget,
+    ) -> Result<Vec<usize>, SearchError> {
         let mut positions = vec![Vec::new(); self.words.len()];
         for (position, word) in tokens.into_iter().enumerate() {
             if let Some(word) = word {
                 positions[word].push(position as i64);
             }
         }
-        // A match is a choice of tokens that each lie at most `slop` after their place in a phrase
-        // laid down at some start. One of them can be taken to lie exactly in its place.
-        let in_place = if self.slop == 0 { &self.sequence[..1] } else { &self.sequence[..] };
-        let (mut found, mut chosen, mut last_used) = (Vec::new(), Vec::new(), vec![-1; self.words.len()]);
-        for (&word, offset) in in_place.iter().zip(0..) {
-            for start in positions[word].iter().map(|position| position - offset) {
-                chosen.clear();
-                last_used.fill(-1);
-                chosen.extend(self.sequence.iter().zip(start..).map_while(|(&word, place)| {
-                    let earliest = place.max(last_used[word] + 1);
-                    let position = *positions[word].get(positions[word].partition_point(|&at| at < earliest))?;
-                    last_used[word] = position;
-                    (position <= place + i64::from(self.slop)).then_some(position as usize)
-                }));
-                if chosen.len() == self.sequence.len() {
-                    found.extend(&chosen);
-                }
+        let (mut found, mut chosen, mut last_used) = (RoaringBitmap::new(), Vec::new(), vec![-1; self.words.len()]);
+        for (count, end) in self.possible_ends(&positions, budget)?.into_iter().enumerate() {
+            if count % TRIES_PER_CHECK == TRIES_PER_CHECK - 1 {
+                budget.check()?;
             }
-            found.sort_unstable();
-            found.dedup();
+            chosen.clear();
+            last_used.fill(-1);
+            let start = i64::from(end) - self.sequence.len() as i64;
+            chosen.extend(self.sequence.iter().zip(start..).map_while(|(&word, place)| {
+                let earliest = place.max(last_used[word] + 1);
+                let position = *positions[word].get(positions[word].partition_point(|&at| at < earliest))?;
+                last_used[word] = position;
+                (position <= place + i64::from(self.slop)).then_some(position as u32)
+            }));
+            if chosen.len() == self.sequence.len() {
+                found.extend(&chosen);
+            }
         }
-        found
+        Ok(found.into_iter().map(|position| position as usize).collect())
+    }
+
+    /// A match is a choice of tokens that each lie at most `slop` after their place in a phrase laid down somewhere.
+    /// One of them can be taken to lie exactly in its place, which says where that phrase ends.
+    fn possible_ends(&self, positions: &[Vec<i64>], budget: &Budget) -> Result<RoaringBitmap, SearchError> {
+        let in_place = if self.slop == 0 { &self.sequence[..1] } else { &self.sequence[..] };
+        let mut ends = RoaringBitmap::new();
+        for (offset, &word) in in_place.iter().enumerate() {
+            budget.check()?;
+            ends.extend(
+                positions[word].iter().map(|&position| position as u32 + (self.sequence.len() - offset) as u32),
+            );
+        }
+        Ok(ends)
     }
 }
 
@@ -92,7 +112,7 @@ mod tests {
 
     fn find(phrase: &str, slop: u32, text: &str) -> Vec<usize> {
         let phrase = Phrase::new(Field::Full.tokens(phrase), slop);
-        phrase.find(text.split(' ').map(|token| phrase.word_of(Field::Full, token)))
+        phrase.find(text.split(' ').map(|token| phrase.word_of(Field::Full, token)), &Budget::unlimited()).unwrap()
     }
 
     #[test]
@@ -101,6 +121,13 @@ mod tests {
         assert_eq!(find("a b", 1, "a x b"), [0, 2]);
         assert!(find("a b", 1, "b a").is_empty());
         assert_eq!(find("a b", 2, "b a"), [0, 1]);
+    }
+
+    #[test]
+    fn a_search_in_one_long_line_can_be_stopped() {
+        let (phrase, budget) = (Phrase::new(vec!["0".to_owned(); 2000], 1), Budget::unlimited());
+        budget.cancel();
+        assert!(matches!(phrase.find(vec![Some(0); 500_000], &budget), Err(SearchError::Cancelled)));
     }
 
     #[test]

@@ -25,6 +25,11 @@ pub(super) fn parse(text: &str, match_case: bool) -> Parsed<SearchBox> {
     let is_setting = |item: &mut Item| item.term().is_some_and(|t| matches!(t.key, Some(Key::Case | Key::Revision)));
     for item in items.extract_if(.., is_setting) {
         let Piece::Term(term) = item.piece else { continue };
+        if term.is_negated {
+            let error =
+                QueryError::new("`rev:` and `case:` cannot be excluded", "Leave out the `-`, and name what you want.");
+            return Err(error.at(text[..item.bytes.start].chars().count()));
+        }
         let meaning = if term.key == Some(Key::Revision) {
             format!("in the branch or tag {}", revision.insert(term.value))
         } else {

@@ -156,6 +156,7 @@ fn an_error_points_at_its_place() {
         ("type", "c cxxx", 2, "no type called `cxxx`"),
         ("query", "/ab(c/ lang:c", 3, "unclosed group"),
         ("query", "a lang:nosuch", 7, "no language called `nosuch`"),
+        ("query", "a -rev:dev", 2, "cannot be excluded"),
         ("query", "a case:maybe", 7, "no choice for `case:`"),
         ("code", "a\nb", 1, "line by line"),
     ] {

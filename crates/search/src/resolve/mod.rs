@@ -85,7 +85,8 @@ impl Resolver {
                     candidates.push(context.entity(target));
                 }
             }
-            let has_more = shown > 1 && candidates.len() == shown && meaning.targets.len() > shown;
+            let is_cut = candidates.len() == shown && meaning.targets.len() > shown;
+            let has_more = shown > 1 && (is_cut || !meaning.unread.is_empty());
             let (name, place) = (occurrence.text.to_owned(), occurrence.place);
             Some(Answer { name, place, certainty: meaning.certainty, candidates, has_more })
         })
@@ -106,13 +107,25 @@ impl Resolver {
     }
 
     /// The entities of the snapshot around `slot` whose qualified names are, or end in, `name`.
-    pub fn entities_named(&self, view: &Arc<View>, slot: Slot, name: &str) -> Result<Vec<Entity>> {
-        self.within(view, slot, |project| project.entities_named(name))
+    pub fn entities_named(
+        &self,
+        view: &Arc<View>,
+        slot: Slot,
+        name: &str,
+        budget: &Budget,
+    ) -> Result<Vec<Entity>, SearchError> {
+        self.within(view, slot, |project| project.entities_named(name, budget))?
     }
 
     /// As [`Self::entities_named`], but a bare name is looked for in every scope. `None` if it is too common for that.
-    pub fn namesakes(&self, view: &Arc<View>, slot: Slot, name: &str) -> Result<Option<Vec<Entity>>> {
-        self.within(view, slot, |project| project.entities_in_any_scope(name))
+    pub fn namesakes(
+        &self,
+        view: &Arc<View>,
+        slot: Slot,
+        name: &str,
+        budget: &Budget,
+    ) -> Result<Option<Vec<Entity>>, SearchError> {
+        self.within(view, slot, |project| project.entities_in_any_scope(name, budget))?
     }
 
     /// The occurrences of any of `entities`, which are of one snapshot, as far as `budget` reaches.
@@ -141,7 +154,7 @@ impl Resolver {
     ) -> Result<Option<Occurrences>, SearchError> {
         let mut found: Option<Occurrences> = None;
         for snapshot in view.snapshots().iter().filter(|own| within.range_cardinality(own.slots.clone()) > 0) {
-            let entities = self.entities_named(view, snapshot.slots.start, name)?;
+            let entities = self.entities_named(view, snapshot.slots.start, name, budget)?;
             let Some(length) = entities.first().map(|entity| entity.name.len() as u32) else { continue };
             let places: Vec<Place> = if definitions_only {
                 let locations = entities.iter().flat_map(|entity| &entity.locations);

@@ -6,28 +6,31 @@ use super::Entity;
 use super::context::{Context, Target};
 use super::declarations::{Sym, last_name};
 use super::project::Project;
+use crate::{Budget, SearchError};
+
+type Result<T> = std::result::Result<T, SearchError>;
 
 const MOST_FILES_OF_A_BARE_NAME: usize = 200;
 
 impl Project<'_> {
     /// Every overload. A leading `::`, or a match of the whole name, rules out those that only end so.
-    pub(super) fn entities_named(&self, path: &str) -> Vec<Entity> {
+    pub(super) fn entities_named(&self, path: &str, budget: &Budget) -> Result<Vec<Entity>> {
         let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
-        self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true)
+        self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true, budget)
     }
 
     /// Whatever has this name, in any scope if it has no qualifier. `None` if too many files declare it.
-    pub(super) fn entities_in_any_scope(&self, path: &str) -> Option<Vec<Entity>> {
+    pub(super) fn entities_in_any_scope(&self, path: &str, budget: &Budget) -> Result<Option<Vec<Entity>>> {
         if path.contains("::") {
-            return Some(self.entities_named(path));
+            return self.entities_named(path, budget).map(Some);
         }
         let mut slots = [Declared::Anywhere(path), Declared::Macro(path)].map(|key| self.declaring(key)).concat();
         slots.sort_unstable();
         slots.dedup();
-        (slots.len() <= MOST_FILES_OF_A_BARE_NAME).then(|| self.entities_among(&slots, path, false))
+        (slots.len() <= MOST_FILES_OF_A_BARE_NAME).then(|| self.entities_among(&slots, path, false, budget)).transpose()
     }
 
-    fn entities_among(&self, slots: &[Slot], path: &str, prefers_whole: bool) -> Vec<Entity> {
+    fn entities_among(&self, slots: &[Slot], path: &str, prefers_whole: bool, budget: &Budget) -> Result<Vec<Entity>> {
         let (is_absolute, path) = (path.starts_with("::"), path.trim_start_matches("::"));
         let name = path.rsplit_once("::").map_or(path, |(_, name)| name);
         let sources = self.sources(slots);
@@ -37,6 +40,7 @@ impl Project<'_> {
         symbols.sort_by_key(|symbol| symbol.qualifier.is_some());
         let mut entities: Vec<Entity> = Vec::new();
         for symbol in symbols {
+            budget.check()?;
             let is_known = |known: &Entity| {
                 known.locations.iter().any(|location| location.place == symbol.place())
                     || (symbol.kind == refscope_syntax::Kind::Namespace
@@ -60,6 +64,6 @@ impl Project<'_> {
             (is_absolute || (prefers_whole && entities.iter().any(is_whole)), format!("::{path}"));
         entities
             .retain(|entity| is_whole(entity) || (!needs_whole && spellings(entity).any(|own| own.ends_with(&ending))));
-        entities
+        Ok(entities)
     }
 }

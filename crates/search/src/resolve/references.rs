@@ -113,7 +113,8 @@ impl Wanted<'_> {
             Target::Symbol(found) if found.symbol.is_tag() => {
                 self.places.contains(&context.definition(&found.symbol).place())
             }
-            _ => self.places.contains(&target.place()),
+            Target::Made(made) => made.locations.iter().any(|location| self.places.contains(&location.place)),
+            Target::Symbol(_) => self.places.contains(&target.place()),
         }
     }
 
@@ -137,6 +138,7 @@ impl Wanted<'_> {
             },
             (Some(_), Certainty::Likely | Certainty::Name) => Group::Undecided,
             (None, Certainty::Name) if meaning.targets.is_empty() => Group::Undecided,
+            (None, _) if self.places.iter().any(|place| meaning.unread.contains(&place.slot)) => Group::Undecided,
             _ => return None,
         };
         reference(group, usage.within.map(|within| within.place()))
@@ -207,8 +209,8 @@ impl Project<'_> {
             let (home, language) = (entity.place().slot, view.file(slot).language);
             let is_generated =
                 matches!(entity.kind, Kind::Record | Kind::Records) && language.family() == Language::CPP.family();
-            slot == home
-                || (!entity.kind.is_local() && language.is_analysed() && (is_generated || self.are_related(slot, home)))
+            let is_code = language.is_analysed() || language == view.file(home).language;
+            slot == home || (!entity.kind.is_local() && is_code && (is_generated || self.are_related(slot, home)))
         };
         let mut by_file: BTreeMap<Slot, Vec<FrameId>> = BTreeMap::new();
         for frame in frames {

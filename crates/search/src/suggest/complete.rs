@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
 use std::ops::{ControlFlow, Range};
-use std::time::Duration;
 
 use refscope_store::{Field as Dictionary, Slot, View};
 use refscope_syntax::words;
@@ -14,11 +13,9 @@ use crate::paths::FoldedPaths;
 use crate::query::Field;
 use crate::query::box_items::{Key, items};
 use crate::search::planner;
-use crate::{Budget, Options, Query, QueryError, Request, SearchError, dictionary, scope};
+use crate::{Budget, Options, Query, QueryError, Request, SearchError, dictionary, limits, scope};
 
 const MOST_SUGGESTIONS: usize = 10;
-/// A suggestion that comes later than this is of no use to someone typing.
-const TIME: Duration = Duration::from_millis(500);
 
 /// What the word at the caret may be the start of.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -72,7 +69,7 @@ pub fn complete(
     };
     let caret = text.char_indices().nth(caret).map_or(text.len(), |(offset, _)| offset);
     let (source, word) = word_at(classic, &text, caret);
-    let options = Options { budget: Budget::new(TIME), ..Options::default() };
+    let options = Options { budget: Budget::new(limits::SUGGESTING_TIME), ..Options::default() };
     let within = narrowed(view, visible, &others, &options)?;
     let (candidates, is_partial) = match source {
         // In the box a space is no request for the commonest names.

@@ -36,7 +36,7 @@ impl Search {
     /// Near spellings for the words of the query that are in none of the files searched.
     pub fn near_spellings(&self) -> Result<Vec<Spelling>, SearchError> {
         let Some(asked) = &self.asked else { return Ok(Vec::new()) };
-        let budget = self.options.budget.renewed();
+        let budget = self.options.budget.renewed().at_most(limits::SUGGESTING_TIME);
         let mut spellings = Vec::new();
         for (dictionary, word) in asked.interpretation().root.wanted_leaves().into_iter().flat_map(words_of) {
             let is_new = !spellings.iter().any(|spelling: &Spelling| spelling.word == word);

@@ -29,7 +29,10 @@ impl Corpus {
         for ((path, text), modified) in files.iter().zip(1..) {
             let (head, path) = path.as_ref().split_once('/').unwrap();
             let (project, revision) = head.split_once('@').unwrap_or((head, ""));
-            let prepared = writer.preparer().prepare(path, text.as_ref().as_bytes()).unwrap();
+            let prepared = writer
+                .preparer()
+                .prepare(text.as_ref().as_bytes(), |text| refscope_syntax::Language::detect(path, text))
+                .unwrap();
             let content = Content::Document(writer.add(prepared).unwrap());
             if snapshots.last().is_none_or(|last| (&*last.project, &*last.revision) != (project, revision)) {
                 snapshots.push(NewSnapshot {
@@ -41,7 +44,7 @@ impl Corpus {
             let file = NewFile { path: path.into(), size: text.as_ref().len() as u64, modified, content };
             snapshots.last_mut().unwrap().files.push(file);
         }
-        writer.publish(snapshots).unwrap();
+        writer.publish(snapshots, &[]).unwrap();
         writer.finish().unwrap();
         let view = store.live().unwrap();
         Self { visible: (0..view.files().len() as u32).collect(), view, _directory: directory }

@@ -53,7 +53,7 @@ async fn check(app: &Arc<App>, policy: &Policy, request: &Parts) -> Result<Visit
     let is_admin = visitor.is_allowed_by(Some(&sign_in.admins));
     match visitor.name() {
         None if !sign_in.allows_anonymous => Err(Error::new(StatusCode::UNAUTHORIZED, how_to_sign_in(policy, request))),
-        Some(name) if !is_admin && !visitor.is_allowed_by(sign_in.allow.as_deref()) => {
+        Some(name) if !sign_in.admits(&visitor) => {
             let message = format!("You are signed in as {name}, who may not use this site.");
             let choices = sign_in.provider.iter().map(|_| oidc::other_account_link(app)).collect();
             Err(Error { choices, ..Error::new(StatusCode::FORBIDDEN, message) })

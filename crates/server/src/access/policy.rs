@@ -53,6 +53,13 @@ pub struct SignIn {
     pub provider: Option<Provider>,
 }
 
+impl SignIn {
+    /// Whether someone who has signed in may use the site.
+    pub(crate) fn admits(&self, visitor: &super::Visitor) -> bool {
+        visitor.is_allowed_by(Some(&self.admins)) || visitor.is_allowed_by(self.allow.as_deref())
+    }
+}
+
 /// What one request or one user may cost.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -8,7 +8,7 @@ use refscope_vcs::{Change, ChangeKind, Commit, ObjectId, Person};
 
 use super::comparison::{Comparison, Layout, Style};
 use super::lines::COMPARING_TIME;
-use super::{Place, diff, moment, revision, signature};
+use super::{Place, diff, moment, signature};
 use crate::pages::{Link, Page, PathHeader, Tab};
 use crate::urls::Url;
 use crate::{Error, Reader, Result, respond};
@@ -59,7 +59,7 @@ pub(super) fn event(kind: &ChangeKind) -> Option<String> {
 
 pub(super) fn page(reader: &Reader) -> Result<Response> {
     let place = Place::of(reader, &reader.path)?;
-    let id = place.commit(revision::asked(reader))?;
+    let id = place.commit(reader.params.commit())?;
     let commit = place.repository.commits(&[&id])?.pop();
     // The rest of a repository may be another project, with other readers.
     let commit = commit.filter(|commit| place.repository.prefix().is_empty() || !commit.changes.is_empty());
@@ -94,13 +94,13 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
         layouts.map(|(label, code, choice)| Link::new(label, with("format", &code)).current(choice == layout));
     let person = |role, person: &Person| (role, signature(person), moment(person.time, "%d-%b-%Y %H:%M UTC"));
     let committer = (commit.committer != commit.author).then(|| person("Committer", &commit.committer));
-    let (summary, body) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
+    let (summary, body) = place.links().summary_and_body(&commit.message);
     respond::html(&CommitPage {
         page: Page::new(reader, "commit").about(&place.mount),
         header: PathHeader::new(reader, &place.mount, Tab::Other),
         commit: &commit,
-        summary: links.message(summary.trim_end()),
-        body: links.message(body.replace("\r\n", "\n").trim_matches('\n')),
+        summary,
+        body,
         people: [person("Author", &commit.author)].into_iter().chain(committer).collect(),
         parents: commit.parents.iter().map(|parent| Link::new(parent.short(), place.commit_url(parent))).collect(),
         options: vec![layouts.into(), elsewhere],

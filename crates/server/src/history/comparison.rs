@@ -14,6 +14,10 @@ use crate::render::coloured;
 /// An unchanged run of this many lines is cut down to its ends, as in OpenGrok.
 const LONG_RUN: usize = 20;
 const LARGEST_COLOURED_BYTES: usize = 4 << 20;
+const LARGEST_COMPARED_BYTES: usize = 16 << 20;
+const MOST_COMPARED_LINES: usize = 300_000;
+/// In a longer run of changed lines no words are marked.
+const LARGEST_PASSAGE_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layout {
@@ -56,6 +60,8 @@ impl Comparison {
             return Self::remark("The file is binary, and its content differs.");
         } else if texts[0].as_str() == texts[1].as_str() {
             return Self::remark("Only line endings or the encoding differ.");
+        } else if texts.iter().any(is_too_large) {
+            return Self::remark("The file is too large to compare here. The patch has the changes.");
         }
         let [old_lines, new_lines] =
             texts.each_ref().map(|text| text.as_str().split_inclusive('\n').collect::<Vec<_>>());
@@ -73,6 +79,10 @@ impl Comparison {
         table.drawn.html.push_str("</table>");
         table.drawn
     }
+}
+
+fn is_too_large(text: &Text) -> bool {
+    text.as_str().len() > LARGEST_COMPARED_BYTES || text.line_count() as usize > MOST_COMPARED_LINES
 }
 
 /// One version of the file.
@@ -209,7 +219,7 @@ impl Table<'_> {
 
 /// The words of each passage that the other lacks. Passages with little in common get none, since it would be noise.
 fn changed_words(passages: [(&str, Range<usize>); 2], deadline: Instant) -> [Vec<Range<usize>>; 2] {
-    if passages.iter().any(|(_, span)| span.is_empty()) {
+    if passages.iter().any(|(_, span)| span.is_empty() || span.len() > LARGEST_PASSAGE_BYTES) {
         return Default::default();
     }
     let tokens = passages.each_ref().map(|(text, span)| tokens(text, span.clone()));
@@ -277,6 +287,11 @@ mod tests {
         let unified = ["-1call([größe], b);", "+1call([size], b);", "2same", "-3this line", "+3another one", "+4more"];
         assert_eq!(cells(old, new, Layout::Unified, None), unified);
         assert_eq!(cells(old, new, Layout::Split, None)[6..], ["", "+4more"]);
+    }
+
+    #[test]
+    fn a_file_past_the_limit_is_left_to_the_patch() {
+        assert!(cells("a\n", &"\n".repeat(MOST_COMPARED_LINES + 1), Layout::Unified, None).is_empty());
     }
 
     #[test]

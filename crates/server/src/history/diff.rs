@@ -79,12 +79,6 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
         "o" | "old" => Layout::Old,
         "n" | "new" => Layout::New,
         "t" | "text" => {
-            // Git would put in all of a directory that has one side's name on the other side.
-            for (commit, path) in [(&old.commit, &new.path), (&new.commit, &old.path)] {
-                if place.repository.entry(commit, path)?.is_some_and(|entry| entry.kind == EntryKind::Directory) {
-                    return Err(Error::bad_request(format!("{} is a directory in one revision.", place.full(path))));
-                }
-            }
             let name =
                 format!("{}@{}-{}.diff", &path[tree::parent(&path).len()..], old.commit.short(), new.commit.short());
             return Ok(patch(

@@ -4,13 +4,9 @@ use std::ops::Range;
 
 use regex::Regex;
 
+use crate::InvalidSetting;
 use crate::render::{code, escape, find_address};
 use crate::urls::encode_component;
-
-/// A link setting that cannot work.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct InvalidLink(String);
 
 /// Where one project's bug numbers, files and commits lead.
 #[derive(Clone, Debug, Default)]
@@ -23,21 +19,21 @@ pub struct ProjectLinks {
 impl ProjectLinks {
     /// Links what the regular expression `pattern` matches in commit messages. In `url`, `{1}` is the first group and
     /// `{0}` the whole match.
-    pub fn with_bug(mut self, pattern: &str, url: &str) -> Result<Self, InvalidLink> {
-        let regex =
-            Regex::new(pattern).map_err(|cause| InvalidLink(format!("`{pattern}` is not a valid pattern: {cause}")))?;
+    pub fn with_bug(mut self, pattern: &str, url: &str) -> Result<Self, InvalidSetting> {
+        let regex = Regex::new(pattern)
+            .map_err(|cause| InvalidSetting(format!("`{pattern}` is not a valid pattern: {cause}")))?;
         let groups: Vec<String> = (0..regex.captures_len()).map(|group| group.to_string()).collect();
         self.bugs.push((regex, checked(url, &groups)?));
         Ok(self)
     }
 
     /// Links each file to `url`, in which `{commit}` and `{path}` are filled in. The path starts at the repository's top.
-    pub fn with_upstream_file(self, url: &str) -> Result<Self, InvalidLink> {
+    pub fn with_upstream_file(self, url: &str) -> Result<Self, InvalidSetting> {
         Ok(Self { file: Some(checked(url, &["commit", "path"].map(String::from))?), ..self })
     }
 
     /// Links each commit to `url`, in which `{commit}` is filled in.
-    pub fn with_upstream_commit(self, url: &str) -> Result<Self, InvalidLink> {
+    pub fn with_upstream_commit(self, url: &str) -> Result<Self, InvalidSetting> {
         Ok(Self { commit: Some(checked(url, &["commit".to_owned()])?), ..self })
     }
 
@@ -51,6 +47,12 @@ impl ProjectLinks {
 
     pub(super) fn upstream_commit(&self, commit: &str) -> Option<String> {
         Some(self.commit.as_ref()?.replace("{commit}", &encode(commit)))
+    }
+
+    /// A commit message's first line and the rest, as HTML.
+    pub(super) fn summary_and_body(&self, message: &str) -> (String, String) {
+        let (summary, body) = message.split_once('\n').unwrap_or((message, ""));
+        (self.message(summary.trim_end()), self.message(body.replace("\r\n", "\n").trim_matches('\n')))
     }
 
     /// Part of a commit message as HTML, with its web addresses and bug numbers linked.
@@ -93,14 +95,17 @@ fn encode(value: &str) -> String {
     value.split('/').map(|name| encode_component(name).to_string()).collect::<Vec<_>>().join("/")
 }
 
-fn checked(url: &str, placeholders: &[String]) -> Result<String, InvalidLink> {
+fn checked(url: &str, placeholders: &[String]) -> Result<String, InvalidSetting> {
     if !url.starts_with("https://") && !url.starts_with("http://") {
-        return Err(InvalidLink(format!("the link `{url}` must start with https:// or http://")));
+        return Err(InvalidSetting(format!("the link `{url}` must start with https:// or http://")));
     }
     let known: Vec<String> = placeholders.iter().map(|name| format!("{{{name}}}")).collect();
     let rest = known.iter().fold(url.to_owned(), |rest, placeholder| rest.replace(placeholder, ""));
     if rest == url || rest.contains(['{', '}']) {
-        return Err(InvalidLink(format!("the link `{url}` must hold some of {} and no other braces", known.join(" "))));
+        return Err(InvalidSetting(format!(
+            "the link `{url}` must hold some of {} and no other braces",
+            known.join(" ")
+        )));
     }
     Ok(url.to_owned())
 }

@@ -8,7 +8,7 @@ use axum::response::Response;
 use refscope_store::Cache;
 use refscope_vcs::{ChangeKind, Commit, ObjectId, Repository};
 
-use super::{Place, moment, revision, signature};
+use super::{Place, moment, signature};
 use crate::pages::{Link, Page, PathHeader, Tab};
 use crate::urls::Url;
 use crate::{Error, Reader, Result, format, respond};
@@ -94,7 +94,7 @@ struct Row {
 
 pub(super) fn page(reader: &Reader) -> Result<Response> {
     let place = Place::of(reader, &reader.path)?;
-    let from = place.commit(revision::asked(reader))?;
+    let from = place.commit(reader.params.commit())?;
     let kind = place.is_directory(&from)?;
     let is_directory = kind.unwrap_or(reader.path.ends_with('/'));
     let path = if is_directory { place.directory() } else { place.full(&place.path) };
@@ -145,8 +145,7 @@ fn row(place: &Place, commit: &Commit, path: &str) -> Row {
     let change = commit.changes.first().filter(|change| place.shows(change));
     let then = change.map_or(&path[place.mount.len()..], |change| &change.path);
     let is_deletion = change.is_some_and(|change| change.kind == ChangeKind::Deleted);
-    let (summary, body) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
-    let links = place.links();
+    let (summary, body) = place.links().summary_and_body(&commit.message);
     Row {
         short: commit.id.short().to_owned(),
         revision: if is_deletion { place.commit_url(&commit.id) } else { place.file_url(&commit.id, then) },
@@ -161,7 +160,7 @@ fn row(place: &Place, commit: &Commit, path: &str) -> Row {
         signature: signature(&commit.author),
         tags: commit.tags.clone(),
         event: change.and_then(|change| super::commit::event(&change.kind)),
-        summary: links.message(summary.trim_end()),
-        body: links.message(body.replace("\r\n", "\n").trim_matches('\n')),
+        summary,
+        body,
     }
 }

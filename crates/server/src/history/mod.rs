@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use axum::http::StatusCode;
-pub use links::{InvalidLink, ProjectLinks};
+pub use links::ProjectLinks;
 use place::Place;
 pub(crate) use place::exists;
 pub(crate) use revision::{bytes_at, commit_and_bytes, is_asked_for, page};

@@ -8,6 +8,7 @@ use refscope_store::Snapshot;
 use refscope_vcs::{Change, Entry, EntryKind, ObjectId, Repository};
 
 use super::ProjectLinks;
+use crate::tree::normal;
 use crate::urls::Url;
 use crate::{Error, Reader, Result, tree};
 
@@ -56,11 +57,6 @@ pub(super) fn nested(reader: &Reader, snapshot: &Snapshot, path: &str) -> Option
 #[derive(Default)]
 struct PlainDirectories(Mutex<HashSet<String>>);
 
-/// With one slash before each name and none at the end.
-fn normal(path: &str) -> String {
-    path.split('/').filter(|name| !name.is_empty()).flat_map(|name| ["/", name]).collect()
-}
-
 impl<'a> Place<'a> {
     /// A 404 says why there is no history.
     pub(super) fn of(reader: &'a Reader, path: &str) -> Result<Self> {
@@ -89,7 +85,7 @@ impl<'a> Place<'a> {
             (repository, format!("/{}/", snapshot.project), tip)
         };
         let Some(tip) = tip else { return Ok(Err("its repository has no commits")) };
-        let exclusions = Exclusions::of(&reader.app.store, &snapshot.project).map_err(Error::internal)?;
+        let exclusions = Exclusions::of(&reader.app.store, snapshot).map_err(Error::internal)?;
         let path = normal(path).get(mount.len()..).unwrap_or_default().to_owned();
         let purged = reader.app.store.purged_paths(&snapshot.project)?;
         let place = Self { reader, snapshot, repository, mount, path, tip, exclusions, purged };

@@ -14,19 +14,14 @@ use crate::{Error, Reader, Result, format, respond, tree};
 /// The largest file that is read from git for a page.
 pub(super) const LARGEST_FILE_BYTES: u64 = 64 << 20;
 
-/// The revision that `r=` names. OpenGrok writes `unknown` for the current file.
-pub(super) fn asked(reader: &Reader) -> Option<&str> {
-    reader.params.get("r").filter(|&revision| revision != "unknown")
-}
-
 /// Whether a request under `/xref` is for [`page`].
 pub(crate) fn is_asked_for(reader: &Reader) -> bool {
-    asked(reader).is_some() || (reader.params.flag("a") && !reader.path.ends_with('/'))
+    reader.params.commit().is_some() || (reader.params.flag("a") && !reader.path.ends_with('/'))
 }
 
 /// The file's bytes in the revision that `r=` names, or `None` without one.
 pub(crate) fn bytes_at(reader: &Reader) -> Result<Option<Vec<u8>>> {
-    asked(reader).map(|revision| Ok(commit_and_bytes(reader, revision)?.1)).transpose()
+    reader.params.commit().map(|revision| Ok(commit_and_bytes(reader, revision)?.1)).transpose()
 }
 
 /// The commit that `revision` names, and the bytes that the reader's path has there.
@@ -37,7 +32,7 @@ pub(crate) fn commit_and_bytes(reader: &Reader, revision: &str) -> Result<(Objec
 }
 
 pub(crate) fn page(reader: &Reader) -> Result<Response> {
-    let Some(revision) = asked(reader) else {
+    let Some(revision) = reader.params.commit() else {
         let slot = reader.file(&reader.path)?;
         let place = Place::of(reader, &reader.path)?;
         let source = Source::new(&reader.view.file(slot).path, Origin::Index(slot));

@@ -6,7 +6,7 @@ use refscope_store::{Slot, Snapshot};
 use refscope_syntax::Text;
 use refscope_vcs::{ObjectId, Repository};
 
-use super::revision::{self, indexed_bytes};
+use super::revision::indexed_bytes;
 use super::{Place, lines};
 use crate::pages::{Link, Tab};
 use crate::{Error, Reader, Result, respond, tree};
@@ -37,7 +37,9 @@ impl Switcher {
         };
         let choices: Vec<Link> =
             reader.snapshots().filter(|snapshot| snapshot.project == tree::project(path)).map(choice).collect();
-        let asked = revision::asked(reader)
+        let asked = reader
+            .params
+            .commit()
             .map(|name| ObjectId::parse(name).map_or(name.to_owned(), |id| id.short().to_owned()));
         (choices.len() > 1).then(|| Self { current: asked.unwrap_or_else(|| label(reader.revision())), choices })
     }
@@ -89,6 +91,6 @@ pub(crate) fn upstream(reader: &Reader, path: &str) -> Option<String> {
         format!("{}{}", repository.as_ref().map_or("", Repository::prefix), path.get(snapshot.project.len() + 2..)?);
     let is_nested = super::place::nested(reader, snapshot, path).is_some();
     links
-        .upstream_file(revision::asked(reader).or(snapshot.commit.as_deref()).unwrap_or("HEAD"), &inside)
+        .upstream_file(reader.params.commit().or(snapshot.commit.as_deref()).unwrap_or("HEAD"), &inside)
         .filter(|_| !is_nested)
 }

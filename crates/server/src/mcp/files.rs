@@ -2,7 +2,8 @@
 
 use refscope_store::{Content, Slot};
 
-use super::text::{Paged, clipped};
+use super::text::Paged;
+use crate::format::clipped;
 use crate::tree::{Child, Entry};
 use crate::{Error, Reader, Result, format};
 

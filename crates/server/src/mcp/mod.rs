@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::{Extension, FromRequestParts, Request, State};
+use axum::http::StatusCode;
 use axum::response::Response;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject, ListToolsResult,
@@ -73,9 +74,15 @@ struct Server {
 impl Server {
     async fn visitor(&self) -> Result<Visitor> {
         let store = self.app.store.clone();
-        match self.caller.clone() {
-            Caller::Admitted(visitor) => Ok(visitor),
-            Caller::Token(secret) => self.app.in_turn(move || Visitor::with_token(&store, &secret)).await,
+        let visitor = match self.caller.clone() {
+            Caller::Admitted(visitor) => return Ok(visitor),
+            Caller::Token(secret) => self.app.in_turn(move || Visitor::with_token(&store, &secret)).await?,
+        };
+        match &self.app.access.policy().sign_in {
+            Some(sign_in) if !sign_in.admits(&visitor) => {
+                Err(Error::new(StatusCode::FORBIDDEN, "The user of this token may not use this site."))
+            }
+            _ => Ok(visitor),
         }
     }
 

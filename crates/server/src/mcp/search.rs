@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use refscope_search::{FileHit, LineKind, LineOptions, Query, Search};
 
-use super::text::{Paged, clipped};
+use super::text::Paged;
+use crate::format::clipped;
 use crate::{Reader, Result, format, pages};
 
 const DEFAULT_FILES: usize = 10;

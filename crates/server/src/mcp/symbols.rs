@@ -7,7 +7,8 @@ use std::sync::Arc;
 use refscope_search::{Certainty, Entity, Place, References};
 use refscope_syntax::{Position, Role};
 
-use super::text::{Paged, clipped};
+use super::text::Paged;
+use crate::format::clipped;
 use crate::symbols::line_text;
 use crate::{Error, Reader, Result, format};
 
@@ -40,7 +41,8 @@ fn candidates(reader: &Reader) -> Result<(Vec<Entity>, Option<Certainty>)> {
         for snapshot in reader.projects().filter(|own| is_wanted(&own.project) && !own.slots.is_empty()) {
             reader.budget.check()?;
             let too_common = || Error::bad_request(format!("Very many files declare `{name}`. {NARROWING}."));
-            entities.extend(resolver.namesakes(&reader.view, snapshot.slots.start, name)?.ok_or_else(too_common)?);
+            let namesakes = resolver.namesakes(&reader.view, snapshot.slots.start, name, &reader.budget)?;
+            entities.extend(namesakes.ok_or_else(too_common)?);
         }
         (entities, None)
     };

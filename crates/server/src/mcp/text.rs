@@ -1,7 +1,5 @@
 //! Lays out answers as plain text, in pages small enough for a model's context.
 
-use std::borrow::Cow;
-
 use crate::{Error, Reader, Result};
 
 /// A page ends after the item that takes it past this.
@@ -55,17 +53,6 @@ impl Paged {
     }
 }
 
-/// About `most` bytes of a line, from a little before `focus`.
-pub(super) fn clipped(line: &str, focus: usize, most: usize) -> Cow<'_, str> {
-    if line.len() <= most {
-        return line.into();
-    }
-    let start = line.floor_char_boundary(focus.saturating_sub(most / 3).min(line.len() - most));
-    let end = line.ceil_char_boundary(start + most);
-    let mark = |is_cut| if is_cut { "…" } else { "" };
-    format!("{}{}{}", mark(start > 0), &line[start..end], mark(end < line.len())).into()
-}
-
 pub(super) fn explanation(error: &Error) -> String {
     let paths = error.choices.iter().filter(|choice| choice.label.starts_with('/'));
     paths.fold(error.message.clone(), |text, path| format!("{text}\n{}", path.label))
@@ -74,13 +61,6 @@ pub(super) fn explanation(error: &Error) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_long_line_is_cut_around_its_match_between_characters() {
-        assert_eq!(clipped("short", 0, 9), "short");
-        assert_eq!(clipped("ééééééhitéééééé", 12, 9), "…ééhité…");
-        assert_eq!(clipped("0123456789hit", 10, 6), "…789hit");
-    }
 
     #[test]
     fn a_page_ends_at_its_limit_or_its_size_and_names_the_next() {

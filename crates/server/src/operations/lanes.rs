@@ -2,9 +2,10 @@
 //!
 //! The lanes together run no more handlers than the site has threads for.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::params::Params;
 
@@ -56,22 +57,22 @@ const FREE_ROUTES: &[&str] =
 pub(super) struct Lane {
     pub(super) name: &'static str,
     width: usize,
-    running: Semaphore,
+    running: Arc<Semaphore>,
     /// Counts those who run too.
-    admitted: Semaphore,
+    admitted: Arc<Semaphore>,
     longest_wait: Duration,
 }
 
 impl Lane {
     fn new(name: &'static str, width: usize, most_waiting: usize, longest_wait: Duration) -> Self {
-        let (running, admitted) = (Semaphore::new(width), Semaphore::new(width + most_waiting));
+        let (running, admitted) = (Semaphore::new(width).into(), Semaphore::new(width + most_waiting).into());
         Self { name, width, running, admitted, longest_wait }
     }
 
     /// A place in the lane, or `None` if the queue is full or does not move.
-    pub(super) async fn enter(&self) -> Option<[SemaphorePermit<'_>; 2]> {
-        let admitted = self.admitted.try_acquire().ok()?;
-        let running = tokio::time::timeout(self.longest_wait, self.running.acquire()).await.ok()?.ok()?;
+    pub(super) async fn enter(&self) -> Option<[OwnedSemaphorePermit; 2]> {
+        let admitted = self.admitted.clone().try_acquire_owned().ok()?;
+        let running = tokio::time::timeout(self.longest_wait, self.running.clone().acquire_owned()).await.ok()?.ok()?;
         Some([admitted, running])
     }
 

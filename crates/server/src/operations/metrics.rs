@@ -17,6 +17,7 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 
 use crate::site::App;
+use crate::updates::failure_banner;
 use crate::{Error, Reader, Result, respond};
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -61,11 +62,8 @@ impl Metrics {
 pub(super) async fn report(State(app): State<Arc<App>>, reader: Result<Reader>) -> Result<Response> {
     let mut now = Registry::with_prefix("refscope");
     now.register("ready", "Whether the start-up indexing is over", ConstGauge::new(i64::from(app.is_ready())));
-    now.register(
-        "index_failed",
-        "Whether the latest indexing failed",
-        ConstGauge::new(i64::from(app.index_error().is_some())),
-    );
+    let has_failed = reader.as_ref().map_or(app.index_error().is_some(), |reader| failure_banner(reader).is_some());
+    now.register("index_failed", "Whether the latest indexing failed", ConstGauge::new(i64::from(has_failed)));
     let running = Family::<Labels, Gauge>::default();
     for lane in app.operations.lanes.all() {
         running.get_or_create(&vec![("lane", lane.name.to_owned())]).set(lane.running() as i64);

@@ -39,13 +39,15 @@ impl State {
 type Matched = extract::State<(Arc<App>, &'static str)>;
 
 /// Makes a request wait for its lane, or turns it away.
-pub(crate) async fn queue(extract::State((app, route)): Matched, request: Request, next: Next) -> Response {
+pub(crate) async fn queue(extract::State((app, route)): Matched, mut request: Request, next: Next) -> Response {
     let Some(lane) = app.operations.lanes.of(route, request.uri().query()) else { return next.run(request).await };
-    let Some(_place) = lane.enter().await else {
+    let Some(place) = lane.enter().await.map(Arc::new) else {
         app.operations.metrics.count_overload(lane.name);
         let message = "The server is too busy for this request. Try again in a few seconds.";
         return Error::new(StatusCode::SERVICE_UNAVAILABLE, message).into_response();
     };
+    // A handler that outlives its client keeps its thread, and so through its request it keeps the place too.
+    request.extensions_mut().insert(place.clone());
     next.run(request).await
 }
 

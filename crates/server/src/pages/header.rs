@@ -1,10 +1,6 @@
 //! The bar above a page about a path: breadcrumbs, switcher, facts and the other views of it.
 
-use std::collections::HashMap;
-use std::sync::{PoisonError, RwLock};
-
 use askama::Template;
-use refscope_store::Slot;
 use refscope_syntax::{Language, Linkage};
 
 use super::Link;
@@ -41,7 +37,7 @@ pub(crate) struct PathHeader {
 impl PathHeader {
     /// A directory's `path` ends in a slash.
     pub(crate) fn new(reader: &Reader, path: &str, current: Tab) -> Self {
-        let revision = reader.params.get("r").filter(|&revision| revision != "unknown");
+        let revision = reader.params.commit();
         let to = |route| reader.urls.to(route, path).params(revision.map(|revision| ("r", revision)));
         let tab = |label, url, tab| Link::new(label, url).current(tab == current && tab != Tab::Other);
         let (is_file, has_history) = (!path.ends_with('/'), history::exists(reader, path));
@@ -102,33 +98,9 @@ impl PathHeader {
     }
 }
 
-/// Which directories of a view have a history, by the first slot of their snapshot and their path.
-#[derive(Default)]
-struct DirectoriesWithHistory(RwLock<HashMap<Slot, HashMap<String, bool>>>);
-
-/// Remembered for as long as the view lives: finding out reads the disk, and a list asks once for each row.
-fn has_history(reader: &Reader, directory: &str) -> bool {
-    let Some(snapshot) = reader.project_of(directory).filter(|snapshot| !snapshot.slots.is_empty()) else {
-        return false;
-    };
-    let (memo, first) = (reader.view.memo(DirectoriesWithHistory::default), snapshot.slots.start);
-    let known =
-        memo.0.read().unwrap_or_else(PoisonError::into_inner).get(&first).and_then(|all| all.get(directory).copied());
-    known.unwrap_or_else(|| {
-        let exists = history::exists(reader, directory);
-        memo.0
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(first)
-            .or_default()
-            .insert(directory.to_owned(), exists);
-        exists
-    })
-}
-
 /// The one-letter links beside a name in a list, as HTML.
 pub(crate) fn shortcuts(reader: &Reader, path: &str) -> String {
-    let (is_file, has_history) = (!path.ends_with('/'), has_history(reader, crate::tree::parent(path)));
+    let (is_file, has_history) = (!path.ends_with('/'), history::exists(reader, crate::tree::parent(path)));
     let links = [
         has_history.then(|| ("History", reader.urls.to("/history", path))),
         (has_history && is_file).then(|| ("Annotate", reader.urls.xref(path).param("a", true))),

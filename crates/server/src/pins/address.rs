@@ -66,8 +66,7 @@ pub(super) fn split(url: &str) -> (String, Params, String) {
     let (url, fragment) = url.split_once('#').unwrap_or((url, ""));
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let mut tidy: String =
-        decode(path).split('/').filter(|name| !name.is_empty()).flat_map(|name| ["/", name]).collect();
+    let mut tidy = tree::normal(&decode(path));
     if path.ends_with('/') || tidy.is_empty() {
         tidy.push('/');
     }
@@ -85,8 +84,7 @@ impl Address {
     pub(super) fn parse(url: &str) -> Result<Self> {
         let (whole, params, fragment) = split(url);
         let (first, path) = whole.split_at(whole[1..].find('/').map_or(whole.len(), |slash| slash + 1));
-        // OpenGrok writes `unknown` for the current file.
-        let commit = params.get("r").filter(|&revision| revision != "unknown");
+        let commit = params.commit();
         if GIT_ROUTES.contains(&first) || (commit.is_some() && (first != "/xref" || path.ends_with('/'))) {
             return Err(Error::bad_request(
                 "This page is read from the git repository, which a permalink cannot keep. Its own address lasts for \

@@ -72,13 +72,7 @@ pub(super) fn hits(reader: &Reader, files: &[PinnedFile], options: &LineOptions)
     for group in files.chunk_by(|left, right| left.group == right.group) {
         let places = |file: &PinnedFile| Ok((slot(reader, file)?, file.rows.iter().flat_map(occurrences).collect()));
         let places = group.iter().map(places).collect::<Result<_>>()?;
-        let budget = Options { budget: reader.budget.clone(), ..Options::default() };
-        let found =
-            Search::of_list(reader.view.clone(), &reader.visible, places, budget).page(0, group.len(), options)?;
-        if found.len() < group.len() {
-            return Err(SearchError::OutOfTime.into());
-        }
-        hits.extend(found);
+        hits.extend(symbols::hits(reader, places, options)?);
     }
     for (hit, file) in hits.iter_mut().zip(files) {
         for line in &mut hit.lines {

@@ -13,6 +13,7 @@ use utoipa::OpenApi;
 
 pub(crate) use jump::go;
 pub(crate) use pinned::whole_list;
+pub(crate) use references::hits;
 pub(crate) use subject::line_text;
 
 use crate::Route;

@@ -35,7 +35,7 @@ pub(crate) fn whole_list(reader: &Reader) -> Result<WholeList> {
 
 fn lookup(reader: &Reader, entity: &Entity) -> Result<Option<String>> {
     let (resolver, view, params) = (&reader.app.resolver, &reader.view, &reader.params);
-    let namesakes = resolver.entities_named(view, entity.place().slot, &entity.qualified_name)?;
+    let namesakes = resolver.entities_named(view, entity.place().slot, &entity.qualified_name, &reader.budget)?;
     if params.get("name").is_some() || !namesakes.iter().any(|other| other.place() == entity.place()) {
         return Ok(None);
     }

@@ -1,16 +1,18 @@
 //! The references to one symbol, without its namesakes: the page, its exports and the API.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use askama::Template;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use refscope_search::{FileHit, Group, LineOptions, Occurrence, Options, Reference, References, Search};
+use refscope_search::{FileHit, Group, LineOptions, Occurrence, Options, Reference, References, Search, SearchError};
 use refscope_store::Slot;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::subject::{Named, Spot, Subject, SymbolHeader, SymbolParams, character_column};
+use crate::format::clipped;
 use crate::pages::search::OptionGroup;
 use crate::pages::search::export::format_named;
 use crate::pages::{Link, Page};
@@ -18,6 +20,8 @@ use crate::{Error, Reader, Result, render, respond};
 
 const ROWS_PER_PAGE: usize = 200;
 const MOST_ROWS_PER_PAGE: usize = 10_000;
+/// Longer lines are cut, so that a generated line of many uses does not cost its square.
+const LONGEST_TEXT_BYTES: usize = 1000;
 
 pub(crate) fn title(group: Group) -> &'static str {
     match group {
@@ -91,12 +95,20 @@ pub(crate) fn by_file(rows: &[Reference]) -> Vec<(Slot, Vec<Occurrence>)> {
     files.map(|rows| (rows[0].place.slot, rows.iter().map(occurrence).collect())).collect()
 }
 
-fn search(reader: &Reader, rows: &[Reference]) -> Search {
-    Search::of_list(reader.view.clone(), &reader.visible, by_file(rows), Options::default())
+fn search(reader: &Reader, places: Vec<(Slot, Vec<Occurrence>)>) -> Search {
+    let options = Options { budget: reader.budget.clone(), ..Options::default() };
+    Search::of_list(reader.view.clone(), &reader.visible, places, options)
 }
 
-fn hits(reader: &Reader, rows: &[Reference], options: &LineOptions) -> Result<Vec<FileHit>> {
-    Ok(search(reader, rows).page(0, rows.len(), options)?)
+/// The lines of all these places, or a refusal if there is no time to read them.
+pub(crate) fn hits(
+    reader: &Reader,
+    places: Vec<(Slot, Vec<Occurrence>)>,
+    options: &LineOptions,
+) -> Result<Vec<FileHit>> {
+    let (count, mut search) = (places.len(), search(reader, places));
+    let hits = search.page(0, count, options)?;
+    if (hits.len() as u64) < search.total().files { Err(SearchError::OutOfTime.into()) } else { Ok(hits) }
 }
 
 struct Section {
@@ -126,7 +138,7 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
     let (start, count, rows) = list.window(reader)?;
     let context = crate::pages::search::context(&reader.params)?;
     let section = |rows: &[Reference]| {
-        let hits = hits(reader, rows, &LineOptions { syntax: true, context, ..LineOptions::default() })?;
+        let hits = hits(reader, by_file(rows), &LineOptions { syntax: true, context, ..LineOptions::default() })?;
         let table = render::result_table(reader, &hits, &Default::default(), |path| reader.urls.xref(path));
         Ok(Section { group: rows[0].group, count: list.group(rows[0].group).len(), rows: table })
     };
@@ -161,10 +173,10 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
 fn export(reader: &Reader, list: &List, name: &str) -> Result<Response> {
     let format = format_named(name)?;
     if list.all.unread_files > 0 {
-        return Err(refscope_search::SearchError::OutOfTime.into());
+        return Err(SearchError::OutOfTime.into());
     }
     let mut body = Vec::new();
-    search(reader, list.rows()).export(format, &mut body)?;
+    search(reader, by_file(list.rows())).export(format, &mut body)?;
     let file_name = respond::attachment(&format!("{}.{}", list.subject.entity().name, format.extension()));
     Ok(([(header::CONTENT_DISPOSITION, file_name)], respond::bytes(format.media_type(), body)).into_response())
 }
@@ -192,7 +204,7 @@ struct ReferenceRow {
     group: &'static str,
     #[serde(flatten)]
     spot: Spot,
-    /// The whole line.
+    /// The line. A very long one is cut around the name, with `…`.
     text: String,
     /// The enclosing function.
     scope: Option<String>,
@@ -212,17 +224,22 @@ struct ReferenceRow {
 pub(super) fn api(reader: &Reader) -> Result<Response> {
     let list = List::of(reader)?;
     let rows = list.window(reader)?.2;
-    let hits = hits(reader, rows, &LineOptions::default())?;
+    let hits = hits(reader, by_file(rows), &LineOptions::default())?;
     let lines = hits.iter().flat_map(|hit| hit.lines.iter().map(move |line| ((hit.slot, line.number), line)));
-    let lines: std::collections::HashMap<_, _> = lines.collect();
+    let lines: HashMap<_, _> = lines.collect();
+    // The last offset in each line with its column, from which the next is counted.
+    let mut counted = HashMap::new();
     let row = |row: &Reference| {
         let (slot, position) = (row.place.slot, row.place.position);
         let line = lines.get(&(slot, position.line))?;
-        let column = character_column(&line.text, position.column as usize);
+        let (from, before) = counted.entry((row.group, slot, position.line)).or_insert((0, 1));
+        let offset = line.text.floor_char_boundary(position.column as usize);
+        let column = *before + character_column(&line.text[*from..], offset - *from) - 1;
+        (*from, *before) = (offset, column);
         Some(ReferenceRow {
             group: row.group.name(),
             spot: Spot { path: reader.view.file(slot).path.to_string(), line: position.line, column },
-            text: line.text.clone(),
+            text: clipped(&line.text, offset, LONGEST_TEXT_BYTES).into(),
             scope: line.scope.as_ref().map(|scope| scope.name.clone()),
         })
     };

@@ -139,7 +139,7 @@ impl Subject {
         let (resolver, view) = (&reader.app.resolver, &reader.view);
         let unknown = || Error::not_found(format!("Nothing called `{name}` is declared in {}.", params.path));
         let snapshot = reader.project_of(params.path).filter(|own| !own.slots.is_empty()).ok_or_else(unknown)?;
-        let mut entities = resolver.entities_named(view, snapshot.slots.start, name)?;
+        let mut entities = resolver.entities_named(view, snapshot.slots.start, name, &reader.budget)?;
         let is_in_file =
             |entity: &Entity| entity.locations.iter().any(|own| *view.file(own.place.slot).path == *params.path);
         if entities.iter().any(is_in_file) {

@@ -11,11 +11,13 @@ use refscope_syntax::words;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use sqlx::SqliteConnection;
 
+use crate::check::require_integrity;
 use crate::codec::{unpack, unpack_bitmap};
 use crate::database::{Database, id_list};
 use crate::derived::Derived;
-use crate::{Result, Store};
+use crate::{Error, Result, Store};
 
 /// The number is the format's. Raise it when the schema or the words change.
 const FILE_NAME: &str = "history-1.sqlite";
@@ -86,26 +88,83 @@ impl Store {
     }
 }
 
+fn log((repository, mount, tip, commits): (u32, String, String, Vec<u8>)) -> Result<Log> {
+    Ok(Log { repository, mount, tip, commits: unpack_bitmap(&commits)? })
+}
+
 /// Whether the index holds this token. Punctuation is too common to narrow anything.
 fn is_indexed(token: &str) -> bool {
     token.starts_with(words::is_word_character)
 }
 
 impl History {
+    /// SQLite takes an empty file for a database without tables.
+    fn exists(&self) -> bool {
+        self.path.metadata().is_ok_and(|file| file.len() > 0)
+    }
+
+    fn damage_mark(&self) -> PathBuf {
+        self.path.with_extension("damaged")
+    }
+
+    /// Whether a reader has found damage since the last [`History::erase`].
+    pub fn is_damaged(&self) -> bool {
+        self.damage_mark().exists()
+    }
+
+    fn read<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+        let outcome = self.database.run(work);
+        if let Err(Error::Damaged(cause)) = &outcome {
+            // A read-only copy cannot be marked, and the error stands.
+            let _ = std::fs::write(self.damage_mark(), cause);
+        }
+        outcome
+    }
+
+    /// Reads every commit back.
+    pub(crate) fn verify(&self) -> Result<()> {
+        if !self.exists() {
+            return Ok(());
+        }
+        let numbers: Vec<u32> = self.read(async |connection| {
+            require_integrity(connection).await?;
+            Ok(sqlx::query_scalar("SELECT id FROM commit_").fetch_all(connection).await?)
+        })?;
+        self.commits(&numbers.into_iter().collect()).try_for_each(|batch| batch.map(drop))
+    }
+
     /// One log for each repository of this revision whose commits have been read.
     pub fn logs(&self, project: &str, revision: &str) -> Result<Vec<Log>> {
-        if !self.path.exists() {
+        if !self.exists() {
             return Ok(Vec::new());
         }
-        let rows: Vec<(u32, String, String, Vec<u8>)> = self.database.run(async |connection| {
+        self.read(async |connection| {
             let query = "SELECT id, mount, tip, commits FROM log JOIN repository ON id = repository
                          WHERE project = ? AND revision = ?";
-            Ok(sqlx::query_as(query).bind(project).bind(revision).fetch_all(connection).await?)
-        })?;
-        let log = |(repository, mount, tip, commits): (_, _, _, Vec<u8>)| {
-            Ok(Log { repository, mount, tip, commits: unpack_bitmap(&commits)? })
-        };
-        rows.into_iter().map(log).collect()
+            sqlx::query_as(query)
+                .bind(project)
+                .bind(revision)
+                .fetch_all(connection)
+                .await?
+                .into_iter()
+                .map(log)
+                .collect()
+        })
+    }
+
+    /// The log that `revision` has in the repository of `other`.
+    pub fn log_beside(&self, other: &Log, revision: &str) -> Result<Option<Log>> {
+        self.read(async |connection| {
+            let query = "SELECT id, mount, tip, commits FROM log JOIN repository ON id = repository
+                         WHERE id = ? AND revision = ?";
+            sqlx::query_as(query)
+                .bind(other.repository)
+                .bind(revision)
+                .fetch_optional(connection)
+                .await?
+                .map(log)
+                .transpose()
+        })
     }
 
     /// The commits, of any log, that may have tokens starting with all the `prefixes` of some one list. `None` stands for
@@ -121,10 +180,10 @@ impl History {
             }
             alternatives.push(format!("({})", terms.join(" AND ")));
         }
-        if alternatives.is_empty() || !self.path.exists() {
+        if alternatives.is_empty() || !self.exists() {
             return Ok(Some(RoaringBitmap::new()));
         }
-        let numbers: Vec<u32> = self.database.run(async |connection| {
+        let numbers: Vec<u32> = self.read(async |connection| {
             let query = sqlx::query_scalar("SELECT rowid FROM word WHERE word MATCH ?");
             Ok(query.bind(alternatives.join(" OR ")).fetch_all(connection).await?)
         })?;
@@ -137,7 +196,7 @@ impl History {
         std::iter::from_fn(move || {
             numbers.peek()?;
             let batch = id_list(numbers.by_ref().take(COMMITS_PER_READ));
-            Some(self.database.run(async |connection| {
+            Some(self.read(async |connection| {
                 let query =
                     "SELECT id, zstd FROM commit_ WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC";
                 let rows: Vec<(u32, Vec<u8>)> = sqlx::query_as(query).bind(batch).fetch_all(connection).await?;
@@ -148,7 +207,7 @@ impl History {
 
     /// Every move of a file in a log.
     pub fn renames(&self, log: &Log) -> Result<Renames> {
-        let rows: Vec<(u32, String, String)> = self.database.run(async |connection| {
+        let rows: Vec<(u32, String, String)> = self.read(async |connection| {
             let query = sqlx::query_as("SELECT commit_, old, new FROM rename WHERE repository = ? ORDER BY commit_");
             Ok(query.bind(log.repository).fetch_all(connection).await?)
         })?;

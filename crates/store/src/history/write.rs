@@ -1,5 +1,7 @@
 //! Adds commits and logs. Only the holder of the store's [`crate::Writer`] may.
 
+use std::path::Path;
+
 use refscope_syntax::words;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
@@ -32,7 +34,7 @@ impl History {
     /// An empty log for the repository at `mount`, to be filled and saved. `extent` is whatever decides which commits and
     /// paths a tip has; if it differs from last time, what is stored of the repository is dropped.
     pub fn begin(&self, project: &str, mount: &str, extent: &str) -> Result<Log> {
-        if !self.path.exists() {
+        if !self.exists() {
             self.create()?;
         }
         let repository = self.database.write(async |connection| {
@@ -57,6 +59,7 @@ impl History {
         database.write(async |connection| Ok(sqlx::raw_sql(SCHEMA).execute(connection).await?))?;
         database.truncate_log()?;
         drop(database);
+        remove_database(&self.path)?;
         std::fs::rename(&unfinished, &self.path)?;
         remove_database(&unfinished)
     }
@@ -117,7 +120,7 @@ impl History {
 
     /// Drops the logs for whose project, mount and revision `keep` says no, and with its last log a repository's commits.
     pub fn retain(&self, keep: impl Fn(&str, &str, &str) -> bool) -> Result<()> {
-        if !self.path.exists() {
+        if !self.exists() {
             return Ok(());
         }
         self.database.write(async |connection| {
@@ -137,21 +140,26 @@ impl History {
 
     /// Throws everything away, as after damage.
     pub fn erase(self) -> Result<()> {
+        let mark = self.damage_mark();
         drop(self.database);
-        remove_database(&self.path)
+        remove_database(&self.path)?;
+        remove_if_there(&mark)
     }
 }
 
-fn remove_database(path: &std::path::Path) -> Result<()> {
-    for suffix in ["", "-wal", "-shm"] {
+fn remove_database(path: &Path) -> Result<()> {
+    ["", "-wal", "-shm"].iter().try_for_each(|suffix| {
         let mut name = path.as_os_str().to_owned();
         name.push(suffix);
-        match std::fs::remove_file(name) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error.into()),
-            _ => {}
-        }
+        remove_if_there(name.as_ref())
+    })
+}
+
+fn remove_if_there(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(error.into()),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 async fn drop_repository(connection: &mut SqliteConnection, id: u32) -> Result<()> {

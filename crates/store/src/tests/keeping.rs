@@ -176,7 +176,7 @@ fn a_purge_leaves_no_byte_of_any_version_or_copy() {
     assert!(terms.iter().any(|term| term == "ok") && !terms.iter().any(|term| term == SECRET));
     let list = store.pinned_list(&mixed_id).unwrap().unwrap();
     assert_eq!((&list.files[..], list.purged_files), (&mixed.files[1..], 1));
-    assert!(store.writer().unwrap().preparer().prepare("again.c", second.as_bytes()).unwrap().is_purged());
+    assert!(store.writer().unwrap().preparer().prepare(second.as_bytes(), |_| Language::C).unwrap().is_purged());
     assert_eq!(store.purged_paths("q").unwrap(), ["copy.txt"]);
     assert_sound(&store);
 }
@@ -208,6 +208,26 @@ fn pins_outlive_the_renaming_and_removal_of_their_project() {
     assert!(paths_with(&store.live().unwrap(), Field::Defs, "a").is_empty());
     assert_eq!(paths_with(&pinned_view(&store, &id), Field::Defs, "a"), ["/p/a.c"]);
     assert_sound(&store);
+}
+
+#[test]
+fn a_pin_follows_the_rules_of_its_own_project_under_any_name() {
+    let (_directory, store) = store_of(&[("a.c", "int a;\n")]);
+    let id = pin_live(&store);
+    let pinned = || pinned_view(&store, &id).snapshots()[0].clone();
+    let exclude = |project, pattern: &str| store.set_exclusions(project, &[pattern.to_owned()]).unwrap();
+    exclude("p", "first");
+    let allow = Some(vec!["group:inner".to_owned()]);
+    store.set_allow_lists(&[("q".to_owned(), allow.clone())].into()).unwrap();
+    store.writer().unwrap().rename_project("p", "q").unwrap();
+    assert_eq!((pinned().allow, store.exclusions(&pinned()).unwrap()), (allow, vec!["first".to_owned()]));
+    exclude("q", "second");
+    store.writer().unwrap().remove_project("q").unwrap();
+    for name in ["p", "q"] {
+        exclude(name, "another project's");
+        publish(&store, name, &[("b.c", "int b;\n")]);
+    }
+    assert_eq!(store.exclusions(&pinned()).unwrap(), ["second"]);
 }
 
 #[test]

@@ -3,13 +3,14 @@ mod random_histories;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use refscope_syntax::Language;
 use tempfile::TempDir;
 
 use super::*;
 
 fn add_files(writer: &mut Writer, project: &str, files: &[(&str, &str)]) -> NewSnapshot {
     let file = |&(path, text): &(&str, &str)| {
-        let prepared = writer.preparer().prepare(path, text.as_bytes()).unwrap();
+        let prepared = writer.preparer().prepare(text.as_bytes(), |text| Language::detect(path, text)).unwrap();
         let content = Content::Document(writer.add(prepared).unwrap());
         NewFile { path: path.into(), size: text.len() as u64, modified: 1, content }
     };
@@ -19,7 +20,7 @@ fn add_files(writer: &mut Writer, project: &str, files: &[(&str, &str)]) -> NewS
 pub(crate) fn publish(store: &Store, project: &str, files: &[(&str, &str)]) -> bool {
     let mut writer = store.writer().unwrap();
     let snapshot = add_files(&mut writer, project, files);
-    let has_changed = writer.publish(vec![snapshot]).unwrap();
+    let has_changed = writer.publish(vec![snapshot], &[]).unwrap();
     writer.finish().unwrap();
     has_changed
 }
@@ -81,7 +82,7 @@ fn an_interrupted_run_shows_nothing_and_its_work_is_kept() {
     assert!(matches!(store.writer(), Err(Error::Locked(_))));
     drop(writer);
     assert_eq!(store.live().unwrap().files().len(), 1);
-    assert!(!store.writer().unwrap().preparer().prepare("b.c", b"int b;\n").unwrap().is_new());
+    assert!(store.writer().unwrap().preparer().prepare(b"int b;\n", |_| Language::C).unwrap().work.is_none());
 }
 
 #[test]
@@ -94,13 +95,39 @@ fn lost_derived_data_is_restored_from_the_record() {
         assert!(store.needs_rebuild());
         let mut writer = store.writer().unwrap();
         let stale = writer.stale_documents().unwrap();
-        assert_eq!(stale, [[DocumentId(2)], [DocumentId(1)]]);
-        for document in stale.concat() {
+        assert_eq!(stale, [[(10, DocumentId(2))], [(9, DocumentId(1))]]);
+        for (_, document) in stale.concat() {
             writer.add(writer.preparer().restore(document).unwrap()).unwrap();
         }
         writer.finish().unwrap();
         assert_eq!(paths_with(&store.live().unwrap(), Field::Defs, "kept"), ["/p/a.c"]);
     }
+}
+
+#[test]
+fn a_view_from_before_a_rebuild_does_not_condemn_it() {
+    let (directory, store) = store_of(&[("a.c", "int a;\n")]);
+    let old = store.live().unwrap();
+    derived::Derived::under(directory.path()).mark_damaged("for the test").unwrap();
+    let _rebuilding = store.writer().unwrap();
+    assert!(matches!(old.outline(0), Err(Error::NeedsRebuild)));
+    assert!(!derived::Derived::under(directory.path()).is_marked_damaged());
+}
+
+#[test]
+fn revisions_share_their_files() {
+    let (_directory, store) = store_of(&[("a.c", "int a;\n")]);
+    let mut writer = store.writer().unwrap();
+    let revisions = [("one", "int b;\n"), ("same", "int b;\n"), ("two", "int c;\n")].map(|(name, text)| NewSnapshot {
+        revision: name.to_owned(),
+        ..add_files(&mut writer, "p", &[("a.c", "int a;\n"), ("b.c", text), ("c.c", "int d;\n")])
+    });
+    writer.publish(revisions.into(), &[]).unwrap();
+    let rows = store.record.look_up("SELECT path FROM file", [], |row| Ok(row.get::<_, String>(0)?));
+    assert_eq!(rows.unwrap(), ["a.c", "b.c", "c.c", "b.c"]);
+    let view = store.live().unwrap();
+    let text = |revision| view.bytes(view.find(view.snapshot("p", revision).unwrap(), "/p/b.c").unwrap()).unwrap();
+    assert_eq!(["one", "same", "two"].map(text), [b"int b;\n", b"int b;\n", b"int c;\n"]);
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn play(steps: Vec<Step>) {
                 std::fs::remove_dir_all(directory.path().join("derived")).unwrap();
                 store = Store::open(&directory).unwrap();
                 let mut writer = store.writer().unwrap();
-                for document in writer.stale_documents().unwrap().concat() {
+                for (_, document) in writer.stale_documents().unwrap().concat() {
                     writer.add(writer.preparer().restore(document).unwrap()).unwrap();
                 }
                 writer.finish().unwrap();

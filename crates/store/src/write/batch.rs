@@ -4,6 +4,7 @@ use sqlx::{QueryBuilder, Sqlite};
 
 use super::prepare::{NewBlob, Work};
 use crate::database::{Database, ROWS_PER_INSERT};
+use crate::derived::Derived;
 use crate::{DocumentId, Result};
 
 const BATCH_BYTES: usize = 8 << 20;
@@ -29,7 +30,7 @@ impl Batch {
         self.bytes >= BATCH_BYTES
     }
 
-    pub(super) fn write(mut self, record: &Database, facts: &Database) -> Result<()> {
+    pub(super) fn write(mut self, record: &Database, derived: &Derived) -> Result<()> {
         // Rows that arrive in order fill their pages.
         self.blobs.sort_unstable_by_key(|blob| blob.0);
         self.facts.sort_unstable_by_key(|row| row.0);
@@ -59,7 +60,7 @@ impl Batch {
             }
             Ok(())
         })?;
-        facts.write(async |connection| {
+        derived.write(async |connection| {
             for rows in self.facts.chunks(ROWS_PER_INSERT) {
                 let mut insert = QueryBuilder::<Sqlite>::new("INSERT OR REPLACE INTO fact (id, zstd) ");
                 insert.push_values(rows, |mut row, (id, zstd)| {

@@ -12,6 +12,7 @@ use crate::leases::Leases;
 use crate::store::next_generation;
 use crate::{DocumentId, Error, Result, Store, text_index};
 
+const DEFAULT_RETENTION: Duration = Duration::from_secs(14 * 24 * 3600);
 /// Few enough that a pin does not wait long for the transaction.
 const DOCUMENTS_PER_DELETE: usize = 500;
 
@@ -26,20 +27,17 @@ pub struct Collected {
 }
 
 impl Store {
-    /// The retention of a data directory that has been given none.
-    pub const DEFAULT_RETENTION: Duration = Duration::from_secs(14 * 24 * 3600);
-
-    /// How long a snapshot that no pin holds is kept after it stops being live.
-    pub fn retention(&self) -> Result<Duration> {
+    fn retention(&self) -> Result<Duration> {
         let stored: Option<String> = self.record.run(async |connection| {
             let query = sqlx::query_scalar("SELECT CAST(value AS TEXT) FROM setting WHERE name = 'retention'");
             Ok(query.fetch_optional(connection).await?)
         })?;
-        let Some(seconds) = stored else { return Ok(Self::DEFAULT_RETENTION) };
+        let Some(seconds) = stored else { return Ok(DEFAULT_RETENTION) };
         seconds.parse().map(Duration::from_secs).map_err(|_| Error::Damaged(format!("a retention of `{seconds}`")))
     }
 
-    /// Sets the retention. It is kept in the record, so that a run that is not told of it takes no more.
+    /// Sets how long a snapshot that no pin holds is kept after it stops being live. That is in the record, so that a
+    /// run that is not told of it takes no more.
     pub fn set_retention(&self, retention: Duration) -> Result<()> {
         if self.retention()? == retention {
             return Ok(());
@@ -53,7 +51,7 @@ impl Store {
 }
 
 impl Writer {
-    /// Frees what has outlived [`Store::retention`], and finishes a purge that was interrupted. Call it after
+    /// Frees what has outlived its retention, and finishes a purge that was interrupted. Call it after
     /// publishing, since content that no snapshot holds goes too.
     pub fn collect(&mut self) -> Result<Collected> {
         self.commit()?;
@@ -104,20 +102,7 @@ impl Writer {
         Ok(documents.len())
     }
 
-    /// The derived data is ahead of the record in a backup, or if an older record was put back. The record will give
-    /// those ids to other content. `present` has the documents of the text index.
-    pub(super) fn drop_what_is_ahead(&mut self, mut present: RoaringBitmap) -> Result<()> {
-        present.remove_range(..self.preparer.known().first_new_document);
-        if !present.is_empty() {
-            self.derived.facts.write(async |facts| Ok(sqlx::query("DELETE FROM stamps").execute(facts).await?))?;
-            self.drop_derived(&present)?;
-        }
-        let first_row = row_id(self.preparer.known().first_new_document, 0);
-        let delete = sqlx::query("DELETE FROM fact WHERE id >= ?").bind(first_row);
-        self.derived.facts.write(async |facts| Ok(delete.execute(facts).await.map(drop)?))
-    }
-
-    fn drop_derived(&mut self, documents: &RoaringBitmap) -> Result<()> {
+    pub(super) fn drop_derived(&mut self, documents: &RoaringBitmap) -> Result<()> {
         if documents.is_empty() {
             return Ok(());
         }
@@ -129,7 +114,7 @@ impl Writer {
             text.delete_term(text_index::document_term(DocumentId(document)));
         }
         text.commit()?;
-        self.derived.facts.write(async |connection| {
+        self.derived.write(async |connection| {
             let query = "DELETE FROM fact WHERE id IN (SELECT fact.id FROM json_each(?)
                          JOIN fact ON fact.id BETWEEN value AND value + ?)";
             let first_rows = id_list(documents.iter().map(|document| row_id(document, 0)));

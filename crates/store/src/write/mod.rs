@@ -5,12 +5,15 @@
 
 mod batch;
 mod collect;
+mod files;
 mod prepare;
 mod projects;
 mod publish;
 mod purge;
+mod recover;
 mod stamps;
 
+use std::collections::BTreeMap;
 use std::fs::TryLockError;
 use std::sync::{Arc, Mutex};
 
@@ -89,7 +92,7 @@ impl Writer {
             uncommitted_bytes: 0,
             _lock: lock,
         };
-        writer.drop_what_is_ahead(present)?;
+        writer.recover(present)?;
         Ok(writer)
     }
 
@@ -138,7 +141,7 @@ impl Writer {
     }
 
     fn write_batch(&mut self) -> Result<()> {
-        std::mem::take(&mut self.batch).write(&self.store.record, &self.derived.facts)
+        std::mem::take(&mut self.batch).write(&self.store.record, &self.derived)
     }
 
     /// Makes all that was added durable, and marks it as indexed.
@@ -155,7 +158,7 @@ impl Writer {
 
     fn save_marks(&self) -> Result<()> {
         let marks = pack_bitmap(&self.indexed)?;
-        self.derived.facts.write(async |connection| {
+        self.derived.write(async |connection| {
             let replace = sqlx::query("INSERT OR REPLACE INTO indexed (rowid, documents) VALUES (1, ?)");
             replace.bind(marks).execute(connection).await?;
             Ok(())
@@ -163,8 +166,8 @@ impl Writer {
     }
 
     /// The documents that some file holds and the index lacks: first those of live snapshots, then the others.
-    /// Each goes through [`Preparer::restore`] and [`Writer::add`].
-    pub fn stale_documents(&self) -> Result<[Vec<DocumentId>; 2]> {
+    /// Each comes after its size in bytes, and goes through [`Preparer::restore`] and [`Writer::add`].
+    pub fn stale_documents(&self) -> Result<[Vec<(u64, DocumentId)>; 2]> {
         let unindexed = self.preparer.known().identities.keys().any(|document| !self.indexed.contains(document.0));
         if !unindexed {
             return Ok(Default::default());
@@ -175,14 +178,15 @@ impl Writer {
             for files in sqlx::query_scalar::<_, Vec<u8>>(live).fetch_all(&mut *connection).await? {
                 live_files |= unpack_bitmap(&files)?;
             }
-            let stored = sqlx::query_as::<_, (u32, u32)>("SELECT id, document FROM file WHERE document IS NOT NULL");
-            let [mut live, mut all] = [RoaringBitmap::new(), RoaringBitmap::new()];
-            for (file, document) in stored.fetch_all(connection).await? {
-                all.insert(document);
-                live.extend(live_files.contains(file).then_some(document));
+            let stored =
+                sqlx::query_as::<_, (u32, u32, i64)>("SELECT id, document, size FROM file WHERE document IS NOT NULL");
+            let [mut live, mut older] = [BTreeMap::new(), BTreeMap::new()];
+            for (file, document, size) in stored.fetch_all(connection).await? {
+                let documents = if live_files.contains(file) { &mut live } else { &mut older };
+                documents.extend((!self.indexed.contains(document)).then_some((document, size as u64)));
             }
-            let older = all - &live;
-            Ok([live, older].map(|documents| (documents - &self.indexed).iter().map(DocumentId).collect()))
+            older.retain(|document, _| !live.contains_key(document));
+            Ok([live, older].map(|documents| documents.into_iter().map(|(id, size)| (size, DocumentId(id))).collect()))
         })
     }
 

@@ -102,10 +102,10 @@ pub struct Preparer {
 pub struct Prepared {
     pub(super) document: DocumentId,
     /// `None` if the document is indexed already.
-    pub(super) work: Option<Box<Work>>,
+    pub(crate) work: Option<Box<Work>>,
 }
 
-pub(super) struct Work {
+pub(crate) struct Work {
     pub(super) language: Language,
     pub(super) blob: u32,
     pub(super) new_blob: Option<NewBlob>,
@@ -124,11 +124,6 @@ pub(super) struct NewBlob {
 }
 
 impl Prepared {
-    /// Whether it had to be analysed.
-    pub fn is_new(&self) -> bool {
-        self.work.is_some()
-    }
-
     /// Whether the content was once purged. It is not stored: [`Content::purged`](crate::Content::purged) stands for it.
     pub fn is_purged(&self) -> bool {
         self.document == PURGED_DOCUMENT
@@ -145,13 +140,8 @@ impl Preparer {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Analyses a file, unless its content is indexed already. `path` only decides the language.
-    pub fn prepare(&self, path: &str, bytes: &[u8]) -> Result<Prepared> {
-        self.prepare_as(bytes, |text| Language::detect(path, text))
-    }
-
-    /// As [`Preparer::prepare`], in the language that `choose` gives.
-    pub fn prepare_as(&self, bytes: &[u8], choose: impl FnOnce(&Text) -> Language) -> Result<Prepared> {
+    /// Analyses a file in the language that `choose` gives, unless its content is indexed already.
+    pub fn prepare(&self, bytes: &[u8], choose: impl FnOnce(&Text) -> Language) -> Result<Prepared> {
         let text = Text::decode(bytes);
         let language = if text.is_binary() { Language::BINARY } else { choose(&text) };
         let hash = *blake3::hash(bytes).as_bytes();

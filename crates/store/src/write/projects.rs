@@ -3,9 +3,9 @@
 use sqlx::SqliteConnection;
 
 use super::Writer;
-use super::publish::{add_publication, replace_live_set};
+use super::publish::{add_publications, replace_live_set};
 use crate::database::unix_now;
-use crate::{Error, NewFile, NewSnapshot, Result, Snapshot, Store, View};
+use crate::{Error, NewFile, NewSnapshot, Result, Snapshot, Store, View, exclusions};
 
 impl Store {
     /// The name under which the project of a snapshot goes on, or `None` if it was removed.
@@ -44,14 +44,11 @@ impl Writer {
             let query = "INSERT INTO project (name, allow) SELECT ?, allow FROM project WHERE id = ?
                          ON CONFLICT DO UPDATE SET allow = ifnull(allow, excluded.allow) RETURNING id";
             let after: u32 = sqlx::query_scalar(query).bind(new).bind(before).fetch_one(&mut *connection).await?;
-            let query = sqlx::query("UPDATE project SET successor = ?1 WHERE id = ?2 OR successor = ?2");
-            query.bind(after).bind(before).execute(&mut *connection).await?;
-            let query = "INSERT OR IGNORE INTO setting
-                         SELECT 'exclusions/' || ?, value FROM setting WHERE name = 'exclusions/' || ?";
-            sqlx::query(query).bind(new).bind(old).execute(&mut *connection).await?;
-            for (snapshot, id) in snapshots.iter().zip(&ids) {
-                add_publication(connection, snapshot, id).await?;
-            }
+            let query = "UPDATE project SET successor = ?1, allow = (SELECT allow FROM project WHERE id = ?1)
+                         WHERE id = ?2 OR successor = ?2";
+            sqlx::query(query).bind(after).bind(before).execute(&mut *connection).await?;
+            exclusions::hand_on(connection, before, new).await?;
+            add_publications(connection, &Vec::from_iter(snapshots.iter().zip(&ids))).await?;
             replace_live_set(connection).await
         })
     }
@@ -79,6 +76,7 @@ async fn retire(connection: &mut SqliteConnection, name: &str) -> Result<u32> {
     let project = project.ok_or_else(|| Error::UnknownProject(name.to_owned()))?;
     let query = "UPDATE publication SET retired = ?
                  WHERE retired IS NULL AND snapshot IN (SELECT id FROM snapshot WHERE project = ?)";
-    sqlx::query(query).bind(unix_now()).bind(project).execute(connection).await?;
+    sqlx::query(query).bind(unix_now()).bind(project).execute(&mut *connection).await?;
+    exclusions::retire(connection, name, project).await?;
     Ok(project)
 }

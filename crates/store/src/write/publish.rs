@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
-use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
+use sqlx::SqliteConnection;
 
 use super::Writer;
-use crate::catalog::stored_content;
+use super::files::store_files;
 use crate::codec::{pack_bitmap, public_id};
-use crate::database::{ROWS_PER_INSERT, next_id, unix_now, unpack_rows};
+use crate::database::unix_now;
 use crate::store::next_generation;
 use crate::{Content, Error, Result, Store};
 
@@ -43,13 +42,8 @@ pub struct NewSnapshot {
 
 impl Writer {
     /// Replaces the live snapshots of these projects and revisions, and says whether anything changed.
-    /// Other projects and revisions stay as they are.
-    pub fn publish(&mut self, snapshots: Vec<NewSnapshot>) -> Result<bool> {
-        self.publish_retiring(snapshots, &[])
-    }
-
-    /// As [`Writer::publish`], and each (project, revision) of `gone` stops being live.
-    pub fn publish_retiring(&mut self, mut snapshots: Vec<NewSnapshot>, gone: &[(&str, &str)]) -> Result<bool> {
+    /// Each (project, revision) of `gone` stops being live, and the others stay as they are.
+    pub fn publish(&mut self, mut snapshots: Vec<NewSnapshot>, gone: &[(&str, &str)]) -> Result<bool> {
         self.commit()?;
         for snapshot in &mut snapshots {
             snapshot.files.sort_unstable_by(|left, right| left.path.cmp(&right.path));
@@ -59,17 +53,19 @@ impl Writer {
             let live = live_publications(connection).await?;
             let live: FxHashMap<_, _> = live.iter().map(|row| ((&*row.project, &*row.revision), row)).collect();
             let mut retiring: Vec<u32> = gone.iter().filter_map(|key| Some(live.get(key)?.id)).collect();
-            let mut has_changed = !retiring.is_empty();
+            let mut changed = Vec::new();
             for (snapshot, id) in snapshots.iter().zip(&ids) {
                 let source = snapshot.source.as_ref().map(|source| source.to_string_lossy());
                 let current = live.get(&(&*snapshot.project, &*snapshot.revision));
                 let wanted = (id, &snapshot.commit, source.as_deref());
-                if current.is_some_and(|row| (&row.snapshot, &row.commit, row.source.as_deref()) == wanted) {
-                    continue;
+                if current.is_none_or(|row| (&row.snapshot, &row.commit, row.source.as_deref()) != wanted) {
+                    retiring.extend(current.map(|row| row.id));
+                    changed.push((snapshot, id));
                 }
-                has_changed = true;
-                retiring.extend(current.map(|row| row.id));
-                add_publication(connection, snapshot, id).await?;
+            }
+            let has_changed = !(retiring.is_empty() && changed.is_empty());
+            for revisions in changed.chunk_by(|left, right| left.0.project == right.0.project) {
+                add_publications(connection, revisions).await?;
             }
             for id in retiring {
                 let retire = sqlx::query("UPDATE publication SET retired = ? WHERE id = ?");
@@ -164,70 +160,37 @@ pub(crate) async fn replace_live_set(connection: &mut SqliteConnection) -> Resul
     next_generation(connection).await
 }
 
-/// `id` is the snapshot's [`Writer::content_id`].
-pub(super) async fn add_publication(connection: &mut SqliteConnection, snapshot: &NewSnapshot, id: &str) -> Result<()> {
-    sqlx::query("INSERT INTO publication (snapshot, revision, commit_id, source, published) VALUES (?, ?, ?, ?, ?)")
-        .bind(store_snapshot(connection, snapshot, id).await?)
-        .bind(&snapshot.revision)
-        .bind(&snapshot.commit)
-        .bind(snapshot.source.as_ref().map(|source| source.to_string_lossy()))
-        .bind(unix_now())
-        .execute(connection)
-        .await?;
-    Ok(())
-}
-
-async fn store_snapshot(connection: &mut SqliteConnection, snapshot: &NewSnapshot, id: &str) -> Result<u32> {
+/// Takes revisions of one project, each with its [`Writer::content_id`].
+pub(super) async fn add_publications(
+    connection: &mut SqliteConnection,
+    revisions: &[(&NewSnapshot, &String)],
+) -> Result<()> {
+    let Some((first, _)) = revisions.first() else { return Ok(()) };
     let project = "INSERT INTO project (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name RETURNING id";
-    let project: u32 = sqlx::query_scalar(project).bind(&snapshot.project).fetch_one(&mut *connection).await?;
-    let existing = sqlx::query_scalar("SELECT id FROM snapshot WHERE project = ? AND public_id = ?");
-    if let Some(existing) = existing.bind(project).bind(id).fetch_optional(&mut *connection).await? {
-        return Ok(existing);
+    let project: u32 = sqlx::query_scalar(project).bind(&first.project).fetch_one(&mut *connection).await?;
+    let mut new = Vec::new();
+    for &(snapshot, id) in revisions {
+        let stored = sqlx::query("SELECT 1 FROM snapshot WHERE project = ? AND public_id = ?").bind(project).bind(id);
+        new.extend(stored.fetch_optional(&mut *connection).await?.is_none().then_some((id, &snapshot.files[..])));
     }
-    let files = pack_bitmap(&store_files(connection, project, &snapshot.files).await?)?;
-    let insert = sqlx::query("INSERT INTO snapshot (public_id, project, files) VALUES (?, ?, ?)");
-    Ok(insert.bind(id).bind(project).bind(files).execute(connection).await?.last_insert_rowid() as u32)
-}
-
-type FileRow = (u32, String, i64, Option<u32>, Option<String>, Option<String>);
-
-/// Gives each file the id that it had in earlier snapshots, or a new one.
-async fn store_files(connection: &mut SqliteConnection, project: u32, files: &[NewFile]) -> Result<RoaringBitmap> {
-    let mut wanted: FxHashMap<&str, &NewFile> = files.iter().map(|file| (file.path.as_str(), file)).collect();
-    let (mut ids, mut last) = (RoaringBitmap::new(), 0);
-    loop {
-        let query = sqlx::query_scalar(
-            "SELECT json_group_array(json_array(id, path, size, document, link, skipped))
-             FROM (SELECT * FROM file WHERE project = ? AND id > ? ORDER BY id LIMIT 8192)",
-        );
-        let rows: Vec<FileRow> = unpack_rows(query.bind(project).bind(last).fetch_one(&mut *connection).await?)?;
-        let Some(highest) = rows.iter().map(|row| row.0).max() else { break };
-        last = highest;
-        for (id, path, size, document, link, skipped) in rows {
-            let content = stored_content(document, link, skipped);
-            if wanted.get(path.as_str()).is_some_and(|file| file.content == content && file.size == size as u64) {
-                wanted.remove(path.as_str());
-                ids.insert(id);
-            }
-        }
+    let (ids, files): (Vec<_>, Vec<_>) = new.into_iter().unzip();
+    for (id, files) in ids.into_iter().zip(store_files(connection, project, &files).await?) {
+        // Two revisions can have the same content.
+        let insert = sqlx::query("INSERT OR IGNORE INTO snapshot (public_id, project, files) VALUES (?, ?, ?)");
+        insert.bind(id).bind(project).bind(pack_bitmap(&files)?).execute(&mut *connection).await?;
     }
-    let first = next_id(connection, "file").await?;
-    let new: Vec<_> = files.iter().filter(|file| wanted.contains_key(file.path.as_str())).zip(first..).collect();
-    ids.insert_range(first..first + new.len() as u32);
-    for rows in new.chunks(ROWS_PER_INSERT) {
-        let mut insert = QueryBuilder::<Sqlite>::new(
-            "INSERT INTO file (id, project, path, size, modified, document, link, skipped) ",
-        );
-        insert.push_values(rows, |mut row, (file, id)| {
-            let (document, link, skipped) = match &file.content {
-                Content::Document(document) => (Some(document.0), None, None),
-                Content::Link(target) => (None, Some(&**target), None),
-                Content::Skipped(reason) => (None, None, Some(&**reason)),
-            };
-            row.push_bind(id).push_bind(project).push_bind(&file.path).push_bind(file.size as i64);
-            row.push_bind(file.modified).push_bind(document).push_bind(link).push_bind(skipped);
-        });
-        insert.build().persistent(false).execute(&mut *connection).await?;
+    for (snapshot, id) in revisions {
+        let insert = "INSERT INTO publication (snapshot, revision, commit_id, source, published)
+                      VALUES ((SELECT id FROM snapshot WHERE project = ? AND public_id = ?), ?, ?, ?, ?)";
+        sqlx::query(insert)
+            .bind(project)
+            .bind(id)
+            .bind(&snapshot.revision)
+            .bind(&snapshot.commit)
+            .bind(snapshot.source.as_ref().map(|source| source.to_string_lossy()))
+            .bind(unix_now())
+            .execute(&mut *connection)
+            .await?;
     }
-    Ok(ids)
+    Ok(())
 }

@@ -58,11 +58,14 @@ impl Writer {
         Ok(purge)
     }
 
-    pub(super) fn finish_purges(&mut self) -> Result<()> {
-        let is_owed: bool = self.store.record.run(async |connection| {
+    pub(super) fn owes_scrubbing(&self) -> Result<bool> {
+        self.store.record.run(async |connection| {
             Ok(sqlx::query_scalar("SELECT scrubbed < purges FROM generation").fetch_one(connection).await?)
-        })?;
-        if !is_owed {
+        })
+    }
+
+    pub(super) fn finish_purges(&mut self) -> Result<()> {
+        if !self.owes_scrubbing()? {
             return Ok(());
         }
         self.sweep()?;
@@ -206,13 +209,17 @@ async fn doomed_in(
 mod tests {
     use super::*;
     use crate::tests::store_of;
+    use crate::{Stamp, Stamps};
 
     #[test]
     fn the_next_collection_finishes_an_interrupted_purge() {
         let (_directory, store) = store_of(&[("key.c", "int secret;\n"), ("ok.c", "int ok;\n")]);
+        let stamps = Stamps::from_iter([(Stamp::of(&[]), store.live().unwrap().file(0).document().unwrap())]);
+        store.writer().unwrap().save_stamps([("p", &stamps)]).unwrap();
         store.record.write(async |connection| hide(connection, "p", "key.c").await).unwrap();
         assert!(store.live().unwrap().file(0).is_purged());
         assert_eq!(store.check().unwrap().blobs, 2);
+        assert!(store.writer().unwrap().stamps("p").unwrap().is_empty(), "a stamp would publish it again");
         store.writer().unwrap().collect().unwrap();
         let check = store.check().unwrap();
         assert_eq!((check.blobs, check.record_faults, check.index_fault), (1, vec![], None));

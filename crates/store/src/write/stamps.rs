@@ -57,7 +57,7 @@ impl Writer {
     pub fn save_stamps<'a>(&mut self, sources: impl IntoIterator<Item = (&'a str, &'a Stamps)>) -> Result<()> {
         // An id that never reached the record would be given out again.
         self.commit()?;
-        self.derived.facts.write(async |connection| {
+        self.derived.write(async |connection| {
             for (source, stamps) in sources {
                 let insert = sqlx::query("INSERT OR REPLACE INTO stamps VALUES (?, ?)");
                 insert.bind(source).bind(pack(stamps)?).execute(&mut *connection).await?;

@@ -9,7 +9,7 @@ use super::lexer::Lexed;
 use super::token::{Tok, Token};
 
 /// Arms beyond what this many passes reach keep their references, but declare nothing.
-const MOST_PASSES: usize = 8;
+const MOST_PASSES: usize = 32;
 
 struct Arm {
     code: Range<usize>,
@@ -22,26 +22,25 @@ struct Arm {
     is_alternative: bool,
 }
 
-/// The tokens of each pass.
-pub(super) fn passes<'a>(lexed: &'a Lexed) -> impl Iterator<Item = Vec<Token>> + 'a {
+/// Calls `read` with the tokens of each pass, and says whether those reached every arm.
+pub(super) fn read_in_passes(lexed: &Lexed, mut read: impl FnMut(Vec<Token>)) -> bool {
     let arms = arms(lexed);
     // Dead code that does not even balance would only spoil what follows it.
     let mut unread: Vec<bool> =
         arms.iter().map(|arm| arm.is_alternative && !(arm.is_dead && arm.balance != 0)).collect();
-    (0..MOST_PASSES).map_while(move |pass| {
-        (pass == 0 || unread.contains(&true)).then(|| {
-            let active = choose(&arms, &unread);
-            let (mut tokens, mut from) = (Vec::with_capacity(lexed.code.len()), 0);
-            for (index, arm) in arms.iter().enumerate() {
-                unread[index] &= !active[index];
-                if !active[index] && arm.code.start >= from {
-                    tokens.extend(&lexed.code[from..arm.code.start]);
-                    from = arm.code.end;
-                }
+    (0..MOST_PASSES).any(|_| {
+        let active = choose(&arms, &unread);
+        let (mut tokens, mut from) = (Vec::with_capacity(lexed.code.len()), 0);
+        for (index, arm) in arms.iter().enumerate() {
+            unread[index] &= !active[index];
+            if !active[index] && arm.code.start >= from {
+                tokens.extend(&lexed.code[from..arm.code.start]);
+                from = arm.code.end;
             }
-            tokens.extend(&lexed.code[from..]);
-            tokens
-        })
+        }
+        tokens.extend(&lexed.code[from..]);
+        read(tokens);
+        !unread.contains(&true)
     })
 }
 

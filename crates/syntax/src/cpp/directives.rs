@@ -1,5 +1,7 @@
 //! Reads includes and macros, and learns from a macro's body what calling it declares.
 
+use rustc_hash::FxHashSet;
+
 use super::brackets;
 use super::lexer::Directive;
 use super::reader::{File, Reader};
@@ -10,6 +12,7 @@ pub(super) fn read(facts: &mut FactsBuilder, file: &mut File, directives: Vec<Di
     let mut containers = std::mem::take(&mut file.containers);
     containers.sort_by_key(|(offsets, _)| offsets.start);
     let (mut containers, mut open) = (containers.into_iter().peekable(), Vec::new());
+    let mut defined = FxHashSet::default();
     for directive in directives {
         open.extend(std::iter::from_fn(|| containers.next_if(|(offsets, _)| offsets.start < directive.offset)));
         while open.pop_if(|(offsets, _)| offsets.end <= directive.offset).is_some() {}
@@ -17,12 +20,17 @@ pub(super) fn read(facts: &mut FactsBuilder, file: &mut File, directives: Vec<Di
         if let Some((path, is_system)) = directive.path {
             facts.add_include(path, is_system, parent);
         }
+        let name = directive.tokens.first().map_or("", |name| &facts.text[name.start as usize..name.end as usize]);
+        let is_later_arm = directive.word == "define" && !defined.insert(name);
+        if directive.word == "undef" {
+            defined.remove(name);
+        }
         let tokens = brackets::pair(directive.tokens, facts.text);
         let mut reader = Reader::new(facts, file, &tokens);
         reader.parent = parent;
         reader.in_unit(|reader| {
             if directive.word == "define" && reader.kind() == Tok::Name {
-                reader.define();
+                reader.define(is_later_arm);
             }
             reader.at = reader.end;
         });
@@ -30,9 +38,11 @@ pub(super) fn read(facts: &mut FactsBuilder, file: &mut File, directives: Vec<Di
 }
 
 impl Reader<'_, '_> {
-    fn define(&mut self) {
+    fn define(&mut self, is_later_arm: bool) {
         let is_function_like = self.kind_at(1) == Tok::OpenParen && self.is_attached(1);
-        let flags = if is_function_like { Flags::FUNCTION_LIKE } else { Flags::default() };
+        let mut flags = Flags::default();
+        flags.set(Flags::FUNCTION_LIKE, is_function_like);
+        flags.set(Flags::LATER_ARM, is_later_arm);
         let symbol = self.add_symbol(NewSymbol { flags, ..self.named(0, Kind::Macro) });
         if !is_function_like {
             return self.macro_statements(1);

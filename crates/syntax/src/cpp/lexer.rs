@@ -134,8 +134,13 @@ fn directive_head<'a>(lexer: &mut Lexer<'a, Tok>, facts: &mut FactsBuilder, code
 fn is_c_name(kind: Tok, previous: Tok, lexer: &Lexer<Tok>) -> bool {
     let next = || lexer.remainder().trim_ascii_start();
     let ends_operand = || next().starts_with([';', ',', ')', '=']) || next().starts_with("->");
+    // After an arrow a type can stand too, as a function's result.
+    let is_member = matches!(previous, Tok::Dot | Tok::Arrow);
     match kind {
-        Tok::New => previous != Tok::Operator && ends_operand(),
+        Tok::New | Tok::This | Tok::Prefix | Tok::Access | Tok::Namespace | Tok::Virtual if is_member => true,
+        Tok::Class if is_member && next().starts_with(['.', '[', '(']) => true,
+        Tok::New => previous != Tok::Operator && (ends_operand() || next().starts_with(['.', '['])),
+        Tok::Prefix => lexer.slice() == "delete" && !matches!(previous, Tok::Operator | Tok::Equals) && ends_operand(),
         Tok::Access | Tok::Namespace | Tok::Template | Tok::Operator | Tok::Concept | Tok::Requires => {
             let is_operator_name = kind == Tok::Operator && !next().starts_with([';', ')']);
             ends_operand() && !is_operator_name

@@ -21,7 +21,7 @@ mod specifiers;
 mod statements;
 mod token;
 
-use crate::facts::FactsBuilder;
+use crate::facts::{FactsBuilder, Shortfall};
 pub(crate) use lexer::mark_fragment;
 use reader::{File, Reader};
 
@@ -34,10 +34,13 @@ pub(crate) enum Dialect {
 pub(crate) fn read(facts: &mut FactsBuilder, dialect: Dialect) {
     let lexed = lexer::lex(facts, dialect);
     let mut file = File::new(lexed.name_count);
-    for tokens in conditionals::passes(&lexed) {
+    let is_whole = conditionals::read_in_passes(&lexed, |tokens| {
         let tokens = brackets::pair(tokens, facts.text);
         Reader::new(facts, &mut file, &tokens).declarations();
         file.is_first_pass = false;
+    });
+    if !is_whole {
+        facts.fall_short(Shortfall::TooManyArms);
     }
     directives::read(facts, &mut file, lexed.directives);
 }

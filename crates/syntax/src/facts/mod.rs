@@ -34,6 +34,7 @@ pub struct Facts {
 
 /// Why a parser did not finish.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Shortfall {
     /// It had a bug.
     Panicked,
@@ -43,6 +44,8 @@ pub enum Shortfall {
     TooDeep,
     /// The source is larger than the limit.
     TooLarge,
+    /// An `#if` has more arms than the limit, and they cannot be read together.
+    TooManyArms,
 }
 
 impl std::fmt::Display for Shortfall {
@@ -52,6 +55,7 @@ impl std::fmt::Display for Shortfall {
             Self::Stalled => "the parser ran out of time",
             Self::TooDeep => "the source is nested too deeply",
             Self::TooLarge => "the source is too large to parse",
+            Self::TooManyArms => "an #if has too many arms",
         })
     }
 }

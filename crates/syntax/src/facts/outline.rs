@@ -155,6 +155,8 @@ impl Flags {
     pub const CONVERSION: Self = Self(1 << 11);
     /// A function whose head is a macro call, such as `TEST(Suite, Case)`. Its type is the first argument.
     pub const MACRO_HEADED: Self = Self(1 << 12);
+    /// A macro that its file has defined before, with no `#undef` since. The two stand in different arms of an `#if`.
+    pub const LATER_ARM: Self = Self(1 << 13);
 
     /// Whether `flag` is set.
     pub fn has(self, flag: Self) -> bool {

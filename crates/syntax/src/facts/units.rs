@@ -37,8 +37,6 @@ pub struct PackedUnit {
     pub scope: Option<SymbolId>,
     first_name: NameId,
     later_names: u32,
-    first_line: u32,
-    later_lines: u32,
     #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
@@ -47,16 +45,6 @@ impl PackedUnit {
     /// The occurrences that it spans. A unit for a local class lies within its function's span.
     pub fn names(&self) -> RangeInclusive<NameId> {
         self.first_name..=self.first_name + self.later_names
-    }
-
-    /// The lines of those occurrences.
-    pub fn lines(&self) -> RangeInclusive<u32> {
-        self.first_line..=self.first_line + self.later_lines
-    }
-
-    /// Its size in memory, roughly.
-    pub fn weight(&self) -> usize {
-        size_of::<Self>() + self.bytes.len()
     }
 
     /// Unpacks it; `None` if the bytes are damaged.
@@ -189,14 +177,10 @@ impl UnitBuilder {
             let step = name.wrapping_sub(std::mem::replace(&mut previous, *name)) as i32;
             *name = ((step << 1) ^ (step >> 31)) as u32;
         });
-        let line = |name| facts.position(facts.name_offset(name)).line;
-        let first_line = line(first_name);
         Some(PackedUnit {
             scope,
             first_name,
             later_names: last_name - first_name,
-            first_line,
-            later_lines: line(last_name) - first_line,
             bytes: postcard::to_stdvec(&self.unit).ok()?,
         })
     }

@@ -4,6 +4,9 @@ use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use rustc_hash::FxHashMap;
 
 use super::Language;
+use crate::Text;
+
+const LARGEST_FILE_BYTES: u64 = 1 << 20;
 
 /// What is set for one path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,8 +58,15 @@ impl Attributes {
         Ok(Self { files: FxHashMap::default(), overrides: Rules::new(rules)? })
     }
 
-    /// Reads the `.gitattributes` at `path`, and says what in it cannot be followed.
-    pub fn add(&mut self, path: &str, text: &str) -> Vec<String> {
+    /// Reads the `.gitattributes` at `path`, unless `size` is too large, and says what in it cannot be followed.
+    pub fn add(&mut self, path: &str, size: u64, read: impl FnOnce() -> Option<Vec<u8>>) -> Vec<String> {
+        if size > LARGEST_FILE_BYTES {
+            return vec![format!("it is larger than {} MiB", LARGEST_FILE_BYTES >> 20)];
+        }
+        read().map(|bytes| self.add_text(path, Text::decode(&bytes).as_str())).unwrap_or_default()
+    }
+
+    fn add_text(&mut self, path: &str, text: &str) -> Vec<String> {
         let (mut rules, mut faults) = (Vec::new(), Vec::new());
         for (line, number) in text.lines().map(str::trim).zip(1..) {
             let quoted = line.strip_prefix('"').and_then(|line| line.split_once('"'));
@@ -157,8 +167,9 @@ mod tests {
     #[test]
     fn the_later_and_the_nearer_win() {
         let mut attributes = Attributes::with_languages(&[("lib/old/".into(), Language::C)]).unwrap();
-        attributes.add(".gitattributes", "*.x linguist-language=Python text\n/top.x linguist-language=Ruby\n");
-        attributes.add("lib/.gitattributes", "*.x linguist-language=Unix-Assembly\n\"a b.x\" !linguist-language\n");
+        attributes.add_text(".gitattributes", "*.x linguist-language=Python text\n/top.x linguist-language=Ruby\n");
+        attributes
+            .add_text("lib/.gitattributes", "*.x linguist-language=Unix-Assembly\n\"a b.x\" !linguist-language\n");
         for (path, expected) in [
             ("src/top.x", Some("Python")),
             ("top.x", Some("Ruby")),
@@ -176,7 +187,7 @@ mod tests {
         let mut attributes = Attributes::default();
         let text = "ext/** linguist-vendored\next/ours/* -linguist-vendored\n*.pb.go linguist-generated=true\n\
                     hand.pb.go linguist-generated=false\n# *.c linguist-generated";
-        assert!(attributes.add(".gitattributes", text).is_empty());
+        assert!(attributes.add_text(".gitattributes", text).is_empty());
         let flags = |path| (attributes.of(path).is_vendored, attributes.of(path).is_generated);
         assert_eq!(flags("ext/a/b.pb.go"), (true, true));
         assert_eq!(flags("ext/ours/hand.pb.go"), (false, false));
@@ -184,9 +195,19 @@ mod tests {
     }
 
     #[test]
+    fn it_is_read_as_windows_saves_it() {
+        let text = "\u{feff}*.b linguist-language=Go\r\n";
+        for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+            let mut attributes = Attributes::default();
+            assert!(attributes.add(".gitattributes", bytes.len() as u64, || Some(bytes)).is_empty());
+            assert_eq!(language(&attributes, "x.b"), Some("Go"));
+        }
+    }
+
+    #[test]
     fn a_bad_line_is_named_and_the_rest_is_followed() {
         let mut attributes = Attributes::default();
-        let faults = attributes.add(".gitattributes", "*.a linguist-language=Klingon\n*.b linguist-language=Go");
+        let faults = attributes.add_text(".gitattributes", "*.a linguist-language=Klingon\n*.b linguist-language=Go");
         assert_eq!(faults, ["line 1: `Klingon` is not a language that Refscope knows"]);
         assert_eq!(language(&attributes, "x.b"), Some("Go"));
     }

@@ -92,3 +92,12 @@ fn deep_nesting_keeps_its_references() {
         }
     }
 }
+
+#[test]
+fn arms_beyond_the_limit_are_owned_up_to() {
+    for (arms, shortfall) in [(32, None), (33, Some(Shortfall::TooManyArms))] {
+        let heads: String = (0..arms).map(|arm| format!("#elif N == {arm}\nint run{arm}(void)\n")).collect();
+        let file = assert_sound("a.c", &format!("#if{}#endif\n{{ return 0; }}\n", &heads["#elif".len()..]));
+        assert_eq!((file.facts.shortfall, file.facts.outline.symbols.len()), (shortfall, 32));
+    }
+}

@@ -208,6 +208,15 @@ fn c_may_use_the_keywords_of_cpp() {
         "a.h",
         "struct node { int class§(member); void *private§(member); }; int set(int *old, int new§1) { return new§1; }",
     );
+    check(
+        "a.h",
+        "struct ops { void (*delete§(member))(void *); };
+         void run(struct ops *own, int *new§1) { own->delete§0(own->private§0[new§1[0]]); own->this§0.class§0[0]++; }",
+    );
+    check(
+        "a.h",
+        "struct Box { Box(Box &) = delete§-; void *operator new§-[](size_t); ~Box() { delete§-[] this§-->own; } };",
+    );
 }
 
 #[test]

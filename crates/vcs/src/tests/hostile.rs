@@ -94,6 +94,6 @@ fn a_call_that_hangs_is_stopped() {
     let checkout = three_commits(Checkout::new());
     assert!(Command::new("mkfifo").arg(checkout.dir.join(".git/never")).status().unwrap().success());
     checkout.git(&["config", "include.path", "never"]);
-    let error = checkout.open().with_time_limit(Duration::from_millis(300)).head().unwrap_err();
+    let error = checkout.open().in_lane(crate::process::Lane::Request(Duration::from_millis(300))).head().unwrap_err();
     assert!(matches!(error, Error::TimedOut(_) | Error::Busy), "{error}");
 }

@@ -53,9 +53,22 @@ fn two_commits_have_commits_and_changes_between_them() {
     let (repository, head) = (checkout.open(), checkout.head());
     let first = repository.resolve("HEAD~2").unwrap();
     let ids = repository.commits_between(Some(&first), &head).unwrap();
-    assert_eq!(summaries(&repository.commits_in_bulk(&ids.iter().collect::<Vec<_>>()).unwrap()), ["move", "extend"]);
+    assert_eq!(summaries(&repository.commits(&ids.iter().collect::<Vec<_>>()).unwrap()), ["move", "extend"]);
     assert_eq!(repository.commits_between(Some(&head), &first).unwrap(), []);
     assert_eq!(repository.changes(&first, &head).unwrap()[0].kind, ChangeKind::Renamed("src/a.c".into()));
+}
+
+#[test]
+fn a_patch_of_a_file_holds_no_directory_of_its_name() {
+    for name in ["keys", "a/é[1]*", r":(top)x\y"] {
+        let checkout = Checkout::new();
+        checkout.write(&format!("{name}/id"), "hidden\n").write("a/é1", "hidden\n").commit("Begin");
+        let old = checkout.head();
+        fs::remove_dir_all(checkout.dir.join(name)).unwrap();
+        checkout.write(name, "shown\n").write("a/é1", "still hidden\n").commit("Replace");
+        let patch = String::from_utf8(checkout.open().patch(Some(&old), &checkout.head(), &[name]).unwrap()).unwrap();
+        assert!(patch.contains("+shown") && !patch.contains("hidden"), "{name}: {patch}");
+    }
 }
 
 #[test]

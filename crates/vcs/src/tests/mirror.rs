@@ -8,25 +8,24 @@ use crate::Remote;
 fn a_mirror_follows_its_remote() {
     let origin = Checkout::new();
     let (remote, mirror) = (Remote::new(&origin.url()), origin.beside("mirrors/demo.git"));
-    assert!(remote.mirror_into(&mirror.dir).unwrap());
+    remote.mirror_into(&mirror.dir).unwrap();
     assert_eq!(mirror.open().head().unwrap(), None);
 
     let origin = three_commits(origin);
     origin.git(&["tag", "v1"]);
-    assert!(remote.mirror_into(&mirror.dir).unwrap());
+    remote.mirror_into(&mirror.dir).unwrap();
     assert_eq!(mirror.open().refs().unwrap(), origin.open().refs().unwrap());
-    assert!(!remote.mirror_into(&mirror.dir).unwrap());
 
     origin.git(&["commit", "--amend", "--message=rewritten"]);
     origin.git(&["tag", "--force", "v1"]);
     origin.git(&["branch", "--move", "trunk/next"]);
-    assert!(remote.mirror_into(&mirror.dir).unwrap());
+    remote.mirror_into(&mirror.dir).unwrap();
     assert_eq!(mirror.open().refs().unwrap(), origin.open().refs().unwrap());
     assert_eq!(mirror.open().head().unwrap(), Some(origin.head()));
 
     let other = Checkout::new();
     other.commit("unrelated");
-    assert!(Remote::new(&other.url()).mirror_into(&mirror.dir).unwrap());
+    Remote::new(&other.url()).mirror_into(&mirror.dir).unwrap();
     assert!(mirror.open().resolve(origin.head().as_str()).is_err());
 }
 

@@ -29,7 +29,6 @@ fn checkouts_bare_clones_and_worktrees_read_alike() {
     let detached = checkout.beside("linked").open();
     check_three_commits(&detached, "src/b.c");
     assert_eq!(detached.tracked_files().unwrap(), ["src/b.c", "top.txt"].map(PathBuf::from));
-    assert!(detached.refs().unwrap().iter().all(|found| !found.is_head));
 }
 
 #[test]
@@ -101,11 +100,8 @@ fn refs_are_peeled_and_resolve_by_name() {
     checkout.git(&["branch", "fix/größe"]);
     let repository = checkout.open();
     let refs = repository.refs().unwrap();
-    let listed: Vec<_> = refs.iter().map(|found| (found.name.as_str(), found.kind, found.is_head)).collect();
-    assert_eq!(
-        listed,
-        [("v1.2", RefKind::Tag, false), ("fix/größe", RefKind::Branch, false), ("trunk", RefKind::Branch, true)]
-    );
+    let listed: Vec<_> = refs.iter().map(|found| (found.name.as_str(), found.kind)).collect();
+    assert_eq!(listed, [("v1.2", RefKind::Tag), ("fix/größe", RefKind::Branch), ("trunk", RefKind::Branch)]);
     for name in ["fix/größe", "HEAD", head.short(), head.as_str()] {
         assert_eq!(repository.resolve(name).unwrap(), head);
     }

@@ -46,6 +46,13 @@ pub(super) fn most_alike(function: &Sym, others: impl IntoIterator<Item = Sym>) 
     others.into_iter().filter(|other| other.kind == function.kind && is_comparable(other)).min_by_key(differences)
 }
 
+/// The definitions of a macro that the arms of one `#if` make.
+fn arms_of_macro(definition: &Sym) -> Vec<Sym> {
+    let all: Vec<Sym> = definition.source.named(definition.name()).filter(|own| own.kind == Kind::Macro).collect();
+    let arms = all.chunk_by(|_, later| later.has(Flags::LATER_ARM)).find(|arms| arms.contains(definition));
+    arms.unwrap_or_default().to_vec()
+}
+
 fn location(symbol: &Sym) -> Location {
     Location { role: symbol.role, place: symbol.place() }
 }
@@ -61,6 +68,7 @@ impl Context<'_> {
             _ if !self.is_c_family() => vec![symbol.clone()],
             Kind::Function | Kind::Variable => self.redeclarations(symbol),
             Kind::Member if symbol.has(Flags::STATIC) => self.redeclarations(symbol),
+            Kind::Macro => arms_of_macro(symbol),
             _ if symbol.is_tag() => self.announcements(symbol),
             _ => vec![symbol.clone()],
         };

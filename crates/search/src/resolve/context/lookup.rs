@@ -298,7 +298,7 @@ impl Context<'_> {
                 // Its own file's list comes first, or that would be made while the directive is half evaluated.
                 self.deeper(|| self.nominated_in(&self.viewpoint(&Site::of(&directive, None)), namespace));
                 let Some(target) = self.nominated_by(&directive) else { continue };
-                let further = self.nominated_in(from, &target);
+                let further = self.deeper(|| self.nominated_in(from, &target));
                 for target in further.iter().map(|further| &further.namespace).chain([&target]) {
                     if nominated.iter().all(|known| known.namespace != *target) {
                         nominated.push(Nominated::new(target.clone(), namespace));

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use refscope_syntax::{Flags, Kind};
+use refscope_syntax::{Flags, Kind, Linkage};
 
+use super::entities::{most_alike, signature};
 use super::lookup::Want;
 use super::types::{Instance, Shape, Ty};
 use super::{Context, Found, Site, Start};
@@ -66,7 +67,7 @@ impl Context<'_> {
         std::iter::from_fn(next).take(MOST_ANCESTORS)
     }
 
-    /// The members of the nearest class that has any of this name.
+    /// The members of the nearest class that has any of this name. Outside C++, those of its bases overload them.
     pub(super) fn members(&self, instance: &Rc<Instance>, name: &str, want: Want) -> Vec<Found> {
         let own = |(ty, _): (Ty, u32)| {
             let class = ty.class()?;
@@ -76,7 +77,34 @@ impl Context<'_> {
             }
             (!found.is_empty()).then_some(found)
         };
-        self.deeper(|| self.lineage(instance).find_map(own).unwrap_or_default())
+        self.deeper(|| {
+            let mut by_class = self.lineage(instance).filter_map(own);
+            let mut found = by_class.next().unwrap_or_default();
+            let is_function = |found: &Found| found.symbol.kind == Kind::Function;
+            if self.language.linkage() == Linkage::Packages && found.iter().any(is_function) {
+                for mut inherited in by_class {
+                    inherited.retain(|base| is_function(base) && !found.iter().any(|own| self.may_override(own, base)));
+                    found.extend(inherited);
+                }
+            }
+            found
+        })
+    }
+
+    /// Whether nothing that is known tells the parameters of two methods apart.
+    fn may_override(&self, method: &Found, base: &Found) -> bool {
+        let parameter = |found: &Found, index: usize| {
+            self.evaluate(&Site::of(&found.symbol, found.owner.clone()), found.symbol.operands[index], Want::Type)
+        };
+        // In C++ a type from outside can be an alias of any other.
+        let may_be_alias =
+            |ty: &Ty| self.is_c_family() && ty.walk().any(|part| matches!(part.shape, Shape::Outside(_)));
+        let may_agree = |index| {
+            let (own, theirs) = (parameter(method, index), parameter(base, index));
+            own.may_equal(&theirs) || may_be_alias(&own) || may_be_alias(&theirs)
+        };
+        let [own, theirs] = [method, base].map(|found| signature(&found.symbol).0);
+        own.len() == theirs.len() && (0..own.len()).all(|index| own[index] == theirs[index] || may_agree(index))
     }
 
     pub(super) fn own_members(&self, instance: &Rc<Instance>, name: &str, want: Want) -> Vec<Found> {
@@ -140,9 +168,11 @@ impl Context<'_> {
     pub(in crate::resolve) fn overridden(&self, method: &Sym) -> Vec<Sym> {
         self.refuel();
         let Shape::Class(class) = self.owner(method) else { return Vec::new() };
+        let own = Found { symbol: method.clone(), owner: Some(class.clone()) };
         let in_base = |(base, _): (Ty, u32)| {
-            let namesakes = self.own_members(base.class()?, method.name(), Want::Anything);
-            super::entities::most_alike(method, namesakes.into_iter().map(|found| found.symbol))
+            let mut namesakes = self.own_members(base.class()?, method.name(), Want::Anything);
+            namesakes.retain(|namesake| self.may_override(&own, namesake));
+            most_alike(method, namesakes.into_iter().map(|found| found.symbol))
         };
         self.lineage(&class).skip(1).filter_map(in_base).collect()
     }

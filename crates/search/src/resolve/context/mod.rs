@@ -151,12 +151,15 @@ pub(super) struct Meaning {
     pub(super) targets: Vec<Target>,
     /// Whether it is known to be declared outside the indexed source.
     pub(super) is_outside: bool,
+    /// The files that declare the name too, and were too many to read.
+    pub(super) unread: Vec<Slot>,
 }
 
 impl Meaning {
     pub(super) fn new(certainty: Certainty, targets: impl IntoIterator<Item = Target>) -> Self {
         let targets: Vec<Target> = targets.into_iter().collect();
-        Self { certainty: if targets.is_empty() { Certainty::Name } else { certainty }, targets, is_outside: false }
+        let certainty = if targets.is_empty() { Certainty::Name } else { certainty };
+        Self { certainty, targets, is_outside: false, unread: Vec::new() }
     }
 
     pub(super) fn of_symbols(certainty: Certainty, symbols: impl IntoIterator<Item = impl Into<Found>>) -> Self {

@@ -142,6 +142,7 @@ impl Context<'_> {
         self.keep_by_use(&mut found, call);
         let may_be_free = |found: &Found| found.owner.is_none() && found.symbol.kind == Kind::Function;
         if name.written.lookup == Lookup::Plain && self.is_c_family() && found.iter().all(may_be_free) {
+            self.drop_later_overloads(site, call, &mut found);
             found.extend(self.by_arguments(site, name.name, call));
         }
         if name.is_standard() {
@@ -158,6 +159,19 @@ impl Context<'_> {
         }
         let is_guess = name.owner.as_ref().is_some_and(|owner| owner.is_guess);
         (meaning.at_most(if is_guess { Certainty::Likely } else { Certainty::Exact }), found)
+    }
+
+    /// A call sees only the functions above it, unless it is in a template and so is bound later.
+    fn drop_later_overloads(&self, site: &Site, call: &Call, found: &mut Vec<Found>) {
+        let is_later = |Found { symbol, .. }: &Found| {
+            site.unit.is_some() && symbol.source.slot == self.source.slot && symbol.position.line > self.line.get()
+        };
+        let is_in_template = || self.scopes(site).symbols.iter().any(|(scope, _)| scope.has(Flags::TEMPLATE));
+        // If none above fits, a macro may have declared the one below.
+        if found.iter().any(is_later) && found.iter().any(|own| !is_later(own) && takes(own, call)) && !is_in_template()
+        {
+            found.retain(|own| !is_later(own));
+        }
     }
 
     /// The functions in the namespaces of a call's arguments.

@@ -28,7 +28,7 @@ impl Context<'_> {
         let rank = |slot: Slot| Reverse((slot == own, self.visible.contains(slot), project.nearness(own, slot)));
         slots.sort_by_cached_key(|&slot| (rank(slot), slot));
         slots.dedup();
-        slots.truncate(FILES_CONSIDERED);
+        let unread = slots.split_off(slots.len().min(FILES_CONSIDERED));
         let can_be_meant = |symbol: &Sym| {
             let slot = symbol.source.slot;
             let is_hidden = (symbol.is_internal() || symbol.kind == Kind::Macro) && project.is_translation_unit(slot);
@@ -45,7 +45,9 @@ impl Context<'_> {
         let is_nearest = self.language == Language::TABLEGEN
             && matches!(&symbols[..], [first, second, ..] if rank(first.source.slot) < rank(second.source.slot));
         symbols.truncate(if is_nearest { 1 } else { usize::MAX });
-        Meaning::of_symbols(if is_alone || is_nearest { Certainty::Likely } else { Certainty::Name }, symbols)
+        let meaning =
+            Meaning::of_symbols(if is_alone || is_nearest { Certainty::Likely } else { Certainty::Name }, symbols);
+        if is_nearest { meaning } else { Meaning { unread, ..meaning } }
     }
 
     /// The visible members of any class that a receiver of unknown type may have.

@@ -238,3 +238,13 @@ multiclass Adds { def rr : Add<Alu>; }
 let $iSize = 4 in defm ADD : Adds;",
     );
 }
+
+#[test]
+fn java_overloads_what_it_inherits() {
+    let classes = "
+//- A.java
+class Base<T> { void @aput(String text) {} void @bput(int one, int two) {} void take(T item) {} }
+class Own extends Base<Own> { void put(int one) {} void @ttake(Own item) {}";
+    check(&format!("{classes} void run() {{ $bput(1, 2); $ttake(this); }} }}"));
+    check_with(Certainty::Likely, &format!("{classes} void run(String text) {{ $aput(text); }} }}"));
+}

@@ -116,6 +116,17 @@ fn a_macro_means_its_latest_definition() {
 }
 
 #[test]
+fn a_call_sees_only_the_overloads_above_it() {
+    check("void @aput(long);\nvoid run() { $aput(1); }\nvoid @bput(int);\nvoid later() { $bput(1); }");
+}
+
+#[test]
+fn a_long_chain_of_using_directives_ends_with_an_answer() {
+    let chain: String = (0..5000).map(|n| format!("namespace n{} {{ using namespace n{n}; }}\n", n + 1)).collect();
+    check(&format!("int @aglobal; namespace n0 {{}}\n{chain}namespace n5000 {{ int run() {{ return $aglobal; }} }}"));
+}
+
+#[test]
 fn cycles_end_with_an_answer() {
     check(
         "//- a.h

@@ -23,6 +23,51 @@ fn references_leave_out_namesakes_and_keep_the_undecided() {
 }
 
 #[test]
+fn the_arms_of_an_if_define_one_macro() {
+    let marked = Marked::new(
+        "//- a.h
+         #ifdef WIDE
+         #define @aSIZE 8
+         #else
+         #define @bSIZE 4
+         #endif
+         int own = SIZE;
+         //- b.c
+         #include \"a.h\"
+         int other = SIZE;
+         #undef SIZE
+         #define SIZE 1
+         int apart = SIZE;",
+    );
+    for arm in ['a', 'b'] {
+        assert_eq!(marked.references(arm), ["definitions 2", "definitions 4", "other 6", "other 2", "other 3"]);
+    }
+}
+
+#[test]
+fn a_use_stays_undecided_for_a_namesake_too_far_away_to_be_read() {
+    let near: String = (0..60).map(|file| format!("//- near/{file}.py\nclass A:\n    def run(self): pass\n")).collect();
+    let marked = Marked::new(&format!(
+        "{near}//- near/user.py\ndef go(x): x.$urun()\n//- far/away.py\nclass B:\n    def @arun(self): pass"
+    ));
+    assert_eq!(marked.references('a'), ["definitions 2", "undecided 1"]);
+    assert!(marked.answer(marked.uses[0].1).has_more);
+}
+
+#[test]
+fn a_method_with_other_parameters_overrides_nothing() {
+    let marked = Marked::new(
+        "using Count = int;
+         struct Base { virtual void @aput(int); };
+         struct Hiding : Base { void put(const char *); };
+         struct Aliased : Base { void put(Count); };
+         struct Foreign : Base { void put(gint); };",
+    );
+    let overrides = marked.resolver.overrides(&marked.corpus.view, &marked.entity('a')).unwrap();
+    assert_eq!(names(&overrides), ["Aliased::put", "Foreign::put"]);
+}
+
+#[test]
 fn a_list_that_ran_out_of_time_says_so() {
     let marked = Marked::new(SHAPES);
     let references =
@@ -59,7 +104,7 @@ fn calls_go_both_ways() {
 fn a_whole_qualified_name_beats_one_that_only_ends_so() {
     let marked =
         Marked::new("namespace a { struct V { void f(); void f(int); }; namespace b { struct V { void f(); }; } }");
-    let found = |name| marked.resolver.entities_named(&marked.corpus.view, 0, name).unwrap();
+    let found = |name| marked.resolver.entities_named(&marked.corpus.view, 0, name, &Budget::unlimited()).unwrap();
     assert_eq!(names(&found("a::V::f")), ["a::V::f", "a::V::f"]);
     assert_eq!(names(&found("b::V::f")), ["a::b::V::f"]);
     assert_eq!((found("V::f").len(), found("::V::f").len()), (3, 0));

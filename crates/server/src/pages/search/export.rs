@@ -6,9 +6,11 @@ use std::time::Duration;
 use axum::body::{Body, Bytes};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use refscope_search::{Budget, Format, Options, Query, Search};
+use futures_util::{StreamExt, stream};
+use refscope_search::{Budget, CancelOnDrop, Format, Options, Query, Search};
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, mpsc};
+use tokio::task::JoinHandle;
 use tokio_stream::wrappers::ReceiverStream;
 
 use crate::{Error, Reader, Result, respond};
@@ -46,45 +48,55 @@ pub(crate) fn download(reader: &Reader) -> Result<Response> {
     let mut search = Search::new(reader.view.clone(), &reader.visible, &Query::parse(&request)?, options)?;
 
     let (sender, receiver) = mpsc::channel(4);
-    let (watcher, (finished, finishing)) = (sender.clone(), tokio::sync::oneshot::channel::<()>());
-    tokio::spawn(async move {
-        tokio::select! {
-            () = watcher.closed() => budget.cancel(),
-            _ = finishing => {}
-        }
-    });
-    tokio::task::spawn_blocking(move || {
-        let _held = (turn, finished);
-        let mut out = BufWriter::with_capacity(CHUNK_BYTES, Sink(sender));
-        let is_whole = search.export(format, &mut out).is_ok_and(|total| !total.out_of_time);
-        if !(out.flush().is_ok() && is_whole) {
-            // A broken transfer is the one way to tell the client that its file is not whole.
-            let _ = out.get_ref().send(Err(io::Error::other("the export was cut short")));
-        }
+    let writing = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        let mut out = BufWriter::with_capacity(CHUNK_BYTES, Sink(Some(sender)));
+        search.export(format, &mut out).is_ok_and(|total| !total.out_of_time) && out.flush().is_ok()
     });
     let headers = [
         (header::CONTENT_TYPE, format.media_type().to_owned()),
         (header::CONTENT_DISPOSITION, respond::attachment(&format!("results.{}", format.extension()))),
     ];
-    Ok((headers, Body::from_stream(ReceiverStream::new(receiver))).into_response())
+    Ok((headers, body(receiver, writing, budget.cancel_on_drop())).into_response())
+}
+
+/// A broken transfer is the one way to tell the client that its file is not whole.
+fn body(chunks: mpsc::Receiver<Bytes>, is_whole: JoinHandle<bool>, cancel: CancelOnDrop) -> Body {
+    let end = async move {
+        let _cancel = cancel;
+        is_whole.await?.then(Bytes::new).ok_or_else(|| io::Error::other("the export was cut short"))
+    };
+    Body::from_stream(ReceiverStream::new(chunks).map(Ok).chain(stream::once(end)))
 }
 
 /// Hands what is written to the response's body, at the pace at which the client reads.
-struct Sink(mpsc::Sender<io::Result<Bytes>>);
-
-impl Sink {
-    fn send(&self, chunk: io::Result<Bytes>) -> io::Result<()> {
-        let sent = Handle::current().block_on(self.0.send_timeout(chunk, LONGEST_STALL));
-        sent.map_err(|_| io::ErrorKind::BrokenPipe.into())
-    }
-}
+struct Sink(Option<mpsc::Sender<Bytes>>);
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.send(Ok(Bytes::copy_from_slice(bytes))).map(|()| bytes.len())
+        let send = |sender: &mpsc::Sender<_>| {
+            Handle::current().block_on(sender.send_timeout(Bytes::copy_from_slice(bytes), LONGEST_STALL)).is_ok()
+        };
+        self.0 = self.0.take().filter(send);
+        self.0.as_ref().map(|_| bytes.len()).ok_or_else(|| io::ErrorKind::BrokenPipe.into())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_body_ends_well_only_if_its_writer_did() {
+        for is_whole in [true, false] {
+            let (sender, chunks) = mpsc::channel(1);
+            let writing = tokio::spawn(async move { sender.send("part".into()).await.is_ok() && is_whole });
+            let read = axum::body::to_bytes(body(chunks, writing, Budget::unlimited().cancel_on_drop()), 100).await;
+            assert_eq!(read.ok(), is_whole.then(|| "part".into()));
+        }
     }
 }

@@ -20,7 +20,7 @@ const COLOURING_TIME: Duration = Duration::from_millis(1500);
 const COLOUR_CACHE_TIME: Duration = Duration::from_secs(600);
 
 /// The colours of languages that the index has no marks for. They are slow to work out.
-pub(crate) struct ColourCache(Cache<(DocumentId, u32), Arc<Highlighted>>);
+pub(crate) struct ColourCache(Cache<(DocumentId, RangeInclusive<u32>), Arc<Highlighted>>);
 
 impl Default for ColourCache {
     fn default() -> Self {
@@ -127,7 +127,7 @@ impl Document {
             document.outline = view.outline(slot)?;
         } else if let (Some(id), Some(first)) = (file.document(), frames.first()) {
             let text: String = frames.iter().map(|frame| frame.text.as_str()).collect();
-            let colours = reader.app.colours.0.get_with(&(id, *lines.start()), || colours(file.language, &text).into());
+            let colours = reader.app.colours.0.get_with(&(id, lines.clone()), || colours(file.language, &text).into());
             document.uncoloured_from = colours.stopped_at_line.map(|line| line + first.first_line - 1);
             document.pieces = vec![Piece::coloured(text, first.first_line, &colours, file.language)];
         }

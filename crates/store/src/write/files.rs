@@ -1,0 +1,90 @@
+//! Gives each version of a project's file one row, which all the snapshots that hold it share.
+
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
+use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
+
+use crate::catalog::stored_content;
+use crate::database::{ROWS_PER_INSERT, next_id, unpack_rows};
+use crate::{Content, NewFile, Result};
+
+type FileRow = (u32, String, i64, Option<u32>, Option<String>, Option<String>);
+
+/// For each path, its versions in the new snapshots, each with its id once it has one.
+type Versions<'a> = FxHashMap<&'a str, Vec<(&'a NewFile, Option<u32>)>>;
+
+fn id_of<'v>(versions: &'v mut Versions, path: &str, size: u64, content: &Content) -> Option<&'v mut Option<u32>> {
+    let version = versions.get_mut(path)?.iter_mut().find(|(file, _)| file.size == size && file.content == *content);
+    version.map(|(_, id)| id)
+}
+
+/// The ids of each snapshot's files. The project's rows are read once for all of them, since pins wait meanwhile.
+pub(super) async fn store_files(
+    connection: &mut SqliteConnection,
+    project: u32,
+    snapshots: &[&[NewFile]],
+) -> Result<Vec<RoaringBitmap>> {
+    let mut versions = Versions::default();
+    for file in snapshots.iter().copied().flatten() {
+        if id_of(&mut versions, &file.path, file.size, &file.content).is_none() {
+            versions.entry(&file.path).or_insert_with(|| Vec::with_capacity(1)).push((file, None));
+        }
+    }
+    if !versions.is_empty() {
+        find_stored(connection, project, &mut versions).await?;
+    }
+    let (first, mut new) = (next_id(connection, "file").await?, Vec::new());
+    let mut all_ids = Vec::new();
+    for &files in snapshots {
+        let mut ids = RoaringBitmap::new();
+        for file in files {
+            let add = || {
+                new.push(file);
+                first + new.len() as u32 - 1
+            };
+            ids.extend(
+                id_of(&mut versions, &file.path, file.size, &file.content).map(|id| *id.get_or_insert_with(add)),
+            );
+        }
+        all_ids.push(ids);
+    }
+    insert(connection, project, &Vec::from_iter(new.into_iter().zip(first..))).await?;
+    Ok(all_ids)
+}
+
+async fn find_stored(connection: &mut SqliteConnection, project: u32, versions: &mut Versions<'_>) -> Result<()> {
+    let mut last = 0;
+    loop {
+        let query = sqlx::query_scalar(
+            "SELECT json_group_array(json_array(id, path, size, document, link, skipped))
+             FROM (SELECT * FROM file WHERE project = ? AND id > ? ORDER BY id LIMIT 8192)",
+        );
+        let rows: Vec<FileRow> = unpack_rows(query.bind(project).bind(last).fetch_one(&mut *connection).await?)?;
+        let Some(highest) = rows.iter().map(|row| row.0).max() else { return Ok(()) };
+        last = highest;
+        for (stored, path, size, document, link, skipped) in rows {
+            if let Some(id) = id_of(versions, &path, size as u64, &stored_content(document, link, skipped)) {
+                id.get_or_insert(stored);
+            }
+        }
+    }
+}
+
+async fn insert(connection: &mut SqliteConnection, project: u32, files: &[(&NewFile, u32)]) -> Result<()> {
+    for rows in files.chunks(ROWS_PER_INSERT) {
+        let mut insert = QueryBuilder::<Sqlite>::new(
+            "INSERT INTO file (id, project, path, size, modified, document, link, skipped) ",
+        );
+        insert.push_values(rows, |mut row, (file, id)| {
+            let (document, link, skipped) = match &file.content {
+                Content::Document(document) => (Some(document.0), None, None),
+                Content::Link(target) => (None, Some(&**target), None),
+                Content::Skipped(reason) => (None, None, Some(&**reason)),
+            };
+            row.push_bind(id).push_bind(project).push_bind(&file.path).push_bind(file.size as i64);
+            row.push_bind(file.modified).push_bind(document).push_bind(link).push_bind(skipped);
+        });
+        insert.build().persistent(false).execute(&mut *connection).await?;
+    }
+    Ok(())
+}
