@@ -106,3 +106,10 @@ def many_projects(bench: Bench) -> None:
     many, one = times(bench.scratch / "many-data", "--source", root), times(bench.scratch / "one-data", root)
     for figure, as_many, as_one in zip(("home page", "search", "reindex, no change"), many, one):
         bench.report(f"{PROJECTS:,} projects: {figure}", duration(as_many), f"{duration(as_one)} as one project")
+    for checkout in root.iterdir():
+        git(checkout, "init")
+        git(checkout, "add", "--all", "--force")
+        git(checkout, "commit", "--message=Base")
+    time.sleep(SETTLING_SECONDS)
+    unchanged = times(bench.scratch / "many-data", "--source", root)[2]
+    bench.report(f"{PROJECTS:,} git checkouts: reindex, no change", duration(unchanged))

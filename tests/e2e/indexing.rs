@@ -52,6 +52,39 @@ fn ignored_files_are_left_out_unless_tracked() {
 }
 
 #[test]
+fn git_is_asked_again_only_when_a_checkout_has_moved() {
+    let names = ["amended", "forced", "ignored", "packed", "still"];
+    let sandbox = Sandbox::with(&[]);
+    for name in names {
+        for (path, text) in [("a.c", NEEDLE), ("b.gen", NEEDLE), (".gitignore", "*.gen\n")] {
+            sandbox.write(format!("all/{name}/{path}"), text);
+        }
+        sandbox.commit(&format!("all/{name}"), "Start");
+    }
+    sandbox.git("all/packed", &["pack-refs", "--all"]);
+    // Files that are younger are not trusted.
+    let settle = || std::thread::sleep(std::time::Duration::from_millis(3100));
+    settle();
+    sandbox.index(&["--source", "all"]);
+    let without_git = Outcome::of(sandbox.command(&["index", "--source", "all"]).env("PATH", sandbox.path("")));
+    assert!(!without_git.success().contains("git"));
+
+    for name in ["all/amended", "all/packed"] {
+        let commit = sandbox.git(name, &["commit-tree", "-m", "Reworded", "HEAD^{tree}"]);
+        sandbox.git(name, &["update-ref", "HEAD", commit.trim()]);
+    }
+    sandbox.git("all/forced", &["add", "--force", "b.gen"]);
+    sandbox.write("all/ignored/.git/info/exclude", "a.c\n");
+    settle();
+    sandbox.index(&["--source", "all"]);
+    sandbox.index(&["--source", "all"]);
+    let server = sandbox.serve(&[]);
+    let found = server.files("full=needle");
+    assert_eq!(found, ["/amended/a.c", "/forced/a.c", "/forced/b.gen", "/ignored/a.c", "/packed/a.c", "/still/a.c"]);
+    assert_eq!(server.files("hist=Reworded&path=a.c"), ["/amended/a.c", "/packed/a.c"]);
+}
+
+#[test]
 fn each_checkout_in_a_project_has_its_own_rules() {
     let sandbox = Sandbox::with(&[("all/.gitignore", "*.c\n"), ("all/top.c", NEEDLE), ("all/lib/tracked.c", NEEDLE)]);
     sandbox.commit("all/lib", "Start");

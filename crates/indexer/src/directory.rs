@@ -1,44 +1,39 @@
 //! Takes a project's files from the disk.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, Read as _};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::time::UNIX_EPOCH;
 
-use refscope_store::{Content, NewSnapshot, Preparer, Stamp, Stamps};
+use refscope_store::{Content, NewSnapshot, Preparer};
 use refscope_syntax::Attributes;
 
+use crate::checkout::LastRun;
 use crate::plan::{Plan, Read, Unread};
+use crate::stamps::{settled_stamp, stamp};
 use crate::walk::{self, Found};
 use crate::{Error, Progress, Source, SourceError};
 
-/// The coarsest file times are FAT's. A file that is younger than this can change again and keep them.
-const TIME_GRAIN_SECONDS: u64 = 2;
-
 /// Lists a source, and settles every file that needs no reading.
-pub(crate) fn plan(source: &Source, data: &Path, known: &Stamps, progress: &Progress) -> Result<Plan, SourceError> {
-    let now = UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64);
-    let listing = walk::list(source, data, progress)?;
+pub(crate) fn plan(source: &Source, data: &Path, last: &LastRun, progress: &Progress) -> Result<Plan, SourceError> {
+    let listing = walk::list(source, data, last, progress)?;
     let snapshot = NewSnapshot {
         project: source.name.clone(),
         commit: listing.commit.map(|commit| commit.to_string()),
         source: Some(listing.root),
         ..NewSnapshot::default()
     };
-    let mut plan = Plan { nested: listing.nested, ..Plan::new(snapshot, listing.notices) };
+    let mut plan = Plan { nested: listing.nested, checkout: listing.checkout, ..Plan::new(snapshot, listing.notices) };
     plan.set_languages(&source.options.languages);
     for found in listing.files.iter().filter(|found| Attributes::is_file(&found.path) && found.metadata.is_file()) {
         plan.add_attributes(&found.path, found.metadata.len(), || std::fs::read(&found.on_disk).ok());
     }
     for Found { path, on_disk, metadata } in listing.files {
-        let is_settled = metadata.ctime().abs_diff(now) > TIME_GRAIN_SECONDS;
-        let stamp = is_settled.then(|| stamp(&on_disk, &metadata));
+        let stamp = settled_stamp(&on_disk, &metadata, listing.began);
         let (size, modified, max_size) = (metadata.len(), metadata.mtime(), source.options.max_file_size);
         let file = Unread { path, on_disk, size, modified, stamp, max_size, language: None };
         if metadata.is_file() {
-            plan.consider(file, known);
+            plan.consider(file, &last.stamps);
         } else if metadata.is_symlink() {
             match file.on_disk.read_link() {
                 Ok(target) => plan.settle(file, Content::Link(target.to_string_lossy().into())),
@@ -49,17 +44,6 @@ pub(crate) fn plan(source: &Source, data: &Path, known: &Stamps, progress: &Prog
         }
     }
     Ok(plan)
-}
-
-/// The change time is in it because no program can set that back.
-fn stamp(path: &Path, metadata: &Metadata) -> Stamp {
-    let times = [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()];
-    stamp_of(path, times, metadata.len(), metadata.ino())
-}
-
-pub(crate) fn stamp_of(path: &Path, times: [i64; 4], size: u64, inode: u64) -> Stamp {
-    let (times, identity) = (times.map(i64::to_le_bytes), [size, inode].map(u64::to_le_bytes));
-    Stamp::of(&[path.as_os_str().as_bytes(), times.as_flattened(), identity.as_flattened()])
 }
 
 /// A file that has changed since it was listed loses its stamp, which stands for the content that it had then.
@@ -102,7 +86,7 @@ mod tests {
             fs::write(path, "int a;").unwrap();
         }
         let source = Source::from_directory(&root).unwrap();
-        let mut unread = plan(&source, Path::new(""), &Stamps::default(), &Progress::default()).unwrap().unread;
+        let mut unread = plan(&source, Path::new(""), &LastRun::default(), &Progress::default()).unwrap().unread;
         assert_eq!(unread.iter_mut().flat_map(bytes_of).count(), 2);
 
         fs::remove_file(root.join("a.c")).unwrap();
@@ -117,7 +101,8 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         fs::write(scratch.path().join("a.c"), "int a;").unwrap();
         let source = Source::new("demo", scratch.path()).unwrap();
-        let mut file = plan(&source, Path::new(""), &Stamps::default(), &Progress::default()).unwrap().unread.remove(0);
+        let mut file =
+            plan(&source, Path::new(""), &LastRun::default(), &Progress::default()).unwrap().unread.remove(0);
         file.stamp = Some(stamp(&file.on_disk, &file.on_disk.metadata().unwrap()));
         assert_eq!((bytes_of(&mut file).unwrap(), file.stamp.is_some()), (b"int a;".to_vec(), true));
         fs::write(&file.on_disk, "int edited;").unwrap();

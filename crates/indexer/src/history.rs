@@ -62,16 +62,17 @@ fn update_repository(
     let Some(source) = snapshots[0].source.as_ref().filter(|_| has_commits) else { return Ok(()) };
     let Some(repository) = Repository::discover(&Path::new(source).join(mount))? else { return Ok(()) };
     let repository = repository.for_indexing();
-    let empty = history.begin(project, mount, &format!("{} {:?}", repository.prefix(), repository.shallow_edge()?))?;
-    let stored = |revision| history.log_beside(&empty, revision);
+    let extent = format!("{} {:?}", repository.prefix(), repository.shallow_edge()?);
     for snapshot in snapshots {
         let tip =
             if mount.is_empty() { snapshot.commit.as_deref().and_then(ObjectId::parse) } else { repository.head()? };
         let Some(tip) = tip else { continue };
-        let own = stored(&snapshot.revision)?;
-        if own.as_ref().is_some_and(|log| log.tip == tip.as_str()) {
+        if history.tip(project, mount, &extent, &snapshot.revision)?.as_deref() == Some(tip.as_str()) {
             continue;
         }
+        let empty = history.begin(project, mount, &extent)?;
+        let stored = |revision| history.log_beside(&empty, revision);
+        let own = stored(&snapshot.revision)?;
         // After a force-push the old tip may be gone.
         let start = own.or(stored("")?).and_then(|log| Some((repository.resolve(&log.tip).ok()?, log)));
         let (old_tip, mut log) = start.map_or((None, empty.clone()), |(tip, log)| (Some(tip), log));

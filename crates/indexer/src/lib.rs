@@ -2,6 +2,7 @@
 //!
 //! A run costs what changed, holds a bounded amount of text at a time, and publishes whole or not at all.
 
+mod checkout;
 mod ctags;
 mod directory;
 mod error;
@@ -15,6 +16,7 @@ mod report;
 mod revisions;
 mod run;
 mod source;
+mod stamps;
 mod updates;
 mod walk;
 

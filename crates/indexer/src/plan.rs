@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use refscope_store::{Content, NewFile, NewSnapshot, Prepared, Stamp, Stamps, Writer};
+use refscope_store::{Content, DocumentId, NewFile, NewSnapshot, Prepared, Stamp, Stamps, Writer};
 use refscope_syntax::{Attributes, Language};
 
 use crate::{Error, Notice};
@@ -19,6 +19,8 @@ pub(crate) struct Plan {
     pub(crate) attributes: Attributes,
     /// The directories that are repositories of their own, each ending in a slash.
     pub(crate) nested: Vec<String>,
+    /// See [`crate::walk::Listing::checkout`].
+    pub(crate) checkout: Option<Stamp>,
 }
 
 /// A file that is new, or may have changed.
@@ -58,7 +60,19 @@ impl Plan {
             unreadable: 0,
             attributes: Attributes::default(),
             nested: Vec::new(),
+            checkout: None,
         }
+    }
+
+    /// An entry of [`Stamps`] for what is not a file. It needs some document, and is forgotten with it.
+    pub(crate) fn remember(&self, stamp: Stamp) -> Option<(Stamp, DocumentId)> {
+        Some((stamp, *self.stamps.values().min()?))
+    }
+
+    /// What the next run is to know of the files on the disk.
+    pub(crate) fn take_stamps(&mut self) -> Stamps {
+        self.stamps.extend(self.checkout.and_then(|stamp| self.remember(stamp)));
+        std::mem::take(&mut self.stamps)
     }
 
     /// Settles a file from its size or its stamp, or else queues it to be read.

@@ -10,7 +10,8 @@ use refscope_vcs::{EntryKind, ObjectId, Ref, RefKind, Repository};
 use rustc_hash::FxHashMap;
 
 use crate::plan::{Plan, Read, Unread};
-use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, directory, pipeline};
+use crate::stamps::stamp_of;
+use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, pipeline};
 
 /// Each revision is a whole list of files in a server's memory.
 const MOST_REVISIONS: usize = 200;
@@ -86,7 +87,8 @@ fn read_all(
         revisions.notices.push(notice(reason.into()));
         return Ok(revisions);
     };
-    let mut wanted = choose(&repository.refs()?, &source.options.refs, &mut revisions.notices)?;
+    let refs = if source.options.refs.is_empty() { Vec::new() } else { repository.refs()? };
+    let mut wanted = choose(&refs, &source.options.refs, &mut revisions.notices)?;
     if on_disk.is_none() {
         let head = repository.head()?.ok_or_else(|| SourceError::NoCommit(source.directory.clone()))?;
         wanted.insert(String::new(), head);
@@ -118,7 +120,7 @@ fn read_all(
         let plan = reading.revision(revision, &commit)?;
         reading.known.extend(&plan.stamps);
         used.extend(&plan.stamps);
-        used.extend(plan.stamps.values().min().map(|&document| (whole, document)));
+        used.extend(plan.remember(whole));
         if !plan.snapshot.files.is_empty() {
             revisions.plans.push(plan);
         } else if plan.snapshot.revision.is_empty() {
@@ -191,7 +193,7 @@ impl Reading<'_> {
     /// branch is read only where it differs from the checkout.
     fn learn_from_checkout(&mut self, on_disk: &Stamps) -> Result<(), Error> {
         for file in self.repository.staged_files()? {
-            let stamp = directory::stamp_of(&self.root.join(&file.path), file.times, file.size, file.inode);
+            let stamp = stamp_of(&self.root.join(&file.path), file.times, file.size, file.inode);
             self.known
                 .extend(on_disk.get(&stamp).map(|&document| (blob_stamp(&file.path, &file.id, file.size), document)));
         }

@@ -4,7 +4,10 @@ use std::mem::take;
 use std::time::Instant;
 
 use refscope_store::{NewSnapshot, Snapshot, Stamps, Store, View, Writer};
+use refscope_vcs::ObjectId;
+use rustc_hash::FxHashMap;
 
+use crate::checkout::LastRun;
 use crate::history::{self, Nested};
 use crate::plan::Plan;
 use crate::revisions::{self, Revisions};
@@ -114,10 +117,15 @@ impl Run<'_> {
         let (data, progress) = (self.store.directory(), self.progress);
         progress.begin(Phase::Listing, 0, 0);
         let stamps = self.writer.stamps_of(&Vec::from_iter(sources.iter().map(|source| source.name.as_str())))?;
-        let plan = |(source, known)| {
+        let live = self.store.live_publications()?;
+        let defaults = live.iter().filter(|live| live.revision.is_empty());
+        let commits: FxHashMap<_, _> =
+            defaults.filter_map(|live| Some((&live.project, live.commit.as_ref()?))).collect();
+        let plan = |(source, stamps): (&'a Source, _)| {
+            let last = LastRun { stamps, commit: commits.get(&source.name).and_then(|id| ObjectId::parse(id)) };
             let plan =
-                (!revisions::is_bare(source)).then(|| directory::plan(source, data, &known, progress)).transpose();
-            Ok(Project { plan, source, known, revisions: Revisions::default() })
+                (!revisions::is_bare(source)).then(|| directory::plan(source, data, &last, progress)).transpose();
+            Ok(Project { plan, source, known: last.stamps, revisions: Revisions::default() })
         };
         let mut projects = Vec::new();
         pipeline::run(sources.iter().zip(stamps).map(|job| (0, job)), plan, |project| {
@@ -174,7 +182,7 @@ impl Run<'_> {
             };
             self.store.set_exclusions(&source.name, &source.options.exclude)?;
             nested.insert(source.name.clone(), plan.as_mut().map(|plan| take(&mut plan.nested)).unwrap_or_default());
-            let on_disk = plan.as_mut().map(|plan| take(&mut plan.stamps)).filter(|stamps| *stamps != known);
+            let on_disk = plan.as_mut().map(Plan::take_stamps).filter(|stamps| *stamps != known);
             stamps.extend(on_disk.map(|stamps| (source.name.clone(), stamps)));
             let others = before.snapshots().iter().filter(|old| old.project == source.name && !old.revision.is_empty());
             gone.extend(others.filter(|old| !revisions.has(&old.revision)).map(|old| (&*old.project, &*old.revision)));

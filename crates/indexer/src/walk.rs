@@ -7,9 +7,12 @@ use std::thread;
 
 use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use refscope_vcs::{Error as GitError, ObjectId, Repository};
+use jiff::Timestamp;
+use refscope_store::Stamp;
+use refscope_vcs::{ObjectId, Repository};
 use rustc_hash::FxHashSet;
 
+use crate::checkout::LastRun;
 use crate::{Notice, Progress, Source, SourceError};
 
 /// What version control keeps for itself.
@@ -25,10 +28,14 @@ pub(crate) struct Found {
 }
 
 /// A directory's files, in order of path.
+#[derive(Default)]
 pub(crate) struct Listing {
     /// The directory, with no symlink in its path.
     pub(crate) root: PathBuf,
+    pub(crate) began: Timestamp,
     pub(crate) commit: Option<ObjectId>,
+    /// Says that with git's files and these paths as they are, the commit is this one and the walk missed nothing.
+    pub(crate) checkout: Option<Stamp>,
     pub(crate) files: Vec<Found>,
     pub(crate) notices: Vec<Notice>,
     /// The checkouts inside it, each ending in a slash.
@@ -36,7 +43,7 @@ pub(crate) struct Listing {
 }
 
 /// `data` is the canonical path of the data directory.
-pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<Listing, SourceError> {
+pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Progress) -> Result<Listing, SourceError> {
     let unreadable = |cause| SourceError::unreadable(&source.directory, cause);
     let root = source.directory.canonicalize().map_err(unreadable)?;
     root.read_dir().map_err(unreadable)?;
@@ -47,17 +54,11 @@ pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<
     let obeys_git = !source.options.no_ignore;
     let repository = Repository::discover(&root).ok().flatten().filter(|repository| !repository.is_bare());
     let repository = repository.map(Repository::for_indexing);
-    let mut listing =
-        Listing { root: root.clone(), commit: None, files: Vec::new(), notices: Vec::new(), nested: Vec::new() };
-    let mut tracked = repository.as_ref().map(|repository| listing.tracked(repository, &root)).unwrap_or_default();
+    let mut listing = Listing { root: root.clone(), began: Timestamp::now(), ..Listing::default() };
+    let around = repository.as_ref().filter(|repository| !repository.prefix().is_empty());
+    let mut tracked = around.map(|repository| listing.tracked(repository, &root)).unwrap_or_default();
     // A download that merely lies inside some checkout is no part of it, whatever that checkout ignores.
     let repository = repository.filter(|repository| repository.prefix().is_empty() || !tracked.is_empty());
-    listing.commit = match repository.as_ref().map_or(Ok(None), Repository::head) {
-        // Publishing without the commit would drop the history that is indexed, for a fault that will pass.
-        Err(cause @ (GitError::TimedOut(_) | GitError::Io(_))) => return Err(SourceError::Git(cause)),
-        // The listing of tracked files has named any other.
-        commit => commit.unwrap_or_default(),
-    };
 
     let mut walk = WalkBuilder::new(&listing.root);
     walk.standard_filters(false).git_ignore(obeys_git).git_exclude(obeys_git).git_global(obeys_git);
@@ -82,21 +83,15 @@ pub(crate) fn list(source: &Source, data: &Path, progress: &Progress) -> Result<
         }
     }
     listing.add_all(walked);
+    if let Some(repository) = &repository {
+        tracked.extend(listing.read_checkout(repository, last)?);
+    }
     listing.add_ignored(tracked, &filter);
     listing.sort();
     Ok(listing)
 }
 
 impl Listing {
-    /// A checkout that git cannot read, such as a worktree copied from its repository, is still worth indexing.
-    fn tracked(&mut self, repository: &Repository, directory: &Path) -> Vec<PathBuf> {
-        let files = repository.tracked_files().unwrap_or_else(|cause| {
-            self.note(directory, format!("ignored files are left out even if they are tracked: {cause}"));
-            Vec::new()
-        });
-        files.iter().map(|path| directory.join(path)).collect()
-    }
-
     /// Asking for their metadata is half of a run that finds no change, so many paths are spread over the cores.
     fn add_all(&mut self, paths: Vec<PathBuf>) {
         let look = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| path.symlink_metadata()));
@@ -121,10 +116,16 @@ impl Listing {
         }
     }
 
+    pub(crate) fn keep_unlisted(&self, paths: &mut Vec<PathBuf>) {
+        if !paths.is_empty() {
+            let listed: FxHashSet<_> = self.files.iter().map(|file| file.on_disk.as_os_str()).collect();
+            paths.retain(|path| !listed.contains(path.as_os_str()));
+        }
+    }
+
     /// Adds the tracked files that the walk left out.
     fn add_ignored(&mut self, mut tracked: Vec<PathBuf>, filter: &Filter) {
-        let walked: FxHashSet<_> = self.files.iter().map(|file| file.on_disk.as_os_str()).collect();
-        tracked.retain(|path| !walked.contains(path.as_os_str()));
+        self.keep_unlisted(&mut tracked);
         tracked.sort();
         tracked.dedup();
         tracked.retain(|path| {
@@ -151,7 +152,7 @@ impl Listing {
         on_disk.strip_prefix(&self.root).unwrap_or(on_disk).to_string_lossy().into_owned()
     }
 
-    fn note(&mut self, on_disk: &Path, reason: String) {
+    pub(crate) fn note(&mut self, on_disk: &Path, reason: String) {
         self.notices.push(Notice { path: self.project_path(on_disk), reason });
     }
 

@@ -115,6 +115,23 @@ impl Repository {
         Ok(files)
     }
 
+    /// The files of git's own, there or not, of which one changes whenever [`Self::head`] or [`Self::tracked_files`]
+    /// does. `None` for all but the top of a plain checkout.
+    pub fn state_files(&self) -> Option<Vec<PathBuf>> {
+        let git_dir = self.root.join(".git");
+        let keeps_some_elsewhere = [".gitmodules", ".git/commondir", ".git/reftable"].map(|name| self.root.join(name));
+        if self.is_bare || !self.prefix.is_empty() || keeps_some_elsewhere.iter().any(|path| path.exists()) {
+            return None;
+        }
+        let mut files = Vec::from(["HEAD", "index", "packed-refs", "config"].map(|name| git_dir.join(name)));
+        if let Some(branch) = small_text(&files[0])?.strip_prefix("ref: ") {
+            let branch = git_dir.join(branch.trim_end());
+            let leads_on = branch.exists() && small_text(&branch)?.starts_with("ref:");
+            files.push((!leads_on).then_some(branch)?);
+        }
+        Some(files)
+    }
+
     /// The commits at which a shallow clone is cut off. Deepening it changes them, and nothing else.
     pub fn shallow_edge(&self) -> Result<Vec<ObjectId>> {
         match std::fs::read_to_string(self.git_file("shallow")?) {
@@ -162,4 +179,10 @@ impl Repository {
     pub(crate) fn relative(&self, path: &str) -> Option<String> {
         path.strip_prefix(&self.prefix).map(str::to_owned)
     }
+}
+
+/// A ref's text. A repository could put a pipe or a huge file in its place.
+fn small_text(path: &Path) -> Option<String> {
+    path.symlink_metadata().ok().filter(|file| file.is_file() && file.len() < 4096)?;
+    std::fs::read_to_string(path).ok()
 }

@@ -152,6 +152,16 @@ impl History {
         })
     }
 
+    /// The newest commit that is stored for this revision, if its repository has this extent. See [`History::begin`].
+    pub fn tip(&self, project: &str, mount: &str, extent: &str, revision: &str) -> Result<Option<String>> {
+        if !self.exists() {
+            return Ok(None);
+        }
+        let query = "SELECT tip FROM log JOIN repository ON id = repository
+                     WHERE project = ? AND mount = ? AND extent = ? AND revision = ?";
+        Ok(self.database.look_up(query, [project, mount, extent, revision], |row| Ok(row.get(0)?))?.pop())
+    }
+
     /// The log that `revision` has in the repository of `other`.
     pub fn log_beside(&self, other: &Log, revision: &str) -> Result<Option<Log>> {
         self.read(async |connection| {

@@ -27,6 +27,11 @@ impl Stamp {
     pub fn and(self, evidence: &[u8]) -> Self {
         Self::of(&[&self.0, evidence])
     }
+
+    /// Stands for both.
+    pub fn with(self, other: Self) -> Self {
+        self.and(&other.0)
+    }
 }
 
 /// The document that each stamp stands for.
