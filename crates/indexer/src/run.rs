@@ -167,6 +167,7 @@ impl Run<'_> {
         self.progress.begin(Phase::Publishing, 0, 0);
         let before = self.store.live()?;
         let (mut snapshots, mut stamps, mut gone, mut nested) = (Vec::new(), Vec::new(), Vec::new(), Nested::default());
+        let mut exclusions = Vec::new();
         for Project { source, known, plan, revisions } in projects {
             let has_index = before.snapshot(&source.name, "").is_some();
             let mut plan = match plan.and_then(|plan| plan.map(|plan| still_there(source, plan)).transpose()) {
@@ -180,11 +181,11 @@ impl Run<'_> {
                     continue;
                 }
             };
-            self.store.set_exclusions(&source.name, &source.options.exclude)?;
+            exclusions.push((&*source.name, &*source.options.exclude));
             nested.insert(source.name.clone(), plan.as_mut().map(|plan| take(&mut plan.nested)).unwrap_or_default());
             let on_disk = plan.as_mut().map(Plan::take_stamps).filter(|stamps| *stamps != known);
             stamps.extend(on_disk.map(|stamps| (source.name.clone(), stamps)));
-            let others = before.snapshots().iter().filter(|old| old.project == source.name && !old.revision.is_empty());
+            let others = before.revisions_of(&source.name).iter().filter(|old| !old.revision.is_empty());
             gone.extend(others.filter(|old| !revisions.has(&old.revision)).map(|old| (&*old.project, &*old.revision)));
             stamps.extend(revisions.stamps.map(|stamps| (revisions::stamps_name(source), stamps)));
 
@@ -198,6 +199,7 @@ impl Run<'_> {
             reports.iter_mut().for_each(|report| report.notices.sort());
             self.report.projects.extend(reports);
         }
+        self.store.set_exclusions(&exclusions)?;
         self.writer.publish(snapshots, &gone)?;
         // After publishing, since a revision's stamp says that it is live.
         if !stamps.is_empty() {

@@ -53,9 +53,7 @@ pub(crate) fn default_revisions(view: &View, visible: &RoaringBitmap) -> Roaring
 }
 
 pub(crate) fn check_project(view: &View, visible: &RoaringBitmap, name: &str) -> Result<(), QueryError> {
-    let snapshots = view.snapshots();
-    let named = snapshots[snapshots.partition_point(|snapshot| *snapshot.project < *name)..].iter();
-    if named.take_while(|snapshot| snapshot.project == name).any(|snapshot| is_visible(snapshot, visible)) {
+    if view.revisions_of(name).iter().any(|snapshot| is_visible(snapshot, visible)) {
         return Ok(());
     }
     let projects = visible_snapshots(view, visible).map(|snapshot| snapshot.project.as_str());

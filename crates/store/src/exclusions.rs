@@ -4,6 +4,7 @@
 
 use sqlx::SqliteConnection;
 
+use crate::access::lines;
 use crate::{Result, Snapshot, Store};
 
 impl Store {
@@ -13,25 +14,28 @@ impl Store {
                      JOIN project AS last ON last.id = ifnull(own.successor, own.id)
                      JOIN setting ON setting.name = 'exclusions/' || iif(last.removed IS NULL, last.name, '/' || last.id)
                      WHERE own.name = ? AND public_id = ?";
-        self.patterns(query, [&snapshot.project, &snapshot.id])
+        let lists: Vec<String> =
+            self.record.look_up(query, [&snapshot.project, &snapshot.id], |row| Ok(row.get(0)?))?;
+        Ok(lists.iter().flat_map(|list| lines(list)).collect())
     }
 
-    /// Replaces a project's patterns. Call it before publishing the project.
-    pub fn set_exclusions(&self, project: &str, patterns: &[String]) -> Result<()> {
-        let query = "SELECT CAST(value AS TEXT) FROM setting WHERE name = 'exclusions/' || ?";
-        if self.patterns(query, [project])? == patterns {
+    /// Replaces the patterns of each project. Call it before publishing them.
+    pub fn set_exclusions(&self, projects: &[(&str, &[String])]) -> Result<()> {
+        let query = "SELECT ifnull(CAST(setting.value AS TEXT), '') FROM json_each(?) AS project
+                     LEFT JOIN setting ON name = 'exclusions/' || project.value ORDER BY project.key";
+        let names = serde_json::json!(Vec::from_iter(projects.iter().map(|project| project.0))).to_string();
+        let stored: Vec<String> = self.record.look_up(query, [names], |row| Ok(row.get(0)?))?;
+        let changed = Vec::from_iter(projects.iter().zip(stored).filter(|((_, new), old)| lines(old) != *new));
+        if changed.is_empty() {
             return Ok(());
         }
         self.record.write(async |connection| {
-            let upsert = "INSERT OR REPLACE INTO setting VALUES ('exclusions/' || ?, CAST(? AS BLOB))";
-            sqlx::query(upsert).bind(project).bind(patterns.join("\n")).execute(connection).await?;
+            for ((project, patterns), _) in changed {
+                let upsert = "INSERT OR REPLACE INTO setting VALUES ('exclusions/' || ?, CAST(? AS BLOB))";
+                sqlx::query(upsert).bind(project).bind(patterns.join("\n")).execute(&mut *connection).await?;
+            }
             Ok(())
         })
-    }
-
-    fn patterns(&self, query: &'static str, parameters: impl rusqlite::Params) -> Result<Vec<String>> {
-        let lists: Vec<String> = self.record.look_up(query, parameters, |row| Ok(row.get(0)?))?;
-        Ok(lists.iter().flat_map(|list| crate::access::lines(list)).collect())
     }
 }
 

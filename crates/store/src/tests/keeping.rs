@@ -215,7 +215,7 @@ fn a_pin_follows_the_rules_of_its_own_project_under_any_name() {
     let (_directory, store) = store_of(&[("a.c", "int a;\n")]);
     let id = pin_live(&store);
     let pinned = || pinned_view(&store, &id).snapshots()[0].clone();
-    let exclude = |project, pattern: &str| store.set_exclusions(project, &[pattern.to_owned()]).unwrap();
+    let exclude = |project, pattern: &str| store.set_exclusions(&[(project, &[pattern.to_owned()])]).unwrap();
     exclude("p", "first");
     let allow = Some(vec!["group:inner".to_owned()]);
     store.set_allow_lists(&[("q".to_owned(), allow.clone())].into()).unwrap();

@@ -111,6 +111,12 @@ impl View {
         &self.snapshots
     }
 
+    /// Every revision of a project, the default one first.
+    pub fn revisions_of(&self, project: &str) -> &[Snapshot] {
+        let rest = &self.snapshots[self.snapshots.partition_point(|snapshot| *snapshot.project < *project)..];
+        &rest[..rest.partition_point(|snapshot| snapshot.project == project)]
+    }
+
     /// One revision of a project; `""` is the default one.
     pub fn snapshot(&self, project: &str, revision: &str) -> Option<&Snapshot> {
         let found = self.snapshots.binary_search_by_key(&(project, revision), |s| (&s.project, &s.revision));

@@ -32,10 +32,10 @@ impl Writer {
     pub fn rename_project(&mut self, old: &str, new: &str) -> Result<()> {
         self.commit()?;
         let live = self.store.live()?;
-        let snapshots = live.snapshots().iter().filter(|snapshot| snapshot.project == old);
+        let snapshots = live.revisions_of(old).iter();
         let snapshots: Vec<_> = snapshots.map(|snapshot| renamed(&live, snapshot, new)).collect();
         let ids = snapshots.iter().map(|snapshot| self.content_id(snapshot)).collect::<Result<Vec<_>>>()?;
-        if live.snapshots().iter().any(|snapshot| snapshot.project == new) {
+        if !live.revisions_of(new).is_empty() {
             return Err(Error::ProjectExists(new.to_owned()));
         }
         self.store.record.write(async |connection| {
