@@ -53,9 +53,9 @@ pub struct Resolver {
 impl Default for Resolver {
     fn default() -> Self {
         Self {
-            declarations: Cache::new(26, |declarations| declarations.weight()),
+            declarations: Cache::new(20, |declarations| declarations.weight()),
             libraries: Cache::new(96, |library| library.weight()),
-            references: Cache::new(6, |references| size_of_val(&references.rows[..])),
+            references: Cache::new(4, |references| size_of_val(&references.rows[..])),
         }
     }
 }

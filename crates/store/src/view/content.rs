@@ -41,9 +41,9 @@ impl Caches {
 impl Default for Caches {
     fn default() -> Self {
         Self {
-            frames: Cache::new(9, |frame| frame.text.len()),
-            frame_facts: Cache::new(9, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
-            summaries: Cache::new(4, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
+            frames: Cache::new(4, |frame| frame.text.len()),
+            frame_facts: Cache::new(8, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
+            summaries: Cache::new(3, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
             purges: AtomicI64::default(),
         }
     }
