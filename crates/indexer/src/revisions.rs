@@ -78,7 +78,7 @@ fn read_all(
 ) -> Result<Revisions, Error> {
     let mut revisions = Revisions::default();
     let root = source.directory.canonicalize().map_err(|cause| SourceError::unreadable(&source.directory, cause))?;
-    let repository = Repository::discover(&root)?.map(Repository::for_indexing);
+    let repository = Repository::around(&root).map(Repository::for_indexing);
     if on_disk.is_none() && !repository.as_ref().is_some_and(Repository::is_bare) {
         return Err(SourceError::Empty(source.directory.clone()).into());
     }
@@ -204,7 +204,7 @@ impl Reading<'_> {
         let (project, source) = (self.source.name.clone(), Some(self.root.clone()));
         let snapshot = NewSnapshot { project, revision, commit: Some(commit.to_string()), source, files: Vec::new() };
         let mut plan = Plan::new(snapshot, Vec::new());
-        let (modified, max_size) = (self.repository.commit(commit)?.committer.time, self.source.options.max_file_size);
+        let (modified, max_size) = (self.repository.commit_time(commit)?, self.source.options.max_file_size);
         let (mut blobs, mut links) = (FxHashMap::default(), Vec::new());
         let mut entries = self.repository.files(commit)?;
         entries.retain(|entry| !self.exclusions.hides(&entry.path, false));

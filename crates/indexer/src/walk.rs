@@ -52,7 +52,7 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     }
     let filter = Filter::new(&root, data, &source.options.exclude)?;
     let obeys_git = !source.options.no_ignore;
-    let repository = Repository::discover(&root).ok().flatten().filter(|repository| !repository.is_bare());
+    let repository = Repository::around(&root).filter(|repository| !repository.is_bare());
     let repository = repository.map(Repository::for_indexing);
     let mut listing = Listing { root: root.clone(), began: Timestamp::now(), ..Listing::default() };
     let around = repository.as_ref().filter(|repository| !repository.prefix().is_empty());
@@ -70,7 +70,8 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     for entry in walk.build().take_while(|_| progress.check_cancelled().is_ok()) {
         match entry {
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
-                let nested = Repository::at(entry.path()).filter(|nested| entry.depth() > 0 && !nested.is_bare());
+                let nested = (entry.depth() > 0).then(|| Repository::at(entry.path())).flatten();
+                let nested = nested.filter(|nested| !nested.is_bare());
                 listing.nested.extend(nested.as_ref().map(|_| listing.project_path(entry.path()) + "/"));
                 let nested = nested.filter(|_| obeys_git).map(Repository::for_indexing);
                 tracked.extend(nested.iter().flat_map(|repository| listing.tracked(repository, entry.path())));

@@ -54,6 +54,13 @@ impl Repository {
         Log::new(self, process).commit()?.ok_or_else(|| Error::UnknownRevision(id.to_string()))
     }
 
+    /// When a commit was made, in Unix seconds. [`Self::commit`] would read every tag for that.
+    pub fn commit_time(&self, id: &ObjectId) -> Result<i64> {
+        let mut listing = self.run(&mut self.git(&["rev-list", "--no-walk", "--timestamp", id.as_str(), "--"]), "")?;
+        let time = listing.text(b' ')?.ok_or_else(|| Error::UnknownRevision(id.to_string()))?;
+        Ok(time.parse().unwrap_or(0))
+    }
+
     /// How many commits [`Self::directory_log`] has in all.
     pub fn count_commits(&self, from: &ObjectId, dir: &str) -> Result<usize> {
         let mut command = self.git(&["rev-list", "--count", from.as_str(), "--"]);

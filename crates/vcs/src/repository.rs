@@ -52,7 +52,7 @@ impl Repository {
     /// The repository whose top is exactly `dir`: a checkout, a linked worktree, a submodule or a bare repository.
     pub fn at(dir: &Path) -> Option<Self> {
         let marker = dir.join(".git");
-        let is_checkout = marker.is_file() || marker.join("HEAD").is_file();
+        let is_checkout = marker.metadata().is_ok_and(|found| found.is_file() || marker.join("HEAD").is_file());
         let is_bare =
             !is_checkout && dir.join("HEAD").is_file() && dir.join("objects").is_dir() && dir.join("refs").is_dir();
         let root = (is_checkout || is_bare).then(|| dir.to_owned())?;
@@ -61,11 +61,15 @@ impl Repository {
 
     /// The nearest repository that holds `dir`. This needs no git, so a tree without a repository never asks for it.
     pub fn discover(dir: &Path) -> Result<Option<Self>> {
-        let dir = dir.canonicalize()?;
-        let Some(mut repository) = dir.ancestors().find_map(Self::at) else { return Ok(None) };
+        Ok(Self::around(&dir.canonicalize()?))
+    }
+
+    /// As [`Self::discover`], for a path that is canonical already.
+    pub fn around(dir: &Path) -> Option<Self> {
+        let mut repository = dir.ancestors().find_map(Self::at)?;
         let below = dir.components().skip(repository.root.components().count());
         repository.prefix = below.map(|name| format!("{}/", name.as_os_str().to_string_lossy())).collect();
-        Ok((!repository.is_bare || repository.prefix.is_empty()).then_some(repository))
+        (!repository.is_bare || repository.prefix.is_empty()).then_some(repository)
     }
 
     /// Makes its calls queue apart from those of pages, with no limit on their length or size.

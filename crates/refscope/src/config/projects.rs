@@ -84,6 +84,9 @@ impl Config {
     pub(crate) fn check_nesting(&self, sources: &[Source]) {
         let lists: BTreeMap<_, _> = self.allow_lists().collect();
         let allow = |source: &Source| lists.get(&source.name).and_then(Option::as_ref);
+        if sources.iter().all(|source| allow(source).is_none()) {
+            return;
+        }
         let places: Vec<_> =
             sources.iter().filter_map(|source| Some((source, source.directory.canonicalize().ok()?))).collect();
         for (inner, inner_place) in places.iter().filter(|place| allow(place.0).is_some()) {

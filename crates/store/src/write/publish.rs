@@ -8,7 +8,7 @@ use sqlx::SqliteConnection;
 use super::Writer;
 use super::files::store_files;
 use crate::codec::{pack_bitmap, public_id};
-use crate::database::unix_now;
+use crate::database::{unix_now, unpack_rows};
 use crate::store::next_generation;
 use crate::{Content, Error, Result, Store};
 
@@ -122,10 +122,11 @@ impl Store {
 }
 
 async fn live_publications(connection: &mut SqliteConnection) -> Result<Vec<LivePublication>> {
-    let rows = sqlx::query_as(
-        "SELECT publication.id, name, revision, public_id, commit_id, source FROM publication
-         JOIN snapshot ON snapshot.id = snapshot JOIN project ON project.id = project
-         WHERE retired IS NULL ORDER BY name, revision",
+    let rows = sqlx::query_scalar(
+        "SELECT json_group_array(json_array(publication.id, name, revision, public_id, commit_id, source)
+                                 ORDER BY name, revision)
+         FROM publication JOIN snapshot ON snapshot.id = snapshot JOIN project ON project.id = project
+         WHERE retired IS NULL",
     );
     let publication = |(id, project, revision, snapshot, commit, source)| LivePublication {
         id,
@@ -135,7 +136,7 @@ async fn live_publications(connection: &mut SqliteConnection) -> Result<Vec<Live
         commit,
         source,
     };
-    Ok(rows.fetch_all(connection).await?.into_iter().map(publication).collect())
+    Ok(unpack_rows(rows.fetch_one(connection).await?)?.into_iter().map(publication).collect())
 }
 
 /// Names the set of publications that are not retired, and makes it the live one.

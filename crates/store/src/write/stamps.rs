@@ -45,17 +45,13 @@ impl Writer {
 
     /// The stamps of several sources, in the order asked.
     pub fn stamps_of(&self, sources: &[&str]) -> Result<Vec<Stamps>> {
-        let stored = self.derived.facts.run(async |connection| {
-            let query = "SELECT zstd FROM json_each(?) LEFT JOIN stamps ON source = value ORDER BY key";
-            let query = sqlx::query_scalar::<_, Option<Vec<u8>>>(query);
-            Ok(query.bind(serde_json::json!(sources).to_string()).fetch_all(connection).await?)
-        });
-        let stamps = |stored: Option<Vec<u8>>| {
+        let query = "SELECT zstd FROM json_each(?) LEFT JOIN stamps ON source = value ORDER BY key";
+        self.derived.noting_damage(self.derived.facts.look_up(query, [serde_json::json!(sources).to_string()], |row| {
+            let stored: Option<Vec<u8>> = row.get(0)?;
             let mut stamps: Stamps = stored.as_deref().map(unpack).transpose()?.unwrap_or_default();
             stamps.retain(|_, document| self.indexed.contains(document.0));
             Ok(stamps)
-        };
-        self.derived.noting_damage(stored.and_then(|stored| stored.into_iter().map(stamps).collect()))
+        }))
     }
 
     /// Replaces the stamps of each source, in one transaction.

@@ -40,7 +40,7 @@ fn no_setting_runs_a_program() {
     repository.directory_log(&head, "", 0, 10).unwrap();
     repository.commits(&[&head]).unwrap();
     repository.commits_between(None, &head).unwrap();
-    repository.commit(&head).unwrap();
+    assert_eq!(repository.commit_time(&head).unwrap(), repository.commit(&head).unwrap().committer.time);
     repository.changes(&first, &head).unwrap();
     repository.patch(Some(&first), &head, &[]).unwrap();
     repository.files(&head).unwrap();
