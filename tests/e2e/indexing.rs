@@ -91,6 +91,13 @@ fn each_checkout_in_a_project_has_its_own_rules() {
     sandbox.write("all/lib/.gitignore", "*.c\n");
     sandbox.write("all/lib/ignored.c", NEEDLE);
     assert_eq!(indexed(&sandbox, &["all"]), ["/all/lib/tracked.c", "/all/top.c"]);
+
+    sandbox.write("all/lib/vendor/inner/.gitignore", "*.h\n");
+    sandbox.commit("all/lib/vendor/inner", "Start");
+    sandbox.write("all/lib/vendor/inner/untracked.c", NEEDLE);
+    sandbox.write("all/lib/vendor/inner/ignored.h", NEEDLE);
+    assert_eq!(indexed(&sandbox, &["all"]), ["/all/lib/tracked.c", "/all/lib/vendor/inner/untracked.c", "/all/top.c"]);
+    assert_eq!(indexed(&sandbox, &["all", "--no-ignore"]).len(), 5);
 }
 
 #[test]

@@ -3,10 +3,11 @@
 use std::fs::Metadata;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
-use ignore::WalkBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::{Walk, WalkBuilder};
 use jiff::Timestamp;
 use refscope_store::Stamp;
 use refscope_vcs::{ObjectId, Repository};
@@ -57,30 +58,33 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     let mut listing = Listing { root: root.clone(), began: Timestamp::now(), ..Listing::default() };
     let around = repository.as_ref().filter(|repository| !repository.prefix().is_empty());
     let mut tracked = around.map(|repository| listing.tracked(repository, &root)).unwrap_or_default();
+    let rules = match &repository {
+        Some(_) if obeys_git && !tracked.is_empty() => IgnoreRules::Inherited,
+        Some(_) if obeys_git => IgnoreRules::Own,
+        _ => IgnoreRules::None,
+    };
     // A download that merely lies inside some checkout is no part of it, whatever that checkout ignores.
     let repository = repository.filter(|repository| repository.prefix().is_empty() || !tracked.is_empty());
 
-    let mut walk = WalkBuilder::new(&listing.root);
-    walk.standard_filters(false).git_ignore(obeys_git).git_exclude(obeys_git).git_global(obeys_git);
-    walk.parents(obeys_git && repository.is_some()).current_dir(&listing.root).filter_entry({
-        let filter = filter.clone();
-        move |entry| filter.admits(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()))
-    });
-    let mut walked = Vec::new();
-    for entry in walk.build().take_while(|_| progress.check_cancelled().is_ok()) {
-        match entry {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
-                let nested = (entry.depth() > 0).then(|| Repository::at(entry.path())).flatten();
-                let nested = nested.filter(|nested| !nested.is_bare());
-                listing.nested.extend(nested.as_ref().map(|_| listing.project_path(entry.path()) + "/"));
-                let nested = nested.filter(|_| obeys_git).map(Repository::for_indexing);
-                tracked.extend(nested.iter().flat_map(|repository| listing.tracked(repository, entry.path())));
+    let (mut trees, mut walked) = (vec![(root, rules)], Vec::new());
+    while let Some((top, rules)) = trees.pop() {
+        let (entries, checkouts) = walk_up_to_checkouts(&top, rules, filter.clone());
+        for entry in entries.take_while(|_| progress.check_cancelled().is_ok()) {
+            match entry {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
+                Ok(entry) => {
+                    walked.push(entry.into_path());
+                    progress.advance(&source.name, 1, 0);
+                }
+                Err(error) => listing.note_walk_error(&error),
             }
-            Ok(entry) => {
-                walked.push(entry.into_path());
-                progress.advance(&source.name, 1, 0);
+        }
+        for (top, checkout) in checkouts.try_iter() {
+            listing.nested.push(listing.project_path(&top) + "/");
+            if obeys_git {
+                tracked.extend(listing.tracked(&checkout.for_indexing(), &top));
             }
-            Err(error) => listing.note_walk_error(&error),
+            trees.push((top, if obeys_git { IgnoreRules::Own } else { IgnoreRules::None }));
         }
     }
     listing.add_all(walked);
@@ -90,6 +94,32 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     listing.add_ignored(tracked, &filter);
     listing.sort();
     Ok(listing)
+}
+
+/// Which of git's ignore files a walk obeys. Looking for them takes four system calls in each directory and ancestor.
+#[derive(Clone, Copy, PartialEq)]
+enum IgnoreRules {
+    None,
+    Own,
+    /// Those of the directories above, too.
+    Inherited,
+}
+
+/// The checkouts below `top` are reported and not entered, since each has rules of its own.
+fn walk_up_to_checkouts(top: &Path, rules: IgnoreRules, filter: Filter) -> (Walk, Receiver<(PathBuf, Repository)>) {
+    let (report, checkouts) = mpsc::channel();
+    let obeys_git = rules != IgnoreRules::None;
+    let mut walk = WalkBuilder::new(top);
+    walk.standard_filters(false).git_ignore(obeys_git).git_exclude(obeys_git).git_global(obeys_git);
+    walk.parents(rules == IgnoreRules::Inherited).current_dir(top).filter_entry(move |entry| {
+        let (path, is_directory) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
+        if !filter.admits(path, is_directory) {
+            return false;
+        }
+        let checkout = is_directory.then(|| Repository::at(path)).flatten().filter(|found| !found.is_bare());
+        checkout.map(|checkout| report.send((path.to_owned(), checkout))).is_none()
+    });
+    (walk.build(), checkouts)
 }
 
 impl Listing {
