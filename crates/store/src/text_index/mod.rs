@@ -1,5 +1,6 @@
 //! The tantivy index. It maps terms to frames and keeps no positions: matching reads the frame.
 
+mod merging;
 mod terms;
 mod upkeep;
 
@@ -7,7 +8,6 @@ use std::path::Path;
 
 use tantivy::directory::{DirectoryLock, META_LOCK};
 use tantivy::indexer::IndexWriterOptions;
-use tantivy::merge_policy::LogMergePolicy;
 use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Directory, Index, IndexWriter, SegmentReader, TantivyError, Term};
 
@@ -21,13 +21,6 @@ use crate::{DocumentId, Result};
 
 /// More memory would mean fewer segments to merge.
 const WRITER_MEMORY_BYTES: usize = 128 << 20;
-
-/// The share of a segment that collection may leave dead before it is rewritten.
-const MOST_DELETED: f32 = 0.2;
-
-/// Segments up to this size are merged as equals. Under tantivy's 10,000, every seventh one-file run would rewrite the
-/// index of 150 MB of source.
-const SMALL_SEGMENT_FRAMES: u32 = 128;
 
 /// The kinds of term that a query can ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,10 +75,8 @@ pub(crate) fn open_writer(directory: &Path) -> Result<IndexWriter> {
     index.tokenizers().register("lines", terms::Splitter::lines());
     index.tokenizers().register("triples", terms::Splitter::triples());
     let options = IndexWriterOptions::builder().memory_budget_per_thread(WRITER_MEMORY_BYTES).num_merge_threads(1);
-    let (writer, mut policy) = (index.writer_with_options(options.build())?, LogMergePolicy::default());
-    policy.set_del_docs_ratio_before_merge(MOST_DELETED);
-    policy.set_min_layer_size(SMALL_SEGMENT_FRAMES);
-    writer.set_merge_policy(Box::new(policy));
+    let writer = index.writer_with_options(options.build())?;
+    writer.set_merge_policy(Box::new(merging::Merging));
     Ok(writer)
 }
 
