@@ -1,6 +1,7 @@
 //! The data that can be rebuilt from the record: a database of facts and the text index.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -95,9 +96,7 @@ impl Derived {
 
     /// Throws everything away and starts empty.
     pub(crate) fn reset(&mut self) -> Result<()> {
-        if self.directory.exists() {
-            std::fs::remove_dir_all(&self.directory)?;
-        }
+        discard(&self.directory)?;
         std::fs::create_dir_all(self.text_directory())?;
         (self.facts, self.found) = (Database::at(&self.facts_path()), Some(File::open(&self.directory)?));
         self.facts.create()?;
@@ -109,7 +108,7 @@ impl Derived {
         for entry in self.directory.parent().map(std::fs::read_dir).transpose()?.into_iter().flatten() {
             let path = entry?.path();
             if path != self.directory && path.is_dir() {
-                std::fs::remove_dir_all(path)?;
+                discard(&path)?;
             }
         }
         Ok(())
@@ -137,5 +136,48 @@ impl Derived {
 
     pub(crate) fn is_marked_damaged(&self) -> bool {
         self.directory.join("damaged").exists()
+    }
+}
+
+/// A reader makes lock files as it opens a directory, so the directory is moved out of its way before it is emptied.
+fn discard(directory: &Path) -> Result<()> {
+    let aside = directory.with_file_name("discarded");
+    if aside.exists() {
+        std::fs::remove_dir_all(&aside)?;
+    }
+    if !directory.exists() {
+        return Ok(());
+    }
+    match std::fs::rename(directory, &aside) {
+        // An overlay file system cannot move a directory that came with a container's image.
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => return Ok(std::fs::remove_dir_all(directory)?),
+        outcome => outcome?,
+    }
+    match std::fs::remove_dir_all(&aside) {
+        // A lock file that was being made at that instant goes with the other versions.
+        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+        outcome => Ok(outcome?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reader_that_makes_lock_files_does_not_fail_a_reset() {
+        let data = tempfile::tempdir().unwrap();
+        let mut derived = Derived::under(data.path());
+        let lock = derived.directory().join("reader.lock");
+        std::thread::scope(|scope| {
+            let writer = scope.spawn(|| (0..10).try_for_each(|_| derived.reset()));
+            while !writer.is_finished() {
+                drop(File::create(&lock));
+            }
+            writer.join().unwrap().unwrap();
+        });
+        derived.remove_other_versions().unwrap();
+        assert_eq!(data.path().join("derived").read_dir().unwrap().count(), 1);
+        assert!(derived.load().unwrap().1.is_empty());
     }
 }
