@@ -198,3 +198,49 @@ fn a_second_indexer_is_refused() {
     sandbox.run(&["index", "demo"]).fails_with("another");
     assert_eq!(sandbox.serve(&["demo"]).files("full=needle"), ["/demo/a.c"]);
 }
+
+#[test]
+fn version_control_is_known_by_what_a_directory_holds() {
+    let source = ["demo/CVS/Root.pm", "demo/hooks.git/HEAD", "demo/hooks.git/config", "demo/old/.repo/notes"];
+    let metadata = [
+        "demo/.repo/manifest.xml",
+        "demo/old/CVS/Entries",
+        "demo/old/CVS/Root",
+        "demo/svn/db/fs-type",
+        "demo/svn/format",
+    ];
+    let sandbox = Sandbox::with(&[("demo/copy/HEAD", "ref: refs/heads/needle\n")]);
+    sandbox.write("demo/copy/config", "[core]\n\trepositoryformatversion = 0\n");
+    source.iter().chain(&metadata).for_each(|path| sandbox.write(path, NEEDLE));
+    sandbox.git("demo", &["init", "--bare", "mirror"]);
+    sandbox.git("demo/mirror", &["remote", "add", "origin", "https://user:needle@example.org/a.git"]);
+    let expected = source.map(|path| format!("/{path}"));
+    assert_contains(&sandbox.index(&["demo"]), "left out: it holds git's own files");
+    assert_eq!(indexed(&sandbox, &["demo"]), expected);
+
+    // Once they are committed they could come back as tracked files, in a branch, in a mirror or through history.
+    sandbox.commit("demo", "All of it");
+    sandbox.git("", &["clone", "--bare", "demo", "bare/demo"]);
+    for arguments in [&["demo", "--ref", "main"][..], &["bare/demo", "--ref", "main"], &["bare/demo", "--ref", "main"]]
+    {
+        sandbox.index(arguments);
+        let server = sandbox.serve(&[]);
+        assert_eq!(
+            [server.files("full=needle"), server.files("full=needle&rev=main")],
+            [expected.clone(), expected.clone()]
+        );
+        assert_eq!(server.get("/raw/demo/mirror/config?r=HEAD").status, 404);
+        assert!(!server.page("/commit/demo/?format=text").contains("example.org/a.git"));
+    }
+}
+
+#[test]
+fn what_turns_out_to_be_version_control_leaves_the_index() {
+    let sandbox = Sandbox::with(&[("all/demo/a.c", NEEDLE), ("all/demo/CVS/Root", NEEDLE)]);
+    assert_eq!(indexed(&sandbox, &["--source", "all"]).len(), 2);
+    for path in ["all/demo/CVS/Entries", "all/CVS/Entries", "all/CVS/Root"] {
+        sandbox.write(path, NEEDLE);
+    }
+    assert_eq!(indexed(&sandbox, &["--source", "all"]), ["/demo/a.c"]);
+    assert_contains(&sandbox.run(&["forget", "--file", "/demo/CVS"]).success(), "/demo/CVS/Root");
+}

@@ -24,6 +24,7 @@ pub(crate) fn plan(source: &Source, data: &Path, last: &LastRun, progress: &Prog
         ..NewSnapshot::default()
     };
     let mut plan = Plan { nested: listing.nested, checkout: listing.checkout, ..Plan::new(snapshot, listing.notices) };
+    plan.note_metadata(listing.metadata_directories);
     plan.set_languages(&source.options.languages);
     for found in listing.files.iter().filter(|found| Attributes::is_file(&found.path) && found.metadata.is_file()) {
         plan.add_attributes(&found.path, found.metadata.len(), || std::fs::read(&found.on_disk).ok());

@@ -5,7 +5,7 @@ use std::path::Path;
 use ignore::gitignore::Gitignore;
 use refscope_store::{Snapshot, Store};
 
-use crate::{Error, SourceError, walk};
+use crate::{Error, SourceError, vcs_metadata, walk};
 
 /// A project's [`crate::Options::exclude`], compiled.
 pub struct Exclusions(Gitignore);
@@ -25,7 +25,8 @@ impl Exclusions {
         let path = path.trim_end_matches('/');
         let mut above = path.match_indices('/').map(|(slash, _)| &path[..slash]);
         !path.is_empty()
-            && (self.0.matched(path, is_directory).is_ignore()
+            && (path.split('/').any(vcs_metadata::is_reserved_name)
+                || self.0.matched(path, is_directory).is_ignore()
                 || above.any(|path| self.0.matched(path, true).is_ignore()))
     }
 }

@@ -18,6 +18,7 @@ mod run;
 mod source;
 mod stamps;
 mod updates;
+mod vcs_metadata;
 mod walk;
 
 pub use error::{Error, SourceError};

@@ -6,6 +6,7 @@ use bytesize::ByteSize;
 use refscope_store::{Content, DocumentId, NewFile, NewSnapshot, Prepared, Stamp, Stamps, Writer};
 use refscope_syntax::{Attributes, Language};
 
+use crate::vcs_metadata::MetadataDirectory;
 use crate::{Error, Notice};
 
 pub(crate) struct Plan {
@@ -19,6 +20,8 @@ pub(crate) struct Plan {
     pub(crate) attributes: Attributes,
     /// The directories that are repositories of their own, each ending in a slash.
     pub(crate) nested: Vec<String>,
+    /// Patterns for the directories that version control owns, which history pages must leave out too.
+    pub(crate) metadata_patterns: Vec<String>,
     /// See [`crate::walk::Listing::checkout`].
     pub(crate) checkout: Option<Stamp>,
 }
@@ -60,7 +63,17 @@ impl Plan {
             unreadable: 0,
             attributes: Attributes::default(),
             nested: Vec::new(),
+            metadata_patterns: Vec::new(),
             checkout: None,
+        }
+    }
+
+    /// Notes the directories that were left out because version control owns them.
+    pub(crate) fn note_metadata(&mut self, directories: Vec<MetadataDirectory>) {
+        for directory in directories {
+            self.metadata_patterns.push(directory.pattern());
+            let reason = format!("left out: it holds {}'s own files", directory.tool);
+            self.notices.push(Notice { path: directory.path + "/", reason });
         }
     }
 

@@ -11,10 +11,12 @@ use rustc_hash::FxHashMap;
 
 use crate::plan::{Plan, Read, Unread};
 use crate::stamps::stamp_of;
-use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, pipeline};
+use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, pipeline, vcs_metadata};
 
 /// Each revision is a whole list of files in a server's memory.
 const MOST_REVISIONS: usize = 200;
+/// Raise this when a commit yields other files than before, so that revisions that have not moved are listed again.
+const LISTING_RULES: u32 = 2;
 
 /// What git holds of one project.
 #[derive(Default)]
@@ -100,7 +102,7 @@ fn read_all(
     for (revision, commit) in wanted {
         // It stands for the revision as a whole, and lets a later run skip even the listing.
         let options = format!(
-            "{:?} {:?} {} {}",
+            "{LISTING_RULES} {:?} {:?} {} {}",
             source.options.exclude,
             source.options.languages,
             source.options.max_file_size.as_u64(),
@@ -120,7 +122,8 @@ fn read_all(
         let plan = reading.revision(revision, &commit)?;
         reading.known.extend(&plan.stamps);
         used.extend(&plan.stamps);
-        used.extend(plan.remember(whole));
+        // Every run stores the patterns afresh, so a revision that has some must be listed by every run.
+        used.extend(plan.remember(whole).filter(|_| plan.metadata_patterns.is_empty()));
         if !plan.snapshot.files.is_empty() {
             revisions.plans.push(plan);
         } else if plan.snapshot.revision.is_empty() {
@@ -208,13 +211,16 @@ impl Reading<'_> {
         let (mut blobs, mut links) = (FxHashMap::default(), Vec::new());
         let mut entries = self.repository.files(commit)?;
         entries.retain(|entry| !self.exclusions.hides(&entry.path, false));
+        plan.note_metadata(vcs_metadata::directories_in(&self.repository, &entries));
+        let metadata = Exclusions::new(&plan.metadata_patterns)?;
+        entries.retain(|entry| !metadata.hides(&entry.path, false));
         plan.set_languages(&self.source.options.languages);
         let is_regular = |kind| !matches!(kind, EntryKind::Link | EntryKind::Submodule);
         for entry in entries.iter().filter(|entry| Attributes::is_file(&entry.path) && is_regular(entry.kind)) {
             plan.add_attributes(&entry.path, entry.size, || self.repository.blobs(&[&entry.id]).ok()?.next()?.ok());
         }
         for entry in entries {
-            let is_odd = entry.path.split('/').any(|name| matches!(name, "" | "." | ".." | ".git"));
+            let is_odd = entry.path.split('/').any(|name| matches!(name, "" | "." | ".."));
             let refusal = match entry.kind {
                 EntryKind::Submodule => Some("it is a submodule, whose files are in another repository"),
                 _ if is_odd || blobs.contains_key(&entry.path) => {

@@ -1,5 +1,6 @@
 //! The steps of one run: rebuild what is derived, list, read, publish, read the history.
 
+use std::collections::BTreeSet;
 use std::mem::take;
 use std::time::Instant;
 
@@ -181,7 +182,9 @@ impl Run<'_> {
                     continue;
                 }
             };
-            exclusions.push((&*source.name, &*source.options.exclude));
+            let metadata = plan.iter().chain(&revisions.plans).flat_map(|plan| plan.metadata_patterns.clone());
+            let patterns = source.options.exclude.iter().cloned().chain(BTreeSet::from_iter(metadata));
+            exclusions.push((&*source.name, Vec::from_iter(patterns)));
             nested.insert(source.name.clone(), plan.as_mut().map(|plan| take(&mut plan.nested)).unwrap_or_default());
             let on_disk = plan.as_mut().map(Plan::take_stamps).filter(|stamps| *stamps != known);
             stamps.extend(on_disk.map(|stamps| (source.name.clone(), stamps)));
@@ -199,7 +202,7 @@ impl Run<'_> {
             reports.iter_mut().for_each(|report| report.notices.sort());
             self.report.projects.extend(reports);
         }
-        self.store.set_exclusions(&exclusions)?;
+        self.store.set_exclusions(&Vec::from_iter(exclusions.iter().map(|(name, patterns)| (*name, &patterns[..]))))?;
         self.writer.publish(snapshots, &gone)?;
         // After publishing, since a revision's stamp says that it is live.
         if !stamps.is_empty() {

@@ -98,7 +98,10 @@ impl Source {
                 true => path.canonicalize().map_or(true, |target| target.is_dir() && target != store.directory()),
                 false => kind.is_dir() && path != store.directory(),
             };
-            if is_project && is_wanted {
+            // A bare git repository is a project, which is read through git.
+            let is_metadata =
+                crate::vcs_metadata::owner_on_disk(&path).is_some() && refscope_vcs::Repository::at(&path).is_none();
+            if is_project && is_wanted && !is_metadata {
                 names.insert(name);
             }
         }

@@ -14,10 +14,9 @@ use refscope_vcs::{ObjectId, Repository};
 use rustc_hash::FxHashSet;
 
 use crate::checkout::LastRun;
+use crate::vcs_metadata::{self, MetadataDirectory};
 use crate::{Notice, Progress, Source, SourceError};
 
-/// What version control keeps for itself.
-const METADATA_NAMES: &[&str] = &[".git", ".hg", ".svn", ".bzr", ".jj"];
 const LEAST_FILES_SHARED: usize = 4096;
 
 /// A file, symlink or special file.
@@ -41,6 +40,7 @@ pub(crate) struct Listing {
     pub(crate) notices: Vec<Notice>,
     /// The checkouts inside it, each ending in a slash.
     pub(crate) nested: Vec<String>,
+    pub(crate) metadata_directories: Vec<MetadataDirectory>,
 }
 
 /// `data` is the canonical path of the data directory.
@@ -50,6 +50,9 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     root.read_dir().map_err(unreadable)?;
     if root == data {
         return Err(SourceError::IsData(source.directory.clone()));
+    }
+    if vcs_metadata::owner_on_disk(&root).is_some() {
+        return Err(SourceError::Empty(source.directory.clone()));
     }
     let filter = Filter::new(&root, data, &source.options.exclude)?;
     let obeys_git = !source.options.no_ignore;
@@ -68,7 +71,7 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
 
     let (mut trees, mut walked) = (vec![(root, rules)], Vec::new());
     while let Some((top, rules)) = trees.pop() {
-        let (entries, checkouts) = walk_up_to_checkouts(&top, rules, filter.clone());
+        let (entries, boundaries) = walk_up_to_boundaries(&top, rules, filter.clone());
         for entry in entries.take_while(|_| progress.check_cancelled().is_ok()) {
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
@@ -79,7 +82,14 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
                 Err(error) => listing.note_walk_error(&error),
             }
         }
-        for (top, checkout) in checkouts.try_iter() {
+        for (top, boundary) in boundaries.try_iter() {
+            let checkout = match boundary {
+                Boundary::Checkout(checkout) => checkout,
+                Boundary::Metadata(tool) => {
+                    listing.metadata_directories.push(MetadataDirectory { path: listing.project_path(&top), tool });
+                    continue;
+                }
+            };
             listing.nested.push(listing.project_path(&top) + "/");
             if obeys_git {
                 tracked.extend(listing.tracked(&checkout.for_indexing(), &top));
@@ -105,9 +115,23 @@ enum IgnoreRules {
     Inherited,
 }
 
-/// The checkouts below `top` are reported and not entered, since each has rules of its own.
-fn walk_up_to_checkouts(top: &Path, rules: IgnoreRules, filter: Filter) -> (Walk, Receiver<(PathBuf, Repository)>) {
-    let (report, checkouts) = mpsc::channel();
+/// A directory that a walk reports and does not enter.
+enum Boundary {
+    /// It has ignore rules of its own.
+    Checkout(Repository),
+    /// This version control tool owns it.
+    Metadata(&'static str),
+}
+
+impl Boundary {
+    fn at(directory: &Path) -> Option<Self> {
+        let checkout = || Repository::at(directory).filter(|found| !found.is_bare()).map(Self::Checkout);
+        vcs_metadata::owner_on_disk(directory).map(Self::Metadata).or_else(checkout)
+    }
+}
+
+fn walk_up_to_boundaries(top: &Path, rules: IgnoreRules, filter: Filter) -> (Walk, Receiver<(PathBuf, Boundary)>) {
+    let (report, boundaries) = mpsc::channel();
     let obeys_git = rules != IgnoreRules::None;
     let mut walk = WalkBuilder::new(top);
     walk.standard_filters(false).git_ignore(obeys_git).git_exclude(obeys_git).git_global(obeys_git);
@@ -116,10 +140,10 @@ fn walk_up_to_checkouts(top: &Path, rules: IgnoreRules, filter: Filter) -> (Walk
         if !filter.admits(path, is_directory) {
             return false;
         }
-        let checkout = is_directory.then(|| Repository::at(path)).flatten().filter(|found| !found.is_bare());
-        checkout.map(|checkout| report.send((path.to_owned(), checkout))).is_none()
+        let boundary = is_directory.then(|| Boundary::at(path)).flatten();
+        boundary.map(|boundary| report.send((path.to_owned(), boundary))).is_none()
     });
-    (walk.build(), checkouts)
+    (walk.build(), boundaries)
 }
 
 impl Listing {
@@ -161,7 +185,9 @@ impl Listing {
         tracked.dedup();
         tracked.retain(|path| {
             let mut parents = path.ancestors().skip(1).take_while(|parent| *parent != self.root);
-            let is_inside = |parent: &Path| filter.admits(parent, true) && !parent.is_symlink();
+            let is_inside = |parent: &Path| {
+                filter.admits(parent, true) && !parent.is_symlink() && vcs_metadata::owner_on_disk(parent).is_none()
+            };
             path.starts_with(&self.root) && filter.admits(path, false) && parents.all(is_inside)
         });
         self.add_all(tracked);
@@ -212,7 +238,7 @@ impl Filter {
     }
 
     fn admits(&self, path: &Path, is_directory: bool) -> bool {
-        let is_metadata = path.file_name().is_some_and(|name| METADATA_NAMES.iter().any(|known| name == *known));
+        let is_metadata = path.file_name().and_then(|name| name.to_str()).is_some_and(vcs_metadata::is_reserved_name);
         !(is_metadata || (is_directory && path == self.data) || self.excluded.matched(path, is_directory).is_ignore())
     }
 }
