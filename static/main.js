@@ -12,10 +12,12 @@ import { setUpContext } from "./js/result-context.js";
 import { setUpResultCount } from "./js/result-count.js";
 import { setUpRevisions } from "./js/revisions.js";
 import { setUpWorkspace } from "./js/source/workspace.js";
+import { setUpSignOut } from "./js/sign-out.js";
 import { setUpSuggestions } from "./js/suggestions.js";
 import { setUpThemeSwitch } from "./js/theme-switch.js";
 import { setUpWalking } from "./js/walking.js";
 
+setUpSignOut();
 setUpPreviewLines();
 setUpKeys();
 setUpThemeSwitch();

@@ -15,6 +15,11 @@
       const value = localStorage.getItem(`refscope.${name}`);
       if (value) root.dataset[name] = value;
     }
+    // What a tab stores quotes code, so it goes before any script can show it to the next user.
+    if (sessionStorage.getItem("refscope.visitor") !== root.dataset.visitor) {
+      for (const key of Object.keys(sessionStorage)) if (key.startsWith("refscope.")) sessionStorage.removeItem(key);
+      sessionStorage.setItem("refscope.visitor", root.dataset.visitor ?? "");
+    }
     if (sessionStorage.getItem("refscope.references")) root.dataset.references = "open";
   } catch {
     // A browser that forbids storage gets the defaults.

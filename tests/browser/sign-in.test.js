@@ -13,6 +13,11 @@ const accounts = {
   member: { email: "member@example.org", email_verified: true, groups: [...CROWD, "security"] },
   outsider: { email: "outsider@example.org", email_verified: true, groups: ["staff"] },
   unverified: { email: "member@example.org", email_verified: false },
+  impostor: {
+    email: "member@example.org",
+    email_verified: false,
+    idToken: { email: "member@example.org", groups: ["security"] },
+  },
 };
 
 let browser;
@@ -32,8 +37,15 @@ async function signIn(page, login) {
   await page.locator(".brand").waitFor();
 }
 
+async function signOut(page) {
+  await page.click("a.account");
+  await page.click("text=Sign out");
+  await page.locator("h1:text-is('You are not signed in')").waitFor();
+}
+
 describe("through OpenID Connect", () => {
   const portal = new Portal();
+  const options = { basePath: "/source", env: { CLIENT_SECRET: CLIENT.client_secret } };
   let provider, site;
   before(async () => {
     const port = await freePort();
@@ -45,7 +57,7 @@ describe("through OpenID Connect", () => {
       client_id = "${CLIENT.client_id}"
       client_secret = { env = "CLIENT_SECRET" }
       ca_file = "authority.pem"`;
-    await portal.serve(settings, { basePath: "/source", env: { CLIENT_SECRET: CLIENT.client_secret } });
+    await portal.serve(settings, options);
     await portal.startNginx(port);
   });
   after(() => Promise.all([provider?.stop(), portal.stop()]));
@@ -73,6 +85,65 @@ describe("through OpenID Connect", () => {
     await page.click("text=Sign out");
     await page.locator("h1:text-is('You are not signed in')").waitFor();
     assert.equal((await page.request.get(`${site}/api/v1/projects`)).status(), 401);
+  });
+
+  visit("the next user of a tab finds nothing of the last one's", async (page) => {
+    await page.goto(`${site}/xref/vault/keys.cpp`);
+    await signIn(page, "member");
+    await page.waitForLoadState();
+    await page.click("#src a[name=combination]");
+    await eventually(() => page.textContent("#references"), /square\(7\)/);
+    const otherTab = await page.context().newPage();
+    await otherTab.goto(`${site}/xref/vault/keys.cpp`);
+    await signOut(page);
+    await otherTab.locator("[name=login]").waitFor();
+
+    // The provider still knows the member, and must ask all the same.
+    await page.evaluate(() => history.go(-2));
+    await signIn(page, "outsider");
+    assert.equal(await page.textContent("h1"), "Not found");
+    await page.goto(`${site}/xref/shapes/src/shape.cpp`);
+    await page.keyboard.press("t");
+    await page.locator("dialog[open]").waitFor();
+    const stored = await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]));
+    assert.doesNotMatch((await page.content()) + stored, /vault|keys\.cpp|combination/);
+  });
+
+  visit("what a tab stores goes with its user, even without a sign-out", async (page) => {
+    await page.goto(`${site}/xref/vault/keys.cpp`);
+    await signIn(page, "member");
+    const stored = () => page.evaluate(() => JSON.stringify(sessionStorage));
+    await eventually(stored, /keys\.cpp/);
+    await page.goto(`${site}/xref/shapes/missing.cpp`);
+    assert.match(await stored(), /keys\.cpp/);
+    await page.context().clearCookies();
+    await page.reload();
+    await signIn(page, "outsider");
+    assert.doesNotMatch(await stored(), /keys\.cpp/);
+  });
+
+  visit(
+    "a copied cookie ends with its session, and on a copy with that copy's sign-out or next backup",
+    async (page) => {
+      await page.goto(`${site}/`);
+      await signIn(page, "member");
+      const [{ name, value }] = await page.context().cookies(`${site}/`);
+      const headers = { cookie: `${name}=${value}` };
+      const status = async (url) => (await fetch(`${url}/raw/vault/keys.cpp`, { headers })).status;
+      const earlier = await portal.serveCopy(options);
+      assert.equal(await status(portal.url), 200);
+      await signOut(page);
+      const later = await portal.serveCopy(options);
+      assert.deepEqual(await Promise.all([portal.url, earlier, later].map(status)), [401, 200, 401]);
+      await fetch(`${earlier}/auth/sign-out`, { method: "POST", headers });
+      assert.equal(await status(earlier), 401);
+    },
+  );
+
+  visit("an address that only userinfo calls unverified is refused", async (page) => {
+    await page.goto(`${site}/`);
+    await signIn(page, "impostor");
+    assert.match(await page.textContent(".state"), /has not verified/);
   });
 
   visit("a session that has ended is renewed without losing a line or a search", async (page) => {

@@ -18,6 +18,9 @@ pub(crate) struct SiteArguments {
     /// The address that users type, if a reverse proxy stands between
     #[arg(long, value_name = "URL", env = "REFSCOPE_PUBLIC_URL")]
     public_url: Option<PublicUrl>,
+    /// Answer only to IP addresses, localhost, the public URL's host and `hosts`, which stops DNS rebinding
+    #[arg(long, env = "REFSCOPE_STRICT_HOSTS")]
+    strict_hosts: bool,
     /// Serve a copy of a data directory: index nothing, and make no pins
     #[arg(long, conflicts_with_all = ["directories", "roots"])]
     read_only: bool,
@@ -102,6 +105,7 @@ impl Running {
     fn adopt(&self, config: Config) -> anyhow::Result<()> {
         let mut policy = config.policy(self.public_url(&config)?, &self.store)?;
         policy.is_read_only = self.arguments.read_only;
+        policy.has_strict_hosts |= self.arguments.strict_hosts;
         let links = config.links()?;
         if !self.arguments.read_only {
             config.read_project_secrets()?;

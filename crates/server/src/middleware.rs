@@ -53,7 +53,8 @@ async fn enter(State(app): State<Arc<App>>, mut request: Request, next: Next) ->
     };
     if let Some(error) = response.extensions_mut().remove::<Error>() {
         let is_for_program = uri.is_some_and(|uri| uri.path().starts_with("/api/") || uri.path() == "/mcp");
-        let drawn = if is_for_program { error.to_json() } else { pages::error_page(&app, &error) };
+        let drawn =
+            if is_for_program { error.to_json() } else { pages::error_page(&app, &error, response.extensions().get()) };
         let (head, body) = drawn.into_parts();
         response.headers_mut().remove(header::CONTENT_LENGTH);
         response.headers_mut().extend(head.headers);

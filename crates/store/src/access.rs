@@ -1,4 +1,4 @@
-//! What the record knows of who may read it: projects' `allow` lists, API tokens and the key that seals sessions.
+//! What the record knows of who may read it: projects' `allow` lists, API tokens and sessions.
 //!
 //! The lists lie beside the content that they guard, so they hold whatever configuration a process was given.
 
@@ -125,6 +125,25 @@ impl Store {
             let query = sqlx::query_scalar("SELECT value FROM setting WHERE name = ?").bind(name);
             Ok(query.fetch_optional(connection).await?)
         })
+    }
+
+    /// Records that the session with this id has ended, until `expires` in Unix seconds, when it would end anyway.
+    ///
+    /// It is a row of `setting`. A table would need a migration, which a copy on a read-only disk could not run.
+    pub fn end_session(&self, id: &str, expires: i64) -> Result<()> {
+        self.record.write(async |connection| {
+            let expired = "DELETE FROM setting WHERE name GLOB 'ended session/*' AND CAST(value AS INTEGER) <= ?";
+            sqlx::query(expired).bind(unix_now()).execute(&mut *connection).await?;
+            let insert = sqlx::query("REPLACE INTO setting VALUES ('ended session/' || ?, CAST(? AS BLOB))");
+            insert.bind(id).bind(expires.to_string()).execute(connection).await?;
+            Ok(())
+        })
+    }
+
+    /// Whether [`Self::end_session`] was called for this id.
+    pub fn has_session_ended(&self, id: &str) -> Result<bool> {
+        let query = "SELECT 1 FROM setting WHERE name = 'ended session/' || ?";
+        Ok(!self.record.look_up(query, [id], |_| Ok(()))?.is_empty())
     }
 
     /// Keeps a token and the hash of its secret. Answers `false` if one of that name still works.

@@ -35,8 +35,21 @@ export class Portal {
     this.address = `127.0.0.1:${await freePort()}`;
     this.url = `http://${this.address}${basePath}`;
     this.write("refscope.toml", `data = "data"\nlisten = "${this.address}"\n${settings}\n${PROJECTS}`);
-    this.#start(process.env.REFSCOPE, ["serve", "--config", this.config], env);
-    await eventually(async () => (await fetch(`${this.url}/readyz`).catch(() => null))?.ok || this.log, true);
+    await this.#startServer(this.url, [], env);
+  }
+
+  /** Serves a new backup as a read-only copy, and gives its address. */
+  async serveCopy({ basePath = "", env = {} } = {}) {
+    const address = `127.0.0.1:${await freePort()}`;
+    const data = mkdtempSync(join(this.directory, "copy-"));
+    execFileSync(process.env.REFSCOPE, ["backup", data, "--config", this.config], { stdio: "pipe" });
+    await this.#startServer(`http://${address}${basePath}`, ["--read-only", "--data", data, "--listen", address], env);
+    return `http://${address}${basePath}`;
+  }
+
+  async #startServer(url, args, env) {
+    this.#start(process.env.REFSCOPE, ["serve", "--config", this.config, ...args], env);
+    await eventually(async () => (await fetch(`${url}/readyz`).catch(() => null))?.ok || this.log, true);
   }
 
   write(name, content) {

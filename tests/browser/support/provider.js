@@ -11,7 +11,10 @@ export const CLIENT = { client_id: "refscope", client_secret: "a secret of the t
 const FORM = `<!DOCTYPE html><title>Provider</title><link rel="icon" href="data:,">
 <form method="post"><input name="login"><button>Sign in</button><button name="cancel" value="yes">Cancel</button></form>`;
 
-/** `accounts` maps each login to its claims. As most providers do, it sends them only from the userinfo endpoint. */
+/**
+ * `accounts` maps each login to its claims, which most providers send only from the userinfo endpoint. An account's
+ * `idToken` holds those that the ID token has as well.
+ */
 export async function startProvider({ certificate, callback, accounts }) {
   const server = createServer(certificate).listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -21,7 +24,11 @@ export async function startProvider({ certificate, callback, accounts }) {
     claims: { email: ["email", "email_verified"], profile: ["groups"] },
     cookies: { keys: ["a key of the test's own"] },
     features: { devInteractions: { enabled: false } },
-    findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...accounts[sub] }) }),
+    findAccount: (_, sub) => ({
+      accountId: sub,
+      claims: (use) => ({ sub, ...(use === "id_token" ? accounts[sub]?.idToken : accounts[sub]) }),
+    }),
+    conformIdTokenClaims: false,
     jwks: { keys: [generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" })] },
     pkce: { required: () => true },
     ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },

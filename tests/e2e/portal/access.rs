@@ -1,5 +1,5 @@
 use super::{CONFIG, PROJECTS, PROXY, get_as, new_token, pin, portal, projects_of};
-use crate::harness::{assert_contains, eventually};
+use crate::harness::{Sandbox, Server, assert_contains, eventually};
 
 const BOTH: &str = r#"["lobby","vault"]"#;
 const LOBBY: &str = r#"["lobby"]"#;
@@ -134,4 +134,29 @@ fn a_renamed_or_removed_project_keeps_its_pins_under_its_last_list() {
     assert_contains(&sandbox.run(&["index", "--config", "refscope.toml"]).stderr, "`inner` is left out");
     assert_eq!(projects_of(&server, "staff"), r#"["lobby","safe"]"#);
     assert_eq!(statuses(), [404, 302]);
+}
+
+#[test]
+fn an_open_site_on_every_address_warns_of_rebinding_or_refuses_it() {
+    let sandbox = Sandbox::with(&[
+        ("lobby/a.c", "int a;\n"),
+        ("refscope.toml", "hosts = ['code']\n[[project]]\nname = 'lobby'\npath = 'lobby'\n"),
+    ]);
+    for (flags, status) in [(&[][..], 200), (&["--strict-hosts"], 403)] {
+        let mut server = Server::start(sandbox.command(&["serve", "--listen", "0.0.0.0:0"]).args(CONFIG).args(flags));
+        server.url = server.url.replace("0.0.0.0", "127.0.0.1");
+        server.wait_until_ready();
+        let ask = |host| server.send("GET", "/xref/lobby/a.c", &[("Host", host)], "").status;
+        assert_eq!([ask("rebound.example"), ask("code:8080")], [status, 200]);
+        assert_eq!(server.log().contains("DNS rebinding"), flags.is_empty());
+    }
+}
+
+#[test]
+fn no_browser_stores_what_a_signed_in_user_is_sent() {
+    let sandbox = portal(PROXY);
+    let server = sandbox.serve(&CONFIG);
+    for route in ["/xref/vault/b.c", "/raw/vault/b.c", "/api/v2/tree?path=/vault", "/xref/vault/missing.c"] {
+        assert_eq!(get_as(&server, "security", route).header("cache-control"), "no-store", "{route}");
+    }
 }

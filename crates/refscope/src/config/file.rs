@@ -20,6 +20,7 @@ pub(crate) struct File {
     pub(super) public_url: Option<Parsed<PublicUrl>>,
     pub(super) primary_url: Option<Parsed<PublicUrl>>,
     pub(super) hosts: Vec<String>,
+    pub(super) strict_hosts: bool,
     pub(super) sources: Vec<PathBuf>,
     pub(super) exclude: Vec<String>,
     pub(super) languages: Vec<Parsed<LanguageRule>>,

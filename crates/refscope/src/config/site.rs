@@ -53,6 +53,7 @@ impl Config {
     pub(crate) fn policy_for_tokens(&self) -> anyhow::Result<Policy> {
         let (mut policy, limits) = (Policy::default(), &self.file.limits);
         policy.hosts = self.file.hosts.clone();
+        policy.has_strict_hosts = self.file.strict_hosts;
         policy.sign_in = self.file.auth.as_ref().map(rules_of);
         policy.groups = self.groups()?;
         policy.primary_url = self.file.primary_url.as_ref().map(|url| url.0.clone());

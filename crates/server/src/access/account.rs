@@ -53,7 +53,7 @@ pub(super) fn page(reader: &Reader) -> Result<Response> {
 
 pub(super) fn signed_out(app: &App) -> Result<Response> {
     respond::html(&AccountPage {
-        page: Page::without_index(app, "account"),
+        page: Page::without_index(app, "signed-out"),
         account: Account { user: None, groups: Vec::new(), is_admin: false },
         has_session: false,
         sign_in: Some(Link::new("Sign in", oidc::sign_in_url(app, None).param("again", true))),

@@ -30,7 +30,11 @@ pub(crate) async fn admit(State(app): State<Arc<App>>, request: Request, next: N
             next.run(Request::from_parts(head, body)).await
         }
     };
-    // For the log.
+    // Back and Forward show a stored page without asking, even after its reader has signed out.
+    if visitor.name().is_some() {
+        response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    }
+    // For the log, and for an error's page.
     response.extensions_mut().insert(visitor);
     response
 }
@@ -40,7 +44,7 @@ fn peer(request: &Parts) -> IpAddr {
 }
 
 async fn check(app: &Arc<App>, policy: &Policy, request: &Parts) -> Result<Visitor> {
-    if app.access.listens_on_loopback() {
+    if policy.has_strict_hosts || app.access.listens_on_loopback() {
         guards::check_host(policy, &request.headers)?;
     }
     if !request.method.is_safe() {
@@ -74,7 +78,17 @@ async fn identify(app: &Arc<App>, policy: &Policy, request: &Parts) -> Result<Vi
         return Ok(Visitor::known_as(identity));
     }
     let session = sign_in.provider.as_ref().and_then(|provider| provider.cookies.session(&request.headers));
-    Ok(Visitor { has_session: session.is_some(), identity: session, is_admin: false })
+    let Some(session) = session else { return Ok(Visitor::default()) };
+    let shared = app.clone();
+    let look_up = move || {
+        let has_ended = shared.access.ended_sessions.contains(&shared.store, &session)?;
+        Ok(if has_ended {
+            Visitor::default()
+        } else {
+            Visitor { has_session: true, ..Visitor::known_as(session.identity) }
+        })
+    };
+    app.in_turn(look_up).await
 }
 
 fn named_by(proxy: &Proxy, headers: &HeaderMap) -> Result<Option<Identity>> {

@@ -22,7 +22,7 @@ pub(super) fn is_sent_to(site: &PublicUrl, headers: &HeaderMap) -> bool {
     host(headers).is_some_and(|host| host == site.host())
 }
 
-/// Stops DNS rebinding, in which a page points its own name at a loopback address and reads what answers there.
+/// Stops DNS rebinding, in which a page points its own name at this server's address and reads what answers there.
 pub(super) fn check_host(policy: &Policy, headers: &HeaderMap) -> Result<()> {
     let Some(host) = host(headers) else { return Ok(()) };
     let mut names = policy.hosts.iter().map(String::as_str).chain(policy.public_url.as_ref().map(|url| url.host()));

@@ -38,6 +38,7 @@ pub(crate) fn routes() -> Vec<Route> {
 pub(crate) struct State {
     policy: RwLock<Arc<Policy>>,
     address: OnceLock<SocketAddr>,
+    ended_sessions: session::EndedSessions,
 }
 
 impl State {
@@ -63,6 +64,12 @@ impl State {
                 "listening on {address} with no sign-in: anyone who reaches that address can read the code; \
                  add [auth] to the configuration file to change that"
             );
+            if !self.policy().has_strict_hosts {
+                tracing::warn!(
+                    "this server answers to any host name, so a web page that a colleague opens can read the code \
+                     through DNS rebinding; give its name with --public-url or `hosts`, and add --strict-hosts"
+                );
+            }
         }
     }
 }

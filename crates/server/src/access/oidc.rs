@@ -19,6 +19,11 @@ use crate::{Error, Result, Route, respond};
 
 const SIGN_IN: &str = "/auth/sign-in";
 const ATTEMPT_LIFETIME: Duration = Duration::from_secs(15 * 60);
+/// Says that this browser has signed out. The provider's own session goes on, and would otherwise sign the same user in
+/// again, unasked, as soon as anyone pressed Back.
+const SIGNED_OUT: &str = "refscope_signed_out";
+/// The longest that browsers keep a cookie.
+const SIGNED_OUT_LIFETIME: Duration = Duration::from_secs(400 * 24 * 3600);
 
 type Step = fn(&App, &Policy, &Provider, &Parts) -> Result<Response>;
 
@@ -78,7 +83,8 @@ fn begin(app: &App, policy: &Policy, provider: &Provider, request: &Parts) -> Re
         let url = sign_in_url(app, next).params(params.get("again").map(|again| ("again", again)));
         return Ok(respond::redirect(format!("{}{}", site.origin(), url.param("moved", true))));
     }
-    let (url, attempt) = provider.begin(params.flag("again")).map_err(|failure| failed(app, failure))?;
+    let asks_again = params.flag("again") || provider.cookies.open::<()>(SIGNED_OUT, &request.headers).is_some();
+    let (url, attempt) = provider.begin(asks_again).map_err(|failure| failed(app, failure))?;
     let cookie = provider.cookies.seal(&attempt_cookie(&attempt.state), &(&attempt, next), ATTEMPT_LIFETIME)?;
     Ok(([(header::SET_COOKIE, cookie)], respond::redirect(url)).into_response())
 }
@@ -100,20 +106,29 @@ fn finish(app: &App, policy: &Policy, provider: &Provider, request: &Parts) -> R
     let identity = provider::identity(&claims, &settings.user_claim, &settings.groups_claim)
         .map_err(|message| refusal(StatusCode::FORBIDDEN, message))?;
     tracing::info!(user = identity.user, "signed in");
+    // A sign-in replaces the browser's cookie, and a copy of the old one could then never be signed out.
+    if let Some(replaced) = provider.cookies.session(&request.headers) {
+        app.access.ended_sessions.end(&app.store, &replaced);
+    }
 
     let mut rules: Vec<String> = app.store.restricted_projects()?.into_values().flatten().collect();
     let site_rules = policy.sign_in.iter().flat_map(|sign_in| sign_in.allow.iter().flatten().chain(&sign_in.admins));
     rules.extend(site_rules.map(ToString::to_string));
     let is_needed = |group: &str| rules.iter().any(|rule| rule.strip_prefix("group:") == Some(group));
     let session = provider.cookies.start_session(identity, settings.session_lifetime, is_needed)?;
-    let cookies = [session, provider.cookies.remove(&name)].map(|cookie| (header::SET_COOKIE, cookie));
+    let cookies = [session, provider.cookies.remove(&name), provider.cookies.remove(SIGNED_OUT)]
+        .map(|cookie| (header::SET_COOKIE, cookie));
     let next = next.unwrap_or_else(|| format!("{}/", app.base_path));
     Ok((AppendHeaders(cookies), respond::redirect(next)).into_response())
 }
 
 fn sign_out(app: &App, policy: &Policy, provider: &Provider, request: &Parts) -> Result<Response> {
     guards::check_origin(policy, &request.headers)?;
-    Ok(([(header::SET_COOKIE, provider.cookies.end_session())], account::signed_out(app)?).into_response())
+    if let Some(session) = provider.cookies.session(&request.headers) {
+        app.access.ended_sessions.end(&app.store, &session);
+    }
+    let cookies = [provider.cookies.end_session(), provider.cookies.seal(SIGNED_OUT, &(), SIGNED_OUT_LIFETIME)?];
+    Ok((AppendHeaders(cookies.map(|cookie| (header::SET_COOKIE, cookie))), account::signed_out(app)?).into_response())
 }
 
 /// One cookie for each attempt, so that several tabs can sign in at once. Its name ties it to the `state`.

@@ -23,8 +23,10 @@ pub struct InvalidSetting(pub(crate) String);
 pub struct Policy {
     /// The address at which users reach the site.
     pub public_url: Option<PublicUrl>,
-    /// More names that a site on a loopback address answers to.
+    /// More names that a site answers to, if it checks the name.
     pub hosts: Vec<String>,
+    /// Whether to refuse other names on any address. A site on a loopback address always does.
+    pub has_strict_hosts: bool,
     /// With `None`, nobody is asked who they are.
     pub sign_in: Option<SignIn>,
     /// Named sets of projects.

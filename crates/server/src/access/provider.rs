@@ -159,17 +159,26 @@ impl Provider {
         let tokens = exchange.set_pkce_verifier(attempt.verifier).request(&self.http)?;
         let id_token = tokens.id_token().ok_or_else(|| Failure("the provider sent no ID token".to_owned()))?;
         let verified = id_token.claims(&client.id_token_verifier(), &attempt.nonce)?;
+        // The library leaves this step of Core 3.1.3.7 to its caller.
+        if verified.authorized_party().is_some_and(|party| **party != self.settings.client_id) {
+            return Err(Failure("the ID token was issued to another client".to_owned()));
+        }
         let mut claims = serde_json::to_value(verified)?;
-        let is_whole =
-            [&self.settings.user_claim, &self.settings.groups_claim].iter().all(|n| claim(&claims, n).is_some());
-        if !is_whole && client.user_info_url().is_some() {
+        let ProviderSettings { user_claim, groups_claim, .. } = &self.settings;
+        let is_whole = [user_claim, groups_claim].iter().all(|name| claim(&claims, name).is_some());
+        // Userinfo may be the only one to say that the address is not verified.
+        if client.user_info_url().is_some() && (!is_whole || user_claim == "email") {
             let request = client.user_info(tokens.access_token().clone(), Some(verified.subject().clone()))?;
-            let more: UserInfoClaims<OtherClaims, CoreGenderClaim> = request.request(&self.http)?;
-            for (name, value) in serde_json::to_value(more)?.as_object().into_iter().flatten() {
-                if claims[name].is_null() {
-                    claims[name] = value.clone();
-                }
+            let answer: Result<UserInfoClaims<OtherClaims, CoreGenderClaim>, _> = request.request(&self.http);
+            match answer {
+                Ok(more) => add_user_info(&mut claims, &serde_json::to_value(more)?),
+                // The ID token has said all that is needed.
+                Err(_) if is_whole && claims["email_verified"] == true => {}
+                Err(cause) => return Err(cause.into()),
             }
+        }
+        if claim(&claims, groups_claim).is_none() && claims["_claim_names"].get(groups_claim).is_some() {
+            tracing::warn!("the provider keeps a user's `{groups_claim}` at another address, so they get no groups");
         }
         Ok(claims)
     }
@@ -181,6 +190,15 @@ impl Provider {
         Client::from_provider_metadata(metadata, ClientId::new(id), secret.map(ClientSecret::new))
             .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
             .set_redirect_uri(self.callback.clone())
+    }
+}
+
+/// Fills in what the ID token lacks. If either says that the address is not verified, it is not.
+fn add_user_info(claims: &mut Value, user_info: &Value) {
+    for (name, value) in user_info.as_object().into_iter().flatten() {
+        if claims[name].is_null() || (name == "email_verified" && value == false) {
+            claims[name] = value.clone();
+        }
     }
 }
 
@@ -201,7 +219,8 @@ pub(super) fn identity(claims: &Value, user_claim: &str, groups_claim: &str) -> 
 
 /// The whole name comes first, since some providers name claims by URLs.
 fn claim<'a>(claims: &'a Value, name: &str) -> Option<&'a Value> {
-    claims.get(name).or_else(|| name.split('.').try_fold(claims, |value, part| value.get(part)))
+    let nested = || name.split('.').try_fold(claims, |value, part| value.get(part));
+    claims.get(name).or_else(nested).filter(|value| !value.is_null())
 }
 
 struct Http(ureq::Agent);
@@ -261,6 +280,15 @@ mod tests {
             ("x", ""),
         ] {
             assert_eq!(identity(&claims, "email", name).unwrap().groups.join(" "), groups);
+        }
+    }
+
+    #[test]
+    fn either_source_can_say_that_an_address_is_not_verified() {
+        for (token, user_info) in [(json!(null), false), (json!(true), false), (json!(false), true)] {
+            let mut claims = json!({ "email": "ann@example.org", "email_verified": token });
+            add_user_info(&mut claims, &json!({ "email_verified": user_info }));
+            assert!(identity(&claims, "email", "groups").is_err(), "{token} {user_info}");
         }
     }
 

@@ -1,9 +1,13 @@
 //! Sessions and sign-ins under way, kept in sealed cookies so that read-only copies of a site share them.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, UNIX_EPOCH};
 
 use axum::http::{HeaderMap, header};
 use cookie::{Cookie, CookieJar, Key, SameSite};
+use openidconnect::CsrfToken;
+use refscope_store::Store;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +23,40 @@ const MOST_CONTENT_BYTES: usize = 2800;
 struct Sealed<T> {
     /// Unix seconds. The browser's own expiry is only a courtesy.
     until: u64,
+    /// Tells apart two cookies that one user is given in the same second.
+    #[serde(default)]
+    salt: String,
     content: T,
+}
+
+/// A sign-in that has not expired. It may have been ended.
+pub(super) struct Session {
+    pub(super) identity: Identity,
+    /// A hash of the cookie's content, so it is the same however the cookie is spelt.
+    id: String,
+    until: u64,
+}
+
+/// The sessions that were ended by signing out, so that a copy of the cookie stops working too.
+///
+/// They are kept in the record, and also here, for a server whose record cannot be written.
+#[derive(Default)]
+pub(super) struct EndedSessions(Mutex<HashMap<String, u64>>);
+
+impl EndedSessions {
+    pub(super) fn end(&self, store: &Store, session: &Session) {
+        if let Err(cause) = store.end_session(&session.id, session.until.try_into().unwrap_or(i64::MAX)) {
+            tracing::warn!("a sign-out holds only until this server restarts, since it cannot be saved: {cause}");
+        }
+        let (mut ended, now) = (self.0.lock().unwrap_or_else(PoisonError::into_inner), now());
+        ended.retain(|_, until| now < *until);
+        ended.insert(session.id.clone(), session.until);
+    }
+
+    pub(super) fn contains(&self, store: &Store, session: &Session) -> Result<bool> {
+        let has_ended_here = self.0.lock().unwrap_or_else(PoisonError::into_inner).contains_key(&session.id);
+        Ok(has_ended_here || store.has_session_ended(&session.id)?)
+    }
 }
 
 pub(super) struct Cookies {
@@ -41,8 +78,9 @@ impl Cookies {
         Self { key: Key::from(&key), path, is_secure: site.is_https() }
     }
 
-    pub(super) fn session(&self, headers: &HeaderMap) -> Option<Identity> {
-        self.open(SESSION, headers)
+    pub(super) fn session(&self, headers: &HeaderMap) -> Option<Session> {
+        let (sealed, hash) = self.unseal(SESSION, headers)?;
+        Some(Session { identity: sealed.content, id: hash.to_hex().to_string(), until: sealed.until })
     }
 
     /// The `Set-Cookie` value of a new session. If not all groups fit, it keeps those that `is_needed`.
@@ -69,7 +107,8 @@ impl Cookies {
     }
 
     pub(super) fn seal(&self, name: &str, content: &impl Serialize, lifetime: Duration) -> Result<String> {
-        let sealed = Sealed { until: now().saturating_add(lifetime.as_secs()), content };
+        let salt = CsrfToken::new_random().into_secret();
+        let sealed = Sealed { until: now().saturating_add(lifetime.as_secs()), salt, content };
         let mut cookie = self.cookie(name, serde_json::to_string(&sealed).map_err(Error::internal)?);
         cookie.set_max_age(lifetime.try_into().ok());
         let mut jar = CookieJar::new();
@@ -78,13 +117,17 @@ impl Cookies {
     }
 
     pub(super) fn open<T: DeserializeOwned>(&self, name: &str, headers: &HeaderMap) -> Option<T> {
+        Some(self.unseal(name, headers)?.0.content)
+    }
+
+    fn unseal<T: DeserializeOwned>(&self, name: &str, headers: &HeaderMap) -> Option<(Sealed<T>, blake3::Hash)> {
         let jar = CookieJar::new();
         // Other programs on the host set cookies too, in any encoding, and another Refscope one of the same name.
         let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
         let cookies = lines.flat_map(|line| Cookie::split_parse(line.into_owned())).flatten();
         let opened = cookies.filter(|cookie| cookie.name() == name).find_map(|c| jar.private(&self.key).decrypt(c))?;
         let sealed: Sealed<T> = serde_json::from_str(opened.value()).ok()?;
-        (now() < sealed.until).then_some(sealed.content)
+        (now() < sealed.until).then(|| (sealed, blake3::hash(opened.value().as_bytes())))
     }
 
     pub(super) fn remove(&self, name: &str) -> String {
@@ -122,6 +165,23 @@ mod tests {
         HeaderMap::from_iter([(header::COOKIE, header::HeaderValue::from_bytes(line.as_bytes()).unwrap())])
     }
 
+    fn identity_in(set_cookie: &str, secret: &str) -> Option<Identity> {
+        Some(cookies(secret).session(&sent_back(set_cookie))?.identity)
+    }
+
+    #[test]
+    fn ending_a_session_spares_the_others_and_outlasts_the_process() {
+        let directory = tempfile::tempdir().unwrap();
+        let (store, ended) = (Store::open(&directory).unwrap(), EndedSessions::default());
+        let start = || cookies("a").start_session(ann(["core"]), HOUR, |_| false).unwrap();
+        let sessions = [start(), start()].map(|set| cookies("a").session(&sent_back(&set)).unwrap());
+        ended.end(&store, &sessions[0]);
+        let other_record = Store::open(directory.path().join("other")).unwrap();
+        for (ended, store) in [(&EndedSessions::default(), &store), (&ended, &other_record)] {
+            assert_eq!(sessions.each_ref().map(|session| ended.contains(store, session).unwrap()), [true, false]);
+        }
+    }
+
     fn ann(groups: impl IntoIterator<Item = impl ToString>) -> Identity {
         Identity { user: "ann".into(), groups: groups.into_iter().map(|group| group.to_string()).collect() }
     }
@@ -130,19 +190,19 @@ mod tests {
     fn a_session_opens_only_under_its_key_and_name_and_in_its_time() {
         let set = cookies("a").start_session(ann(["core"]), HOUR, |_| false).unwrap();
         assert!(set.ends_with("; HttpOnly; SameSite=Lax; Secure; Path=/source; Max-Age=3600"), "{set}");
-        assert_eq!(cookies("a").session(&sent_back(&set)), Some(ann(["core"])));
-        assert_eq!(cookies("b").session(&sent_back(&set)), None);
+        assert_eq!(identity_in(&set, "a"), Some(ann(["core"])));
+        assert_eq!(identity_in(&set, "b"), None);
 
         let renamed = cookies("a").seal("another", &ann(["core"]), HOUR).unwrap().replacen("another", SESSION, 1);
-        assert_eq!(cookies("a").session(&sent_back(&renamed)), None);
+        assert_eq!(identity_in(&renamed, "a"), None);
         let expired = cookies("a").start_session(ann(["core"]), Duration::ZERO, |_| false).unwrap();
-        assert_eq!(cookies("a").session(&sent_back(&expired)), None);
+        assert_eq!(identity_in(&expired, "a"), None);
     }
 
     #[test]
     fn a_member_of_many_groups_keeps_those_that_rules_name() {
         let set = cookies("a").start_session(ann(1000..2000), HOUR, |group| group == "1999").unwrap();
-        assert_eq!(cookies("a").session(&sent_back(&set)), Some(ann(["1999"])));
+        assert_eq!(identity_in(&set, "a"), Some(ann(["1999"])));
         let fullest = cookies("a").start_session(ann(["x".repeat(MOST_CONTENT_BYTES - 30)]), HOUR, |_| true).unwrap();
         assert!(fullest.len() <= 4096);
     }

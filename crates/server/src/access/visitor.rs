@@ -62,6 +62,12 @@ impl Visitor {
         self.identity.as_ref().map(|identity| identity.user.as_str())
     }
 
+    /// Differs between users, and changes with a user's groups. It is empty without a sign-in.
+    pub(crate) fn fingerprint(&self) -> String {
+        let hash = |identity: &Identity| blake3::hash(format!("{identity:?}").as_bytes()).to_hex()[..16].to_owned();
+        self.identity.as_ref().map(hash).unwrap_or_default()
+    }
+
     /// Whether an `allow` list lets them in. Having no list lets everyone in, and an empty one nobody.
     pub(crate) fn is_allowed_by(&self, allow: Option<&[impl AsRef<str>]>) -> bool {
         allow.is_none_or(|rules| rules.iter().any(|rule| self.is_named_by(rule.as_ref())))

@@ -49,6 +49,8 @@ pub(crate) struct Page {
     /// What the permalink button pins.
     pub(crate) pinnable: Option<String>,
     pub(crate) account: Option<Link>,
+    /// Tells scripts whether what they have stored is this visitor's.
+    pub(crate) visitor: String,
 }
 
 impl Page {
@@ -64,6 +66,7 @@ impl Page {
             banners,
             pinnable: pins::pinnable(reader),
             account: reader.account_link(),
+            visitor: reader.visitor.fingerprint(),
             ..Self::without_index(&reader.app, kind)
         }
     }
@@ -81,6 +84,7 @@ impl Page {
             banners: Vec::new(),
             pinnable: None,
             account: None,
+            visitor: String::new(),
         }
     }
 

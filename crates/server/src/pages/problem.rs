@@ -5,6 +5,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use super::Page;
+use crate::access::Visitor;
 use crate::site::App;
 use crate::{Error, format, respond};
 
@@ -26,7 +27,7 @@ struct ProgressPage {
     figures: Vec<String>,
 }
 
-pub(crate) fn error_page(app: &App, error: &Error) -> Response {
+pub(crate) fn error_page(app: &App, error: &Error, visitor: Option<&Visitor>) -> Response {
     let html = if error.awaits_index {
         progress(app).render()
     } else {
@@ -36,7 +37,8 @@ pub(crate) fn error_page(app: &App, error: &Error) -> Response {
             StatusCode::INTERNAL_SERVER_ERROR => "Something went wrong",
             status => status.canonical_reason().unwrap_or("Error"),
         });
-        ErrorPage { page: Page::without_index(app, "error"), heading, error }.render()
+        let visitor = visitor.map(Visitor::fingerprint).unwrap_or_default();
+        ErrorPage { page: Page { visitor, ..Page::without_index(app, "error") }, heading, error }.render()
     };
     (error.status, [(header::CONTENT_TYPE, respond::HTML)], html.unwrap_or_default()).into_response()
 }

@@ -231,6 +231,19 @@ fn a_pin_follows_the_rules_of_its_own_project_under_any_name() {
 }
 
 #[test]
+fn an_ended_session_is_kept_until_it_expires_and_reaches_a_backup() {
+    let (_directory, store) = store_of(&[]);
+    store.end_session("expired", 1).unwrap();
+    store.end_session("current", i64::MAX).unwrap();
+    store.end_session("later", i64::MAX).unwrap();
+    let place = TempDir::new().unwrap();
+    store.back_up(place.path()).unwrap();
+    let copy = Store::open(&place).unwrap();
+    let has_ended = ["expired", "current", "later", "other"].map(|id| copy.has_session_ended(id).unwrap());
+    assert_eq!(has_ended, [false, true, true, false]);
+}
+
+#[test]
 fn a_backup_taken_during_a_run_is_whole() {
     let (_directory, store) = store_of(&[("a.c", "int a;\n")]);
     let id = pin_live(&store);
