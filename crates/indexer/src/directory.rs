@@ -8,10 +8,10 @@ use std::path::Path;
 use refscope_store::{Content, NewSnapshot, Preparer};
 use refscope_syntax::Attributes;
 
-use crate::checkout::LastRun;
 use crate::plan::{Plan, Read, Unread};
 use crate::stamps::{settled_stamp, stamp};
-use crate::walk::{self, Found};
+use crate::walk::LastRun;
+use crate::walk::{self, WalkedFile};
 use crate::{Error, Progress, Source, SourceError};
 
 /// Lists a source, and settles every file that needs no reading.
@@ -29,7 +29,7 @@ pub(crate) fn plan(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     for found in listing.files.iter().filter(|found| Attributes::is_file(&found.path) && found.metadata.is_file()) {
         plan.add_attributes(&found.path, found.metadata.len(), || std::fs::read(&found.on_disk).ok());
     }
-    for Found { path, on_disk, metadata } in listing.files {
+    for WalkedFile { path, on_disk, metadata } in listing.files {
         let stamp = settled_stamp(&on_disk, &metadata, listing.began);
         let (size, modified, max_size) = (metadata.len(), metadata.mtime(), source.options.max_file_size);
         let file = Unread { path, on_disk, size, modified, stamp, max_size, language: None };

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use ignore::gitignore::Gitignore;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use refscope_store::{Snapshot, Store};
 
-use crate::{Error, SourceError, vcs_metadata, walk};
+use crate::{Error, SourceError, vcs_metadata};
 
 /// A project's [`crate::Options::exclude`], compiled.
 pub struct Exclusions(Gitignore);
 
 impl Exclusions {
     pub(crate) fn new(patterns: &[String]) -> Result<Self, SourceError> {
-        walk::exclusions(Path::new("."), patterns).map(Self)
+        compile(Path::new("."), patterns).map(Self)
     }
 
     /// Those that the project of `snapshot` was last indexed with.
@@ -29,4 +29,17 @@ impl Exclusions {
                 || self.0.matched(path, is_directory).is_ignore()
                 || above.any(|path| self.0.matched(path, true).is_ignore()))
     }
+}
+
+/// Compiles [`crate::Options::exclude`] for paths below `root`.
+pub(crate) fn compile(root: &Path, patterns: &[String]) -> Result<Gitignore, SourceError> {
+    let bad_pattern = |cause: ignore::Error| SourceError::BadPattern(cause.to_string());
+    let mut builder = GitignoreBuilder::new(root);
+    builder.allow_unclosed_class(false);
+    for pattern in patterns {
+        // A shell completes a path as `./build/`, which a `.gitignore` writes `/build/`.
+        let pattern = if pattern.starts_with("./") { &pattern[1..] } else { pattern };
+        builder.add_line(None, pattern).map_err(bad_pattern)?;
+    }
+    builder.build().map_err(bad_pattern)
 }

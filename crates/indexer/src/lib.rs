@@ -2,7 +2,6 @@
 //!
 //! A run costs what changed, holds a bounded amount of text at a time, and publishes whole or not at all.
 
-mod checkout;
 mod ctags;
 mod directory;
 mod error;
@@ -27,5 +26,5 @@ pub use languages::LanguageRule;
 pub use progress::{Phase, Progress, Status};
 pub use report::{Failure, Notice, ProjectReport, Report};
 pub use run::index;
-pub use source::{Options, Source};
-pub use updates::{Event, ProjectStatus, Remote, Stage, Updater, Updates, fetch_and_index};
+pub use source::{Options, Source, Updates};
+pub use updates::{Event, ProjectStatus, Remote, Stage, Updater, fetch_and_index};

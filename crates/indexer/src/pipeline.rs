@@ -2,8 +2,10 @@
 //!
 //! The threads are its own, so a run inside a server takes none from the searches' pool.
 
-use std::sync::{Condvar, Mutex, PoisonError, mpsc};
+use std::sync::mpsc;
 use std::thread;
+
+use parking_lot::{Condvar, Mutex};
 
 use crate::Error;
 
@@ -24,7 +26,7 @@ pub(crate) fn run<J, T: Send>(
     let (jobs, allowance) = (Mutex::new(jobs), Allowance::default());
     // Waiting under the lock keeps small files from overtaking a large one for ever.
     let next = || {
-        let mut jobs = jobs.lock().ok()?;
+        let mut jobs = jobs.lock();
         jobs.next().map(|(bytes, job)| (allowance.take(bytes), job))
     };
     thread::scope(|scope| {
@@ -51,16 +53,16 @@ struct Share<'a>(&'a Allowance, u64);
 impl Allowance {
     fn take(&self, bytes: u64) -> Share<'_> {
         let bytes = bytes.min(BYTES_IN_FLIGHT);
-        let in_flight = self.in_flight.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.freed.wait_while(in_flight, |in_flight| *in_flight + bytes > BYTES_IN_FLIGHT);
-        *waited.unwrap_or_else(PoisonError::into_inner) += bytes;
+        let mut in_flight = self.in_flight.lock();
+        self.freed.wait_while(&mut in_flight, |in_flight| *in_flight + bytes > BYTES_IN_FLIGHT);
+        *in_flight += bytes;
         Share(self, bytes)
     }
 }
 
 impl Drop for Share<'_> {
     fn drop(&mut self) {
-        *self.0.in_flight.lock().unwrap_or_else(PoisonError::into_inner) -= self.1;
+        *self.0.in_flight.lock() -= self.1;
         self.0.freed.notify_all();
     }
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, MutexGuard};
 
 /// Before this, a rate says more about start-up than about the work.
 const SETTLING_TIME: Duration = Duration::from_millis(500);
@@ -116,7 +117,7 @@ impl Progress {
     }
 
     fn lock(&self) -> MutexGuard<'_, (Status, Option<Instant>)> {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+        self.current.lock()
     }
 }
 

@@ -8,10 +8,10 @@ use refscope_store::{NewSnapshot, Snapshot, Stamps, Store, View, Writer};
 use refscope_vcs::ObjectId;
 use rustc_hash::FxHashMap;
 
-use crate::checkout::LastRun;
 use crate::history::{self, Nested};
 use crate::plan::Plan;
 use crate::revisions::{self, Revisions};
+use crate::walk::LastRun;
 use crate::{Error, Failure, Notice, Phase, Progress, ProjectReport, Report, Source, SourceError, directory, pipeline};
 
 /// Indexes `sources` and publishes them together. Other projects in `store` stay as they are.
@@ -56,7 +56,7 @@ struct Run<'a> {
 }
 
 /// One source on its way through a run.
-struct Project<'a> {
+struct ProjectRun<'a> {
     source: &'a Source,
     known: Stamps,
     /// Of its files on the disk. A bare repository has none.
@@ -114,7 +114,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn list<'a>(&self, sources: &'a [Source]) -> Result<Vec<Project<'a>>, Error> {
+    fn list<'a>(&self, sources: &'a [Source]) -> Result<Vec<ProjectRun<'a>>, Error> {
         let (data, progress) = (self.store.directory(), self.progress);
         progress.begin(Phase::Listing, 0, 0);
         let stamps = self.writer.stamps_of(&Vec::from_iter(sources.iter().map(|source| source.name.as_str())))?;
@@ -126,7 +126,7 @@ impl Run<'_> {
             let last = LastRun { stamps, commit: commits.get(&source.name).and_then(|id| ObjectId::parse(id)) };
             let plan =
                 (!revisions::is_bare(source)).then(|| directory::plan(source, data, &last, progress)).transpose();
-            Ok(Project { plan, source, known: last.stamps, revisions: Revisions::default() })
+            Ok(ProjectRun { plan, source, known: last.stamps, revisions: Revisions::default() })
         };
         let mut projects = Vec::new();
         pipeline::run(sources.iter().zip(stamps).map(|job| (0, job)), plan, |project| {
@@ -152,7 +152,7 @@ impl Run<'_> {
         })
     }
 
-    fn read_revisions(&mut self, projects: &mut [Project]) -> Result<(), Error> {
+    fn read_revisions(&mut self, projects: &mut [ProjectRun]) -> Result<(), Error> {
         let live = self.store.live()?;
         for project in projects.iter_mut().filter(|project| project.plan.is_ok()) {
             let on_disk = project.plan.iter().flatten().next().map(|plan| &plan.stamps);
@@ -164,12 +164,12 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn publish(&mut self, projects: Vec<Project>) -> Result<Nested, Error> {
+    fn publish(&mut self, projects: Vec<ProjectRun>) -> Result<Nested, Error> {
         self.progress.begin(Phase::Publishing, 0, 0);
         let before = self.store.live()?;
         let (mut snapshots, mut stamps, mut gone, mut nested) = (Vec::new(), Vec::new(), Vec::new(), Nested::default());
         let mut exclusions = Vec::new();
-        for Project { source, known, plan, revisions } in projects {
+        for ProjectRun { source, known, plan, revisions } in projects {
             let has_index = before.snapshot(&source.name, "").is_some();
             let mut plan = match plan.and_then(|plan| plan.map(|plan| still_there(source, plan)).transpose()) {
                 Ok(plan) => plan,

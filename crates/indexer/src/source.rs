@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use refscope_store::Store;
 use rustc_hash::FxHashMap;
 
-use crate::{Error, LanguageRule, SourceError, Updates};
+use crate::{Error, LanguageRule, SourceError};
 
 /// Which files of a directory belong to its project.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +54,30 @@ pub struct Source {
     pub updates: Updates,
     /// It was found rather than named, so holding no files is no error until it has had some.
     pub(crate) may_be_empty: bool,
+}
+
+/// When a project is brought up to date, beside the start and a request.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Updates {
+    /// Where to fetch it from first. Its directory is then the mirror.
+    pub remote: Option<refscope_vcs::Remote>,
+    /// The time from one update to the next.
+    pub every: Option<std::time::Duration>,
+    /// Whether to follow changes to its files.
+    pub watch: bool,
+    /// What a webhook must be signed with.
+    pub webhook_secret: Option<String>,
+}
+
+impl std::fmt::Debug for Updates {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Updates");
+        fields
+            .field("remote", &self.remote)
+            .field("every", &self.every)
+            .field("watch", &self.watch)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Source {

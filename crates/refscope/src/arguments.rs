@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 use refscope_indexer::{LanguageRule, Options, Source, Updates};
 use refscope_store::Store;
 
-use crate::config::Config;
+use crate::config::{Config, file_size};
 
 #[derive(clap::Args)]
 pub(crate) struct Data {
@@ -138,10 +138,4 @@ fn leave_out_restricted(sources: &mut Vec<Source>, store: &Store) -> refscope_st
         !would_open
     });
     Ok(())
-}
-
-pub(crate) fn file_size(text: &str) -> Result<ByteSize, String> {
-    let size: ByteSize = text.parse().map_err(|_| "write a size such as 500KB or 64MiB")?;
-    let limit = Options::FILE_SIZE_LIMIT;
-    if size > limit { Err(format!("the most that can be indexed is {limit}")) } else { Ok(size) }
 }

@@ -1,8 +1,9 @@
 //! The flags and the configuration file of a running server, and how a new file takes over.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use anyhow::ensure;
+use parking_lot::RwLock;
 use refscope_indexer::{Progress, Source};
 use refscope_server::{PublicUrl, Settings, Site};
 use refscope_store::Store;
@@ -67,13 +68,13 @@ impl Running {
     }
 
     pub(crate) fn config(&self) -> Arc<Config> {
-        self.config.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.config.read().clone()
     }
 
     /// The projects to index, as the disk and the file in force are at this moment.
     pub(crate) fn sources(&self) -> anyhow::Result<Vec<Source>> {
         // Listing restores `allow` lists, so a new file must wait for it.
-        let config = self.config.read().unwrap_or_else(PoisonError::into_inner);
+        let config = self.config.read();
         if self.arguments.read_only {
             return Ok(Vec::new());
         }
@@ -110,7 +111,7 @@ impl Running {
         if !self.arguments.read_only {
             config.read_project_secrets()?;
         }
-        let mut current = self.config.write().unwrap_or_else(PoisonError::into_inner);
+        let mut current = self.config.write();
         config.guard(&self.store)?;
         if !self.arguments.read_only {
             self.sources.save_retention(&config, &self.store)?;

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use refscope_resolve::{Deadline, Error};
+
 use crate::{SearchError, limits};
 
 /// A deadline and a cancellation flag. Clones share the flag.
@@ -53,13 +55,16 @@ impl Budget {
 
     /// Fails once the work should stop.
     pub fn check(&self) -> Result<(), SearchError> {
+        Ok(Deadline::check(self)?)
+    }
+}
+
+impl Deadline for Budget {
+    fn check(&self) -> Result<(), Error> {
         if self.is_cancelled.load(Ordering::Relaxed) {
-            Err(SearchError::Cancelled)
-        } else if self.started.elapsed() >= self.allowed {
-            Err(SearchError::OutOfTime)
-        } else {
-            Ok(())
+            return Err(Error::Cancelled);
         }
+        if self.started.elapsed() >= self.allowed { Err(Error::OutOfTime) } else { Ok(()) }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Looks words up in the index's dictionaries.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use refscope_store::{Field, FrameId, View};
@@ -13,7 +14,12 @@ type Counts = Vec<(FrameId, u32)>;
 const MOST_SPELLINGS: usize = 16;
 
 /// The ways of writing `prefix` in capitals and small letters that start some term of `field`.
-pub(crate) fn spellings(view: &View, field: Field, prefix: &str) -> Result<Vec<String>, SearchError> {
+pub(crate) fn spellings(
+    view: &View,
+    field: Field,
+    prefix: &str,
+    within: &RoaringBitmap,
+) -> Result<Vec<String>, SearchError> {
     let mut spellings = vec![String::new()];
     for typed in prefix.chars() {
         let other = if typed.is_ascii_lowercase() { typed.to_ascii_uppercase() } else { typed.to_ascii_lowercase() };
@@ -28,10 +34,36 @@ pub(crate) fn spellings(view: &View, field: Field, prefix: &str) -> Result<Vec<S
             })?;
             longer.extend(exists.then_some(candidate));
         }
-        longer.truncate(MOST_SPELLINGS);
+        if longer.len() > MOST_SPELLINGS {
+            longer = first_within(view, field, longer, within)?;
+        }
         spellings = longer;
     }
     Ok(spellings)
+}
+
+/// The first prefixes that occur in the files `within`, so that those of other files cannot crowd them out.
+fn first_within(
+    view: &View,
+    field: Field,
+    prefixes: Vec<String>,
+    within: &RoaringBitmap,
+) -> Result<Vec<String>, SearchError> {
+    let mut kept = Vec::new();
+    for prefix in prefixes {
+        let occurs = Cell::new(false);
+        let go_on = |_: &str| if occurs.get() { ControlFlow::Break(()) } else { ControlFlow::Continue(true) };
+        view.postings_of_chosen(field, &prefix, go_on, |frame, _| {
+            occurs.update(|yes| yes || is_within(view, frame, within))
+        })?;
+        kept.extend((occurs.get() && kept.len() < MOST_SPELLINGS).then_some(prefix));
+    }
+    Ok(kept)
+}
+
+/// Whether one of the files `within` holds a frame.
+pub(crate) fn is_within(view: &View, frame: FrameId, within: &RoaringBitmap) -> bool {
+    view.slots_of_frame(frame).iter().any(|&slot| within.contains(slot))
 }
 
 /// The frames that hold `term`, in order, and how often each does.

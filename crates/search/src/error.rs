@@ -25,6 +25,16 @@ pub enum SearchError {
     Source(String),
 }
 
+impl From<refscope_resolve::Error> for SearchError {
+    fn from(error: refscope_resolve::Error) -> Self {
+        match error {
+            refscope_resolve::Error::Cancelled => Self::Cancelled,
+            refscope_resolve::Error::Store(cause) => Self::Store(cause),
+            _ => Self::OutOfTime,
+        }
+    }
+}
+
 /// What is wrong with a query, where, and what would work.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QueryError {

@@ -1,10 +1,11 @@
-//! Queries, matching, ranking and name resolution. Nothing here knows of HTTP, and every call blocks.
+//! Queries, matching, ranking and suggestions. Nothing here knows of HTTP, and every call blocks.
 //!
 //! A [`Request`] in any syntax parses to one [`Query`]. A [`Search`] plans it against the index of one view,
 //! and reads files only as far as a page or a count needs.
 
-mod aside;
 mod budget;
+mod compat;
+mod demoted;
 mod dictionary;
 mod error;
 mod examples;
@@ -19,16 +20,17 @@ mod plan;
 mod query;
 mod rank;
 mod request;
-mod resolve;
 mod scope;
 mod search;
 mod sources;
+mod spans;
 mod split;
 mod suggest;
 #[cfg(test)]
 mod tests;
 
 pub use budget::{Budget, CancelOnDrop};
+pub use compat::*;
 pub use error::{QueryError, SearchError};
 pub use examples::{EXAMPLES, Example};
 pub use export::Format;
@@ -38,11 +40,8 @@ pub use lines::{FileHit, Line, LineKind, LineOptions};
 pub use query::{HistoryQuery, Query, Reading};
 pub use rank::Sort;
 pub use request::Request;
-pub use resolve::{
-    Answer, Base, Calls, Certainty, Description, Entity, Group, Location, Place, Reference, References, Resolver,
-};
 pub use search::{Options, Search, Total, lines_of};
-pub use sources::{Occurrence, Occurrences, Sources};
+pub use sources::{Occurrence, Occurrences, Sources, occurrences_of_name};
 pub use suggest::{
     Alternative, Completion, Completions, FoundFile, FoundSymbol, Spelling, complete, find_files, find_symbols,
 };

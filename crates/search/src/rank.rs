@@ -6,7 +6,7 @@ use refscope_store::{Field as Dictionary, FrameId, Slot, View};
 use refscope_syntax::words;
 use roaring::RoaringBitmap;
 
-use crate::aside::Aside;
+use crate::demoted::Demoted;
 use crate::paths::FoldedPaths;
 use crate::plan::{Test, Wanted};
 use crate::query::{Field, Pattern};
@@ -100,10 +100,11 @@ impl<'a> Ranking<'a> {
     }
 
     pub(crate) fn order(&self) -> Vec<Slot> {
-        let aside = Aside::of(self.view);
-        let (main, aside) = (self.candidates - &aside.0, self.candidates & &aside.0);
+        let demoted = Demoted::of(self.view);
+        let (main, demoted) = (self.candidates - &demoted.0, self.candidates & &demoted.0);
         let mut order = Vec::with_capacity(self.candidates.len() as usize);
-        for tier in [&main & &self.definers, main - &self.definers, &aside & &self.definers, aside - &self.definers] {
+        for tier in [&main & &self.definers, main - &self.definers, &demoted & &self.definers, demoted - &self.definers]
+        {
             // The bits of floats that are not negative sort as the floats do.
             let key = |slot: Slot| u64::from(!self.score(slot).to_bits()) << 32 | u64::from(slot);
             let mut keys: Vec<u64> = tier.iter().map(key).collect();
@@ -176,7 +177,7 @@ impl<'a> Ranking<'a> {
     /// Credits the files that define `name` or are called after it.
     fn add_name(&mut self, name: &str, in_any_case: bool, weight: f32) -> Result<(), SearchError> {
         if !self.add_definers(name, weight)? && in_any_case {
-            for spelling in dictionary::spellings(self.view, Dictionary::Symbols, name)? {
+            for spelling in dictionary::spellings(self.view, Dictionary::Symbols, name, self.candidates)? {
                 self.add_definers(&spelling, weight)?;
             }
         }

@@ -7,7 +7,7 @@ use refscope_store::{Slot, View};
 use roaring::RoaringBitmap;
 
 use crate::lines::Matcher;
-use crate::plan::{Leaf, Plan, Planner, Reader};
+use crate::plan::{Leaf, Plan, Planner, Verifier};
 use crate::query::{Field, Interpretation, TokenPattern};
 use crate::rank::Ranking;
 use crate::sources::TextOnly;
@@ -174,6 +174,11 @@ impl Search {
         self.asked.iter().flat_map(|asked| asked.interpretation().reading.clone()).collect()
     }
 
+    /// What was asked. A list of known places has no query.
+    pub fn query(&self) -> Option<&Query> {
+        self.asked.as_ref().map(|asked| &asked.query)
+    }
+
     /// How many files match, as far as they have been read.
     pub fn total(&self) -> Total {
         let (files, unread) = (self.matching.len(), self.unread.len());
@@ -203,7 +208,7 @@ impl Search {
 
     /// Reads `files` to learn whether they match. Returns whether there was time.
     fn settle(&mut self, files: RoaringBitmap, budget: &Budget, will_show: bool) -> Result<bool> {
-        match self.plan.verify(&files, Reader { view: &self.view, budget, will_show }) {
+        match self.plan.verify(&files, Verifier { view: &self.view, budget, will_show }) {
             Err(SearchError::OutOfTime) => return Ok(false),
             verified => self.matching |= verified?,
         }

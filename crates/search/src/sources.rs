@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
+use refscope_resolve::{Place, Resolver};
 use refscope_store::{Slot, View};
+use refscope_syntax::Role;
 use roaring::RoaringBitmap;
 
 use crate::{Budget, HistoryQuery, QueryError, SearchError};
@@ -50,3 +53,37 @@ pub trait Sources: Send + Sync {
 pub(crate) struct TextOnly;
 
 impl Sources for TextOnly {}
+
+/// Answers [`Sources::qualified`] with a resolver.
+pub fn occurrences_of_name(
+    resolver: &Resolver,
+    view: &Arc<View>,
+    within: &RoaringBitmap,
+    name: &str,
+    definitions_only: bool,
+    budget: &Budget,
+) -> Result<Option<Occurrences>, SearchError> {
+    let mut found: Option<Occurrences> = None;
+    for snapshot in view.snapshots().iter().filter(|own| within.range_cardinality(own.slots.clone()) > 0) {
+        let entities = resolver.entities_named(view, snapshot.slots.start, name, budget)?;
+        let Some(length) = entities.first().map(|entity| entity.name.len() as u32) else { continue };
+        let places: Vec<Place> = if definitions_only {
+            let locations = entities.iter().flat_map(|entity| &entity.locations);
+            let is_defined = locations.clone().any(|own| own.role == Role::Definition);
+            locations.filter(|own| !is_defined || own.role == Role::Definition).map(|own| own.place).collect()
+        } else {
+            let references = resolver.references(view, &entities, budget)?;
+            if references.unread_files > 0 {
+                budget.check()?;
+            }
+            references.rows.iter().map(|row| row.place).collect()
+        };
+        let found = found.get_or_insert_default();
+        for Place { slot, position, .. } in places.into_iter().filter(|place| within.contains(place.slot)) {
+            let columns = position.column..position.column + length;
+            found.entry(slot).or_default().push(Occurrence { line: position.line, columns });
+        }
+        found.values_mut().for_each(|list| list.sort_by_key(|own| (own.line, own.columns.start)));
+    }
+    Ok(found)
+}

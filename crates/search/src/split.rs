@@ -4,9 +4,9 @@ use refscope_store::{FrameId, Slot};
 use refscope_syntax::SplitString;
 use roaring::RoaringBitmap;
 
-use crate::aside::Aside;
+use crate::demoted::Demoted;
 use crate::lines::Matcher;
-use crate::plan::{Leaf, Need, Planner, Reader};
+use crate::plan::{Leaf, Need, Planner, Verifier};
 use crate::query::{Node, Pattern};
 use crate::search::planner;
 use crate::{FileHit, LineKind, LineOptions, Occurrence, Occurrences, Options, Search, SearchError, limits};
@@ -38,8 +38,8 @@ impl Search {
         }
         let mut planner = Planner { assumes_code: true, ..planner(view, &self.visible, &options) };
         let rest = planner.plan(root, &candidates, Some(1.0))?;
-        let aside = Aside::of(view);
-        let order: Vec<Slot> = (&rest.maybe - &aside.0).into_iter().chain(&rest.maybe & &aside.0).collect();
+        let demoted = Demoted::of(view);
+        let order: Vec<Slot> = (&rest.maybe - &demoted.0).into_iter().chain(&rest.maybe & &demoted.0).collect();
         let (mut found, mut places) = (Vec::new(), Occurrences::new());
         for slots in order.chunks(FILES_PER_READ) {
             budget.check()?;
@@ -52,7 +52,7 @@ impl Search {
                     places.entry(slot).or_default().push(part);
                 }
             }
-            let holders = rest.verify(&holders, Reader { view, budget, will_show: false })?;
+            let holders = rest.verify(&holders, Verifier { view, budget, will_show: false })?;
             found.extend(slots.iter().filter(|&&slot| holders.contains(slot)));
             if found.len() >= limit {
                 break;

@@ -5,8 +5,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::codec::lines;
 use crate::database::unix_now;
-use crate::store::next_generation;
+use crate::generation::next_generation;
 use crate::{Result, Store};
 
 /// An API token, without its secret.
@@ -37,10 +38,6 @@ type TokenRow = (String, String, String, i64, Option<i64>, Option<i64>);
 
 fn token((name, user, groups, created, expires, revoked): TokenRow) -> Token {
     Token { name, user, groups: lines(&groups), created, expires, revoked }
-}
-
-pub(crate) fn lines(text: &str) -> Vec<String> {
-    text.lines().map(str::to_owned).collect()
 }
 
 impl Store {
@@ -143,7 +140,7 @@ impl Store {
     /// Whether [`Self::end_session`] was called for this id.
     pub fn has_session_ended(&self, id: &str) -> Result<bool> {
         let query = "SELECT 1 FROM setting WHERE name = 'ended session/' || ?";
-        Ok(!self.record.look_up(query, [id], |_| Ok(()))?.is_empty())
+        Ok(!self.record.look_up::<(i64,)>(query, &[id])?.is_empty())
     }
 
     /// Keeps a token and the hash of its secret. Answers `false` if one of that name still works.

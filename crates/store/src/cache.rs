@@ -11,7 +11,7 @@ use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 const ENTRY_BYTES: usize = 256;
 
 #[derive(Clone)]
-struct Entry<V> {
+struct Cached<V> {
     value: V,
     bytes: u64,
     expiry: Option<Instant>,
@@ -20,15 +20,15 @@ struct Entry<V> {
 #[derive(Clone)]
 struct ByBytes;
 
-impl<K, V> Weighter<K, Entry<V>> for ByBytes {
-    fn weight(&self, _: &K, entry: &Entry<V>) -> u64 {
+impl<K, V> Weighter<K, Cached<V>> for ByBytes {
+    fn weight(&self, _: &K, entry: &Cached<V>) -> u64 {
         entry.bytes
     }
 }
 
 /// A map that any thread can use. It forgets what is seldom asked for, and frees that at once.
 pub struct Cache<K, V> {
-    entries: quick_cache::sync::Cache<K, Entry<V>, ByBytes>,
+    entries: quick_cache::sync::Cache<K, Cached<V>, ByBytes>,
     bytes_of: fn(&V) -> usize,
     lifetime: Option<Duration>,
 }
@@ -75,7 +75,7 @@ impl<K: Eq + Hash + Clone, V: Clone> Cache<K, V> {
     /// As [`Cache::get_with`]. A failure is not kept.
     pub fn try_get_with<E>(&self, key: &K, make: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
         if self.lifetime.is_some() {
-            self.entries.remove_if(key, Entry::has_expired);
+            self.entries.remove_if(key, Cached::has_expired);
         }
         Ok(self.entries.get_or_insert_with(key, || make().map(|value| self.entry(value)))?.value)
     }
@@ -84,13 +84,13 @@ impl<K: Eq + Hash + Clone, V: Clone> Cache<K, V> {
         self.entries.clear();
     }
 
-    fn entry(&self, value: V) -> Entry<V> {
+    fn entry(&self, value: V) -> Cached<V> {
         let bytes = ((self.bytes_of)(&value) + ENTRY_BYTES) as u64;
-        Entry { value, bytes, expiry: self.lifetime.map(|lifetime| Instant::now() + lifetime) }
+        Cached { value, bytes, expiry: self.lifetime.map(|lifetime| Instant::now() + lifetime) }
     }
 }
 
-impl<V> Entry<V> {
+impl<V> Cached<V> {
     fn has_expired(&self) -> bool {
         self.expiry.is_some_and(|expiry| expiry <= Instant::now())
     }

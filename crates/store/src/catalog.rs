@@ -51,7 +51,7 @@ impl Catalog {
             }
             catalog.files[start..].sort_unstable_by(|left, right| left.path.cmp(&right.path));
             let (slots, source) = (start as Slot..catalog.files.len() as Slot, source.map(Into::into));
-            let allow = allow.as_deref().map(crate::access::lines);
+            let allow = allow.as_deref().map(crate::codec::lines);
             catalog.snapshots.push(Snapshot { id, project, allow, revision, commit, source, published, slots });
         }
         catalog.files.shrink_to_fit();

@@ -71,3 +71,8 @@ pub(crate) const LAST_PART: u32 = (1 << PART_BITS) - 1;
 pub(crate) fn public_id(hasher: &blake3::Hasher) -> String {
     hasher.finalize().to_hex()[..20].to_owned()
 }
+
+/// A list that is stored one item to a line.
+pub(crate) fn lines(text: &str) -> Vec<String> {
+    text.lines().map(str::to_owned).collect()
+}

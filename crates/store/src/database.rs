@@ -1,29 +1,24 @@
 //! Blocking access to one SQLite database.
 //!
-//! sqlx runs each connection on a thread of its own and needs no runtime, so callers simply wait. Waking that thread
-//! costs more than finding a row does, so the lookups that every page makes go through rusqlite, on the caller's thread.
+//! sqlx runs each connection on a thread of its own and needs no async runtime, so callers simply wait for it.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::time::Duration;
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use rusqlite::OpenFlags;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
 use crate::error::damaged;
-use crate::pool::{Access, Pool};
+use crate::lookups::{Columns, Lookups};
+use crate::pool::{Access, LONGEST_BUSY_WAIT, Pool};
 use crate::{Error, Result};
 
-const LONGEST_BUSY_WAIT: Duration = Duration::from_secs(30);
 /// Keeps a statement under SQLite's limit of 32,766 parameters.
 pub(crate) const ROWS_PER_INSERT: usize = 500;
 
 pub(crate) struct Database {
     options: SqliteConnectOptions,
     connections: Pool<SqliteConnection>,
-    lookups: Pool<rusqlite::Connection>,
+    lookups: Lookups,
 }
 
 impl Database {
@@ -35,7 +30,7 @@ impl Database {
             .busy_timeout(LONGEST_BUSY_WAIT)
             .row_buffer_size(1024)
             .disable_statement_logging();
-        Self { options, connections: Pool::new(path), lookups: Pool::new(path) }
+        Self { options, connections: Pool::new(path), lookups: Lookups::new(path) }
     }
 
     /// Makes the file if it is missing. The page size and the journal mode stay with the file.
@@ -56,29 +51,9 @@ impl Database {
         self.connections.lend(connect, |connection| pollster::block_on(work(connection)))
     }
 
-    /// Calls `read` for each row that a query gives.
-    pub(crate) fn look_up<T>(
-        &self,
-        query: &'static str,
-        parameters: impl rusqlite::Params,
-        read: impl FnMut(&rusqlite::Row) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let run = |connection: &mut rusqlite::Connection| {
-            connection.prepare_cached(query)?.query_and_then(parameters, read)?.collect()
-        };
-        self.lookups.lend(|access| self.connect_for_lookups(access), run)
-    }
-
-    fn connect_for_lookups(&self, access: Access) -> Result<rusqlite::Connection> {
-        let path = percent_encode(self.options.get_filename().as_os_str().as_bytes(), NON_ALPHANUMERIC);
-        let uri = format!("file:{path}?immutable={}", access == Access::Immutable);
-        let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
-        let connection = rusqlite::Connection::open_with_flags(uri, flags)?;
-        connection.busy_timeout(LONGEST_BUSY_WAIT)?;
-        // The system's cache has the rows, so this one needs room only for the pages that lead to them. Setting it
-        // reads the file, and so fails if the log cannot be made.
-        connection.execute_batch("PRAGMA cache_size = -512; PRAGMA query_only = true")?;
-        Ok(connection)
+    /// The rows of a short query, as tuples, read on the caller's thread.
+    pub(crate) fn look_up<T: Columns>(&self, query: &'static str, parameters: &[&str]) -> Result<Vec<T>> {
+        self.lookups.rows(query, parameters)
     }
 
     /// Runs `work` against one state of the database.
@@ -141,20 +116,6 @@ impl Database {
             Ok(())
         })
     }
-}
-
-/// Fails as a write to `directory` would. Only an attempt tells, since mounts, quotas and access lists all have a say.
-pub(crate) fn try_writing(directory: &Path) -> Result<()> {
-    // As much as SQLite needs beside a database to open it.
-    const PROBE_BYTES: usize = 32 << 10;
-    let probe = directory.join(".probe");
-    let attempt = std::fs::write(&probe, vec![0; PROBE_BYTES]);
-    let _ = std::fs::remove_file(probe);
-    Ok(attempt?)
-}
-
-pub(crate) fn is_unwritable(directory: &Path) -> bool {
-    matches!(try_writing(directory), Err(Error::ReadOnly | Error::DiskFull))
 }
 
 /// Any number of ids as one parameter, for `json_each`.

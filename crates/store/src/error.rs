@@ -3,7 +3,6 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use rusqlite::{ErrorCode, ffi};
 use tantivy::TantivyError;
 
 /// The result of a call to the store.
@@ -62,14 +61,18 @@ pub(crate) fn damaged(cause: impl ToString) -> Error {
     Error::Damaged(cause.to_string())
 }
 
-fn from_sqlite(extended_code: i32, message: &str) -> Error {
-    match ffi::Error::new(extended_code).code {
-        ErrorCode::ReadOnly => Error::ReadOnly,
-        ErrorCode::SystemIoFailure => {
-            Error::Io(std::io::Error::other(format!("{message}; the disk may be full or failing")))
-        }
-        ErrorCode::DiskFull => Error::DiskFull,
-        ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase => damaged(message),
+/// The low byte of an extended code is one of the primary codes at <https://sqlite.org/rescode.html>.
+pub(crate) fn from_sqlite(extended_code: i32, message: &str) -> Error {
+    const READONLY: i32 = 8;
+    const IOERR: i32 = 10;
+    const CORRUPT: i32 = 11;
+    const FULL: i32 = 13;
+    const NOTADB: i32 = 26;
+    match extended_code & 0xff {
+        READONLY => Error::ReadOnly,
+        IOERR => Error::Io(std::io::Error::other(format!("{message}; the disk may be full or failing"))),
+        FULL => Error::DiskFull,
+        CORRUPT | NOTADB => damaged(message),
         _ => Error::Engine(message.to_owned()),
     }
 }
@@ -77,13 +80,7 @@ fn from_sqlite(extended_code: i32, message: &str) -> Error {
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         let Some(cause) = error.as_database_error() else { return Self::Engine(error.to_string()) };
-        from_sqlite(cause.code().and_then(|code| code.parse().ok()).unwrap_or(ffi::SQLITE_ERROR), cause.message())
-    }
-}
-
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        from_sqlite(error.sqlite_error().map_or(ffi::SQLITE_ERROR, |cause| cause.extended_code), &error.to_string())
+        from_sqlite(cause.code().and_then(|code| code.parse().ok()).unwrap_or(0), cause.message())
     }
 }
 

@@ -4,7 +4,7 @@
 
 use sqlx::SqliteConnection;
 
-use crate::access::lines;
+use crate::codec::lines;
 use crate::{Result, Snapshot, Store};
 
 impl Store {
@@ -14,9 +14,8 @@ impl Store {
                      JOIN project AS last ON last.id = ifnull(own.successor, own.id)
                      JOIN setting ON setting.name = 'exclusions/' || iif(last.removed IS NULL, last.name, '/' || last.id)
                      WHERE own.name = ? AND public_id = ?";
-        let lists: Vec<String> =
-            self.record.look_up(query, [&snapshot.project, &snapshot.id], |row| Ok(row.get(0)?))?;
-        Ok(lists.iter().flat_map(|list| lines(list)).collect())
+        let lists: Vec<(String,)> = self.record.look_up(query, &[&snapshot.project, &snapshot.id])?;
+        Ok(lists.iter().flat_map(|(list,)| lines(list)).collect())
     }
 
     /// Replaces the patterns of each project. Call it before publishing them.
@@ -24,8 +23,8 @@ impl Store {
         let query = "SELECT ifnull(CAST(setting.value AS TEXT), '') FROM json_each(?) AS project
                      LEFT JOIN setting ON name = 'exclusions/' || project.value ORDER BY project.key";
         let names = serde_json::json!(Vec::from_iter(projects.iter().map(|project| project.0))).to_string();
-        let stored: Vec<String> = self.record.look_up(query, [names], |row| Ok(row.get(0)?))?;
-        let changed = Vec::from_iter(projects.iter().zip(stored).filter(|((_, new), old)| lines(old) != *new));
+        let stored: Vec<(String,)> = self.record.look_up(query, &[&names])?;
+        let changed = Vec::from_iter(projects.iter().zip(stored).filter(|((_, new), (old,))| lines(old) != *new));
         if changed.is_empty() {
             return Ok(());
         }

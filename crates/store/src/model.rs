@@ -107,6 +107,27 @@ pub struct Frame {
     pub text: String,
 }
 
+/// One line of a file, as a part of its frame.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TextLine {
+    /// Counted from 1.
+    pub number: u32,
+    /// The frame that holds it.
+    pub frame: std::sync::Arc<Frame>,
+    /// That frame's id.
+    pub frame_id: FrameId,
+    /// Where it lies in that frame's text, without its line break.
+    pub bytes: Range<usize>,
+}
+
+impl TextLine {
+    /// Without its line break.
+    pub fn text(&self) -> &str {
+        &self.frame.text[self.bytes.clone()]
+    }
+}
+
 /// What is known about a document as a whole.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]

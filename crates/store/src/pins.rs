@@ -4,7 +4,7 @@ use sqlx::SqliteConnection;
 
 use crate::codec::{compress, decompress};
 use crate::database::unix_now;
-use crate::store::purge_count;
+use crate::generation::purge_count;
 use crate::{Error, PinnedList, Result, Store, View};
 
 /// Crockford's base 32, which has no letters that look alike and nothing that chat programs take for markup.

@@ -1,12 +1,14 @@
 //! The idle connections to one SQLite database.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::Result;
-use crate::database::is_unwritable;
+use crate::disk::is_unwritable;
 
+pub(crate) const LONGEST_BUSY_WAIT: Duration = Duration::from_secs(30);
 const IDLE_CONNECTIONS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +19,7 @@ pub(crate) enum Access {
 }
 
 pub(crate) struct Pool<C> {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     idle: Mutex<Vec<Pooled<C>>>,
 }
 
@@ -71,6 +73,6 @@ impl<C> Pool<C> {
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Pooled<C>>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle.lock()
     }
 }

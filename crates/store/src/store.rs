@@ -1,8 +1,9 @@
 //! Opens a data directory and hands out its views.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{SqlStr, SqliteConnection};
 
@@ -11,10 +12,11 @@ use crate::codec::unpack_bitmap;
 use crate::database::Database;
 use crate::derived::Derived;
 use crate::error::damaged;
+use crate::generation::purge_count;
 use crate::leases::Leases;
 use crate::old_views::OldViews;
-use crate::view::Caches;
-use crate::{Error, Result, View, Writer};
+use crate::view::{Caches, LoadedSet};
+use crate::{Error, Result, View};
 
 /// Listed by hand, since `sqlx::migrate!` would have every build compile sqlx and SQLite a second time.
 const MIGRATIONS: [(&str, &str); 1] = [("record", include_str!("../migrations/0001_record.sql"))];
@@ -85,19 +87,19 @@ impl Store {
     }
 
     fn generation(&self) -> Result<i64> {
-        let rows = self.record.look_up("SELECT number FROM generation", [], |row| Ok(row.get(0)?))?;
-        rows.first().copied().ok_or_else(|| damaged("the generation is missing"))
+        let rows: Vec<(i64,)> = self.record.look_up("SELECT number FROM generation", &[])?;
+        rows.first().map(|row| row.0).ok_or_else(|| damaged("the generation is missing"))
     }
 
     /// What is published at this moment, by any process. It has no snapshot before the first run.
     pub fn live(&self) -> Result<Arc<View>> {
         let generation = self.generation()?;
         self.old_views.prune(generation);
-        let mut live = self.live.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut live = self.live.lock();
         if let Some((_, view)) = live.as_ref().filter(|live| live.0 >= generation) {
             return Ok(view.clone());
         }
-        let view = self.load_view(None)?.map_or_else(|| View::new(self, LoadedSet::default()), Ok)?;
+        let view = self.load_view(None)?.map_or_else(|| self.view_of(LoadedSet::default()), Ok)?;
         let view = Arc::new(view);
         *live = Some((generation, view.clone()));
         Ok(view)
@@ -114,7 +116,7 @@ impl Store {
             return Ok(Some(view));
         }
         // One at a time, so that a popular link is loaded once and a crawler cannot fill the memory.
-        let _turn = self.loading_old_view.lock().unwrap_or_else(PoisonError::into_inner);
+        let _loading = self.loading_old_view.lock();
         if let Some(view) = self.old_views.get(generation, id) {
             return Ok(Some(view));
         }
@@ -130,23 +132,22 @@ impl Store {
             return Ok(None);
         };
         self.caches.clear_if_behind(set.purges);
-        View::new(self, set).map(Some)
+        self.view_of(set).map(Some)
+    }
+
+    fn view_of(&self, set: LoadedSet) -> Result<View> {
+        View::new(&self.directory, self.record.clone(), self.caches.clone(), set)
     }
 
     /// Lets go of the views that no request is reading.
     pub(crate) fn drop_cached_views(&self) {
-        *self.live.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        *self.live.lock() = None;
         self.old_views.prune(i64::MAX);
     }
 
-    /// Whether the derived data is missing, damaged or of another version, so that a [`Writer`] must restore it.
+    /// Whether the derived data is missing, damaged or of another version, so that a [`Writer`](crate::Writer) must restore it.
     pub fn needs_rebuild(&self) -> bool {
         Derived::under(&self.directory).is_marked_damaged() || matches!(self.live(), Err(Error::NeedsRebuild))
-    }
-
-    /// Takes the lock that covers indexing and collection, or fails at once.
-    pub fn writer(&self) -> Result<Writer> {
-        Writer::open(self.clone())
     }
 }
 
@@ -160,25 +161,6 @@ async fn stored_format(connection: &mut SqliteConnection) -> Result<i64> {
         return Ok(0);
     }
     Ok(sqlx::query_scalar("SELECT ifnull(max(version), 0) FROM _sqlx_migrations").fetch_one(connection).await?)
-}
-
-/// Makes every reader, in any process, load its views again.
-pub(crate) async fn next_generation(connection: &mut SqliteConnection) -> Result<()> {
-    sqlx::query("UPDATE generation SET number = number + 1").execute(connection).await?;
-    Ok(())
-}
-
-pub(crate) async fn purge_count(connection: &mut SqliteConnection) -> Result<i64> {
-    Ok(sqlx::query_scalar("SELECT purges FROM generation").fetch_one(connection).await?)
-}
-
-/// What a view is made from.
-#[derive(Default)]
-pub(crate) struct LoadedSet {
-    pub(crate) id: String,
-    pub(crate) catalog: Catalog,
-    pub(crate) purges: i64,
-    pub(crate) lease: Option<std::fs::File>,
 }
 
 async fn load_set(

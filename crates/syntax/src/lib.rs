@@ -3,6 +3,7 @@
 //! Nothing here does I/O, and facts about one text never depend on another. Broken source is
 //! normal input: it yields whatever could be read.
 
+mod clip;
 mod cpp;
 mod facts;
 mod highlight;
@@ -16,6 +17,7 @@ pub mod words;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use clip::{Clipped, clip};
 pub use facts::{
     Builtin, Class, Expansion, Facts, Flags, FrameFacts, Include, Kind, Local, Lookup, MacroTemplate, Mark, NameId,
     NameUse, Outline, PackedUnit, Position, Role, Scope, Shortfall, SplitString, Symbol, SymbolId, Term, TermId, Unit,

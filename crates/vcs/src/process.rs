@@ -3,9 +3,10 @@
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex};
 
 use crate::{Error, Result};
 
@@ -15,11 +16,11 @@ const MAX_COMPLAINT_BYTES: u64 = 4096;
 const CHUNK_BYTES: usize = 64 * 1024;
 
 // Separate queues, so that neither indexing nor a slow remote holds up a page.
-static REQUESTS: Turns = Turns::new(8);
-static INDEXING: Turns = Turns::new(4);
-static TRANSFERS: Turns = Turns::new(8);
+static REQUESTS: Queue = Queue::new(8);
+static INDEXING: Queue = Queue::new(4);
+static TRANSFERS: Queue = Queue::new(8);
 /// These only wait for the network, and there must be more of them than there are remotes down at once.
-static PROBES: Turns = Turns::new(64);
+static PROBES: Queue = Queue::new(64);
 
 /// Who waits for a call, which decides its queue and how its time is counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,30 +35,30 @@ pub(crate) enum Lane {
     Probe(Duration),
 }
 
-struct Turns {
+/// Lets a fixed number of git processes run at once, and makes the rest wait.
+struct Queue {
     free: Mutex<usize>,
     freed: Condvar,
 }
 
-struct Turn(&'static Turns);
+struct Permit(&'static Queue);
 
-impl Turns {
+impl Queue {
     const fn new(count: usize) -> Self {
         Self { free: Mutex::new(count), freed: Condvar::new() }
     }
 
-    fn take(&'static self, patience: Duration) -> Result<Turn> {
-        let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.freed.wait_timeout_while(free, patience, |free| *free == 0);
-        let (mut free, _) = waited.unwrap_or_else(PoisonError::into_inner);
+    fn take(&'static self, patience: Duration) -> Result<Permit> {
+        let mut free = self.free.lock();
+        self.freed.wait_while_for(&mut free, |free| *free == 0, patience);
         *free = free.checked_sub(1).ok_or(Error::Busy)?;
-        Ok(Turn(self))
+        Ok(Permit(self))
     }
 }
 
-impl Drop for Turn {
+impl Drop for Permit {
     fn drop(&mut self) {
-        *self.0.free.lock().unwrap_or_else(PoisonError::into_inner) += 1;
+        *self.0.free.lock() += 1;
         self.0.freed.notify_one();
     }
 }
@@ -72,13 +73,13 @@ pub(crate) struct Process {
     bytes_left: u64,
     limit: Duration,
     deadline: Option<Instant>,
-    _turn: Turn,
+    _permit: Permit,
 }
 
 impl Process {
     pub(crate) fn start(command: &mut Command, input: Vec<u8>, lane: Lane) -> Result<Self> {
         let asked = Instant::now();
-        let (turn, limit, deadline) = match lane {
+        let (permit, limit, deadline) = match lane {
             Lane::Request(limit) => (REQUESTS.take(limit / 2)?, limit, Some(asked + limit)),
             Lane::Indexing(limit) => (INDEXING.take(Duration::MAX)?, limit, None),
             Lane::Probe(limit) => (PROBES.take(Duration::MAX)?, limit, Some(Instant::now() + limit)),
@@ -99,7 +100,17 @@ impl Process {
         let chunks = read_chunks(child.stdout.take().expect("stdout is piped"));
         let complaint = read_complaint(child.stderr.take().expect("stderr is piped"));
         let bytes_left = if matches!(lane, Lane::Indexing(_)) { u64::MAX } else { MAX_OUTPUT_BYTES };
-        Ok(Self { child, chunks, complaint, chunk: Vec::new(), consumed: 0, bytes_left, limit, deadline, _turn: turn })
+        Ok(Self {
+            child,
+            chunks,
+            complaint,
+            chunk: Vec::new(),
+            consumed: 0,
+            bytes_left,
+            limit,
+            deadline,
+            _permit: permit,
+        })
     }
 
     /// All of the output of a call that must succeed.
@@ -226,7 +237,7 @@ mod tests {
 
     #[test]
     fn a_call_past_the_bound_waits_for_a_turn() {
-        static TWO: Turns = Turns::new(2);
+        static TWO: Queue = Queue::new(2);
         let (first, _second) = (TWO.take(Duration::ZERO).unwrap(), TWO.take(Duration::ZERO).unwrap());
         assert!(matches!(TWO.take(Duration::from_millis(1)), Err(Error::Busy)));
         let third = thread::spawn(|| TWO.take(Duration::MAX).is_ok());

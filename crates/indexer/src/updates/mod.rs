@@ -7,12 +7,12 @@ mod schedule;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use refscope_store::Store;
 pub use refscope_vcs::Remote;
 use schedule::Tracked;
@@ -25,30 +25,6 @@ const LISTING_PERIOD: Duration = Duration::from_secs(60);
 
 /// How often the index is checked for damage, and how often after it could not be repaired.
 const REPAIR_PERIODS: [Duration; 2] = [Duration::from_secs(3), Duration::from_secs(60)];
-
-/// When a project is brought up to date, beside the start and a request.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Updates {
-    /// Where to fetch it from first. Its directory is then the mirror.
-    pub remote: Option<Remote>,
-    /// The time from one update to the next.
-    pub every: Option<Duration>,
-    /// Whether to follow changes to its files.
-    pub watch: bool,
-    /// What a webhook must be signed with.
-    pub webhook_secret: Option<String>,
-}
-
-impl fmt::Debug for Updates {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let mut fields = formatter.debug_struct("Updates");
-        fields
-            .field("remote", &self.remote)
-            .field("every", &self.every)
-            .field("watch", &self.watch)
-            .finish_non_exhaustive()
-    }
-}
 
 impl Source {
     /// A project that is mirrored from `remote` into the data directory `data`.
@@ -112,7 +88,7 @@ struct State {
 
 impl Updater {
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.0.lock()
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -211,7 +187,7 @@ impl Updater {
                 }
                 let next = state.projects.values().filter_map(Tracked::due).chain(relist).min();
                 let patience = next.map_or(Duration::MAX, |next| next.saturating_duration_since(now));
-                state = self.0.1.wait_timeout(state, patience).unwrap_or_else(PoisonError::into_inner).0;
+                self.0.1.wait_for(&mut state, patience);
             }
         }
     }
@@ -277,11 +253,10 @@ impl Updater {
             let has_work = state.has_news || state.projects.values().any(|tracked| tracked.stage == Stage::Queued);
             !(state.is_stopping || has_work)
         };
-        let state = self.0.1.wait_while(self.lock(), |state| !state.has_listed && !state.is_stopping);
-        let state = state.unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.lock();
+        self.0.1.wait_while(&mut state, |state| !state.has_listed && !state.is_stopping);
         let patience = REPAIR_PERIODS[usize::from(state.rebuilding_error.is_some())];
-        let (mut state, _) =
-            self.0.1.wait_timeout_while(state, patience, is_idle).unwrap_or_else(PoisonError::into_inner);
+        self.0.1.wait_while_for(&mut state, is_idle, patience);
         if state.is_stopping {
             return None;
         }

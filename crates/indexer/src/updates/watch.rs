@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Instant;
 
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use parking_lot::RwLock;
 
 use super::Updater;
 use crate::{Exclusions, Source};
@@ -47,7 +48,7 @@ impl Watcher {
         let trees: Vec<Tree> = watched.filter_map(tree).collect();
         let roots: Vec<(String, PathBuf)> =
             trees.iter().map(|tree| (tree.project.clone(), tree.root.clone())).collect();
-        let before = std::mem::replace(&mut *self.trees.write().unwrap_or_else(PoisonError::into_inner), trees);
+        let before = std::mem::replace(&mut *self.trees.write(), trees);
         let is_gone = |old: Tree| old.is_lost.into_inner() || roots.iter().all(|(_, root)| *root != old.root);
         // Projects can lie inside each other and share watches, so dropping one means starting again.
         if before.into_iter().any(is_gone) {
@@ -77,9 +78,7 @@ impl Watcher {
             Some(system) => system,
             None => {
                 let (updater, trees, data) = (self.updater.clone(), self.trees.clone(), self.data.clone());
-                let handle = move |event: notify::Result<Event>| {
-                    notice(&updater, &trees.read().unwrap_or_else(PoisonError::into_inner), &data, event)
-                };
+                let handle = move |event: notify::Result<Event>| notice(&updater, &trees.read(), &data, event);
                 RecommendedWatcher::new(handle, Config::default().with_follow_symlinks(false))?
             }
         };

@@ -30,7 +30,7 @@ pub(crate) struct File {
     pub(crate) update_every: Option<Parsed<Period>>,
     pub(super) watch: bool,
     pub(crate) keep_days: Option<u16>,
-    pub(super) project: Vec<Project>,
+    pub(super) project: Vec<ProjectTable>,
     pub(super) group: Vec<Group>,
     pub(super) auth: Option<Auth>,
     pub(super) limits: Limits,
@@ -38,7 +38,7 @@ pub(crate) struct File {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Project {
+pub(crate) struct ProjectTable {
     pub(crate) name: Spanned<String>,
     pub(super) path: Option<PathBuf>,
     pub(super) git: Option<String>,

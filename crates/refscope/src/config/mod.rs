@@ -13,12 +13,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use anyhow::anyhow;
 use file::File;
-pub(crate) use values::Period;
+use parking_lot::Mutex;
 use values::Secret;
+pub(crate) use values::{Period, file_size};
 
 /// What `refscope init` writes.
 pub(crate) const TEMPLATE: &str = include_str!("template.toml");

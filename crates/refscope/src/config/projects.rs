@@ -8,7 +8,7 @@ use refscope_indexer::{Options, Source, Updates};
 use refscope_store::Store;
 
 use super::Config;
-use super::file::Project;
+use super::file::ProjectTable;
 
 impl Config {
     pub(super) fn check_projects(&self) -> anyhow::Result<()> {
@@ -52,7 +52,7 @@ impl Config {
 
     /// The `[[project]]` tables, with their options laid over `common`.
     pub(crate) fn sources(&self, common: &Options, updates: &Updates, data: &Path) -> anyhow::Result<Vec<Source>> {
-        let source = |project: &Project| {
+        let source = |project: &ProjectTable| {
             let mut source = self.source(project, updates, data)?;
             source.options = common.clone();
             source.options.exclude.extend(project.exclude.iter().cloned());

@@ -1,7 +1,6 @@
 //! The keys about git: where a project is fetched from, how it is kept current, and where it links to.
 
 use std::path::Path;
-use std::sync::PoisonError;
 use std::time::Duration;
 
 use refscope_indexer::{Remote, Source, Updates};
@@ -9,7 +8,7 @@ use refscope_server::ProjectLinks;
 use toml::Spanned;
 
 use super::Config;
-use super::file::Project;
+use super::file::ProjectTable;
 use super::values::Secret;
 
 const FETCH_PERIOD: Duration = Duration::from_secs(600);
@@ -22,7 +21,7 @@ impl Config {
     }
 
     /// A project with its place and its updates. Its mirror, if it has one, lies under `data`.
-    pub(super) fn source(&self, project: &Project, common: &Updates, data: &Path) -> anyhow::Result<Source> {
+    pub(super) fn source(&self, project: &ProjectTable, common: &Updates, data: &Path) -> anyhow::Result<Source> {
         let name = project.name.get_ref();
         let mut source = match &project.git {
             None => Source::new(name, self.resolve(&project.path.clone().unwrap_or_default()))?,
@@ -44,7 +43,7 @@ impl Config {
         Ok(source)
     }
 
-    pub(super) fn check_git_keys(&self, project: &Project) -> anyhow::Result<()> {
+    pub(super) fn check_git_keys(&self, project: &ProjectTable) -> anyhow::Result<()> {
         if project.path.is_some() == project.git.is_some() {
             let message = format!("the project `{}` needs either `path` or `git`", project.name.get_ref());
             return Err(self.mistake(project.name.span(), message));
@@ -74,7 +73,7 @@ impl Config {
     }
 
     fn kept_secret(&self, secret: &Spanned<Secret>) -> anyhow::Result<String> {
-        let mut kept = self.kept_secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.kept_secrets.lock();
         if let Some(value) = kept.get(&secret.span().start) {
             return Ok(value.clone());
         }
@@ -85,7 +84,7 @@ impl Config {
         self.file.project.iter().map(|project| Ok((project.name.get_ref().clone(), self.links_of(project)?))).collect()
     }
 
-    fn links_of(&self, project: &Project) -> anyhow::Result<ProjectLinks> {
+    fn links_of(&self, project: &ProjectTable) -> anyhow::Result<ProjectLinks> {
         let mut links = ProjectLinks::default();
         for bug in &project.bugs {
             links = links

@@ -38,7 +38,7 @@ impl FromStr for FileSize {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        crate::arguments::file_size(text).map(Self)
+        file_size(text).map(Self)
     }
 }
 
@@ -59,4 +59,10 @@ impl<'de> Deserialize<'de> for Secret {
             _ => Err(Error::custom(r#"a secret is not written here; use { file = "PATH" } or { env = "NAME" }"#)),
         }
     }
+}
+
+pub(crate) fn file_size(text: &str) -> Result<ByteSize, String> {
+    let size: ByteSize = text.parse().map_err(|_| "write a size such as 500KB or 64MiB")?;
+    let limit = refscope_indexer::Options::FILE_SIZE_LIMIT;
+    if size > limit { Err(format!("the most that can be indexed is {limit}")) } else { Ok(size) }
 }

@@ -7,11 +7,10 @@ use memchr::{memchr, memchr_iter, memrchr};
 use refscope_store::{Frame, FrameId, Slot, View};
 use refscope_syntax::{FrameFacts, Mark};
 
-use super::phrase_spans;
-use super::spans::{Span, token_spans};
 use super::{FileHit, Line, LineKind, LineOptions};
 use crate::parallel::map_parts;
-use crate::plan::{Leaf, Test};
+use crate::plan::{Leaf, Test, phrase_spans};
+use crate::spans::{Span, token_spans};
 use crate::{Budget, Occurrence, SearchError, limits};
 
 type Result<T> = std::result::Result<T, SearchError>;

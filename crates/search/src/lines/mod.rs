@@ -1,8 +1,6 @@
 //! The one matcher: it makes the lines for pages, APIs, exports and the terminal.
 
 mod collect;
-mod phrases;
-mod spans;
 
 use std::ops::Range;
 
@@ -10,7 +8,6 @@ use refscope_store::Slot;
 use refscope_syntax::{Mark, Scope};
 
 pub(crate) use collect::Matcher;
-pub(crate) use phrases::phrase_spans;
 
 /// Which lines to give, and with what.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,8 +1,10 @@
 //! Works out from the index alone which files surely match a tree, and which must be read to know.
 
+mod phrases;
 mod trigrams;
 mod verify;
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -10,8 +12,9 @@ use refscope_store::{FrameId, View};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashSet;
 
+pub(crate) use phrases::phrase_spans;
 pub(crate) use trigrams::Need;
-pub(crate) use verify::Reader;
+pub(crate) use verify::Verifier;
 
 use crate::query::{Field, Filter, Node, Occur, Pattern, Phrase, TokenPattern};
 use crate::{Budget, HistoryQuery, Occurrences, QueryError, SearchError, Sources, dictionary, limits, paths, scope};
@@ -188,21 +191,32 @@ impl Planner<'_> {
         Ok((0..).zip(by_frame).filter(|entry| entry.1 > 0).collect())
     }
 
-    fn walk(&self, field: Field, pattern: &TokenPattern, add: impl FnMut(FrameId, u32)) -> Result<()> {
+    fn walk(&self, field: Field, pattern: &TokenPattern, mut add: impl FnMut(FrameId, u32)) -> Result<()> {
         let (mut walked, mut words, mut outcome) = (0u32, FxHashSet::default(), Ok(()));
+        // A word counts towards the limit once it is seen in a visible file, so a refusal says nothing of other files.
+        let (uncounted, is_past_limit) = (Cell::new(None), Cell::new(false));
+        let add = |frame, count| {
+            if uncounted.get().is_some() && dictionary::is_within(self.view, frame, self.visible) {
+                words.extend(uncounted.take());
+                is_past_limit.set(words.len() > limits::EXPANSION);
+            }
+            add(frame, count);
+        };
         let choose = |word: &str| {
             walked += 1;
-            let is_chosen = pattern.matches(word);
-            if is_chosen && words.insert(fingerprint(word)) && words.len() > limits::EXPANSION {
-                let message = format!("`{pattern}` stands for more than {} different words", limits::EXPANSION);
-                let error = QueryError::new(message, "Give more letters, or search for the text in the search box.");
-                outcome = Err(error.within(field.name(), "").into());
-            } else if walked % 1024 == 0 {
+            if walked % 1024 == 0 {
                 outcome = self.budget.check();
             }
-            if outcome.is_ok() { ControlFlow::Continue(is_chosen) } else { ControlFlow::Break(()) }
+            uncounted.set(pattern.matches(word).then(|| fingerprint(word)));
+            let goes_on = outcome.is_ok() && !is_past_limit.get();
+            if goes_on { ControlFlow::Continue(uncounted.get().is_some()) } else { ControlFlow::Break(()) }
         };
         self.view.postings_of_chosen(field.in_index(), pattern.prefix(), choose, add)?;
+        if is_past_limit.get() {
+            let message = format!("`{pattern}` stands for more than {} different words", limits::EXPANSION);
+            let error = QueryError::new(message, "Give more letters, or search for the text in the search box.");
+            return Err(error.within(field.name(), "").into());
+        }
         outcome
     }
 

@@ -3,9 +3,8 @@
 use refscope_store::{FrameId, Slot, View};
 use roaring::RoaringBitmap;
 
-use super::{Doubt, Leaf, Plan, Result, Test};
+use super::{Doubt, Leaf, Plan, Result, Test, phrase_spans};
 use crate::Budget;
-use crate::lines::phrase_spans;
 use crate::parallel::map_parts;
 use crate::query::{Occur, Pattern};
 
@@ -14,7 +13,7 @@ const FRAMES_PER_READ: usize = 128;
 
 /// Where the text comes from.
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'a> {
+pub(crate) struct Verifier<'a> {
     pub(crate) view: &'a View,
     pub(crate) budget: &'a Budget,
     /// Whether the files are about to be shown, so that their frames are worth caching.
@@ -23,7 +22,7 @@ pub(crate) struct Reader<'a> {
 
 impl Plan {
     /// Which of `files` match.
-    pub(crate) fn verify(&self, files: &RoaringBitmap, reader: Reader) -> Result<RoaringBitmap> {
+    pub(crate) fn verify(&self, files: &RoaringBitmap, reader: Verifier) -> Result<RoaringBitmap> {
         let mut open = (files & &self.maybe) - &self.sure;
         match &self.doubt {
             _ if open.is_empty() => {}
@@ -52,7 +51,7 @@ impl Plan {
 }
 
 impl Leaf {
-    fn verify(&self, files: &RoaringBitmap, reader: Reader) -> Result<RoaringBitmap> {
+    fn verify(&self, files: &RoaringBitmap, reader: Verifier) -> Result<RoaringBitmap> {
         if let Test::Code(pattern) = &self.test {
             return self.verify_code(pattern, files, reader);
         }
@@ -66,8 +65,8 @@ impl Leaf {
     }
 
     /// Reads in rounds, a few more frames of each file every time, because most files match in their first.
-    fn verify_code(&self, pattern: &Pattern, files: &RoaringBitmap, reader: Reader) -> Result<RoaringBitmap> {
-        let Reader { view, budget, will_show } = reader;
+    fn verify_code(&self, pattern: &Pattern, files: &RoaringBitmap, reader: Verifier) -> Result<RoaringBitmap> {
+        let Verifier { view, budget, will_show } = reader;
         let have_matches = |frames: &[FrameId]| {
             Ok(match will_show {
                 true => view.frames(frames)?.iter().map(|frame| pattern.is_in(&frame.text)).collect(),

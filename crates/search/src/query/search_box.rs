@@ -53,7 +53,7 @@ pub(super) fn parse(text: &str, match_case: bool) -> Parsed<SearchBox> {
     ];
     for (items, cases) in attempts.iter().flatten() {
         for &case in *cases {
-            let mut reader = Reader { text, items, case, patterns: 0 };
+            let mut reader = BoxParser { text, items, case, patterns: 0 };
             match reader.all(0) {
                 Ok((clauses, mut reading)) => {
                     reading.extend(settings.iter().cloned());
@@ -129,7 +129,7 @@ fn as_pasted(text: &str, items: &[Item], only_excludes: bool, key: Option<Key>) 
     Some([&items[..first], &[Item { piece: Piece::Term(term), bytes }], &items[last + 1..]].concat())
 }
 
-struct Reader<'a> {
+struct BoxParser<'a> {
     text: &'a str,
     /// What is still to read.
     items: &'a [Item],
@@ -142,7 +142,7 @@ struct Reader<'a> {
 type Operand = (Node, bool, String);
 type Clause = (Occur, Node);
 
-impl Reader<'_> {
+impl BoxParser<'_> {
     /// Reads up to the end of a group. `or` binds more tightly than standing side by side.
     fn all(&mut self, depth: usize) -> Parsed<(Vec<Clause>, Vec<Reading>)> {
         let (mut clauses, mut reading) = (Vec::new(), Vec::new());

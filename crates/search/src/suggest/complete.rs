@@ -152,7 +152,7 @@ fn from_index(
 ) -> Result<(Candidates, bool), SearchError> {
     let prefixes = match dictionary {
         Dictionary::Words => vec![words::fold(prefix).into_owned()],
-        _ => dictionary::spellings(view, dictionary, prefix)?,
+        _ => dictionary::spellings(view, dictionary, prefix, within)?,
     };
     // Words are chosen by their frames, which are cheap to count; only the chosen have their files counted.
     let (counted, is_partial) = (RefCell::new(Vec::<(Box<str>, u64)>::new()), Cell::new(false));

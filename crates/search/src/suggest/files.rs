@@ -7,13 +7,13 @@ use refscope_store::{Slot, View};
 use roaring::RoaringBitmap;
 
 use super::fuzzy::Fuzzy;
-use crate::aside::Aside;
+use crate::demoted::Demoted;
 use crate::scope;
 
 /// Letters found in the name alone are worth this much more than letters strewn over the path.
 const IN_NAME: i32 = 30;
 const WHOLE_STEM: i32 = 20;
-const SET_ASIDE: i32 = -25;
+const DEMOTED: i32 = -25;
 
 /// A file whose path holds the letters that were typed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,11 +30,11 @@ pub struct FoundFile {
 pub fn find_files(view: &View, visible: &RoaringBitmap, text: &str, limit: usize) -> Vec<FoundFile> {
     let typed = text.replace('\\', "/").replace(char::is_whitespace, "");
     let typed = typed.trim_start_matches("../").trim_start_matches("./");
-    let (mut fuzzy, aside) = (Fuzzy::new(typed), Aside::of(view));
+    let (mut fuzzy, demoted) = (Fuzzy::new(typed), Demoted::of(view));
     let (mut in_name, mut elsewhere) = (Vec::new(), Vec::new());
     for slot in scope::default_revisions(view, visible) {
         let file = view.file(slot);
-        let penalty = || if aside.0.contains(slot) { SET_ASIDE } else { 0 };
+        let penalty = || if demoted.0.contains(slot) { DEMOTED } else { 0 };
         let entry = |score: i32| (Reverse(score + penalty()), file.name().len(), file.path.len(), slot);
         if let Some(score) = fuzzy.score(file.name()) {
             let is_stem = file.name().split('.').next().is_some_and(|stem| stem.eq_ignore_ascii_case(typed));

@@ -99,9 +99,12 @@ fn near_words(
         false
     };
     view.postings_of_near(Dictionary::Words, (&folded, edits), note, |_, _| {})?;
+    // Only a word of these files counts towards the limit, so that hidden files cannot use it up.
+    let is_absent =
+        |term: &str| dictionary::files_with(view, Dictionary::Words, term, within).is_ok_and(|files| files.is_empty());
     let mut ranked = Vec::new();
-    for (distance, term) in near.into_iter().take(MOST_CONSIDERED) {
-        for spelling in dictionary::spellings(view, dictionary, &term)? {
+    for (distance, term) in near.into_iter().filter(|(_, term)| !is_absent(term)).take(MOST_CONSIDERED) {
+        for spelling in dictionary::spellings(view, dictionary, &term, within)? {
             let files = dictionary::files_with(view, dictionary, &spelling, within)?.len();
             ranked.extend((files > 0).then_some((distance, Reverse(files), spelling)));
         }

@@ -1,15 +1,17 @@
 //! Finds definitions by a few letters of their names.
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use refscope_store::{Field, Slot, View};
 use refscope_syntax::{Flags, Kind, Role};
 use roaring::RoaringBitmap;
+use rustc_hash::FxHashSet;
 
 use super::fuzzy::Fuzzy;
-use crate::aside::Aside;
+use crate::demoted::Demoted;
 use crate::{SearchError, dictionary, scope};
 
 /// The most outlines that one lookup reads.
@@ -62,22 +64,18 @@ impl Names {
         })
     }
 
-    fn best(&self, typed: &str) -> Vec<&str> {
+    fn best(&self, typed: &str) -> impl Iterator<Item = &str> {
         let (mut fuzzy, needed, mut start) = (Fuzzy::new(typed), letters_of(typed), 0);
         let mut scored = Vec::new();
         for &(end, letters) in &self.entries {
             let name = &self.text[std::mem::replace(&mut start, end)..end];
             if letters & needed == needed {
-                scored.extend(fuzzy.score(name).map(|score| (Reverse(score), name.len(), name)));
+                scored.extend(fuzzy.score(name).map(|score| (score, Reverse((name.len(), name)))));
             }
         }
-        if scored.len() > MOST_NAMES {
-            scored.select_nth_unstable(MOST_NAMES);
-            scored.truncate(MOST_NAMES);
-        }
-        scored.sort_unstable();
-        scored.dedup();
-        scored.into_iter().map(|entry| entry.2).collect()
+        // A heap, since most callers want only the first few of very many.
+        let mut heap = BinaryHeap::from(scored);
+        std::iter::from_fn(move || heap.pop().map(|(_, Reverse((_, name)))| name))
     }
 }
 
@@ -90,11 +88,12 @@ pub fn find_symbols(
 ) -> Result<Vec<FoundSymbol>, SearchError> {
     let text = text.trim().trim_end_matches(['(', ')']);
     let (container, typed) = text.rsplit_once("::").unwrap_or(("", text));
-    let (names, aside) = (Names::of(view)?, Aside::of(view));
-    let mut within = scope::default_revisions(view, visible);
+    let (names, demoted) = (Names::of(view)?, Demoted::of(view));
+    let visible = scope::default_revisions(view, visible);
+    let mut within = visible.clone();
     let owner = container.rsplit("::").next().unwrap_or_default();
     if !owner.is_empty() {
-        let spellings = dictionary::spellings(view, Field::Refs, owner)?;
+        let spellings = dictionary::spellings(view, Field::Refs, owner, &within)?;
         let files_naming = |name: &String| dictionary::files_with(view, Field::Refs, name, &within);
         within =
             spellings.iter().try_fold(RoaringBitmap::new(), |all, name| files_naming(name).map(|more| all | more))?;
@@ -102,16 +101,22 @@ pub fn find_symbols(
     // A name that only tests define waits for the others, unless it is the very name that was typed.
     let (mut places, mut later) = (Vec::new(), Vec::new());
     let enough = if owner.is_empty() { limit.min(MOST_FILES) } else { MOST_FILES };
+    let mut tried = FxHashSet::default();
     for name in names.best(typed) {
-        let mut files = Vec::from_iter(dictionary::files_with(view, Field::Symbols, name, &within)?);
+        let files = dictionary::files_with(view, Field::Symbols, name, &visible)?;
+        // A name that only hidden files define does not count towards the limit.
+        if files.is_empty() || !tried.insert(name) {
+            continue;
+        }
+        let mut files = Vec::from_iter(files & &within);
         let is_namesake =
             |slot: Slot| view.file(slot).name().split('.').next().is_some_and(|stem| stem == name || stem == owner);
-        files.sort_by_key(|&slot| (aside.0.contains(slot), !is_namesake(slot)));
+        files.sort_by_key(|&slot| (demoted.0.contains(slot), !is_namesake(slot)));
         for (rank, slot) in files.into_iter().take(enough).enumerate() {
-            let can_wait = aside.0.contains(slot) && (rank > 0 || name != typed);
+            let can_wait = demoted.0.contains(slot) && (rank > 0 || name != typed);
             if can_wait { &mut later } else { &mut places }.push((name, slot));
         }
-        if places.len() >= enough {
+        if places.len() >= enough || tried.len() == MOST_NAMES {
             break;
         }
     }

@@ -14,15 +14,15 @@ use tempfile::TempDir;
 
 use crate::*;
 
-pub(crate) struct Corpus {
-    pub(crate) view: Arc<View>,
+struct Corpus {
+    view: Arc<View>,
     visible: RoaringBitmap,
     _directory: TempDir,
 }
 
 impl Corpus {
     /// A path starts with its project, or with `project@revision`. Later files are newer.
-    pub(crate) fn new(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
+    fn new(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
         let directory = TempDir::new().unwrap();
         let store = Store::open(&directory).unwrap();
         let (mut writer, mut snapshots) = (store.writer().unwrap(), Vec::<NewSnapshot>::new());
@@ -70,7 +70,7 @@ impl Corpus {
         printed(&self.search(fields).page(0, 1000, &LineOptions::default()).unwrap())
     }
 
-    pub(crate) fn slot(&self, path: &str) -> u32 {
+    fn slot(&self, path: &str) -> u32 {
         self.view.files().iter().position(|file| &*file.path == path).unwrap() as u32
     }
 }

@@ -71,3 +71,25 @@ fn nothing_is_suggested_from_hidden_files() {
             .is_empty()
     );
 }
+
+#[test]
+fn hidden_files_use_up_no_limit() {
+    let spelling = |bits: u32| {
+        String::from_iter(
+            "abcdef"
+                .chars()
+                .zip(0..)
+                .map(|(letter, at)| if bits >> at & 1 == 1 { letter.to_ascii_uppercase() } else { letter }),
+        )
+    };
+    let mut hidden: String = (0..63).map(|bits| format!("int {};\n", spelling(bits))).collect();
+    hidden.extend((0..2500).map(|number| format!("int zq{number};\n")));
+    hidden.extend((0..=limits::EXPANSION).map(|number| format!("// w{number}\n")));
+    let corpus = Corpus::new(&[("hidden/a.c", &*hidden), ("open/a.c", "int ABCDEF, zero_quota, width;\n")]);
+    let visible = RoaringBitmap::from([corpus.slot("/open/a.c")]);
+    let completions = complete(&corpus.view, &visible, &request(&[("refs", "abcdef")]), "refs", 6).unwrap();
+    assert_eq!(completions.suggestions[0].phrase, "ABCDEF");
+    assert_eq!(find_symbols(&corpus.view, &visible, "zq", 9).unwrap()[0].name, "zero_quota");
+    let query = Query::parse(&request(&[("full", "w*")])).unwrap();
+    assert_eq!(Search::new(corpus.view.clone(), &visible, &query, Options::default()).unwrap().total().files, 1);
+}

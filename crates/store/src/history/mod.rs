@@ -159,7 +159,7 @@ impl History {
         }
         let query = "SELECT tip FROM log JOIN repository ON id = repository
                      WHERE project = ? AND mount = ? AND extent = ? AND revision = ?";
-        Ok(self.database.look_up(query, [project, mount, extent, revision], |row| Ok(row.get(0)?))?.pop())
+        Ok(self.database.look_up(query, &[project, mount, extent, revision])?.pop().map(|(tip,)| tip))
     }
 
     /// The log that `revision` has in the repository of `other`.

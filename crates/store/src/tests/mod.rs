@@ -123,8 +123,8 @@ fn revisions_share_their_files() {
         ..add_files(&mut writer, "p", &[("a.c", "int a;\n"), ("b.c", text), ("c.c", "int d;\n")])
     });
     writer.publish(revisions.into(), &[]).unwrap();
-    let rows = store.record.look_up("SELECT path FROM file", [], |row| Ok(row.get::<_, String>(0)?));
-    assert_eq!(rows.unwrap(), ["a.c", "b.c", "c.c", "b.c"]);
+    let rows = store.record.look_up::<(String,)>("SELECT path FROM file", &[]);
+    assert_eq!(Vec::from_iter(rows.unwrap().into_iter().map(|row| row.0)), ["a.c", "b.c", "c.c", "b.c"]);
     let view = store.live().unwrap();
     let text = |revision| view.bytes(view.find(view.snapshot("p", revision).unwrap(), "/p/b.c").unwrap()).unwrap();
     assert_eq!(["one", "same", "two"].map(text), [b"int b;\n", b"int b;\n", b"int c;\n"]);

@@ -15,7 +15,7 @@ pub(crate) use terms::{entries, trigram_byte};
 pub(crate) use upkeep::{copy, expunge, verify_since};
 
 use crate::codec::owner_and_part;
-use crate::database::is_unwritable;
+use crate::disk::is_unwritable;
 use crate::error::damaged;
 use crate::{DocumentId, Result};
 

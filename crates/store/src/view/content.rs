@@ -1,10 +1,9 @@
 //! Reads a view's text and facts, through caches that all views share.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use rusqlite::Row;
-use rusqlite::types::ValueRef;
 use serde::de::DeserializeOwned;
 
 use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_frame};
@@ -12,10 +11,10 @@ use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_fra
 use super::View;
 use crate::catalog::blob_bytes;
 use crate::codec::{decompress, owner_and_part, row_id, unpack};
-use crate::database::{Database, id_list};
+use crate::database::id_list;
 use crate::derived::Part;
-use crate::store::purge_count;
-use crate::{Cache, Error, Frame, FrameId, Result, Slot, Summary};
+use crate::generation::purge_count;
+use crate::{Cache, Error, Frame, FrameId, Result, Slot, Summary, TextLine};
 
 type RowCache<T> = Cache<i64, Arc<T>>;
 
@@ -101,6 +100,32 @@ impl View {
         Ok(self.frames_of(slot).take(started).next_back())
     }
 
+    /// The frames that hold any of these lines, in order.
+    pub fn frames_holding(&self, slot: Slot, lines: &RangeInclusive<u32>) -> Result<Vec<FrameId>> {
+        let first_lines = &self.summary(slot)?.first_lines;
+        let [first, last] = [lines.start(), lines.end()].map(|line| first_lines.partition_point(|first| first <= line));
+        Ok(self.frames_of(slot).take(last).skip(first.saturating_sub(1)).collect())
+    }
+
+    /// Those of these lines that the file has. Lines count from 1.
+    pub fn lines(&self, slot: Slot, wanted: RangeInclusive<u32>) -> Result<Vec<TextLine>> {
+        let (ids, mut lines) = (self.frames_holding(slot, &wanted)?, Vec::new());
+        for (frame, frame_id) in self.frames(&ids)?.into_iter().zip(ids) {
+            let mut start = 0;
+            for (text, number) in frame.text.split_terminator('\n').zip(frame.first_line..=*wanted.end()) {
+                let bytes = start..start + text.len();
+                start = bytes.end + 1;
+                lines.extend(wanted.contains(&number).then(|| TextLine {
+                    number,
+                    frame: frame.clone(),
+                    frame_id,
+                    bytes,
+                }));
+            }
+        }
+        Ok(lines)
+    }
+
     /// A file's exact bytes; none for a link or a skipped file.
     pub fn bytes(&self, slot: Slot) -> Result<Vec<u8>> {
         let Some(document) = self.document_at(slot) else { return Ok(Vec::new()) };
@@ -165,31 +190,21 @@ impl View {
         frames.iter().map(row).collect()
     }
 
+    /// SQLite keeps the left side of a left join as the outer loop, so the rows come in the order asked, with no sort.
     fn load_frames(&self, rows: &[i64]) -> Result<Vec<Frame>> {
         const QUERY: &str = "SELECT value, zstd, first_line FROM json_each(?) LEFT JOIN frame ON frame.id = value";
-        self.load(&self.record, QUERY, rows, |row, zstd| {
-            let text = decode_frame(&decompress(zstd)?, owner_and_part(row.get(0)?).1 == 0).0.into_owned();
-            Ok(Frame { first_line: row.get(2)?, text })
-        })
+        let frame = |(row, zstd, first_line): (i64, Option<Vec<u8>>, Option<u32>)| {
+            let (zstd, first_line) = zstd.zip(first_line).ok_or_else(|| self.missing(row))?;
+            let text = decode_frame(&decompress(&zstd)?, owner_and_part(row).1 == 0).0.into_owned();
+            Ok(Frame { first_line, text })
+        };
+        self.record.look_up(QUERY, &[&id_list(rows)])?.into_iter().map(frame).collect()
     }
 
     fn load_facts<T: DeserializeOwned>(&self, rows: &[i64]) -> Result<Vec<T>> {
         const QUERY: &str = "SELECT value, zstd FROM json_each(?) LEFT JOIN fact ON fact.id = value";
-        self.derived.noting_damage(self.load(&self.derived.facts, QUERY, rows, |_, zstd| unpack(zstd)))
-    }
-
-    /// `query` gives each row's id and its compressed bytes, which are null if it is missing. SQLite keeps the left side
-    /// of a left join as the outer loop, so the rows come in the order asked without being sorted.
-    fn load<T>(
-        &self,
-        database: &Database,
-        query: &'static str,
-        rows: &[i64],
-        decode: impl Fn(&Row, &[u8]) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        database.look_up(query, [id_list(rows)], |row| match row.get_ref(1)? {
-            ValueRef::Blob(zstd) => decode(row, zstd),
-            _ => Err(self.missing(row.get(0)?)),
-        })
+        let facts = |(row, zstd): (i64, Option<Vec<u8>>)| unpack(&zstd.ok_or_else(|| self.missing(row))?);
+        let rows = self.derived.facts.look_up(QUERY, &[&id_list(rows)]);
+        self.derived.noting_damage(rows.and_then(|rows| rows.into_iter().map(facts).collect()))
     }
 }

@@ -2,8 +2,9 @@
 
 use std::any::{Any, TypeId};
 use std::convert::Infallible;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::View;
@@ -23,9 +24,8 @@ impl View {
 
     /// As [`View::memo`]. A failure is not kept.
     pub fn try_memo<T: Any + Send + Sync, E>(&self, build: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
-        let cell =
-            self.memos.0.lock().unwrap_or_else(PoisonError::into_inner).entry(TypeId::of::<T>()).or_default().clone();
-        let mut kept = cell.lock().unwrap_or_else(PoisonError::into_inner);
+        let cell = self.memos.0.lock().entry(TypeId::of::<T>()).or_default().clone();
+        let mut kept = cell.lock();
         if let Some(value) = kept.clone().and_then(|value| value.downcast().ok()) {
             return Ok(value);
         }

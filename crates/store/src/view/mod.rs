@@ -12,10 +12,10 @@ use roaring::RoaringBitmap;
 pub(crate) use content::Caches;
 use postings::ViewSegment;
 
+use crate::catalog::Catalog;
 use crate::database::Database;
 use crate::derived::Derived;
-use crate::store::LoadedSet;
-use crate::{DocumentId, Error, File, FrameId, Result, Slot, Snapshot, Store};
+use crate::{DocumentId, Error, File, FrameId, Result, Slot, Snapshot};
 
 /// An unchanging set of snapshots with their index.
 ///
@@ -42,6 +42,15 @@ pub struct View {
     _lease: Option<std::fs::File>,
 }
 
+/// What a view is made from.
+#[derive(Default)]
+pub(crate) struct LoadedSet {
+    pub(crate) id: String,
+    pub(crate) catalog: Catalog,
+    pub(crate) purges: i64,
+    pub(crate) lease: Option<std::fs::File>,
+}
+
 struct ViewDocument {
     id: DocumentId,
     blob: u32,
@@ -51,7 +60,13 @@ struct ViewDocument {
 }
 
 impl View {
-    pub(crate) fn new(store: &Store, LoadedSet { id, catalog, purges, lease }: LoadedSet) -> Result<Self> {
+    pub(crate) fn new(
+        directory: &std::path::Path,
+        record: Arc<Database>,
+        caches: Arc<Caches>,
+        set: LoadedSet,
+    ) -> Result<Self> {
+        let LoadedSet { id, catalog, purges, lease } = set;
         let mut view = Self {
             id,
             snapshots: catalog.snapshots,
@@ -61,9 +76,9 @@ impl View {
             document_slots: Vec::new(),
             frame_documents: Vec::new(),
             segments: Vec::new(),
-            record: store.record.clone(),
-            derived: Derived::under(&store.directory),
-            caches: store.caches.clone(),
+            record,
+            derived: Derived::under(directory),
+            caches,
             memos: memo::Memos::default(),
             purges,
             _lease: lease,

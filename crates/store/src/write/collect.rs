@@ -8,8 +8,8 @@ use sqlx::SqliteConnection;
 use super::Writer;
 use crate::codec::{LAST_PART, row_id, unpack_bitmap};
 use crate::database::{id_list, unix_now};
+use crate::generation::next_generation;
 use crate::leases::Leases;
-use crate::store::next_generation;
 use crate::{DocumentId, Error, Result, Store, text_index};
 
 const DEFAULT_RETENTION: Duration = Duration::from_secs(14 * 24 * 3600);

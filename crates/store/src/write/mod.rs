@@ -15,7 +15,7 @@ mod stamps;
 
 use std::collections::BTreeMap;
 use std::fs::TryLockError;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use roaring::RoaringBitmap;
 use tantivy::IndexWriter;
@@ -27,9 +27,9 @@ pub use purge::Purge;
 pub use stamps::{Stamp, Stamps};
 
 use crate::codec::{pack_bitmap, unpack_bitmap};
-use crate::database::try_writing;
 use crate::derived::Derived;
-use crate::store::next_generation;
+use crate::disk::try_writing;
+use crate::generation::next_generation;
 use crate::text_index::Segment;
 use crate::{DocumentId, Error, Result, Store, text_index};
 use batch::Batch;
@@ -53,8 +53,15 @@ pub struct Writer {
     _lock: std::fs::File,
 }
 
+impl Store {
+    /// Takes the lock that covers indexing and collection, or fails at once.
+    pub fn writer(&self) -> Result<Writer> {
+        Writer::open(self.clone())
+    }
+}
+
 impl Writer {
-    pub(crate) fn open(store: Store) -> Result<Self> {
+    fn open(store: Store) -> Result<Self> {
         let lock = std::fs::File::create(store.directory.join("writer.lock"))?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => Error::Locked(store.directory.to_path_buf()),
@@ -79,7 +86,7 @@ impl Writer {
         let known = store.record.read(async |connection| Known::load(connection, indexed.clone()).await)?;
         let mut writer = Self {
             preparer: Preparer {
-                known: Arc::new(Mutex::new(known)),
+                known: Arc::new(parking_lot::Mutex::new(known)),
                 record: store.record.clone(),
                 analyse: refscope_syntax::analyse,
             },

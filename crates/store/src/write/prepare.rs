@@ -1,7 +1,8 @@
 //! Turns a file's bytes into everything that is stored about it. This is the costly part, and runs on many threads.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use roaring::RoaringBitmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sqlx::SqliteConnection;
@@ -137,7 +138,7 @@ impl Prepared {
 
 impl Preparer {
     pub(super) fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        self.known.lock()
     }
 
     /// Analyses a file in the language that `choose` gives, unless its content is indexed already.

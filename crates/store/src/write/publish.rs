@@ -9,7 +9,7 @@ use super::Writer;
 use super::files::store_files;
 use crate::codec::{pack_bitmap, public_id};
 use crate::database::{unix_now, unpack_rows};
-use crate::store::next_generation;
+use crate::generation::next_generation;
 use crate::{Content, Error, Result, Store};
 
 /// One file of a snapshot that is to be published.

@@ -46,12 +46,13 @@ impl Writer {
     /// The stamps of several sources, in the order asked.
     pub fn stamps_of(&self, sources: &[&str]) -> Result<Vec<Stamps>> {
         let query = "SELECT zstd FROM json_each(?) LEFT JOIN stamps ON source = value ORDER BY key";
-        self.derived.noting_damage(self.derived.facts.look_up(query, [serde_json::json!(sources).to_string()], |row| {
-            let stored: Option<Vec<u8>> = row.get(0)?;
+        let read = |(stored,): (Option<Vec<u8>>,)| {
             let mut stamps: Stamps = stored.as_deref().map(unpack).transpose()?.unwrap_or_default();
             stamps.retain(|_, document| self.indexed.contains(document.0));
             Ok(stamps)
-        }))
+        };
+        let rows = self.derived.facts.look_up(query, &[&serde_json::json!(sources).to_string()]);
+        self.derived.noting_damage(rows.and_then(|rows| rows.into_iter().map(read).collect()))
     }
 
     /// Replaces the stamps of each source, in one transaction.

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::declarators::Declarator;
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::shapes::Context;
-use super::statements::{self, Found, Statement};
+use super::statements::{self, BlockStatement, Statement};
 use super::token::Tok;
 use crate::facts::{Flags, Kind, Local, Lookup, Role, Shortfall, Term, TermId};
 
-impl Reader<'_, '_> {
+impl CppReader<'_, '_> {
     /// Reads all that is left as statements.
     pub(super) fn block(&mut self) {
         let mut found = self.parse_statements().into_iter().peekable();
@@ -17,7 +17,7 @@ impl Reader<'_, '_> {
             let start = self.at;
             while found.next_if(|found| found.first_token < start).is_some() {}
             match found.next_if(|found| found.first_token == start) {
-                Some(Found { statement: Statement::Label, .. }) => self.label(),
+                Some(BlockStatement { statement: Statement::Label, .. }) => self.label(),
                 Some(found) => self.local_declaration(found),
                 None => self.other_statement(),
             }
@@ -25,7 +25,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn parse_statements(&mut self) -> Vec<Found> {
+    fn parse_statements(&mut self) -> Vec<BlockStatement> {
         let skeleton = self.skeleton();
         if !skeleton.may_declare() {
             return Vec::new();
@@ -93,7 +93,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn local_declaration(&mut self, found: Found) {
+    fn local_declaration(&mut self, found: BlockStatement) {
         if matches!(self.kind(), Tok::Typedef | Tok::Using | Tok::Namespace) {
             return self.declaration();
         }
@@ -119,7 +119,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn local(&mut self, token: usize, declarator: &Declarator, found: Found, scope_end: u32) {
+    fn local(&mut self, token: usize, declarator: &Declarator, found: BlockStatement, scope_end: u32) {
         let (name, declared) = (self.take_name(token), self.value_type(declarator));
         let value = self.local_value(declared, found);
         // The range of a loop cannot see the loop's variable.
@@ -128,12 +128,12 @@ impl Reader<'_, '_> {
         self.add_local(name, ty, start..scope_end);
     }
 
-    fn local_value(&mut self, declared: TermId, found: Found) -> Option<TermId> {
+    fn local_value(&mut self, declared: TermId, found: BlockStatement) -> Option<TermId> {
         let value = self.initializer(declared)?;
         Some(if found.statement == Statement::Loop { self.push(Term::Element(value)) } else { value })
     }
 
-    fn structured_binding(&mut self, open: usize, found: Found, scope_end: u32) {
+    fn structured_binding(&mut self, open: usize, found: BlockStatement, scope_end: u32) {
         self.at = self.after(open);
         let unknown = self.push(Term::Unknown);
         let whole = self.local_value(unknown, found).unwrap_or(unknown);

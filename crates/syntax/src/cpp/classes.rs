@@ -1,6 +1,6 @@
 //! Reads types that start with `class`, `struct`, `union` or `enum`.
 
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::shapes::Context;
 use super::token::Tok;
 use crate::facts::{Flags, Kind, Lookup, NameUse, NewSymbol, Role, Term, TermId};
@@ -22,7 +22,7 @@ impl TaggedHead {
     }
 }
 
-impl Reader<'_, '_> {
+impl CppReader<'_, '_> {
     pub(super) fn tagged_head(&self, keyword: usize) -> TaggedHead {
         const MOST_NAMES: usize = 8;
         let is_enum = self.kind_at(keyword) == Tok::Enum;

@@ -1,13 +1,13 @@
 //! Reads the declarations of a file, namespace or class, and the macro calls that stand among them.
 
 use super::declarators::{Declarator, DeclaredName};
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::shapes::Context;
 use super::specifiers::Specifiers;
 use super::token::Tok;
 use crate::facts::{Flags, Kind, Lookup, NewSymbol, Role, SymbolId, Term};
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> CppReader<'_, 'a> {
     pub(super) fn declarations(&mut self) {
         while self.kind() != Tok::End {
             let start = self.at;

@@ -1,6 +1,6 @@
 //! Reads a declarator: the name that is declared, and the pointers, arrays and parameters around it.
 
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::shapes::Context;
 use super::token::Tok;
 use crate::facts::{Builtin, Flags, Kind, Local, Lookup, NameId, Role, Term, TermId};
@@ -30,7 +30,7 @@ pub(super) struct Declarator {
     pub(super) flags: Flags,
 }
 
-impl Reader<'_, '_> {
+impl CppReader<'_, '_> {
     /// In an expression context, which is a function's body, `name(…)` is taken to be a variable.
     pub(super) fn declarator(&mut self, base: Option<TermId>, context: Context) -> Declarator {
         let mut declarator = Declarator { ty: base, ..Declarator::default() };

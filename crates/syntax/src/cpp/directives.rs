@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::brackets;
 use super::lexer::Directive;
-use super::reader::{File, Reader};
+use super::reader::{CppReader, File};
 use super::token::Tok;
 use crate::facts::{FactsBuilder, Flags, Kind, Local, MacroTemplate, NewSymbol, Role, SymbolId, Term};
 
@@ -26,7 +26,7 @@ pub(super) fn read(facts: &mut FactsBuilder, file: &mut File, directives: Vec<Di
             defined.remove(name);
         }
         let tokens = brackets::pair(directive.tokens, facts.text);
-        let mut reader = Reader::new(facts, file, &tokens);
+        let mut reader = CppReader::new(facts, file, &tokens);
         reader.parent = parent;
         reader.in_unit(|reader| {
             if directive.word == "define" && reader.kind() == Tok::Name {
@@ -37,7 +37,7 @@ pub(super) fn read(facts: &mut FactsBuilder, file: &mut File, directives: Vec<Di
     }
 }
 
-impl Reader<'_, '_> {
+impl CppReader<'_, '_> {
     fn define(&mut self, is_later_arm: bool) {
         let is_function_like = self.kind_at(1) == Tok::OpenParen && self.is_attached(1);
         let mut flags = Flags::default();

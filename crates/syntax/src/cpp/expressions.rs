@@ -1,11 +1,11 @@
 //! Reads names and expressions, keeping only what gives a name its meaning: receivers and arguments.
 
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::shapes::Context;
 use super::token::Tok;
 use crate::facts::{Builtin, Lookup, Term, TermId};
 
-impl Reader<'_, '_> {
+impl CppReader<'_, '_> {
     /// Reads `a::b<c>::d`, of which the first name is found by `lookup`.
     pub(super) fn qualified_name(&mut self, mut lookup: Lookup, context: Context) -> TermId {
         if self.eat(Tok::Scope) {

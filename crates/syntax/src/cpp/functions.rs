@@ -1,13 +1,13 @@
 //! Reads functions and lambdas: their symbols, parameters, initialisers and bodies.
 
 use super::declarators::{Declarator, DeclaredName, Parameter};
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::shapes::Context;
 use super::specifiers::Specifiers;
 use super::token::Tok;
 use crate::facts::{Flags, Kind, Local, Lookup, NewSymbol, Role, SymbolId, Term, TermId};
 
-impl Reader<'_, '_> {
+impl CppReader<'_, '_> {
     /// Declares the function whose head was just read, and reads its body if it has one.
     pub(super) fn function(
         &mut self,

@@ -23,7 +23,7 @@ mod token;
 
 use crate::facts::{FactsBuilder, Shortfall};
 pub(crate) use lexer::mark_fragment;
-use reader::{File, Reader};
+use reader::{CppReader, File};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -36,7 +36,7 @@ pub(crate) fn read(facts: &mut FactsBuilder, dialect: Dialect) {
     let mut file = File::new(lexed.name_count);
     let is_whole = conditionals::read_in_passes(&lexed, |tokens| {
         let tokens = brackets::pair(tokens, facts.text);
-        Reader::new(facts, &mut file, &tokens).declarations();
+        CppReader::new(facts, &mut file, &tokens).declarations();
         file.is_first_pass = false;
     });
     if !is_whole {

@@ -42,7 +42,7 @@ pub(super) struct Current {
     pub(super) jumps: Vec<(NameId, TermId)>,
 }
 
-pub(super) struct Reader<'r, 'a> {
+pub(super) struct CppReader<'r, 'a> {
     pub(super) facts: &'r mut FactsBuilder<'a>,
     pub(super) file: &'r mut File,
     pub(super) tokens: &'r [Token],
@@ -55,7 +55,7 @@ pub(super) struct Reader<'r, 'a> {
     depth: u32,
 }
 
-impl<'r, 'a> Reader<'r, 'a> {
+impl<'r, 'a> CppReader<'r, 'a> {
     pub(super) fn new(facts: &'r mut FactsBuilder<'a>, file: &'r mut File, tokens: &'r [Token]) -> Self {
         Self { facts, file, tokens, at: 0, end: tokens.len(), parent: None, current: Current::default(), depth: 0 }
     }

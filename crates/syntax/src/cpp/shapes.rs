@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::token::Tok;
 
 /// A template argument list is given up after this many tokens, which keeps `a<b<c<…` linear.
@@ -15,7 +15,7 @@ pub(super) enum Context {
     Expression,
 }
 
-impl Reader<'_, '_> {
+impl CppReader<'_, '_> {
     /// Whether the token is a name in capitals, as macros are.
     pub(super) fn is_macro_shaped(&self, index: usize) -> bool {
         let word = self.text_at(index);

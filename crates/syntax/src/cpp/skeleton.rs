@@ -5,7 +5,7 @@
 //! about a fifth of the tokens, and takes away the macros that would be syntax errors. A statement
 //! or block that cannot declare anything is then left out.
 
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::shapes::Context;
 use super::token::Tok;
 
@@ -96,7 +96,7 @@ impl Skeleton {
     }
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> CppReader<'_, 'a> {
     /// The skeleton of all that is left, as the body of a function.
     pub(super) fn skeleton(&self) -> Skeleton {
         let mut skeleton = Skeleton { statement_start: HEAD.len(), ..Skeleton::default() };

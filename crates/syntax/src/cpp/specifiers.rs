@@ -1,6 +1,6 @@
 //! Reads what stands before a declarator, and tells the type from the macros around it.
 
-use super::reader::Reader;
+use super::reader::CppReader;
 use super::shapes::Context;
 use super::token::Tok;
 use crate::facts::{Builtin, Flags, Lookup, Term, TermId};
@@ -54,7 +54,7 @@ impl Names {
     }
 }
 
-impl Reader<'_, '_> {
+impl CppReader<'_, '_> {
     /// Reads up to the declarator. Where none is named, `Name(…)` is a function type.
     pub(super) fn specifiers(&mut self, may_be_named: bool) -> Specifiers {
         let plan = self.plan(may_be_named);

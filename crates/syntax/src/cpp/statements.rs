@@ -18,7 +18,7 @@ pub(super) enum Statement {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Found {
+pub(super) struct BlockStatement {
     pub(super) statement: Statement,
     pub(super) first_token: usize,
     /// The last token of the block, branch or loop that holds it.
@@ -59,7 +59,7 @@ thread_local! {
 }
 
 /// The statements that matter, in order; `None` if the parser ran past `deadline`.
-pub(super) fn find(skeleton: &Skeleton, deadline: Instant) -> Option<Vec<Found>> {
+pub(super) fn find(skeleton: &Skeleton, deadline: Instant) -> Option<Vec<BlockStatement>> {
     let tree = parse(skeleton.text.as_bytes(), deadline)?;
     let mut found = Vec::new();
     let mut cursor = tree.walk();
@@ -73,7 +73,7 @@ pub(super) fn find(skeleton: &Skeleton, deadline: Instant) -> Option<Vec<Found>>
         }
         if let Meaning::Is(statement) = meaning {
             let start = if statement == Statement::Loop { node.child_by_field_name("type") } else { None };
-            found.push(Found {
+            found.push(BlockStatement {
                 statement,
                 first_token: skeleton.token_at(start.unwrap_or(node).start_byte()),
                 scope_end,

@@ -40,7 +40,7 @@ enum Expect {
     Path,
 }
 
-struct Reader<'l, 'r, 'a> {
+struct AssemblyReader<'l, 'r, 'a> {
     recorder: &'l mut Recorder<'r, 'a>,
     lexer: Lexer<'a, Tok>,
     expect: Expect,
@@ -57,7 +57,8 @@ pub(crate) fn read(facts: &mut FactsBuilder) {
     // Local labels are seen by the whole file, so it is all one unit.
     Recorder::run(facts, |recorder| {
         let (expect, macros) = (Expect::Statement, FxHashSet::default());
-        let mut reader = Reader { recorder, lexer, expect, macros, macro_end: 0, is_in_data: false, routine: None };
+        let mut reader =
+            AssemblyReader { recorder, lexer, expect, macros, macro_end: 0, is_in_data: false, routine: None };
         while let Some(kind) = reader.lexer.next() {
             reader.step(kind.unwrap_or(Tok::Other));
         }
@@ -65,7 +66,7 @@ pub(crate) fn read(facts: &mut FactsBuilder) {
     });
 }
 
-impl Reader<'_, '_, '_> {
+impl AssemblyReader<'_, '_, '_> {
     fn step(&mut self, kind: Tok) {
         let (span, rest) = (self.lexer.span(), self.lexer.remainder());
         match kind {

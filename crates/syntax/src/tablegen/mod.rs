@@ -12,5 +12,5 @@ use crate::facts::FactsBuilder;
 
 pub(crate) fn read(facts: &mut FactsBuilder) {
     let tokens = lexer::lex(facts);
-    reader::Reader::new(facts, &tokens).file();
+    reader::TableGenReader::new(facts, &tokens).file();
 }

@@ -10,7 +10,7 @@ use crate::facts::{FactsBuilder, Kind, Local, NameId, Role, Shortfall, SymbolId,
 
 const DEEPEST_NESTING: u32 = 256;
 
-pub(super) struct Reader<'r, 'a> {
+pub(super) struct TableGenReader<'r, 'a> {
     pub(super) facts: &'r mut FactsBuilder<'a>,
     pub(super) tokens: &'r [Token],
     pub(super) at: usize,
@@ -29,7 +29,7 @@ pub(super) struct Reader<'r, 'a> {
     declared: Vec<&'a str>,
 }
 
-impl<'r, 'a> Reader<'r, 'a> {
+impl<'r, 'a> TableGenReader<'r, 'a> {
     pub(super) fn new(facts: &'r mut FactsBuilder<'a>, tokens: &'r [Token]) -> Self {
         let classes = (1..tokens.len()).filter(|&i| tokens[i - 1].kind == Tok::Class && tokens[i].kind == Tok::Name);
         Self {

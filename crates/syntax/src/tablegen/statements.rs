@@ -1,10 +1,10 @@
 //! Reads TableGen's statements and the bodies of its records.
 
 use super::lexer::Tok;
-use super::reader::Reader;
+use super::reader::TableGenReader;
 use crate::facts::{Kind, Lookup, NameId, NewSymbol, Role, SymbolId, TermId, UnitBuilder};
 
-impl Reader<'_, '_> {
+impl TableGenReader<'_, '_> {
     pub(super) fn file(&mut self) {
         while self.kind() != Tok::End {
             self.statement();

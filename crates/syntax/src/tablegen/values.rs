@@ -1,7 +1,7 @@
 //! Reads values, types and the names of records.
 
 use super::lexer::Tok;
-use super::reader::Reader;
+use super::reader::TableGenReader;
 use crate::facts::{Kind, Lookup, NameId, Term, TermId};
 
 /// The name of a `def` or `defm`.
@@ -13,7 +13,7 @@ pub(super) struct RecordName {
     pub(super) occurrence: Option<NameId>,
 }
 
-impl Reader<'_, '_> {
+impl TableGenReader<'_, '_> {
     /// Reads up to one of `stops`, or to anything that no value can hold.
     pub(super) fn value(&mut self, stops: &[Tok]) {
         loop {

@@ -255,8 +255,8 @@ fn a_macro_call_can_be_a_type() {
 #[test]
 fn a_declared_name_can_stand_in_brackets() {
     outline(
-        "typedef Size (Reader)(int); Size (max)(Size a);",
-        "typedef Reader -> function(Size)\nfunction max(Size) -> Size [declared]",
+        "typedef Size (CppReader)(int); Size (max)(Size a);",
+        "typedef CppReader -> function(Size)\nfunction max(Size) -> Size [declared]",
     );
 }
 

@@ -1,0 +1,174 @@
+//! One file as it is being resolved, and the small types that every step passes around.
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
+
+use refscope_store::{Declared, Slot};
+use refscope_syntax::{SymbolId, TermId};
+
+use super::headers::{HeaderCache, Viewpoint};
+use super::occurrences::{FileNames, OpenUnit};
+use super::outline::{SourceFile, SymbolRef};
+use super::rules::Rules;
+use super::snapshot::SnapshotFacts;
+use super::types::{Instance, Ty};
+
+const DEEPEST_EVALUATION: u32 = 80;
+/// Real names take a few hundred.
+const STEPS_PER_NAME: u32 = 50_000;
+
+pub(crate) type Memo<K, V> = RefCell<FxHashMap<K, V>>;
+
+/// Computes a value once. `compute` may use the same memo.
+pub(crate) fn memo<K: std::hash::Hash + Eq, V: Clone>(memo: &Memo<K, V>, key: K, compute: impl FnOnce() -> V) -> V {
+    if let Some(value) = memo.borrow().get(&key) {
+        return value.clone();
+    }
+    let value = compute();
+    memo.borrow_mut().insert(key, value.clone());
+    value
+}
+
+/// One file as a compiler would see it, with what has been worked out about it so far.
+pub(crate) struct Context<'p> {
+    pub(crate) facts: &'p SnapshotFacts<'p>,
+    /// Those of the file's language.
+    pub(crate) rules: &'static dyn Rules,
+    pub(crate) file: OpenFile<'p>,
+    pub(crate) cache: FileCache,
+    pub(crate) headers: Rc<HeaderCache>,
+    pub(crate) budget: StepBudget,
+    /// The line of the name that is being resolved.
+    pub(crate) line: Cell<u32>,
+}
+
+/// What is stored about the file.
+pub(crate) struct OpenFile<'p> {
+    pub(crate) source: SourceFile,
+    pub(crate) names: FileNames<'p>,
+    pub(crate) is_translation_unit: bool,
+    /// The file and all that it includes or imports.
+    pub(crate) visible: Arc<RoaringBitmap>,
+}
+
+/// What has been worked out that holds for this file only.
+#[derive(Default)]
+pub(crate) struct FileCache {
+    pub(crate) viewpoint: Rc<Viewpoint>,
+    pub(super) familiarity: Memo<SymbolRef, (bool, u64, u64)>,
+    /// The types of terms, by unit and term.
+    pub(super) values: Memo<(usize, TermId), Ty>,
+    of_rules: OnceCell<Box<dyn Any>>,
+}
+
+impl FileCache {
+    /// The cache that the file's [`Rules`] keep. Each family has one type for it.
+    pub(crate) fn of_rules<T: Any + Default>(&self) -> &T {
+        self.of_rules.get_or_init(|| Box::new(T::default())).downcast_ref().expect("a family has one type of cache")
+    }
+}
+
+/// Bounds the work on one name, since facts can be cyclic or endless.
+#[derive(Default)]
+pub(crate) struct StepBudget {
+    depth: Cell<u32>,
+    steps: Cell<u32>,
+}
+
+impl StepBudget {
+    /// Starts on another name.
+    pub(crate) fn reset(&self) {
+        self.steps.set(0);
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.depth.get() >= DEEPEST_EVALUATION || self.steps.get() >= STEPS_PER_NAME
+    }
+}
+
+/// How much of a symbol is in scope for a name in its declaration.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Start {
+    /// All of it.
+    Inside,
+    /// Not its members: the name is among its bases.
+    Bases,
+    /// Nor the scope that it is qualified by: the name is that qualifier.
+    Qualifier,
+}
+
+/// Where a term stands.
+#[derive(Clone)]
+pub(crate) struct TermSite<'a> {
+    pub(crate) source: &'a SourceFile,
+    /// Without a unit, the term is the outline's.
+    pub(crate) unit: Option<&'a OpenUnit>,
+    pub(crate) scope: Option<SymbolId>,
+    pub(crate) start: Start,
+    /// What the template parameters in scope stand for.
+    pub(crate) instance: Option<Rc<Instance>>,
+}
+
+impl<'a> TermSite<'a> {
+    pub(crate) fn of(symbol: &'a SymbolRef, instance: Option<Rc<Instance>>) -> Self {
+        Self { source: &symbol.source, unit: None, scope: Some(symbol.id), start: Start::Inside, instance }
+    }
+}
+
+/// A symbol, with the instance of the class that it was found in.
+#[derive(Clone)]
+pub(crate) struct Candidate {
+    pub(crate) symbol: SymbolRef,
+    pub(crate) owner: Option<Rc<Instance>>,
+}
+
+impl From<SymbolRef> for Candidate {
+    fn from(symbol: SymbolRef) -> Self {
+        Self { symbol, owner: None }
+    }
+}
+
+impl<'p> Context<'p> {
+    pub(crate) fn new(facts: &'p SnapshotFacts, slot: Slot) -> Self {
+        Self::with_headers(Rc::default(), facts, slot)
+    }
+
+    /// As [`Context::new`], reusing what another file's context has worked out about headers if that holds here too.
+    pub(crate) fn with_headers(headers: Rc<HeaderCache>, facts: &'p SnapshotFacts, slot: Slot) -> Self {
+        let (rules, language) = (facts.rules(slot), facts.view().file(slot).language);
+        let file = OpenFile {
+            visible: rules.visible_files(facts, slot),
+            source: facts.source(slot),
+            names: FileNames::new(facts, slot),
+            is_translation_unit: facts.is_translation_unit(slot),
+        };
+        let headers =
+            if rules.semantics().has_headers { headers.for_file(language, &file.visible) } else { Rc::default() };
+        let (cache, budget) = Default::default();
+        Self { facts, rules, file, cache, headers, budget, line: Cell::new(u32::MAX) }
+    }
+
+    /// Takes one step of a recursion, or gives the empty value if the budget is spent. Every recursion goes through here.
+    pub(crate) fn deeper<T: Default>(&self, step: impl FnOnce() -> T) -> T {
+        let StepBudget { depth, steps } = &self.budget;
+        if self.budget.is_spent() {
+            self.headers.is_incomplete.update(|already| already || steps.get() >= STEPS_PER_NAME);
+            return T::default();
+        }
+        steps.update(|steps| steps + 1);
+        depth.update(|depth| depth + 1);
+        let value = step();
+        depth.update(|depth| depth - 1);
+        value
+    }
+
+    /// The files that may make a declaration and that this one sees.
+    pub(crate) fn visible_sources(&self, declared: Declared) -> impl Iterator<Item = SourceFile> + use<'_, 'p> {
+        self.sources_seen(&self.cache.viewpoint, declared)
+    }
+}

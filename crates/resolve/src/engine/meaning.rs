@@ -1,0 +1,134 @@
+//! What one name in the file means: it is a declaration, a local, a macro, or a use to be looked up.
+
+use refscope_store::{Declared, Slot};
+use refscope_syntax::{Class, Flags, Kind, Local, Lookup, Term};
+
+use super::context::{Candidate, Context};
+use super::occurrences::NameInFile;
+use super::outline::{SourceFile, SymbolRef};
+use crate::{Certainty, Entity, Location, Place};
+
+/// Something that a name may mean.
+#[derive(Clone)]
+pub(crate) enum Target {
+    Symbol(Candidate),
+    /// What no outline lists: a local, or the product of a macro or a generator.
+    Made(Entity),
+}
+
+impl Target {
+    pub(crate) fn kind(&self) -> Kind {
+        match self {
+            Self::Symbol(found) => found.symbol.kind,
+            Self::Made(entity) => entity.kind,
+        }
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        match self {
+            Self::Symbol(found) => found.symbol.place(),
+            Self::Made(entity) => entity.place(),
+        }
+    }
+}
+
+/// What a name means, before its targets are completed to entities.
+#[derive(Clone)]
+pub(crate) struct Meaning {
+    pub(crate) certainty: Certainty,
+    /// Best first.
+    pub(crate) targets: Vec<Target>,
+    /// Whether it is known to be declared outside the indexed source.
+    pub(crate) is_outside: bool,
+    /// The files that declare the name too, and were too many to read.
+    pub(crate) unread: Vec<Slot>,
+}
+
+impl Meaning {
+    pub(crate) fn new(certainty: Certainty, targets: impl IntoIterator<Item = Target>) -> Self {
+        let targets: Vec<Target> = targets.into_iter().collect();
+        let certainty = if targets.is_empty() { Certainty::Name } else { certainty };
+        Self { certainty, targets, is_outside: false, unread: Vec::new() }
+    }
+
+    pub(crate) fn of_symbols(certainty: Certainty, symbols: impl IntoIterator<Item = impl Into<Candidate>>) -> Self {
+        Self::new(certainty, symbols.into_iter().map(|symbol| Target::Symbol(symbol.into())))
+    }
+
+    pub(crate) fn unknown() -> Self {
+        Self::new(Certainty::Name, [])
+    }
+
+    pub(crate) fn at_most(self, certainty: Certainty) -> Self {
+        Self { certainty: self.certainty.min(certainty), ..self }
+    }
+
+    pub(crate) fn or_else(self, other: impl FnOnce() -> Self) -> Self {
+        if self.targets.is_empty() && !self.is_outside { other() } else { self }
+    }
+}
+
+/// How an occurrence uses what it means.
+#[derive(Clone, Default)]
+pub(crate) struct Usage {
+    pub(crate) is_called: bool,
+    pub(crate) is_written: bool,
+    /// The function or other declaration that it stands in.
+    pub(crate) within: Option<SymbolRef>,
+}
+
+fn local(kind: Kind, declaration: NameInFile) -> Meaning {
+    let entity = Entity::defined_at(declaration.text, declaration.text.to_owned(), kind, declaration.place);
+    Meaning::new(Certainty::Exact, [Target::Made(entity)])
+}
+
+impl Context<'_> {
+    pub(crate) fn meaning_of(&self, occurrence: NameInFile) -> (Meaning, Usage) {
+        let NameInFile { text: name, place, .. } = occurrence;
+        self.budget.reset();
+        if let Class::Defines(kind) | Class::Declares(kind) = occurrence.class {
+            let declared =
+                self.file.source.symbol_where(|symbol| symbol.position == place.position && symbol.kind == kind);
+            let meaning =
+                declared.map_or_else(|| local(kind, occurrence), |own| Meaning::of_symbols(Certainty::Exact, [own]));
+            return (meaning, Usage::default());
+        }
+        let anywhere = || self.namesakes(name, |_| true);
+        let Some((unit, term)) = self.file.names.use_of(occurrence.id) else {
+            return (self.macro_named(name, place.position.line, true).or_else(anywhere), Usage::default());
+        };
+        let Term::Name(written) = &unit.unit.terms[term as usize] else { return (anywhere(), Usage::default()) };
+        let meaning = match written.lookup {
+            Lookup::Local(index) => {
+                let declaration = |own: &Local| Some(local(own.kind, self.file.names.get(own.name)?));
+                unit.unit.locals.get(index as usize).and_then(declaration).unwrap_or_else(Meaning::unknown)
+            }
+            _ => self.rules.meaning_of_use(self, &unit, term, occurrence),
+        };
+        let within = unit.scope.map(|scope| self.file.source.symbol(scope));
+        (meaning, Usage { is_called: written.arguments.is_some(), is_written: written.is_written, within })
+    }
+
+    /// The macro that a name on `line` of this file would expand.
+    pub(crate) fn macro_named(&self, name: &str, line: u32, is_called: bool) -> Meaning {
+        let sources: Vec<SourceFile> = self.visible_sources(Declared::Macro(name)).collect();
+        let mut macros: Vec<SymbolRef> = sources.iter().flat_map(|source| source.named(name)).collect();
+        let is_own = |symbol: &SymbolRef| symbol.source.slot == self.file.source.slot;
+        macros.retain(|symbol| symbol.kind == Kind::Macro && !(is_own(symbol) && symbol.position.line > line));
+        if !is_called && name.contains(char::is_lowercase) {
+            macros.retain(|symbol| !symbol.has(Flags::FUNCTION_LIKE));
+        }
+        if let Some(latest) = macros.iter().rfind(|symbol| is_own(symbol)) {
+            return Meaning::of_symbols(Certainty::Exact, [latest.clone()]);
+        }
+        // The definitions in one file are the arms of an `#if`.
+        let entity = |arms: &[SymbolRef]| {
+            let mut entity = Entity::defined_at(name, name.to_owned(), Kind::Macro, arms[0].place());
+            entity.locations = arms.iter().map(|arm| Location { role: arm.role, place: arm.place() }).collect();
+            Target::Made(entity)
+        };
+        let targets: Vec<Target> =
+            macros.chunk_by(|left, right| left.source.slot == right.source.slot).map(entity).collect();
+        Meaning::new(if targets.len() == 1 { Certainty::Exact } else { Certainty::Name }, targets)
+    }
+}

@@ -1,0 +1,35 @@
+//! Scopes, types, overloads and certainty: what every language shares. The rest comes through [`Rules`].
+//!
+//! The engine follows a compiler's steps as far as the stored facts allow, and lowers an answer's certainty at each step
+//! that is a guess. A [`Context`] is one file being resolved; most modules here add one group of methods to it.
+
+mod context;
+mod entities;
+mod evaluate;
+mod headers;
+mod includes;
+mod lookup;
+mod meaning;
+mod members;
+mod names;
+mod namesakes;
+mod occurrences;
+mod outline;
+mod overloads;
+mod rules;
+mod snapshot;
+mod templates;
+mod types;
+
+pub(crate) use context::{Candidate, Context, Memo, TermSite, memo};
+pub(crate) use entities::{most_alike, signature};
+pub(crate) use includes::{directory, normalise};
+pub(crate) use lookup::{Want, enclosing};
+pub(crate) use meaning::{Meaning, Target};
+pub(crate) use names::NameAtSite;
+pub(crate) use occurrences::{FileNames, NameInFile, OpenUnit};
+pub(crate) use outline::{SourceFile, SymbolRef, join, last_name};
+pub(crate) use overloads::{Call, takes};
+pub(crate) use rules::{Rules, Semantics, StandardLibrary};
+pub(crate) use snapshot::{OutlineCache, SnapshotCache, SnapshotFacts};
+pub(crate) use types::{Instance, Outside, Reference, Shape, Ty};

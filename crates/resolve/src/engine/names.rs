@@ -1,0 +1,228 @@
+//! Decides what one use of a name means, and what type that gives it.
+
+use refscope_syntax::{Flags, Kind, Lookup, NameUse, Term, TermId};
+
+use super::context::{Candidate, Context, Start, TermSite};
+use super::lookup::Want;
+use super::meaning::{Meaning, Target};
+use super::occurrences::OpenUnit;
+use super::outline::SymbolRef;
+use super::overloads::{Call, takes};
+use super::types::{Reference, Shape, Ty};
+use crate::Certainty;
+
+/// Whether a call's choice and result are the same whatever types its arguments have.
+fn is_settled_by_count(found: &[Candidate], call: &Call) -> bool {
+    let is_plain_method = |Candidate { symbol, owner }: &Candidate| {
+        let is_template = symbol.has(Flags::TEMPLATE) || symbol.template_parameters().next().is_some();
+        owner.is_some() && symbol.kind == Kind::Function && !is_template
+    };
+    found.iter().all(is_plain_method) && found.iter().filter(|found| takes(found, call)).count() == 1
+}
+
+/// A name with what stands before it.
+pub(crate) struct NameAtSite<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) written: &'a NameUse,
+    want: Want,
+    /// The namespace, class or object that it is a member of.
+    pub(crate) owner: Option<Ty>,
+    /// Whether it belongs to the standard library.
+    is_standard: bool,
+}
+
+impl NameAtSite<'_> {
+    pub(crate) fn is_member_access(&self) -> bool {
+        matches!(self.written.lookup, Lookup::Dot(_) | Lookup::Arrow(_))
+    }
+}
+
+impl Context<'_> {
+    /// What a name in one of this file's units means.
+    pub(crate) fn meaning_in_unit(&self, unit: &OpenUnit, term: TermId, line: u32) -> Meaning {
+        self.line.set(line);
+        let site = TermSite {
+            source: &self.file.source,
+            unit: Some(unit),
+            scope: unit.scope,
+            start: Start::Inside,
+            instance: None,
+        };
+        let Some(name) = self.name_use(&site, term, Want::Anything) else { return Meaning::unknown() };
+        let (is_plain, is_called) = (name.owner.is_none(), name.written.arguments.is_some());
+        let looks_like_macro = !name.name.contains(char::is_lowercase);
+        let meaning = if is_plain && looks_like_macro {
+            self.macro_named(name.name, line, is_called)
+        } else {
+            Meaning::unknown()
+        };
+        let found = if meaning.targets.is_empty() { self.find(&site, &name) } else { Vec::new() };
+        let call = self.call_of(&site, &name, &found);
+        let meaning = meaning.or_else(|| self.meaning(&site, &name, &call, found).0);
+        self.rules.settle(self, &site, &name, &call, meaning)
+    }
+
+    pub(crate) fn name_use<'a>(&'a self, site: &'a TermSite, term: TermId, want: Want) -> Option<NameAtSite<'a>> {
+        let Term::Name(written) = site.term(term) else { return None };
+        let (name, want) = match site.unit {
+            Some(unit) => {
+                let want = if unit.is_qualifier[term as usize] { Want::Type } else { Want::Anything };
+                (self.file.names.get(written.name)?.text, want)
+            }
+            None => (
+                site.source.outline().name(written.name),
+                if written.arguments.is_some() { Want::Anything } else { want },
+            ),
+        };
+        let value = |term| self.evaluate(site, term, Want::Anything);
+        let owner = match written.lookup {
+            Lookup::Global => Some(Shape::Namespace("".into()).into()),
+            Lookup::Scope(scope) => Some(self.evaluate(site, scope, Want::Type)),
+            // A dot after a pointer shows that it was an object.
+            Lookup::Dot(object) => Some(value(object)).map(|object| object.core().clone().guessed_if(object.is_guess)),
+            Lookup::Arrow(pointer) => Some(self.through_arrow(&value(pointer))),
+            Lookup::Plain | Lookup::Local(_) | Lookup::Initializer | Lookup::Tag => None,
+        };
+        let is_standard = match owner.as_ref().map(|owner| &owner.shape) {
+            Some(Shape::Namespace(namespace)) => self.rules.library().owns_namespace(namespace),
+            Some(shape) => matches!(shape, Shape::Outside(outside) if outside.is_standard),
+            None => self.rules.library().owns_namespace(name),
+        };
+        let want = if written.lookup == Lookup::Tag { Want::Tag } else { want };
+        Some(NameAtSite { name, written, want, owner, is_standard })
+    }
+
+    /// Works out only what can matter to a choice among `found`.
+    fn call_of(&self, site: &TermSite, name: &NameAtSite, found: &[Candidate]) -> Call {
+        let each = |terms: &[TermId], want| terms.iter().map(|&term| self.evaluate(site, term, want)).collect();
+        let mut call = Call {
+            object: match &name.owner {
+                Some(object) if name.is_member_access() => object.clone(),
+                _ if site.unit.is_some() && found.iter().any(|found| found.owner.is_some()) => self.this(site),
+                _ => Ty::default(),
+            },
+            explicit: each(&name.written.template_arguments, Want::Type),
+            arguments: name.written.arguments.as_ref().map(|values| vec![Ty::default(); values.len()]),
+        };
+        if let Some(values) = name.written.arguments.as_ref().filter(|_| !is_settled_by_count(found, &call)) {
+            call.arguments = Some(each(values, Want::Anything));
+        }
+        call
+    }
+
+    /// Everything that the name of a term finds, before a call chooses among them.
+    pub(crate) fn declarations(&self, site: &TermSite, term: TermId, want: Want) -> Vec<Candidate> {
+        self.name_use(site, term, want).map(|name| self.find(site, &name)).unwrap_or_default()
+    }
+
+    fn find(&self, site: &TermSite, name: &NameAtSite) -> Vec<Candidate> {
+        let within = |want| match name.owner.as_ref().map(|owner| &owner.shape) {
+            None => self.lookup(site, name.name, want),
+            Some(Shape::Namespace(namespace)) => self.lookup_in_namespace(site, namespace, name.name, want),
+            Some(Shape::Module(files)) => self.rules.in_module(self, files, name.name, want),
+            Some(Shape::Class(class)) => self.members(class, name.name, want),
+            Some(_) => Vec::new(),
+        };
+        let mut found = within(name.want);
+        // What stands for a type in an outline may be a constant, as a template's argument or in `decltype`.
+        if found.is_empty() && name.want == Want::Type && site.unit.is_none() {
+            found = within(Want::Anything);
+        }
+        if name.is_standard {
+            found.retain(|found| found.symbol.is_definition() && !found.symbol.has(Flags::SPECIALIZATION));
+        }
+        found
+    }
+
+    /// The meaning by the language's own lookup, with all that the lookup found.
+    fn meaning(
+        &self,
+        site: &TermSite,
+        name: &NameAtSite,
+        call: &Call,
+        mut found: Vec<Candidate>,
+    ) -> (Meaning, Vec<Candidate>) {
+        self.rules.adjust_candidates(self, site, name, call, &mut found);
+        if name.is_standard {
+            // A project's overloads of `std::swap` are for its own types.
+            let is_own = |value: &Ty| value.core().class().is_some();
+            found.retain(|found| found.symbol.kind != Kind::Function || call.arguments.iter().flatten().any(is_own));
+            let declared = Meaning::of_symbols(Certainty::Name, self.choose(&found, call).0);
+            return (Meaning { is_outside: true, ..declared }, found);
+        }
+        let (chosen, certainty) = self.choose(&found, call);
+        let mut meaning = Meaning::of_symbols(certainty, chosen);
+        if let Some(class) = name.owner.as_ref().and_then(Ty::class).filter(|_| found.is_empty()) {
+            meaning.is_outside =
+                self.lineage(class).any(|(base, _)| self.rules.library().member(&base, name.name).is_some());
+        }
+        let is_guess = name.owner.as_ref().is_some_and(|owner| owner.is_guess);
+        (meaning.at_most(if is_guess { Certainty::Likely } else { Certainty::Exact }), found)
+    }
+
+    /// Goes by the spelling, and by what sort of thing can stand here.
+    pub(crate) fn guess(&self, name: &NameAtSite, call: &Call) -> Meaning {
+        if name.is_member_access() {
+            return self.member_namesakes(name.name, call);
+        }
+        let is_free = |symbol: &SymbolRef| symbol.namespace().is_some() || symbol.kind == Kind::Macro;
+        let suits = |symbol: &SymbolRef| symbol.kind == Kind::Macro || name.want.allows(symbol);
+        let free = self.namesakes(name.name, |symbol| name.owner.is_none() && is_free(symbol) && suits(symbol));
+        let passed = || self.rules.declaring_macro_call(self, name.name);
+        free.or_else(passed).or_else(|| self.namesakes(name.name, suits).at_most(Certainty::Name))
+    }
+
+    pub(crate) fn type_of_name(&self, site: &TermSite, term: TermId, want: Want) -> Ty {
+        let Some(name) = self.name_use(site, term, want) else { return Ty::default() };
+        if let (Lookup::Local(local), Some(unit)) = (name.written.lookup, site.unit) {
+            let declared =
+                unit.unit.locals.get(local as usize).map(|local| self.evaluate(site, local.ty, Want::Anything));
+            let variable = declared.unwrap_or_default().with(Reference::Lvalue);
+            let arguments = name.written.arguments.as_ref().and_then(|_| self.call_of(site, &name, &[]).arguments);
+            return arguments.map_or(variable.clone(), |arguments| self.call(&variable, Some(&arguments)));
+        }
+        let found = self.find(site, &name);
+        let call = self.call_of(site, &name, &found);
+        let (mut meaning, found) = self.meaning(site, &name, &call, found);
+        if meaning.is_outside || (meaning.targets.is_empty() && !name.is_member_access()) {
+            return self.type_of_outside(&name, &call);
+        }
+        if meaning.targets.is_empty() && site.unit.is_some() {
+            meaning = self.guess(&name, &call);
+        }
+        let type_of = |target: &Target| match target {
+            Target::Symbol(chosen) => self.type_of_use(chosen, &found, &call),
+            Target::Made(_) => Ty::default(),
+        };
+        let Some(best) = meaning.targets.first().map(type_of) else { return Ty::default() };
+        // Overloads that could not be told apart mostly give one type.
+        let agrees = |rival: &Target| type_of(rival).core().has_shape_of(best.core());
+        let is_sure = meaning.certainty == Certainty::Exact
+            || (!found.is_empty() && !call.object.is_guess && meaning.targets[1..].iter().take(3).all(agrees));
+        best.clone().guessed_if(!is_sure)
+    }
+
+    fn type_of_outside(&self, name: &NameAtSite, call: &Call) -> Ty {
+        let library = self.rules.library();
+        let unseen = || Ty::outside(name.name, call.explicit.clone(), false);
+        let Some(owner) = &name.owner else {
+            return library
+                .unqualified(name.name, call)
+                .or_else(|| call.arguments.is_none().then(unseen))
+                .unwrap_or_default();
+        };
+        match &owner.shape {
+            Shape::Namespace(_) if name.is_standard => library.qualified(name.name, call),
+            Shape::Namespace(_) if call.arguments.is_none() => unseen(),
+            Shape::Class(class) => {
+                let inherited = |(base, _): (Ty, u32)| library.member(&base.constant_if(owner.is_const), name.name);
+                self.lineage(class).find_map(inherited).unwrap_or_default().guessed_if(owner.is_guess)
+            }
+            Shape::Outside(traits) if traits.is_standard && traits.name == "iterator_traits" => {
+                let element = traits.arguments.first().map(|iterator| self.dereference(iterator)).unwrap_or_default();
+                if name.name == "pointer" { element.pointer() } else { element }
+            }
+            _ => library.member(owner, name.name).unwrap_or_default(),
+        }
+    }
+}

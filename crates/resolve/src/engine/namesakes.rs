@@ -1,0 +1,110 @@
+//! Ranks everything of one spelling, for when no rule of the language leads to a declaration.
+
+use std::cmp::Reverse;
+
+use refscope_store::{Declared, Field, Slot};
+use refscope_syntax::{Flags, Kind};
+
+use super::context::{Candidate, Context, memo};
+use super::meaning::Meaning;
+use super::outline::SymbolRef;
+use super::overloads::{Call, takes};
+use super::rules::Semantics;
+use super::types::Ty;
+use crate::Certainty;
+
+/// The nearest this many files are read.
+const FILES_CONSIDERED: usize = 48;
+
+impl Context<'_> {
+    /// By file, by what the file includes or imports, and then by directory.
+    pub(crate) fn namesakes(&self, name: &str, suits: impl Fn(&SymbolRef) -> bool) -> Meaning {
+        let (facts, own) = (self.facts, self.file.source.slot);
+        let mut slots = facts.declaring(Declared::Anywhere(name));
+        slots.extend(facts.declaring(Declared::Macro(name)));
+        slots.retain(|&slot| facts.are_related(own, slot));
+        let (semantics, is_analysed) = (self.rules.semantics(), facts.view().file(own).language.is_analysed());
+        if is_analysed && semantics.has_file_local_names && slots.contains(&own) {
+            slots = vec![own];
+        }
+        let rank = |slot: Slot| Reverse((slot == own, self.file.visible.contains(slot), facts.nearness(own, slot)));
+        slots.sort_by_cached_key(|&slot| (rank(slot), slot));
+        slots.dedup();
+        let unread = slots.split_off(slots.len().min(FILES_CONSIDERED));
+        let can_be_meant = |symbol: &SymbolRef| {
+            let slot = symbol.source.slot;
+            let is_hidden = (symbol.is_internal() || symbol.kind == Kind::Macro) && facts.is_translation_unit(slot);
+            let is_declared_elsewhere = semantics.has_headers && symbol.qualifier.is_some();
+            let is_incidental = symbol.kind.is_local() || symbol.kind.is_import() || symbol.has(Flags::CONSTRUCTOR);
+            let is_incidental = is_incidental || (symbol.kind == Kind::NamespaceAlias && symbol.qualifier.is_some());
+            !is_incidental && !is_declared_elsewhere && (slot == own || !is_hidden || !is_analysed)
+        };
+        let sources = facts.sources(&slots);
+        let mut symbols: Vec<SymbolRef> =
+            sources.iter().flat_map(|source| source.named(name)).filter(can_be_meant).collect();
+        symbols.retain(suits);
+        let is_alone = symbols.len() == 1 && is_analysed;
+        let is_nearest = semantics.prefers_nearest_namesake
+            && matches!(&symbols[..], [first, second, ..] if rank(first.source.slot) < rank(second.source.slot));
+        symbols.truncate(if is_nearest { 1 } else { usize::MAX });
+        let meaning =
+            Meaning::of_symbols(if is_alone || is_nearest { Certainty::Likely } else { Certainty::Name }, symbols);
+        if is_nearest { meaning } else { Meaning { unread, ..meaning } }
+    }
+
+    /// The visible members of any class that a receiver of unknown type may have.
+    pub(crate) fn member_namesakes(&self, name: &str, call: &Call) -> Meaning {
+        let Semantics { has_headers, has_overloads, .. } = self.rules.semantics();
+        let suits = |symbol: &SymbolRef| {
+            let is_member = !has_headers || (symbol.namespace().is_none() && symbol.qualifier.is_none());
+            let is_value = !has_headers || matches!(symbol.kind, Kind::Member | Kind::Function);
+            let is_incidental = symbol.kind.is_local() || symbol.kind.is_import() || symbol.has(Flags::CONSTRUCTOR);
+            is_member && is_value && !is_incidental && (!has_overloads || takes(&symbol.clone().into(), call))
+        };
+        let sources: Vec<_> = self.visible_sources(Declared::Anywhere(name)).collect();
+        let mut visible: Vec<SymbolRef> = sources.iter().flat_map(|source| source.named(name)).filter(suits).collect();
+        let is_used_so = |symbol: &SymbolRef| (symbol.kind == Kind::Function) == call.arguments.is_some();
+        if visible.iter().any(is_used_so) {
+            visible.retain(is_used_so);
+        }
+        if visible.is_empty() {
+            return self.namesakes(name, suits);
+        }
+        let mut classes: Vec<Option<SymbolRef>> = Vec::new();
+        for class in visible.iter().map(SymbolRef::container) {
+            classes.extend((!classes.contains(&class)).then_some(class));
+        }
+        let hints = self.classes_within(&call.object);
+        classes.sort_by_cached_key(|class| {
+            Reverse(class.as_ref().map(|class| (hints.contains(class), self.familiarity(class))))
+        });
+        let is_open = call.object.is_guess || call.object.class().is_none_or(|class| self.has_unseen_members(class));
+        let certainty = if classes.len() == 1 && is_open { Certainty::Likely } else { Certainty::Name };
+        let of_class = |class: &Option<SymbolRef>| {
+            let owner = class.as_ref().map(|class| self.plain_instance(class));
+            let members = visible.iter().filter(|member| member.container() == *class);
+            let members: Vec<_> =
+                members.map(|member| Candidate { symbol: member.clone(), owner: owner.clone() }).collect();
+            self.choose(&members, call).0
+        };
+        Meaning::of_symbols(certainty, classes.iter().flat_map(of_class))
+    }
+
+    /// The classes in a type's arguments, with their bases: an iterator that was not understood yields one of them.
+    fn classes_within(&self, ty: &Ty) -> Vec<SymbolRef> {
+        let lineage = ty.class().into_iter().flat_map(|class| self.lineage(class));
+        let mut classes: Vec<SymbolRef> = lineage.filter_map(|(base, _)| Some(base.class()?.symbol.clone())).collect();
+        classes.extend(ty.parts().iter().flat_map(|part| self.deeper(|| self.classes_within(part))));
+        classes
+    }
+
+    /// Whether this file declares a class, how often this file names it, and how often its project does.
+    fn familiarity(&self, class: &SymbolRef) -> (bool, u64, u64) {
+        memo(&self.cache.familiarity, class.clone(), || {
+            let view = self.facts.view();
+            let mentions = self.facts.read(view.frames_with(Field::Refs, class.name()));
+            let own = mentions.range_cardinality(view.frames_of(self.file.source.slot));
+            (class.source.slot == self.file.source.slot, own, mentions.intersection_len(&self.facts.cache.frames))
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! Joins a file's units, which know names by number, to its text, which has their spellings and places.
+
+use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use refscope_store::{Frame, FrameId, Slot, Summary};
+use refscope_syntax::{Class, FrameFacts, Lookup, NameId, PackedUnit, Position, SymbolId, Term, TermId, Unit, words};
+
+use super::snapshot::SnapshotFacts;
+use crate::Place;
+
+/// One occurrence of a name.
+#[derive(Clone, Copy)]
+pub(crate) struct NameInFile<'a> {
+    pub(crate) id: NameId,
+    pub(crate) text: &'a str,
+    pub(crate) place: Place,
+    pub(crate) class: Class,
+}
+
+struct FrameNames {
+    frame: Arc<Frame>,
+    names: Vec<(Range<u32>, Position, Class)>,
+}
+
+impl FrameNames {
+    /// A frame with no marks is of a language with no lexer, in which every word is a name.
+    fn new(frame: Arc<Frame>, facts: &FrameFacts, is_analysed: bool) -> Self {
+        let (mut line, mut line_start) = (frame.first_line, 0);
+        let mut breaks = memchr::memchr_iter(b'\n', frame.text.as_bytes()).peekable();
+        let mut name = |range: Range<usize>, class| {
+            while let Some(line_break) = breaks.next_if(|&line_break| line_break < range.start) {
+                (line, line_start) = (line + 1, line_break + 1);
+            }
+            (range.start as u32..range.end as u32, Position { line, column: (range.start - line_start) as u32 }, class)
+        };
+        let names = if is_analysed {
+            facts.marks.iter().filter(|mark| mark.class.is_name()).map(|mark| name(mark.range(), mark.class)).collect()
+        } else {
+            words::identifiers(&frame.text).map(|word| name(word, Class::Name)).collect()
+        };
+        Self { frame, names }
+    }
+}
+
+/// An unpacked unit.
+pub(crate) struct OpenUnit {
+    pub(crate) index: usize,
+    pub(crate) scope: Option<SymbolId>,
+    pub(crate) unit: Unit,
+    /// For each term, whether `::` follows it.
+    pub(crate) is_qualifier: Vec<bool>,
+    /// The term of each occurrence that has one, in order of occurrence.
+    pub(crate) uses: Vec<(NameId, TermId)>,
+}
+
+impl OpenUnit {
+    /// The occurrences that are called, in order.
+    pub(crate) fn called(&self) -> impl Iterator<Item = NameId> {
+        let is_called =
+            |term: TermId| matches!(&self.unit.terms[term as usize], Term::Name(name) if name.arguments.is_some());
+        self.uses.iter().filter(move |entry| is_called(entry.1)).map(|entry| entry.0)
+    }
+}
+
+/// The names of one file, read as they are needed.
+pub(crate) struct FileNames<'p> {
+    facts: &'p SnapshotFacts<'p>,
+    slot: Slot,
+    summary: Arc<Summary>,
+    frames: Vec<OnceCell<FrameNames>>,
+    packed_units: OnceCell<Vec<PackedUnit>>,
+    open_units: RefCell<FxHashMap<usize, Rc<OpenUnit>>>,
+}
+
+impl<'p> FileNames<'p> {
+    pub(crate) fn new(facts: &'p SnapshotFacts, slot: Slot) -> Self {
+        Self {
+            facts,
+            slot,
+            summary: facts.read(facts.view().summary(slot)),
+            frames: facts.view().frames_of(slot).map(|_| OnceCell::new()).collect(),
+            packed_units: OnceCell::new(),
+            open_units: RefCell::default(),
+        }
+    }
+
+    fn frame(&self, index: usize) -> Option<&FrameNames> {
+        let (cell, view) = (self.frames.get(index)?, self.facts.view());
+        if cell.get().is_none() {
+            let id = view.frames_of(self.slot).start + index as FrameId;
+            let frame = self.facts.read(view.frame(id).map(Some))?;
+            let facts = self.facts.read(view.frame_facts(id));
+            cell.get_or_init(|| FrameNames::new(frame, &facts, view.file(self.slot).language.is_analysed()));
+        }
+        cell.get()
+    }
+
+    fn nth(&self, frame: usize, index: usize) -> Option<NameInFile<'_>> {
+        let names = self.frame(frame)?;
+        let (range, position, class) = names.names.get(index)?;
+        Some(NameInFile {
+            id: self.summary.names_before.get(frame)? + index as NameId,
+            text: &names.frame.text[range.start as usize..range.end as usize],
+            place: Place { slot: self.slot, position: *position },
+            class: *class,
+        })
+    }
+
+    pub(crate) fn get(&self, id: NameId) -> Option<NameInFile<'_>> {
+        let frame = self.summary.names_before.partition_point(|&before| before <= id).checked_sub(1)?;
+        self.nth(frame, (id - self.summary.names_before[frame]) as usize)
+    }
+
+    /// The name that covers `position`.
+    pub(crate) fn at(&self, position: Position) -> Option<NameInFile<'_>> {
+        let frame = self.summary.first_lines.partition_point(|&first| first <= position.line).checked_sub(1)?;
+        let index = self.frame(frame)?.names.partition_point(|name| name.1 <= position).checked_sub(1)?;
+        self.nth(frame, index).filter(|name| {
+            let start = name.place.position;
+            start.line == position.line && position.column < start.column + name.text.len() as u32
+        })
+    }
+
+    /// The names in one of the file's frames.
+    pub(crate) fn in_frame(&self, frame: FrameId) -> impl Iterator<Item = NameInFile<'_>> {
+        let frame = (frame - self.facts.view().frames_of(self.slot).start) as usize;
+        (0..).map_while(move |index| self.nth(frame, index))
+    }
+
+    fn packed_units(&self) -> &[PackedUnit] {
+        self.packed_units.get_or_init(|| self.facts.read(self.facts.view().units(self.slot)))
+    }
+
+    fn open(&self, index: usize) -> Rc<OpenUnit> {
+        let open = || {
+            let packed = &self.packed_units()[index];
+            let unit = packed.unpack().unwrap_or_default();
+            let (mut is_qualifier, mut uses) = (vec![false; unit.terms.len()], Vec::new());
+            for (term, id) in unit.terms.iter().zip(0..) {
+                let Term::Name(name) = term else { continue };
+                uses.push((name.name, id));
+                if let Lookup::Scope(qualifier) = name.lookup {
+                    is_qualifier[qualifier as usize] = true;
+                }
+            }
+            uses.sort_unstable();
+            Rc::new(OpenUnit { index, scope: packed.scope, unit, is_qualifier, uses })
+        };
+        self.open_units.borrow_mut().entry(index).or_insert_with(open).clone()
+    }
+
+    /// The units that span an occurrence, innermost first.
+    pub(crate) fn units_around(&self, id: NameId) -> impl Iterator<Item = Rc<OpenUnit>> {
+        let units = self.packed_units();
+        let started = 0..units.partition_point(|unit| *unit.names().start() <= id);
+        started.rev().filter(move |&index| units[index].names().contains(&id)).map(|index| self.open(index))
+    }
+
+    /// The unit and the term that say how an occurrence is used.
+    pub(crate) fn use_of(&self, id: NameId) -> Option<(Rc<OpenUnit>, TermId)> {
+        self.units_around(id).find_map(|unit| {
+            let term = unit.uses[unit.uses.binary_search_by_key(&id, |entry| entry.0).ok()?].1;
+            Some((unit, term))
+        })
+    }
+
+    /// The units whose names are looked up from `scope`.
+    pub(crate) fn units_of(&self, scope: SymbolId) -> impl Iterator<Item = Rc<OpenUnit>> {
+        let own = self.packed_units().iter().enumerate().filter(move |(_, unit)| unit.scope == Some(scope));
+        own.map(|(index, _)| self.open(index))
+    }
+}

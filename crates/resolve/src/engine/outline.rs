@@ -1,0 +1,228 @@
+//! One file's outline, indexed for lookups, and handles to the symbols in it.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use refscope_store::Slot;
+use refscope_syntax::{Flags, Kind, Lookup, Outline, Role, Symbol, SymbolId, Term};
+
+use crate::Place;
+
+pub(crate) struct IndexedOutline {
+    outline: Outline,
+    /// Sorted by the hash of the name.
+    by_name: Vec<(u32, SymbolId)>,
+    /// A nameless or inline namespace has the path of the one around it.
+    namespace_paths: FxHashMap<SymbolId, Arc<str>>,
+    /// `using namespace` and conversion operators, which are not found by name.
+    nameless: Vec<SymbolId>,
+}
+
+fn name_hash(name: &str) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
+
+/// `scope::name`, or the name alone in the global scope.
+pub(crate) fn join(scope: &str, name: &str) -> String {
+    if scope.is_empty() { name.to_owned() } else { format!("{scope}::{name}") }
+}
+
+/// The last name of a qualified one.
+pub(crate) fn last_name(path: &str) -> &str {
+    path.rsplit_once("::").map_or(path, |parts| parts.1)
+}
+
+impl IndexedOutline {
+    pub(crate) fn new(outline: Outline) -> Self {
+        let (mut by_name, mut nameless) = (Vec::with_capacity(outline.symbols.len()), Vec::new());
+        let mut namespace_paths: FxHashMap<SymbolId, Arc<str>> = FxHashMap::default();
+        for (symbol, id) in outline.symbols.iter().zip(0..) {
+            let name = outline.name(symbol.name);
+            if symbol.kind == Kind::UsingNamespace || symbol.flags.has(Flags::CONVERSION) {
+                nameless.push(id);
+            }
+            if symbol.kind == Kind::Namespace {
+                let outer = symbol.parent.and_then(|parent| namespace_paths.get(&parent)).cloned().unwrap_or_default();
+                let path = if symbol.flags.has(Flags::TRANSPARENT) { outer } else { join(&outer, name).into() };
+                namespace_paths.insert(id, path);
+            }
+            if symbol.kind != Kind::UsingNamespace && !name.is_empty() {
+                by_name.push((name_hash(name), id));
+            }
+        }
+        by_name.sort_unstable();
+        Self { outline, by_name, namespace_paths, nameless }
+    }
+
+    /// Its size in memory, roughly.
+    pub(crate) fn weight(&self) -> usize {
+        let Outline { symbols, terms, names, expansions, .. } = &self.outline;
+        symbols.len() * (size_of::<Symbol>() + 24)
+            + terms.len() * (size_of::<Term>() + 8)
+            + names.len() * 48
+            + size_of_val(&expansions[..])
+    }
+}
+
+/// A file of the view with what it declares.
+#[derive(Clone)]
+pub(crate) struct SourceFile {
+    pub(crate) slot: Slot,
+    pub(crate) declarations: Arc<IndexedOutline>,
+}
+
+impl SourceFile {
+    pub(crate) fn outline(&self) -> &Outline {
+        &self.declarations.outline
+    }
+
+    pub(crate) fn symbol(&self, id: SymbolId) -> SymbolRef {
+        SymbolRef { source: self.clone(), id }
+    }
+
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = SymbolRef> {
+        (0..self.outline().symbols.len() as SymbolId).map(|id| self.symbol(id))
+    }
+
+    pub(crate) fn symbol_where(&self, is_wanted: impl Fn(&Symbol) -> bool) -> Option<SymbolRef> {
+        self.outline().symbols.iter().position(is_wanted).map(|id| self.symbol(id as SymbolId))
+    }
+
+    /// In the order of the file.
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = SymbolRef> {
+        let (hash, index) = (name_hash(name), &self.declarations.by_name);
+        let entries = index[index.partition_point(|entry| entry.0 < hash)..].iter();
+        let entries = entries.take_while(move |entry| entry.0 == hash);
+        entries.map(|entry| self.symbol(entry.1)).filter(move |symbol| symbol.name() == name)
+    }
+
+    pub(crate) fn using_directives(&self) -> impl Iterator<Item = SymbolRef> {
+        self.nameless().filter(|symbol| symbol.kind == Kind::UsingNamespace)
+    }
+
+    pub(crate) fn conversions(&self) -> impl Iterator<Item = SymbolRef> {
+        self.nameless().filter(|symbol| symbol.has(Flags::CONVERSION))
+    }
+
+    fn nameless(&self) -> impl Iterator<Item = SymbolRef> {
+        self.declarations.nameless.iter().map(|&id| self.symbol(id))
+    }
+
+    /// The scopes in which something written in `parent` is visible, innermost first. `None` is the file.
+    fn visible_in(&self, parent: Option<SymbolId>) -> impl Iterator<Item = Option<SymbolId>> {
+        std::iter::successors(Some(parent), |scope| {
+            let scope = self.outline().symbol((*scope)?);
+            scope.flags.has(Flags::TRANSPARENT).then_some(scope.parent)
+        })
+    }
+
+    /// Whether something written in `parent` is a member of `container`.
+    pub(crate) fn is_within(&self, parent: Option<SymbolId>, container: SymbolId) -> bool {
+        self.visible_in(parent).any(|scope| scope == Some(container))
+    }
+
+    /// The namespace that something written in `parent` is a member of, if of any.
+    pub(crate) fn namespace_within(&self, parent: Option<SymbolId>) -> Option<&str> {
+        self.visible_in(parent).last()?.map_or(Some(""), |scope| Some(self.declarations.namespace_paths.get(&scope)?))
+    }
+}
+
+/// One declaration in one file.
+#[derive(Clone)]
+pub(crate) struct SymbolRef {
+    pub(crate) source: SourceFile,
+    pub(crate) id: SymbolId,
+}
+
+impl std::ops::Deref for SymbolRef {
+    type Target = Symbol;
+
+    fn deref(&self) -> &Symbol {
+        self.source.outline().symbol(self.id)
+    }
+}
+
+impl PartialEq for SymbolRef {
+    fn eq(&self, other: &Self) -> bool {
+        (self.source.slot, self.id) == (other.source.slot, other.id)
+    }
+}
+
+impl Eq for SymbolRef {}
+
+impl Hash for SymbolRef {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.source.slot, self.id).hash(state);
+    }
+}
+
+impl SymbolRef {
+    pub(crate) fn name(&self) -> &str {
+        self.source.outline().name(self.name)
+    }
+
+    pub(crate) fn has(&self, flag: Flags) -> bool {
+        self.flags.has(flag)
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        Place { slot: self.source.slot, position: self.position }
+    }
+
+    pub(crate) fn is_definition(&self) -> bool {
+        self.role == Role::Definition
+    }
+
+    /// Whether it is a class, struct, union or enum.
+    pub(crate) fn is_tag(&self) -> bool {
+        self.kind.is_class() || self.kind == Kind::Enum
+    }
+
+    /// Whether it is `Name(…) -> Name<…>;`, which only looks like a function.
+    pub(crate) fn is_deduction_guide(&self) -> bool {
+        let result = || self.source.outline().name_use(self.ty?).filter(|result| result.lookup == Lookup::Plain);
+        self.kind == Kind::Function && result().is_some_and(|result| result.name == self.name)
+    }
+
+    /// What it is written in.
+    pub(crate) fn container(&self) -> Option<SymbolRef> {
+        self.parent.map(|parent| self.source.symbol(parent))
+    }
+
+    /// The namespace that it is declared directly in.
+    pub(crate) fn namespace(&self) -> Option<&str> {
+        self.source.namespace_within(self.parent).filter(|_| self.qualifier.is_none())
+    }
+
+    /// The path of a namespace.
+    pub(crate) fn namespace_path(&self) -> Option<Arc<str>> {
+        self.source.declarations.namespace_paths.get(&self.id).cloned()
+    }
+
+    pub(crate) fn written_scopes(&self) -> Vec<&str> {
+        self.source.outline().written_scopes(self)
+    }
+
+    pub(crate) fn written_name(&self) -> String {
+        join(&self.written_scopes().join("::"), self.name())
+    }
+
+    /// They follow their template in the outline.
+    pub(crate) fn template_parameters(&self) -> impl Iterator<Item = SymbolRef> {
+        let following = self.source.outline().symbols[self.id as usize + 1..].iter().zip(self.id + 1..);
+        let own =
+            following.take_while(|(next, _)| next.kind == Kind::TemplateParameter && next.parent == Some(self.id));
+        own.map(|(_, id)| self.source.symbol(id))
+    }
+
+    /// Whether only its own file, and those that include that file, can mean it.
+    pub(crate) fn is_internal(&self) -> bool {
+        let outline = self.source.outline();
+        let hides = |scope: &Symbol| {
+            scope.kind == Kind::Function || (scope.kind == Kind::Namespace && outline.name(scope.name).is_empty())
+        };
+        (self.has(Flags::STATIC) && self.namespace().is_some()) || outline.ancestors(self).any(hides)
+    }
+}

@@ -1,0 +1,162 @@
+//! What the engine asks of a family of languages. A default means that the family has no such thing.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use refscope_store::{Declared, Slot};
+use refscope_syntax::{Include, Language, TermId};
+use roaring::RoaringBitmap;
+
+use super::context::{Candidate, Context, TermSite};
+use super::lookup::Want;
+use super::meaning::Meaning;
+use super::names::NameAtSite;
+use super::occurrences::{NameInFile, OpenUnit};
+use super::outline::{SourceFile, SymbolRef};
+use super::overloads::Call;
+use super::snapshot::SnapshotFacts;
+use super::types::{Instance, Ty};
+use crate::Entity;
+
+/// The features that change the engine's own steps.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Semantics {
+    /// Functions can share a name, and a call's arguments choose among them.
+    pub(crate) has_overloads: bool,
+    /// A method overloads those of its base classes, rather than hiding them.
+    pub(crate) inherits_overloads: bool,
+    /// A method can name the members of its class without `this`.
+    pub(crate) has_implicit_this: bool,
+    /// Headers declare things ahead of their one definition, and mean the same to every file that includes them.
+    pub(crate) has_headers: bool,
+    /// Only a method that is declared virtual can be overridden.
+    pub(crate) needs_virtual: bool,
+    /// A file that declares a name cannot mean another file's declaration of it.
+    pub(crate) has_file_local_names: bool,
+    /// Every declaration of a directory is in scope, so the nearest of several namesakes is the one meant.
+    pub(crate) prefers_nearest_namesake: bool,
+}
+
+/// The rules of one family of languages.
+pub(crate) trait Rules: Sync {
+    fn semantics(&self) -> Semantics;
+
+    fn library(&self) -> &'static dyn StandardLibrary;
+
+    /// The files that fit an include or import best.
+    fn included(&self, facts: &SnapshotFacts, from: Slot, include: &Include) -> Vec<Slot>;
+
+    /// The files whose names a file can use.
+    fn visible_files(&self, facts: &SnapshotFacts, slot: Slot) -> Arc<RoaringBitmap> {
+        facts.include_closure(slot)
+    }
+
+    /// The files that may include or import a file. Each is then checked.
+    fn possible_includers(&self, facts: &SnapshotFacts, slot: Slot) -> Vec<Slot> {
+        facts.declaring(Declared::IncludeOf(facts.view().file(slot).name()))
+    }
+
+    /// Whether the file of this name is compiled by itself, so that other files do not see into it.
+    fn is_translation_unit(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// The source file of a header, or the header of a source file.
+    fn counterpart(&self, _: &SnapshotFacts, _: Slot) -> Option<Slot> {
+        None
+    }
+
+    /// What a use means, if it is not a local.
+    fn meaning_of_use(&self, context: &Context, unit: &OpenUnit, term: TermId, name: NameInFile) -> Meaning {
+        context.meaning_in_unit(unit, term, name.place.position.line)
+    }
+
+    /// Adds to or removes from what lookup found, before overloads are ranked.
+    fn adjust_candidates(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call, _: &mut Vec<Candidate>) {}
+
+    /// Has the last word on what lookup gave: how sure it is, and what to offer if it gave nothing.
+    fn settle(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call, meaning: Meaning) -> Meaning {
+        meaning
+    }
+
+    /// Looks up a name that no function or class around it declares. `None` searches the enclosing namespaces.
+    fn at_top_level(&self, _: &Context, _: &SourceFile, _namespace: &str, _: &str, _: Want) -> Option<Vec<Candidate>> {
+        None
+    }
+
+    /// Looks up a name that its namespace does not declare. `None` follows `using namespace`.
+    fn beyond_namespace(&self, _: &Context, _namespace: &str, _: &str, _: Want) -> Option<Vec<Candidate>> {
+        None
+    }
+
+    /// What an import or a `using` declaration stands for. `owner` is the class that holds it.
+    fn follow_using(&self, _: &Context, _: SymbolRef, _owner: Option<&Rc<Instance>>, _: Want) -> Vec<Candidate> {
+        Vec::new()
+    }
+
+    /// The files of the module that a symbol stands for. A module from outside the project has none.
+    fn as_module(&self, _: &Context, _: &SymbolRef) -> Option<Rc<[Slot]>> {
+        None
+    }
+
+    /// Looks up a name in the files of a module.
+    fn in_module(&self, _: &Context, _: &[Slot], _: &str, _: Want) -> Vec<Candidate> {
+        Vec::new()
+    }
+
+    /// The members that are written apart from their class.
+    fn members_elsewhere(&self, _: &Context, _: &Rc<Instance>, _: &str, _: Want) -> Vec<Candidate> {
+        Vec::new()
+    }
+
+    /// For a name that nothing declares, the macro call that probably does.
+    fn declaring_macro_call(&self, _: &Context, _: &str) -> Meaning {
+        Meaning::unknown()
+    }
+
+    /// Every declaration and definition that is the same entity as `symbol`.
+    fn redeclarations(&self, _: &Context, symbol: &SymbolRef) -> Vec<SymbolRef> {
+        vec![symbol.clone()]
+    }
+
+    /// The class to use in place of a base that is generated, and so is not in the source.
+    fn stand_in_for_base(&self, _: &Context, _: &TermSite, _base: &Ty) -> Option<Ty> {
+        None
+    }
+
+    /// The names of the generated classes for which `base` stands in.
+    fn generated_subclasses(&self, _: &SnapshotFacts, _base: &Entity) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The names under which code may use an entity.
+    fn spellings(&self, _: &SnapshotFacts, entity: &Entity) -> Vec<String> {
+        vec![entity.name.clone()]
+    }
+
+    /// Whether a language of another family can use an entity.
+    fn is_exported_to(&self, _: &Entity, _: Language) -> bool {
+        false
+    }
+}
+
+/// The types that a standard library gives. Its source is seldom indexed, yet many receivers pass through it.
+pub(crate) trait StandardLibrary {
+    /// Whether this namespace is the library's. What a project declares there is never the whole of it.
+    fn owns_namespace(&self, path: &str) -> bool;
+
+    /// The type of a name from the library's namespace.
+    fn qualified(&self, name: &str, call: &Call) -> Ty;
+
+    /// The type of a name that has no qualifier, if it is the library's.
+    fn unqualified(&self, name: &str, call: &Call) -> Option<Ty>;
+
+    /// The type of a member of one of its classes, or of the result of calling that member.
+    fn member(&self, object: &Ty, name: &str) -> Option<Ty>;
+
+    /// The type of one element of a tuple.
+    fn part(&self, whole: &Ty, index: usize) -> Option<Ty>;
+
+    /// The parameter type of the constructor of one of its classes that might take `value`.
+    fn constructed_from(&self, target: &Ty, value: &Ty) -> Option<Ty>;
+}

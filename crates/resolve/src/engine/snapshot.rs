@@ -1,0 +1,170 @@
+//! One request's access to one snapshot's facts, through the caches that requests share.
+
+use std::hash::{BuildHasher, RandomState};
+use std::ops::{Range, RangeInclusive};
+use std::sync::{Arc, OnceLock, Weak};
+
+use parking_lot::RwLock;
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
+
+use refscope_store::{Cache, Declared, DocumentId, Slot, View};
+use refscope_syntax::Language;
+
+use super::includes::IncludeGraph;
+use super::outline::{IndexedOutline, SourceFile};
+use super::rules::Rules;
+
+const DECLARATIONS_REMEMBERED: usize = 20_000;
+
+/// Outlines by their document, so that every snapshot with the same content shares them.
+pub(crate) type OutlineCache = Cache<Option<DocumentId>, Arc<IndexedOutline>>;
+
+/// Chooses the rules for a language. It is passed in, so that the engine need not know the families.
+type RulesOf = fn(Language) -> &'static dyn Rules;
+
+/// What is worked out once for a snapshot.
+pub(crate) struct SnapshotCache {
+    /// Keeps the view's address from being used again, but not its memory.
+    _view: Weak<View>,
+    pub(crate) slots: Range<Slot>,
+    pub(crate) includes: IncludeGraph,
+    /// By a keyed hash of the declaration. Every file of a reference list asks for the same few.
+    declaring: RwLock<FxHashMap<u64, Arc<RoaringBitmap>>>,
+    keys: RandomState,
+    /// The frames of the snapshot's files. A view's postings also cover other projects, which must not sway an answer.
+    pub(crate) frames: RoaringBitmap,
+}
+
+impl SnapshotCache {
+    /// What it grows to, roughly.
+    pub(crate) fn weight(&self) -> usize {
+        (self.slots.len() * 2048).min(16 << 20)
+    }
+
+    pub(crate) fn new(view: &Arc<View>, slots: Range<Slot>) -> Self {
+        Self {
+            includes: IncludeGraph::new(view, slots.clone()),
+            declaring: RwLock::default(),
+            keys: RandomState::new(),
+            frames: slots.clone().flat_map(|slot| view.frames_of(slot)).collect(),
+            _view: Arc::downgrade(view),
+            slots,
+        }
+    }
+}
+
+/// A failed read looks like an empty one, so that the rules need no error paths. [`SnapshotFacts::finish`] reports it.
+pub(crate) struct SnapshotFacts<'r> {
+    outlines: &'r OutlineCache,
+    rules_of: RulesOf,
+    view: &'r View,
+    pub(crate) cache: Arc<SnapshotCache>,
+    failure: OnceLock<refscope_store::Error>,
+}
+
+impl<'r> SnapshotFacts<'r> {
+    pub(crate) fn new(
+        view: &'r View,
+        cache: Arc<SnapshotCache>,
+        outlines: &'r OutlineCache,
+        rules_of: RulesOf,
+    ) -> Self {
+        Self { outlines, rules_of, view, cache, failure: OnceLock::new() }
+    }
+
+    pub(crate) fn view(&self) -> &View {
+        self.view
+    }
+
+    pub(crate) fn rules(&self, slot: Slot) -> &'static dyn Rules {
+        (self.rules_of)(self.view.file(slot).language)
+    }
+
+    pub(crate) fn read<T: Default>(&self, outcome: refscope_store::Result<T>) -> T {
+        outcome.unwrap_or_else(|error| {
+            self.failure.get_or_init(|| error);
+            T::default()
+        })
+    }
+
+    /// Whether a read has failed, so that what was worked out from it must not be kept.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+
+    /// Gives `value`, unless a read failed on the way to it.
+    pub(crate) fn finish<T>(self, value: T) -> refscope_store::Result<T> {
+        self.failure.into_inner().map_or(Ok(value), Err)
+    }
+
+    pub(crate) fn source(&self, slot: Slot) -> SourceFile {
+        self.sources(&[slot]).remove(0)
+    }
+
+    pub(crate) fn sources(&self, slots: &[Slot]) -> Vec<SourceFile> {
+        let key = |slot| self.view().file(slot).document();
+        let cached: Vec<_> = slots.iter().map(|&slot| self.outlines.get(&key(slot))).collect();
+        let missing: Vec<Slot> =
+            slots.iter().zip(&cached).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
+        let loaded = if missing.is_empty() { Vec::new() } else { self.read(self.view().outlines(&missing)) };
+        let mut loaded = loaded.into_iter().zip(missing).map(|(outline, slot)| {
+            let declarations = Arc::new(IndexedOutline::new(outline));
+            self.outlines.insert(key(slot), declarations.clone());
+            declarations
+        });
+        let source = |(&slot, cached): (&Slot, Option<_>)| {
+            let declarations = cached.or_else(|| loaded.next());
+            SourceFile {
+                slot,
+                declarations: declarations.unwrap_or_else(|| Arc::new(IndexedOutline::new(Default::default()))),
+            }
+        };
+        slots.iter().zip(cached).map(source).collect()
+    }
+
+    /// The snapshot's files that may make a declaration, in order.
+    pub(crate) fn declaring(&self, declared: Declared) -> Vec<Slot> {
+        self.shared_declaring(declared).iter().collect()
+    }
+
+    pub(crate) fn shared_declaring(&self, declared: Declared) -> Arc<RoaringBitmap> {
+        let key = self.cache.keys.hash_one(declared);
+        if let Some(known) = self.cache.declaring.read().get(&key) {
+            return known.clone();
+        }
+        let Some(slots) = self.read(self.view().files_declaring(declared).map(Some)) else { return Arc::default() };
+        let slots = Arc::new(RoaringBitmap::from_iter(slots.iter().filter(|slot| self.cache.slots.contains(slot))));
+        let mut known = self.cache.declaring.write();
+        if known.len() >= DECLARATIONS_REMEMBERED {
+            known.clear();
+        }
+        known.insert(key, slots.clone());
+        slots
+    }
+
+    pub(crate) fn path(&self, slot: Slot) -> &str {
+        &self.view().file(slot).path
+    }
+
+    /// How many directories two files have in common.
+    pub(crate) fn nearness(&self, left: Slot, right: Slot) -> usize {
+        self.path(left).split('/').zip(self.path(right).split('/')).take_while(|(left, right)| left == right).count()
+    }
+
+    /// Whether a name in one file can mean something in the other. Prose can mean anything.
+    pub(crate) fn are_related(&self, user: Slot, declarer: Slot) -> bool {
+        let [user, declarer] = [user, declarer].map(|slot| self.view.file(slot).language);
+        !user.is_analysed() || user == declarer || user.family() == declarer.family()
+    }
+
+    /// Whether a file is compiled by itself, so that others do not see into it.
+    pub(crate) fn is_translation_unit(&self, slot: Slot) -> bool {
+        self.rules(slot).is_translation_unit(self.view.file(slot).name())
+    }
+
+    /// Those of a file's lines that exist.
+    pub(crate) fn lines(&self, slot: Slot, wanted: RangeInclusive<u32>) -> Vec<String> {
+        self.read(self.view.lines(slot, wanted)).iter().map(|line| line.text().to_owned()).collect()
+    }
+}

@@ -1,0 +1,219 @@
+//! Types, as far as they decide which member or overload a name means.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use refscope_syntax::{Builtin, Kind};
+
+use super::outline::SymbolRef;
+
+/// Types that grow through recursive templates are cut off here.
+const LARGEST_TYPE: usize = 200;
+
+/// For a type, what sort of reference it is. For a value, whether it has a name or is a temporary.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Reference {
+    #[default]
+    None,
+    Lvalue,
+    Rvalue,
+}
+
+#[derive(Clone, Default)]
+pub(crate) enum Shape {
+    #[default]
+    Unknown,
+    /// A template parameter with no argument.
+    Dependent(SymbolRef),
+    Builtin(Builtin),
+    Namespace(Arc<str>),
+    /// The files of a module.
+    Module(Rc<[refscope_store::Slot]>),
+    /// A class or an enum.
+    Class(Rc<Instance>),
+    /// A pointer, an array or a standard iterator.
+    Pointer(Rc<Ty>),
+    /// Something callable, by its result.
+    Function(Rc<Ty>),
+    /// A class that the indexed source does not define.
+    Outside(Rc<Outside>),
+}
+
+/// Instances are made once each, so two are equal only if they are one.
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unknown, Self::Unknown) => true,
+            (Self::Dependent(left), Self::Dependent(right)) => left == right,
+            (Self::Builtin(left), Self::Builtin(right)) => left == right,
+            (Self::Namespace(left), Self::Namespace(right)) => left == right,
+            (Self::Module(left), Self::Module(right)) => left == right,
+            (Self::Class(left), Self::Class(right)) => Rc::ptr_eq(left, right),
+            (Self::Pointer(left), Self::Pointer(right)) | (Self::Function(left), Self::Function(right)) => {
+                left == right
+            }
+            (Self::Outside(left), Self::Outside(right)) => left == right,
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Shape {}
+
+impl Hash for Shape {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Dependent(parameter) => parameter.hash(state),
+            Self::Builtin(builtin) => builtin.hash(state),
+            Self::Class(instance) => Rc::as_ptr(instance).hash(state),
+            Self::Pointer(part) | Self::Function(part) => part.hash(state),
+            Self::Outside(outside) => outside.hash(state),
+            Self::Unknown | Self::Namespace(_) | Self::Module(_) => {}
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Outside {
+    pub(crate) name: String,
+    pub(crate) arguments: Vec<Ty>,
+    pub(crate) is_standard: bool,
+}
+
+/// A class, function or alias with the arguments of its template, and those of the templates around it.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Instance {
+    pub(crate) symbol: SymbolRef,
+    pub(crate) arguments: Vec<Ty>,
+    pub(crate) outer: Option<Rc<Instance>>,
+}
+
+impl Instance {
+    /// This instance, or the one around it, that is of `symbol`.
+    pub(crate) fn of(self: &Rc<Self>, symbol: &SymbolRef) -> Option<&Rc<Self>> {
+        std::iter::successors(Some(self), |instance| instance.outer.as_ref()).find(|outer| outer.symbol == *symbol)
+    }
+}
+
+/// A type, or a value of it.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Ty {
+    pub(crate) shape: Shape,
+    pub(crate) is_const: bool,
+    pub(crate) reference: Reference,
+    /// Whether a heuristic chose it.
+    pub(crate) is_guess: bool,
+}
+
+impl From<Shape> for Ty {
+    fn from(shape: Shape) -> Self {
+        Self { shape, ..Self::default() }
+    }
+}
+
+impl From<Builtin> for Ty {
+    fn from(builtin: Builtin) -> Self {
+        Shape::Builtin(builtin).into()
+    }
+}
+
+impl Ty {
+    pub(crate) fn outside(name: &str, arguments: Vec<Ty>, is_standard: bool) -> Self {
+        Shape::Outside(Rc::new(Outside { name: name.to_owned(), arguments: bounded(arguments), is_standard })).into()
+    }
+
+    pub(crate) fn pointer(self) -> Self {
+        let is_guess = self.is_guess;
+        let pointee = if self.is_too_large() { Self::default() } else { self.with(Reference::None) };
+        Self { is_guess, ..Shape::Pointer(Rc::new(pointee)).into() }
+    }
+
+    pub(crate) fn with(self, reference: Reference) -> Self {
+        Self { reference, ..self }
+    }
+
+    pub(crate) fn constant_if(self, is_const: bool) -> Self {
+        Self { is_const: self.is_const || is_const, ..self }
+    }
+
+    pub(crate) fn guessed_if(self, is_guess: bool) -> Self {
+        Self { is_guess: self.is_guess || is_guess, ..self }
+    }
+
+    /// A copy of a value: neither `const` nor a reference.
+    pub(crate) fn copied(self) -> Self {
+        Self { is_const: false, reference: Reference::None, ..self }
+    }
+
+    pub(crate) fn is_unknown(&self) -> bool {
+        matches!(self.shape, Shape::Unknown | Shape::Dependent(_))
+    }
+
+    pub(crate) fn or_else(self, other: impl FnOnce() -> Self) -> Self {
+        if self.is_unknown() { other() } else { self }
+    }
+
+    pub(crate) fn class(&self) -> Option<&Rc<Instance>> {
+        match &self.shape {
+            Shape::Class(instance) => Some(instance),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_enum(&self) -> bool {
+        self.class().is_some_and(|instance| instance.symbol.kind == Kind::Enum)
+    }
+
+    /// What is left when every pointer is followed.
+    pub(crate) fn core(&self) -> &Self {
+        match &self.shape {
+            Shape::Pointer(pointee) => pointee.core(),
+            _ => self,
+        }
+    }
+
+    /// The arguments of a template's instance, or the one type that a pointer or function is made of.
+    pub(crate) fn parts(&self) -> &[Ty] {
+        match &self.shape {
+            Shape::Class(instance) => &instance.arguments,
+            Shape::Outside(outside) => &outside.arguments,
+            Shape::Pointer(part) | Shape::Function(part) => std::slice::from_ref(part),
+            _ => &[],
+        }
+    }
+
+    /// Whether two types are made by one template or constructor, whatever its arguments.
+    pub(crate) fn has_shape_of(&self, other: &Self) -> bool {
+        match (&self.shape, &other.shape) {
+            (Shape::Builtin(left), Shape::Builtin(right)) => left == right,
+            (Shape::Class(left), Shape::Class(right)) => left.symbol == right.symbol,
+            (Shape::Outside(left), Shape::Outside(right)) => left.name == right.name,
+            (Shape::Pointer(_), Shape::Pointer(_)) | (Shape::Function(_), Shape::Function(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether nothing that is known tells two types apart, `const` aside.
+    pub(crate) fn may_equal(&self, other: &Self) -> bool {
+        let parts_agree = || self.parts().iter().zip(other.parts()).all(|(left, right)| left.may_equal(right));
+        self.is_unknown() || other.is_unknown() || (self.has_shape_of(other) && parts_agree())
+    }
+
+    /// The type and its parts, however deep.
+    pub(crate) fn walk(&self) -> impl Iterator<Item = &Self> {
+        let (mut first, mut pending) = (Some(self), Vec::new());
+        std::iter::from_fn(move || first.take().or_else(|| pending.pop()).inspect(|ty| pending.extend(ty.parts())))
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.walk().nth(LARGEST_TYPE).is_some()
+    }
+}
+
+/// Forgets the arguments that are too large to compare quickly.
+pub(crate) fn bounded(mut arguments: Vec<Ty>) -> Vec<Ty> {
+    arguments.iter_mut().filter(|ty| ty.is_too_large()).for_each(|ty| *ty = Ty::default());
+    arguments
+}

@@ -1,0 +1,21 @@
+//! Says which declaration a name means, from the stored facts of one snapshot and with no build.
+//!
+//! Nothing is parsed again and nothing is resolved ahead of time: an answer reads the outlines that it needs. It never
+//! leaves the snapshot of the file that was asked about, so it shows nothing of another project.
+//!
+//! `engine` knows scopes, types, overloads and certainty, and names no language. `rules` has a module for each family
+//! of languages, behind the engine's `Rules` trait. `questions` builds reference lists and hierarchies from both.
+
+mod answer;
+mod engine;
+mod error;
+mod questions;
+mod resolver;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+pub use answer::{Answer, Certainty, Entity, Location, Place};
+pub use error::{Deadline, Error};
+pub use questions::{Base, Calls, Description, Group, Reference, References};
+pub use resolver::Resolver;

@@ -1,0 +1,74 @@
+//! Finds entities by a qualified name, such as `llvm::Value::getName` or just `Value::getName`.
+
+use refscope_store::{Declared, Slot};
+
+use crate::engine::{Context, SnapshotFacts, SymbolRef, Target, last_name};
+use crate::{Deadline, Entity, Error};
+
+type Result<T> = std::result::Result<T, Error>;
+
+const MOST_FILES_OF_A_BARE_NAME: usize = 200;
+
+impl SnapshotFacts<'_> {
+    /// Every overload. A leading `::`, or a match of the whole name, rules out those that only end so.
+    pub(crate) fn entities_named(&self, path: &str, deadline: &dyn Deadline) -> Result<Vec<Entity>> {
+        let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
+        self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true, deadline)
+    }
+
+    /// Whatever has this name, in any scope if it has no qualifier. `None` if too many files declare it.
+    pub(crate) fn entities_in_any_scope(&self, path: &str, deadline: &dyn Deadline) -> Result<Option<Vec<Entity>>> {
+        if path.contains("::") {
+            return self.entities_named(path, deadline).map(Some);
+        }
+        let mut slots = [Declared::Anywhere(path), Declared::Macro(path)].map(|key| self.declaring(key)).concat();
+        slots.sort_unstable();
+        slots.dedup();
+        (slots.len() <= MOST_FILES_OF_A_BARE_NAME)
+            .then(|| self.entities_among(&slots, path, false, deadline))
+            .transpose()
+    }
+
+    fn entities_among(
+        &self,
+        slots: &[Slot],
+        path: &str,
+        prefers_whole: bool,
+        deadline: &dyn Deadline,
+    ) -> Result<Vec<Entity>> {
+        let (is_absolute, path) = (path.starts_with("::"), path.trim_start_matches("::"));
+        let name = path.rsplit_once("::").map_or(path, |(_, name)| name);
+        let sources = self.sources(slots);
+        let is_declaration = |own: &SymbolRef| !own.kind.is_import() && !own.kind.is_local();
+        let mut symbols: Vec<SymbolRef> =
+            sources.iter().flat_map(|source| source.named(name)).filter(is_declaration).collect();
+        symbols.sort_by_key(|symbol| symbol.qualifier.is_some());
+        let mut entities: Vec<Entity> = Vec::new();
+        for symbol in symbols {
+            deadline.check()?;
+            let is_known = |known: &Entity| {
+                known.locations.iter().any(|location| location.place == symbol.place())
+                    || (symbol.kind == refscope_syntax::Kind::Namespace
+                        && known.qualified_name == symbol.written_name())
+            };
+            if !entities.iter().any(is_known) {
+                entities.push(Context::new(self, symbol.source.slot).entity(&Target::Symbol(symbol.into())));
+            }
+        }
+        // The values of a plain enum are named with it or without.
+        let spellings = |entity: &Entity| {
+            let outer = entity
+                .qualified_name
+                .rsplitn(3, "::")
+                .nth(2)
+                .filter(|_| entity.kind == refscope_syntax::Kind::Enumerator);
+            [Some(entity.qualified_name.clone()), outer.map(|outer| format!("{outer}::{name}"))].into_iter().flatten()
+        };
+        let is_whole = |entity: &Entity| spellings(entity).any(|spelling| spelling == path);
+        let (needs_whole, ending) =
+            (is_absolute || (prefers_whole && entities.iter().any(is_whole)), format!("::{path}"));
+        entities
+            .retain(|entity| is_whole(entity) || (!needs_whole && spellings(entity).any(|own| own.ends_with(&ending))));
+        Ok(entities)
+    }
+}

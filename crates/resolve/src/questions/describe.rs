@@ -1,0 +1,92 @@
+//! Reads an entity's signature and doc comment from the text around its name.
+
+use refscope_syntax::{Kind, Role, clip};
+
+use crate::engine::SnapshotFacts;
+use crate::{Entity, Place};
+
+const LONGEST_SIGNATURE_LINES: u32 = 12;
+const LONGEST_SIGNATURE_BYTES: usize = 600;
+const LONGEST_COMMENT_LINES: u32 = 40;
+
+/// What a reader is told about an entity before going to it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Description {
+    /// Its declaration on one line, without a body.
+    pub signature: String,
+    /// The comment above it, without the comment marks.
+    pub documentation: String,
+}
+
+impl SnapshotFacts<'_> {
+    /// Prefers a declaration, which has the defaults and mostly the comment. A class's announcement has neither.
+    pub(crate) fn describe(&self, entity: &Entity) -> Description {
+        let is_preferred = |role| (role == Role::Declaration) == (entity.kind == Kind::Function);
+        let mut locations = entity.locations.clone();
+        locations.sort_by_key(|location| !is_preferred(location.role));
+        let mut descriptions =
+            locations.iter().take(2).map(|location| self.describe_place(location.place, entity.kind));
+        let mut description = descriptions.next().unwrap_or_default();
+        if description.documentation.is_empty() && entity.kind == Kind::Function {
+            description.documentation = descriptions.next().unwrap_or_default().documentation;
+        }
+        description
+    }
+
+    fn describe_place(&self, Place { slot, position }: Place, kind: Kind) -> Description {
+        let first = position.line.saturating_sub(LONGEST_COMMENT_LINES).max(1);
+        let mut above = self.lines(slot, first..=position.line + LONGEST_SIGNATURE_LINES);
+        let mut declaration = above.split_off(((position.line - first) as usize).min(above.len()));
+        let mut name_offset = position.column as usize;
+        if kind == Kind::Function || kind.is_class() {
+            // A template head, an attribute or a result type may stand on the lines before.
+            let is_head = |line: &mut String| {
+                let line = line.trim();
+                !line.is_empty() && comment_text(line).is_none() && !line.ends_with([';', '{', '}', ':', ')', ','])
+            };
+            for head in std::iter::from_fn(|| above.pop_if(is_head)).take(3) {
+                name_offset += head.len() + 1;
+                declaration.insert(0, head);
+            }
+        }
+        let mut comment: Vec<&str> = above.iter().rev().map_while(|line| comment_text(line.trim())).collect();
+        comment.reverse();
+        Description {
+            signature: signature(&declaration.join("\n"), name_offset, kind),
+            documentation: comment.join("\n").trim().to_owned(),
+        }
+    }
+}
+
+fn comment_text(line: &str) -> Option<&str> {
+    let marks = ["///", "//!", "//", "/**", "/*!", "/*", "*/", "* ", "# ", "; "];
+    let text = if matches!(line, "*" | "#") { "" } else { marks.iter().find_map(|mark| line.strip_prefix(mark))? };
+    Some(text.strip_prefix(' ').unwrap_or(text).trim_end_matches("*/").trim_end())
+}
+
+/// The text up to the end of the declaration whose name starts at `name_offset`.
+fn signature(text: &str, name_offset: usize, kind: Kind) -> String {
+    let (mut depth, mut end) = (0, text.len());
+    for (offset, byte) in text.bytes().enumerate().skip(name_offset) {
+        depth += i32::from(matches!(byte, b'(' | b'[')) - i32::from(matches!(byte, b')' | b']'));
+        let is_continued = || {
+            text[..offset].trim_end().ends_with([',', '=', '\\']) || text[offset..].trim_start().starts_with([':', '-'])
+        };
+        let is_initializer =
+            || kind == Kind::Function && text[offset..].starts_with(": ") && text[..offset].ends_with(' ');
+        let ends = match byte {
+            b'{' | b';' => true,
+            b',' => kind == Kind::Enumerator,
+            b':' => is_initializer(),
+            b'\n' => !is_continued(),
+            _ => false,
+        };
+        if depth < 0 || (depth == 0 && ends) {
+            end = offset + usize::from(depth < 0);
+            break;
+        }
+    }
+    let words: Vec<&str> = text[..end].split_whitespace().filter(|&word| word != "\\").collect();
+    clip(&words.join(" ").replace("( ", "("), 0..0, LONGEST_SIGNATURE_BYTES).to_string()
+}

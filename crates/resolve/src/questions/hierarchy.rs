@@ -1,0 +1,110 @@
+//! Bases, derived classes and overrides.
+
+use rayon::prelude::*;
+
+use refscope_store::Declared;
+use refscope_syntax::{Flags, Kind};
+
+use crate::engine::{Context, SnapshotFacts, SourceFile, SymbolRef, Target};
+use crate::{Entity, Place};
+
+/// A direct base of a class.
+#[derive(Clone, Debug)]
+pub enum Base {
+    /// One that the source defines.
+    Known(Entity),
+    /// One that it only names: a template parameter, or a class from elsewhere.
+    Named(String),
+}
+
+fn summary(symbol: &SymbolRef) -> Entity {
+    Entity::defined_at(symbol.name(), symbol.written_name(), symbol.kind, symbol.place())
+}
+
+impl SnapshotFacts<'_> {
+    pub(crate) fn symbol_at(&self, place: Place) -> Option<SymbolRef> {
+        self.source(place.slot).symbol_where(|symbol| symbol.position == place.position && !symbol.kind.is_local())
+    }
+
+    /// The declaration of a method that stands in its class.
+    pub(crate) fn in_class(&self, method: &Entity) -> Option<SymbolRef> {
+        let symbols = method.locations.iter().filter_map(|location| self.symbol_at(location.place));
+        symbols
+            .filter(|_| method.kind == Kind::Function)
+            .find(|own| own.container().is_some_and(|class| class.kind.is_class()))
+    }
+
+    pub(crate) fn bases(&self, class: &Entity) -> Vec<Base> {
+        let Some(class) = self.symbol_at(class.place()).filter(|class| class.kind.is_class()) else {
+            return Vec::new();
+        };
+        let bases = Context::new(self, class.source.slot).direct_bases(&class);
+        bases.into_iter().map(|base| base.map_or_else(Base::Named, |base| Base::Known(summary(&base)))).collect()
+    }
+
+    pub(crate) fn derived(&self, base: &Entity) -> Vec<Entity> {
+        let mut names = self.rules(base.place().slot).generated_subclasses(self, base);
+        names.push(base.name.clone());
+        let naming = |names: &[String]| {
+            let mut slots: Vec<_> = names.iter().flat_map(|name| self.declaring(Declared::DerivedFrom(name))).collect();
+            slots.sort_unstable();
+            slots.dedup();
+            self.sources(&slots)
+        };
+        for source in naming(&names) {
+            let is_alias = |own: &SymbolRef| {
+                own.kind == Kind::Typedef && own.ty.and_then(|ty| source.outline().last_name(ty)) == Some(&base.name)
+            };
+            names.extend(source.symbols().filter(is_alias).map(|alias| alias.name().to_owned()));
+        }
+        let in_file = |source: SourceFile| {
+            let names_it = |term: &u32| {
+                source.outline().last_name(*term).is_some_and(|written| names.iter().any(|name| name == written))
+            };
+            let context = Context::new(self, source.slot);
+            let derives =
+                |class: &SymbolRef| context.direct_bases(class).iter().flatten().any(|own| own.place() == base.place());
+            let classes = source.symbols().filter(|own| own.kind.is_class() && own.operands.iter().any(names_it));
+            classes.filter(derives).map(|class| summary(&class)).collect::<Vec<_>>()
+        };
+        let mut derived: Vec<Entity> = naming(&names).into_par_iter().flat_map_iter(in_file).collect();
+        derived.sort_by(|left, right| left.qualified_name.cmp(&right.qualified_name));
+        derived
+    }
+
+    fn is_virtual(&self, method: &SymbolRef) -> bool {
+        method.has(Flags::VIRTUAL) || !self.rules(method.source.slot).semantics().needs_virtual
+    }
+
+    /// The virtual methods that a method overrides, nearest first.
+    pub(crate) fn overridden(&self, method: &Entity) -> Vec<Entity> {
+        let Some(method) = self.in_class(method) else { return Vec::new() };
+        let context = Context::new(self, method.source.slot);
+        let mut hidden = context.overridden(&method);
+        hidden.truncate(hidden.iter().rposition(|base| self.is_virtual(base)).map_or(0, |topmost| topmost + 1));
+        hidden.into_iter().map(|base| context.entity(&Target::Symbol(base.into()))).collect()
+    }
+
+    /// The methods that override a virtual one, however far down.
+    pub(crate) fn overrides(&self, entity: &Entity) -> Vec<Entity> {
+        let Some(method) = self.in_class(entity) else { return Vec::new() };
+        if !self.is_virtual(&method) && self.overridden(entity).is_empty() {
+            return Vec::new();
+        }
+        let in_file = |source: SourceFile| {
+            let is_derived = |class: SymbolRef| class.kind.is_class() && !class.operands.is_empty();
+            let namesakes: Vec<SymbolRef> =
+                source.named(method.name()).filter(|own| own.container().is_some_and(is_derived)).collect();
+            if namesakes.is_empty() {
+                return Vec::new();
+            }
+            let context = Context::new(self, source.slot);
+            let overriding = namesakes.into_iter().filter(|own| context.overridden(own).contains(&method));
+            overriding.map(|own| context.entity(&Target::Symbol(own.into()))).collect()
+        };
+        self.sources(&self.declaring(Declared::Anywhere(method.name())))
+            .into_par_iter()
+            .flat_map_iter(in_file)
+            .collect()
+    }
+}

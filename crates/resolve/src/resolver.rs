@@ -1,0 +1,172 @@
+//! The public face of the crate: each method opens the facts of one snapshot and asks one question.
+
+use std::sync::Arc;
+
+use refscope_store::{Cache, Result, Slot, View};
+use refscope_syntax::{Include, Position};
+
+use crate::engine::{Context, OutlineCache, SnapshotCache, SnapshotFacts};
+use crate::{Answer, Base, Calls, Certainty, Deadline, Description, Entity, Error, References};
+
+const MOST_CANDIDATES: usize = 20;
+
+/// A view by its address, which the cached value keeps in use, and a snapshot by its first slot.
+type SnapshotKey = (usize, Slot);
+
+/// Resolves names, and keeps what answers have in common. One serves every view of a data directory.
+pub struct Resolver {
+    outlines: OutlineCache,
+    snapshots: Cache<SnapshotKey, Arc<SnapshotCache>>,
+    /// By the id of the view.
+    references: Cache<(String, Vec<Entity>), Arc<References>>,
+}
+
+impl Default for Resolver {
+    fn default() -> Self {
+        Self {
+            outlines: Cache::new(20, |outline| outline.weight()),
+            snapshots: Cache::new(96, |snapshot| snapshot.weight()),
+            references: Cache::new(4, |references| size_of_val(&references.rows[..])),
+        }
+    }
+}
+
+impl Resolver {
+    /// Runs `work` on the snapshot that holds `slot`.
+    fn within<T>(&self, view: &Arc<View>, slot: Slot, work: impl FnOnce(&SnapshotFacts) -> T) -> Result<T> {
+        let slots = view.snapshot_of(slot).slots.clone();
+        let key = (Arc::as_ptr(view) as usize, slots.start);
+        let cache = self.snapshots.get_with(&key, || Arc::new(SnapshotCache::new(view, slots)));
+        let facts = SnapshotFacts::new(view, cache, &self.outlines, crate::rules::of);
+        let value = work(&facts);
+        facts.finish(value)
+    }
+
+    /// What the name that covers `position` means; `None` if no name stands there.
+    pub fn answer(&self, view: &Arc<View>, slot: Slot, position: Position) -> Result<Option<Answer>> {
+        self.within(view, slot, |facts| {
+            let context = Context::new(facts, slot);
+            let occurrence = context.file.names.at(position)?;
+            let meaning = context.meaning_of(occurrence).0;
+            let shown = if meaning.certainty == Certainty::Exact { 1 } else { MOST_CANDIDATES };
+            let mut targets = meaning.targets.iter();
+            let mut candidates: Vec<Entity> = Vec::new();
+            while let Some(target) = targets.next().filter(|_| candidates.len() < shown) {
+                let is_listed = |known: &Entity| known.locations.iter().any(|own| own.place == target.place());
+                if !candidates.iter().any(is_listed) {
+                    candidates.push(context.entity(target));
+                }
+            }
+            let is_cut = candidates.len() == shown && meaning.targets.len() > shown;
+            let has_more = shown > 1 && (is_cut || !meaning.unread.is_empty());
+            let (name, place) = (occurrence.text.to_owned(), occurrence.place);
+            Some(Answer { name, place, certainty: meaning.certainty, candidates, has_more })
+        })
+    }
+
+    /// An entity's signature and doc comment.
+    pub fn describe(&self, view: &Arc<View>, entity: &Entity) -> Result<Description> {
+        self.within(view, entity.place().slot, |facts| facts.describe(entity))
+    }
+
+    /// Every overload of a function, itself among them.
+    pub fn overloads(&self, view: &Arc<View>, function: &Entity) -> Result<Vec<Entity>> {
+        self.within(view, function.place().slot, |facts| {
+            let symbol = facts.symbol_at(function.place()).filter(|own| own.kind == refscope_syntax::Kind::Function);
+            let overloads = symbol.map(|symbol| Context::new(facts, symbol.source.slot).overloads(&symbol));
+            overloads.filter(|overloads| !overloads.is_empty()).unwrap_or_else(|| vec![function.clone()])
+        })
+    }
+
+    /// The entities of the snapshot around `slot` whose qualified names are, or end in, `name`.
+    pub fn entities_named(
+        &self,
+        view: &Arc<View>,
+        slot: Slot,
+        name: &str,
+        deadline: &dyn Deadline,
+    ) -> Result<Vec<Entity>, Error> {
+        self.within(view, slot, |facts| facts.entities_named(name, deadline))?
+    }
+
+    /// As [`Self::entities_named`], but a bare name is looked for in every scope. `None` if it is too common for that.
+    pub fn namesakes(
+        &self,
+        view: &Arc<View>,
+        slot: Slot,
+        name: &str,
+        deadline: &dyn Deadline,
+    ) -> Result<Option<Vec<Entity>>, Error> {
+        self.within(view, slot, |facts| facts.entities_in_any_scope(name, deadline))?
+    }
+
+    /// The occurrences of any of `entities`, which are of one snapshot, as far as `deadline` reaches.
+    pub fn references(
+        &self,
+        view: &Arc<View>,
+        entities: &[Entity],
+        deadline: &dyn Deadline,
+    ) -> Result<Arc<References>> {
+        let Some(first) = entities.first() else { return Ok(Arc::default()) };
+        let key = (view.id().to_owned(), entities.to_vec());
+        if let Some(known) = self.references.get(&key) {
+            return Ok(known);
+        }
+        let references = Arc::new(self.within(view, first.place().slot, |facts| facts.references(entities, deadline))?);
+        if references.unread_files == 0 {
+            self.references.insert(key, references.clone());
+        }
+        Ok(references)
+    }
+
+    /// The functions in which `references` stand.
+    pub fn callers(&self, view: &Arc<View>, references: &References) -> Result<Vec<Calls>> {
+        let Some(row) = references.rows.first() else { return Ok(Vec::new()) };
+        self.within(view, row.place.slot, |facts| facts.callers(references))
+    }
+
+    /// The functions that a function's body calls.
+    pub fn callees(&self, view: &Arc<View>, function: &Entity) -> Result<Vec<Calls>> {
+        self.within(view, function.place().slot, |facts| facts.callees(function))
+    }
+
+    /// The direct bases of a class.
+    pub fn bases(&self, view: &Arc<View>, class: &Entity) -> Result<Vec<Base>> {
+        self.within(view, class.place().slot, |facts| facts.bases(class))
+    }
+
+    /// The classes that derive directly from a class.
+    pub fn derived(&self, view: &Arc<View>, class: &Entity) -> Result<Vec<Entity>> {
+        self.within(view, class.place().slot, |facts| facts.derived(class))
+    }
+
+    /// Whether a function is a member of a class.
+    pub fn is_method(&self, view: &Arc<View>, function: &Entity) -> Result<bool> {
+        self.within(view, function.place().slot, |facts| facts.in_class(function).is_some())
+    }
+
+    /// The virtual methods that a method overrides, nearest first.
+    pub fn overridden(&self, view: &Arc<View>, method: &Entity) -> Result<Vec<Entity>> {
+        self.within(view, method.place().slot, |facts| facts.overridden(method))
+    }
+
+    /// Every method that overrides a virtual one.
+    pub fn overrides(&self, view: &Arc<View>, method: &Entity) -> Result<Vec<Entity>> {
+        self.within(view, method.place().slot, |facts| facts.overrides(method))
+    }
+
+    /// The files that fit one of a file's includes or imports best.
+    pub fn included(&self, view: &Arc<View>, slot: Slot, include: &Include) -> Result<Vec<Slot>> {
+        self.within(view, slot, |facts| facts.included(slot, include))
+    }
+
+    /// Each file that includes this one, with the line.
+    pub fn includers(&self, view: &Arc<View>, slot: Slot) -> Result<Vec<(Slot, u32)>> {
+        self.within(view, slot, |facts| facts.includers(slot))
+    }
+
+    /// The source file of a header, or the header of a source file.
+    pub fn counterpart(&self, view: &Arc<View>, slot: Slot) -> Result<Option<Slot>> {
+        self.within(view, slot, |facts| facts.rules(slot).counterpart(facts, slot))
+    }
+}

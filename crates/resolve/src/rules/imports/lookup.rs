@@ -1,0 +1,248 @@
+//! Finds names across files in the languages that have packages or modules in place of includes.
+//!
+//! An import belongs to the file that writes it, so a name is followed from the file that it stands in.
+
+use std::rc::Rc;
+
+use refscope_store::{Declared, Slot};
+use refscope_syntax::{Include, Kind, Lookup};
+
+use super::files::siblings;
+use super::{Imports, Unit};
+use crate::engine::{Candidate, Context, Instance, Memo, Shape, SourceFile, SymbolRef, Want, enclosing, memo};
+
+#[derive(Default)]
+struct ImportCache {
+    /// The files of a module, by the importing file and the module as it is written.
+    modules: Memo<(Slot, String), Rc<[Slot]>>,
+    /// The modules that each file imports everything from.
+    opened_modules: Memo<Slot, Rc<[Rc<[Slot]>]>>,
+}
+
+/// A name is followed through this many modules that only pass it on.
+const LONGEST_REEXPORT_CHAIN: u32 = 6;
+
+pub(super) fn is_import(symbol: &SymbolRef) -> bool {
+    matches!(symbol.kind, Kind::Using | Kind::NamespaceAlias)
+}
+
+/// The module that an import names, as it is written.
+fn module_of(import: &SymbolRef) -> Option<&str> {
+    import.source.outline().last_name(import.qualifier?)
+}
+
+/// The name that an import has where it comes from.
+fn original_name(import: &SymbolRef) -> &str {
+    import.ty.and_then(|term| import.source.outline().last_name(term)).unwrap_or(import.name())
+}
+
+/// The names of the dotted path that an import of a package's member writes.
+fn path_of(import: &SymbolRef) -> Vec<&str> {
+    let outline = import.source.outline();
+    let last = import.ty.and_then(|term| outline.name_use(term));
+    let names = std::iter::successors(last, |name| match name.lookup {
+        Lookup::Scope(outer) => outline.name_use(outer),
+        _ => None,
+    });
+    let mut path: Vec<&str> = names.map(|name| outline.name(name.name)).collect();
+    path.reverse();
+    path
+}
+
+/// What a file declares or imports directly in a namespace. A declaration hides an import of its name.
+fn declared_in(source: &SourceFile, namespace: &str, name: &str, want: Want) -> Vec<SymbolRef> {
+    let is_there = |symbol: &SymbolRef| {
+        source.namespace_within(symbol.parent) == Some(namespace) && (symbol.qualifier.is_none() || is_import(symbol))
+    };
+    let is_allowed = |symbol: &SymbolRef| want.allows(symbol) || (symbol.kind == Kind::Macro && want == Want::Anything);
+    let mut symbols: Vec<SymbolRef> =
+        source.named(name).filter(|symbol| is_there(symbol) && is_allowed(symbol)).collect();
+    if !symbols.iter().all(is_import) {
+        symbols.retain(|symbol| !is_import(symbol));
+    }
+    symbols
+}
+
+impl Imports {
+    /// Looks up a name that no function or class around it declares.
+    pub(super) fn lookup_from_file(
+        &self,
+        context: &Context,
+        source: &SourceFile,
+        namespace: &str,
+        name: &str,
+        want: Want,
+    ) -> Vec<Candidate> {
+        let own = enclosing(namespace).map(|namespace| declared_in(source, namespace, name, want));
+        let own = own.into_iter().find(|symbols| !symbols.is_empty()).unwrap_or_default();
+        if !own.is_empty() {
+            return own.into_iter().flat_map(|symbol| self.through_import(context, symbol, want, 0)).collect();
+        }
+        if self.unit == Unit::Package {
+            let around = enclosing(namespace)
+                .map(|namespace| context.in_namespaces(&context.cache.viewpoint, [namespace], name, want));
+            let opened =
+                source.using_directives().map(|directive| self.at_path(context, &path_of(&directive), name, want));
+            return around.chain(opened).find(|found| !found.is_empty()).unwrap_or_default();
+        }
+        if self.unit != Unit::Directory {
+            return self.in_opened_modules(context, source, name, want, 0);
+        }
+        let beside = self.exported(context, &siblings(context.facts, source.slot), name, want, 0);
+        if beside.is_empty() { self.package_named(context, source, name) } else { beside }
+    }
+
+    /// What a symbol stands for: itself, unless it is an import that can be followed.
+    pub(super) fn through_import(&self, context: &Context, symbol: SymbolRef, want: Want, hops: u32) -> Vec<Candidate> {
+        let found = match (symbol.kind, module_of(&symbol)) {
+            (Kind::Using, Some(module)) => {
+                let files = self.module_files(context, symbol.source.slot, module);
+                // Rust's inline modules import from the file around them.
+                let is_inline = symbol.parent.is_some() && matches!(module, "super" | "self");
+                let files = if is_inline { Rc::from([symbol.source.slot]) } else { files };
+                self.exported(context, &files, original_name(&symbol), want, hops + 1)
+            }
+            (Kind::Using, None) => path_of(&symbol)
+                .split_last()
+                .map(|(name, path)| self.at_path(context, path, name, want))
+                .unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        if found.is_empty() { vec![symbol.into()] } else { found }
+    }
+
+    /// A member of the package, or of the class in a package, that `path` names.
+    fn at_path(&self, context: &Context, path: &[&str], name: &str, want: Want) -> Vec<Candidate> {
+        let in_package = context.in_namespaces(&context.cache.viewpoint, [&*path.join("::")], name, want);
+        let in_package =
+            if in_package.is_empty() { self.extensions(context, &path.join("::"), name, want) } else { in_package };
+        let Some((class, package)) = path.split_last().filter(|_| in_package.is_empty()) else { return in_package };
+        let classes = context.deeper(|| self.at_path(context, package, class, Want::Tag));
+        classes.iter().flat_map(|class| context.members(&context.plain_instance(&class.symbol), name, want)).collect()
+    }
+
+    /// What a package adds to other types. An import names it as it does any member of the package.
+    pub(super) fn extensions(&self, context: &Context, package: &str, name: &str, want: Want) -> Vec<Candidate> {
+        if !self.has_extensions || want != Want::Anything {
+            return Vec::new();
+        }
+        let sources: Vec<SourceFile> = context.visible_sources(Declared::Anywhere(name)).collect();
+        let is_there = |symbol: &SymbolRef| {
+            symbol.qualifier.is_some() && symbol.source.namespace_within(symbol.parent) == Some(package)
+        };
+        sources.iter().flat_map(|source| source.named(name)).filter(is_there).map(Candidate::from).collect()
+    }
+
+    fn module_files(&self, context: &Context, from: Slot, module: &str) -> Rc<[Slot]> {
+        memo(&context.cache.of_rules::<ImportCache>().modules, (from, module.to_owned()), || {
+            let include = Include { path: module.to_owned(), is_system: false, line: 0, parent: None };
+            context.facts.included(from, &include).into()
+        })
+    }
+
+    pub(super) fn exported(
+        &self,
+        context: &Context,
+        files: &[Slot],
+        name: &str,
+        want: Want,
+        hops: u32,
+    ) -> Vec<Candidate> {
+        if hops > LONGEST_REEXPORT_CHAIN {
+            return Vec::new();
+        }
+        context.deeper(|| {
+            let &[file] = files else { return self.in_directory(context, files, name, want) };
+            if self.unit == Unit::Directory {
+                return self.in_directory(context, files, name, want);
+            }
+            let source = context.source_at(file);
+            let own = declared_in(&source, "", name, want);
+            if own.is_empty() {
+                return self.in_opened_modules(context, &source, name, want, hops + 1);
+            }
+            own.into_iter().flat_map(|symbol| self.through_import(context, symbol, want, hops)).collect()
+        })
+    }
+
+    /// Each file of a directory lies in its package, and passes on none of its imports.
+    fn in_directory(&self, context: &Context, files: &[Slot], name: &str, want: Want) -> Vec<Candidate> {
+        let mut slots = context.facts.declaring(Declared::Anywhere(name));
+        slots.retain(|slot| files.contains(slot));
+        let is_member = |symbol: &SymbolRef| symbol.namespace().is_some_and(|package| !package.is_empty());
+        let sources = context.facts.sources(&slots);
+        let symbols = sources.iter().flat_map(|source| source.named(name));
+        symbols.filter(|symbol| is_member(symbol) && want.allows(symbol)).map(Candidate::from).collect()
+    }
+
+    /// Looks in the modules that a file imports without naming anything from them, as `import *` does.
+    fn in_opened_modules(
+        &self,
+        context: &Context,
+        source: &SourceFile,
+        name: &str,
+        want: Want,
+        hops: u32,
+    ) -> Vec<Candidate> {
+        let opened = memo(&context.cache.of_rules::<ImportCache>().opened_modules, source.slot, || {
+            let imports: Vec<SymbolRef> = source.symbols().filter(is_import).collect();
+            let named: rustc_hash::FxHashSet<&str> = imports.iter().filter_map(module_of).collect();
+            let summary = context.facts.read(context.facts.view().summary(source.slot));
+            let opened = summary.includes.iter().filter(|include| !named.contains(&*include.path));
+            opened.map(|include| self.module_files(context, source.slot, &include.path)).collect::<Rc<[_]>>()
+        });
+        let found = opened.iter().map(|files| self.exported(context, files, name, want, hops));
+        found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// The clause of the imported package that calls itself `name`.
+    fn package_named(&self, context: &Context, source: &SourceFile, name: &str) -> Vec<Candidate> {
+        let declaring = context.facts.declaring(Declared::Member(name, ""));
+        if declaring.is_empty() {
+            return Vec::new();
+        }
+        let summary = context.facts.read(context.facts.view().summary(source.slot));
+        let imported = summary.includes.iter().map(|include| self.module_files(context, source.slot, &include.path));
+        let file = imported.into_iter().find_map(|files| files.iter().copied().find(|file| declaring.contains(file)));
+        let clause =
+            file.and_then(|file| context.facts.source(file).named(name).find(|own| own.kind == Kind::Namespace));
+        Vec::from_iter(clause.map(Candidate::from))
+    }
+
+    /// The module that a name stands for, if it stands for one. That of an import from outside has no files.
+    pub(super) fn module_named_by(&self, context: &Context, symbol: &SymbolRef) -> Option<Rc<[Slot]>> {
+        let slot = symbol.source.slot;
+        Some(match (symbol.kind, module_of(symbol)) {
+            (Kind::Namespace, _) if self.unit == Unit::Directory => siblings(context.facts, slot).into(),
+            (Kind::NamespaceAlias, Some(module)) => self.module_files(context, slot, module),
+            (Kind::Using, Some(module)) => {
+                let submodule = context.facts.view().file(slot).language.submodule(module, original_name(symbol));
+                submodule.map(|submodule| self.module_files(context, slot, &submodule)).unwrap_or_default()
+            }
+            (Kind::Using, None) if self.unit != Unit::None => Rc::default(),
+            _ => return None,
+        })
+    }
+
+    /// The members that are written apart from their type, as Go's and Rust's methods and Kotlin's extensions are.
+    pub(super) fn methods_elsewhere(
+        &self,
+        context: &Context,
+        class: &Rc<Instance>,
+        name: &str,
+        want: Want,
+    ) -> Vec<Candidate> {
+        if self.unit == Unit::None {
+            return Vec::new();
+        }
+        let mut slots = context.facts.declaring(Declared::Member(name, class.symbol.name()));
+        slots.retain(|&slot| context.facts.are_related(slot, class.symbol.source.slot));
+        let is_member = |symbol: &SymbolRef| {
+            let is_named = !is_import(symbol) && module_of(symbol) == Some(class.symbol.name());
+            is_named && matches!(context.written_owner(symbol), Shape::Class(owner) if owner.symbol == class.symbol)
+        };
+        let sources = context.facts.sources(&slots);
+        let members = sources.iter().flat_map(|source| source.named(name)).filter(|own| want.allows(own));
+        members.filter(is_member).map(|symbol| Candidate { symbol, owner: Some(class.clone()) }).collect()
+    }
+}

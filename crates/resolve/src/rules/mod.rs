@@ -1,0 +1,29 @@
+//! The rules of each family of languages. A new language that fits a family by its linkage needs nothing here.
+
+mod c;
+mod imports;
+mod standard;
+mod tablegen;
+
+use imports::Imports;
+use refscope_syntax::{Language, Linkage};
+
+use crate::engine::Rules;
+
+/// The one place where a language chooses its rules.
+pub(crate) fn of(language: Language) -> &'static dyn Rules {
+    match language.name() {
+        "C" => &c::CFamily { has_overloads: false },
+        "C++" => &c::CFamily { has_overloads: true },
+        "TableGen" => &tablegen::TableGen,
+        "Go" => &Imports::GO,
+        "Kotlin" => &Imports::KOTLIN,
+        "Python" => &Imports::PYTHON,
+        _ => match language.linkage() {
+            Linkage::Includes => &c::CFamily { has_overloads: true },
+            Linkage::Packages => &Imports::PACKAGES,
+            Linkage::Modules => &Imports::MODULES,
+            Linkage::Files => &Imports::NONE,
+        },
+    }
+}

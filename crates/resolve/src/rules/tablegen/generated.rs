@@ -1,0 +1,198 @@
+//! Leads from a generated C++ name to the TableGen record that makes it, and back.
+
+use std::ops::ControlFlow;
+
+use refscope_store::{Declared, Field, Slot};
+use refscope_syntax::{Kind, Language};
+
+use super::naming::NameRule;
+use crate::engine::{Meaning, SnapshotFacts, SymbolRef, Target};
+use crate::{Certainty, Entity, Location};
+
+/// Each substring of a name may be a `defm`'s, so the work grows with the square of this.
+const LONGEST_PASTED_NAME: usize = 48;
+const DEEPEST_MULTICLASS: u32 = 6;
+/// Multiclasses that one name is traced through.
+const MOST_EXPANSIONS: u32 = 2000;
+
+/// The name that an inner `def` or `defm` gets. Without `NAME` in it, that is put in front.
+fn expand(pattern: &str, outer: &str) -> String {
+    if pattern.contains("{NAME}") { pattern.replace("{NAME}", outer) } else { format!("{outer}{pattern}") }
+}
+
+/// Whether `name` fits a pattern in which `*` is any text.
+fn fits(pattern: &str, name: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let Some(rest) = name.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    let Some(last) = pieces.next_back() else { return rest.is_empty() };
+    let rest = pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1));
+    rest.is_some_and(|rest| rest.ends_with(last))
+}
+
+/// Whether `name` may come from a pattern with more pasted around it.
+fn may_hold(pattern: &str, name: &str) -> bool {
+    fits(&format!("*{pattern}*"), name)
+}
+
+impl SnapshotFacts<'_> {
+    /// The record behind a name in C++ that nothing declares.
+    pub(in crate::rules) fn generated(&self, from: Slot, scope: Option<&str>, name: &str) -> Meaning {
+        let naming = self.naming_rules();
+        if !naming.has_tablegen {
+            return Meaning::unknown();
+        }
+        let by_rule = |rule: &NameRule| {
+            let is_in_scope =
+                rule.scope.as_ref().is_none_or(|wanted| scope.is_some_and(|scope| wanted == "*" || wanted == scope));
+            let stem = rule.code.capture(name).filter(|_| is_in_scope)?;
+            let mut makers = match &rule.spelled {
+                Some(spelled) => self.records_spelling(&spelled.fill(stem)),
+                None => self.makers(from, &rule.record.fill(stem)),
+            };
+            makers.retain(|chain| self.path(chain[0].source.slot).contains(&rule.files));
+            Some(self.nearest_makers(from, scope, name, makers)).filter(|meaning| !meaning.targets.is_empty())
+        };
+        naming.names.iter().find_map(by_rule).unwrap_or_else(Meaning::unknown)
+    }
+
+    /// The record of this name, be it written out or pasted together by multiclasses.
+    pub(in crate::rules) fn records_named(&self, from: Slot, scope: Option<&str>, name: &str) -> Meaning {
+        self.nearest_makers(from, scope, name, self.makers(from, name))
+    }
+
+    /// Back ends reuse names. The one meant is named by the scope, or else is the nearest.
+    fn nearest_makers(&self, from: Slot, scope: Option<&str>, name: &str, makers: Vec<Vec<SymbolRef>>) -> Meaning {
+        let rank = |chain: &Vec<SymbolRef>| {
+            let slot = chain[0].source.slot;
+            let is_named = scope.is_some_and(|scope| self.path(slot).split('/').any(|part| part == scope));
+            let spelt: usize = chain.iter().map(|link| link.name().replace("{NAME}", "").replace('*', "").len()).sum();
+            (is_named, self.nearness(from, slot), spelt, chain[0].name().len())
+        };
+        let best = makers.iter().map(rank).max();
+        let entity = |chain: &Vec<SymbolRef>| {
+            let mut entity = Entity::defined_at(name, chain[0].name().to_owned(), chain[0].kind, chain[0].place());
+            if let [_, .., last] = &chain[..] {
+                entity.qualified_name = name.to_owned();
+                entity.locations.push(Location { role: last.role, place: last.place() });
+            } else {
+                entity.name = entity.qualified_name.clone();
+            }
+            Target::Made(entity)
+        };
+        Meaning::new(Certainty::Likely, makers.iter().filter(|chain| Some(rank(chain)) == best).map(entity))
+    }
+
+    fn top_level(&self, name: &str, kind: Kind) -> Vec<SymbolRef> {
+        let mut slots = self.declaring(Declared::Member(name, ""));
+        slots.retain(|&slot| self.view().file(slot).language == Language::TABLEGEN);
+        let sources = self.sources(&slots);
+        sources
+            .iter()
+            .flat_map(|source| source.named(name))
+            .filter(|own| own.kind == kind && own.parent.is_none())
+            .collect()
+    }
+
+    /// Each way to make a record of this name: a `def`, or a `defm` with the chain that leads to a `def`.
+    fn makers(&self, from: Slot, name: &str) -> Vec<Vec<SymbolRef>> {
+        let mut makers: Vec<Vec<SymbolRef>> =
+            self.top_level(name, Kind::Record).into_iter().map(|record| vec![record]).collect();
+        let is_local =
+            |chain: &Vec<SymbolRef>| self.nearness(from, chain[0].source.slot) + 1 >= self.nearness(from, from);
+        if makers.iter().any(is_local) || name.len() > LONGEST_PASTED_NAME || !name.is_ascii() {
+            return makers;
+        }
+        let mut expansions_left = MOST_EXPANSIONS;
+        // A multiclass may paste before the name too, but seldom much.
+        for start in 0..name.len().min(3) {
+            for end in (start + 1..=name.len()).rev() {
+                for defm in self.top_level(&name[start..end], Kind::Records) {
+                    let chain = self.trace(&defm, defm.name(), name, DEEPEST_MULTICLASS, &mut expansions_left);
+                    makers.extend(chain.map(|chain| [vec![defm], chain].concat()));
+                }
+            }
+        }
+        makers
+    }
+
+    /// The inner `defm`s and the `def` through which `user`, being called `outer`, makes `name`.
+    fn trace(&self, user: &SymbolRef, outer: &str, name: &str, depth: u32, left: &mut u32) -> Option<Vec<SymbolRef>> {
+        let mut vague = None;
+        for parent in user.operands.iter().filter_map(|&parent| user.source.outline().last_name(parent)) {
+            *left = left.checked_sub(1).filter(|_| depth > 0)?;
+            let namesakes = self.top_level(parent, Kind::Multiclass).into_iter();
+            let Some(multiclass) = namesakes.max_by_key(|own| self.nearness(own.source.slot, user.source.slot)) else {
+                continue;
+            };
+            let following = multiclass.source.symbols().skip(multiclass.id as usize + 1);
+            for child in
+                following.take_while(|next| next.parent.is_some()).filter(|next| next.parent == Some(multiclass.id))
+            {
+                let pasted = expand(child.name(), outer);
+                let chain = match child.kind {
+                    Kind::Record if fits(&pasted, name) => Some(Vec::new()),
+                    Kind::Records if may_hold(&pasted, name) => self.trace(&child, &pasted, name, depth - 1, left),
+                    _ => None,
+                };
+                let Some(chain) = chain.map(|chain| [vec![child], chain].concat()) else { continue };
+                if chain.iter().all(|link| !link.name().contains('*')) {
+                    return Some(chain);
+                }
+                vague.get_or_insert(chain);
+            }
+            if let Some(inherited) = self.trace(&multiclass, outer, name, depth - 1, left) {
+                return Some(inherited);
+            }
+        }
+        vague
+    }
+
+    /// The records whose bodies hold this string.
+    fn records_spelling(&self, spelling: &str) -> Vec<Vec<SymbolRef>> {
+        let (view, quoted) = (self.view(), format!("\"{spelling}\""));
+        let mut records = Vec::new();
+        for frame in self.read(view.frames_containing(quoted.as_bytes())) {
+            let is_ours =
+                |slot: &&Slot| self.cache.slots.contains(slot) && view.file(**slot).language == Language::TABLEGEN;
+            let Some(&slot) = view.slots_of_frame(frame).iter().find(is_ours) else { continue };
+            let Some(frame) = self.read(view.frame(frame).map(Some)) else { continue };
+            let Some((_, line)) = frame.text.lines().zip(frame.first_line..).find(|(text, _)| text.contains(&quoted))
+            else {
+                continue;
+            };
+            let source = self.source(slot);
+            let before = source.symbols().filter(|own| own.parent.is_none() && own.position.line <= line).last();
+            records.extend(before.filter(|own| own.kind == Kind::Record).map(|record| vec![record]));
+        }
+        records
+    }
+
+    /// The names under which code may use a record. Each use is still resolved, so a wrong one does no harm.
+    pub(in crate::rules) fn generated_spellings(&self, record: &Entity) -> Vec<String> {
+        let mut stems = vec![record.name.clone()];
+        if record.kind == Kind::Records && record.locations.len() == 1 {
+            self.read(self.view().terms(Field::Refs, &record.name, |term| {
+                stems.push(term.to_owned());
+                ControlFlow::Continue(())
+            }));
+        }
+        let strings = self.strings_in(record);
+        let mut spellings = stems.clone();
+        for rule in &self.naming_rules().names {
+            let (pattern, names) = rule.spelled.as_ref().map_or((&rule.record, &stems), |spelled| (spelled, &strings));
+            spellings.extend(names.iter().filter_map(|name| pattern.capture(name)).map(|stem| rule.code.fill(stem)));
+        }
+        spellings.sort_unstable();
+        spellings.dedup();
+        spellings
+    }
+
+    fn strings_in(&self, record: &Entity) -> Vec<String> {
+        let (view, place) = (self.view(), record.place());
+        let Some(frame) = self.read(view.frame_at_line(place.slot, place.position.line)) else { return Vec::new() };
+        let last_line =
+            self.read(view.frame_facts(frame)).scope_at(place.position.line).map_or(0, |scope| scope.last_line);
+        let body = self.lines(place.slot, place.position.line..=last_line).join("\n");
+        body.split('"').skip(1).step_by(2).map(str::to_owned).collect()
+    }
+}

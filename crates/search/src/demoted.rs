@@ -1,0 +1,99 @@
+//! Tells tests, generated files and vendored code by their paths and by `.gitattributes`. Results put them last.
+
+use std::sync::Arc;
+
+use refscope_store::{Slot, Snapshot, View};
+use refscope_syntax::Attributes;
+use roaring::RoaringBitmap;
+
+const TEST_WORDS: &[&str] =
+    &["test", "tests", "testing", "unittest", "unittests", "testsuite", "selftests", "testdata"];
+const DIRECTORIES: &[&str] = &[
+    "spec",
+    "fixtures",
+    "generated",
+    "gen",
+    "autogen",
+    "vendor",
+    "vendored",
+    "third_party",
+    "third-party",
+    "thirdparty",
+    "3rdparty",
+    "external",
+    "node_modules",
+];
+const NAME_PARTS: &[&str] = &[".pb.", "_pb2.", ".min.", ".gen.", ".generated.", "_generated.", ".spec.", "-lock."];
+
+/// The files of a view that are seldom what a search is for.
+pub(crate) struct Demoted(pub(crate) RoaringBitmap);
+
+impl Demoted {
+    pub(crate) fn of(view: &View) -> Arc<Self> {
+        view.memo(|| {
+            // Files come sorted, so a directory is judged once.
+            let (mut files, mut judged) = (RoaringBitmap::new(), ("", false));
+            for (file, slot) in view.files().iter().zip(0..) {
+                let (directory, name) = file.path.rsplit_once('/').unwrap_or_default();
+                if judged.0 != directory {
+                    judged = (directory, is_directory_demoted(directory));
+                }
+                if judged.1 || is_name_demoted(name) {
+                    files.insert(slot);
+                }
+            }
+            files.extend(view.snapshots().iter().flat_map(|snapshot| demoted_by_attributes(view, snapshot)));
+            Self(files)
+        })
+    }
+}
+
+/// A file of attributes that cannot be read only leaves the order as it was.
+fn demoted_by_attributes(view: &View, snapshot: &Snapshot) -> Vec<Slot> {
+    let path = |slot| &view.file(slot).path[snapshot.project.len() + 2..];
+    let mut attributes = Attributes::default();
+    for slot in snapshot.slots.clone().filter(|&slot| Attributes::is_file(path(slot))) {
+        attributes.add(path(slot), view.file(slot).size, || view.bytes(slot).ok());
+    }
+    let is_demoted = |&slot: &Slot| {
+        let set = attributes.of(path(slot));
+        set.is_generated || set.is_vendored
+    };
+    snapshot.slots.clone().filter(is_demoted).collect()
+}
+
+fn has_test_word(name: &str) -> bool {
+    name.split(['_', '-', '.']).any(|word| TEST_WORDS.contains(&word))
+}
+
+/// The project's own name does not count.
+fn is_directory_demoted(directory: &str) -> bool {
+    directory.to_ascii_lowercase().split('/').skip(2).any(|name| DIRECTORIES.contains(&name) || has_test_word(name))
+}
+
+fn is_name_demoted(name: &str) -> bool {
+    let (lower, stem) = (name.to_ascii_lowercase(), name.split('.').next().unwrap_or(name));
+    let is_test = has_test_word(&lower) || stem.ends_with("Test") || stem.ends_with("Tests");
+    is_test || lower.ends_with(".lock") || NAME_PARTS.iter().any(|part| lower.contains(part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn judged_by_whole_words() {
+        for directory in ["/p/test", "/p/a/Tests/b", "/p/third_party/z", "/p/web/__tests__", "/p/cross-project-tests"] {
+            assert!(is_directory_demoted(directory), "{directory}");
+        }
+        for directory in ["/test", "/vendor/lib", "/p/latest", "/p/CodeGen"] {
+            assert!(!is_directory_demoted(directory), "{directory}");
+        }
+        for name in ["io_test.go", "test_io.py", "IoTest.cpp", "io.test.js", "api.pb.cc", "Cargo.lock"] {
+            assert!(is_name_demoted(name), "{name}");
+        }
+        for name in ["contest.c", "spin_lock.c", "LowerTypeTesting.cpp"] {
+            assert!(!is_name_demoted(name), "{name}");
+        }
+    }
+}
