@@ -6,7 +6,7 @@ use refscope_syntax::{Kind, Position, Role};
 /// How sure an answer is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
-    /// Only the spelling speaks for the candidates.
+    /// The candidates match by spelling only.
     Name,
     /// The first candidate fits best, but some step on the way was a guess.
     Likely,
@@ -25,7 +25,7 @@ impl Certainty {
     }
 }
 
-/// Where a name stands.
+/// The file and position of a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct Place {
@@ -39,7 +39,7 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct Location {
-    /// Which of the two it does.
+    /// Whether it is a definition or a declaration.
     pub role: Role,
     /// Where.
     pub place: Place,
@@ -55,7 +55,7 @@ pub struct Entity {
     pub qualified_name: String,
     /// What it is.
     pub kind: Kind,
-    /// Never empty, and the best to show comes first.
+    /// Its definitions and declarations, the best to show first. Never empty.
     pub locations: Vec<Location>,
 }
 
@@ -69,13 +69,13 @@ impl Entity {
         }
     }
 
-    /// Where a click leads.
+    /// The place that "go to definition" opens.
     pub fn place(&self) -> Place {
         self.locations[0].place
     }
 }
 
-/// What a name means where it stands.
+/// The result of resolving one occurrence of a name.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Answer {

@@ -15,7 +15,7 @@ pub enum Error {
     Store(#[from] refscope_store::Error),
 }
 
-/// Tells a long question when to stop. It is asked between files.
+/// Tells a long query when to stop. It is polled between files or symbols.
 pub trait Deadline: Sync {
     /// Fails with [`Error::Cancelled`] or [`Error::OutOfTime`] once the work should stop.
     fn check(&self) -> Result<(), Error>;

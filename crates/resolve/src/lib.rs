@@ -1,10 +1,12 @@
 //! Says which declaration a name means, from the stored facts of one snapshot and with no build.
 //!
-//! Nothing is parsed again and nothing is resolved ahead of time: an answer reads the outlines that it needs. It never
-//! leaves the snapshot of the file that was asked about, so it shows nothing of another project.
+//! Nothing is parsed again and nothing is resolved ahead of time: each query loads the outlines (the stored
+//! declarations of a file) that it needs. It stays within the snapshot of the file that was asked about, so it reveals
+//! nothing of another project.
 //!
-//! `engine` knows scopes, types, overloads and certainty, and names no language. `rules` has a module for each family
-//! of languages, behind the engine's `Rules` trait. `questions` builds reference lists and hierarchies from both.
+//! `engine` does name lookup, type inference and overload resolution for any language. `rules` has a module for each
+//! family of languages, behind the engine's `Rules` trait. `questions` builds reference lists and hierarchies from
+//! both.
 
 mod answer;
 mod engine;

@@ -1,4 +1,4 @@
-//! The public face of the crate: each method opens the facts of one snapshot and asks one question.
+//! The crate's public API. Each method runs one query against one snapshot.
 
 use std::sync::Arc;
 
@@ -10,14 +10,14 @@ use crate::{Answer, Base, Calls, Certainty, Deadline, Description, Entity, Error
 
 const MOST_CANDIDATES: usize = 20;
 
-/// A view by its address, which the cached value keeps in use, and a snapshot by its first slot.
+/// The address of a view and the first slot of a snapshot. The cached value stops the address from being reused.
 type SnapshotKey = (usize, Slot);
 
-/// Resolves names, and keeps what answers have in common. One serves every view of a data directory.
+/// Resolves names, and owns the caches that queries share. One resolver serves every view of a data directory.
 pub struct Resolver {
     outlines: OutlineCache,
     snapshots: Cache<SnapshotKey, Arc<SnapshotCache>>,
-    /// By the id of the view.
+    /// Complete reference lists, keyed by the view's id and the entities searched for.
     references: Cache<(String, Vec<Entity>), Arc<References>>,
 }
 
@@ -42,7 +42,7 @@ impl Resolver {
         facts.finish(value)
     }
 
-    /// What the name that covers `position` means; `None` if no name stands there.
+    /// Resolves the name that covers `position`; `None` if there is no name there.
     pub fn answer(&self, view: &Arc<View>, slot: Slot, position: Position) -> Result<Option<Answer>> {
         self.within(view, slot, |facts| {
             let context = Context::new(facts, slot);
@@ -69,7 +69,7 @@ impl Resolver {
         self.within(view, entity.place().slot, |facts| facts.describe(entity))
     }
 
-    /// Every overload of a function, itself among them.
+    /// Every overload of a function, including itself.
     pub fn overloads(&self, view: &Arc<View>, function: &Entity) -> Result<Vec<Entity>> {
         self.within(view, function.place().slot, |facts| {
             let symbol = facts.symbol_at(function.place()).filter(|own| own.kind == refscope_syntax::Kind::Function);
@@ -78,7 +78,7 @@ impl Resolver {
         })
     }
 
-    /// The entities of the snapshot around `slot` whose qualified names are, or end in, `name`.
+    /// The entities whose qualified names equal or end in `name`, in the snapshot that holds `slot`.
     pub fn entities_named(
         &self,
         view: &Arc<View>,
@@ -100,7 +100,7 @@ impl Resolver {
         self.within(view, slot, |facts| facts.entities_in_any_scope(name, deadline))?
     }
 
-    /// The occurrences of any of `entities`, which are of one snapshot, as far as `deadline` reaches.
+    /// The references to any of `entities`, which must share a snapshot. The list is partial if `deadline` expires.
     pub fn references(
         &self,
         view: &Arc<View>,
@@ -119,7 +119,7 @@ impl Resolver {
         Ok(references)
     }
 
-    /// The functions in which `references` stand.
+    /// The functions that contain `references`.
     pub fn callers(&self, view: &Arc<View>, references: &References) -> Result<Vec<Calls>> {
         let Some(row) = references.rows.first() else { return Ok(Vec::new()) };
         self.within(view, row.place.slot, |facts| facts.callers(references))

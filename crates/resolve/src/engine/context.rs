@@ -19,12 +19,12 @@ use super::snapshot::SnapshotFacts;
 use super::types::{Instance, Ty};
 
 const DEEPEST_EVALUATION: u32 = 80;
-/// Real names take a few hundred.
+/// The budget for resolving one name. Names in real code take a few hundred steps.
 const STEPS_PER_NAME: u32 = 50_000;
 
 pub(crate) type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
-/// Computes a value once. `compute` may use the same memo.
+/// Returns the cached value, or computes and caches it. `compute` may use the same memo.
 pub(crate) fn memo<K: std::hash::Hash + Eq, V: Clone>(memo: &Memo<K, V>, key: K, compute: impl FnOnce() -> V) -> V {
     if let Some(value) = memo.borrow().get(&key) {
         return value.clone();
@@ -34,10 +34,10 @@ pub(crate) fn memo<K: std::hash::Hash + Eq, V: Clone>(memo: &Memo<K, V>, key: K,
     value
 }
 
-/// One file as a compiler would see it, with what has been worked out about it so far.
+/// The state for resolving names in one file: what the file can see, and the results cached so far.
 pub(crate) struct Context<'p> {
     pub(crate) facts: &'p SnapshotFacts<'p>,
-    /// Those of the file's language.
+    /// The rules of the file's language.
     pub(crate) rules: &'static dyn Rules,
     pub(crate) file: OpenFile<'p>,
     pub(crate) cache: FileCache,
@@ -56,7 +56,7 @@ pub(crate) struct OpenFile<'p> {
     pub(crate) visible: Arc<RoaringBitmap>,
 }
 
-/// What has been worked out that holds for this file only.
+/// Cached results that are valid for this file only, unlike those in [`HeaderCache`].
 #[derive(Default)]
 pub(crate) struct FileCache {
     pub(crate) viewpoint: Rc<Viewpoint>,
@@ -67,13 +67,14 @@ pub(crate) struct FileCache {
 }
 
 impl FileCache {
-    /// The cache that the file's [`Rules`] keep. Each family has one type for it.
+    /// The private cache of the file's [`Rules`]. A family must always ask for the same `T`, or this panics.
     pub(crate) fn of_rules<T: Any + Default>(&self) -> &T {
         self.of_rules.get_or_init(|| Box::new(T::default())).downcast_ref().expect("a family has one type of cache")
     }
 }
 
-/// Bounds the work on one name, since facts can be cyclic or endless.
+/// Limits the recursion depth and the steps spent on one name, since declarations can be cyclic and templates can
+/// instantiate without end.
 #[derive(Default)]
 pub(crate) struct StepBudget {
     depth: Cell<u32>,
@@ -81,7 +82,7 @@ pub(crate) struct StepBudget {
 }
 
 impl StepBudget {
-    /// Starts on another name.
+    /// Refills the budget for the next name.
     pub(crate) fn reset(&self) {
         self.steps.set(0);
     }
@@ -91,26 +92,26 @@ impl StepBudget {
     }
 }
 
-/// How much of a symbol is in scope for a name in its declaration.
+/// The part of a declaration that a name is in, which decides the scope where its lookup starts.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Start {
-    /// All of it.
+    /// The symbol's whole scope is searched.
     Inside,
-    /// Not its members: the name is among its bases.
+    /// The name is in the base list or the template arguments, so the symbol's members are not searched.
     Bases,
-    /// Nor the scope that it is qualified by: the name is that qualifier.
+    /// The name is the qualifier, as `A` in `void A::f()`, so neither the members nor the scope `A` is searched.
     Qualifier,
 }
 
-/// Where a term stands.
+/// The environment in which a term (a stored type or expression) is evaluated.
 #[derive(Clone)]
 pub(crate) struct TermSite<'a> {
     pub(crate) source: &'a SourceFile,
-    /// Without a unit, the term is the outline's.
+    /// The unit that holds the term; `None` if the file's outline holds it.
     pub(crate) unit: Option<&'a OpenUnit>,
     pub(crate) scope: Option<SymbolId>,
     pub(crate) start: Start,
-    /// What the template parameters in scope stand for.
+    /// Binds the template parameters in scope to their arguments.
     pub(crate) instance: Option<Rc<Instance>>,
 }
 
@@ -138,7 +139,7 @@ impl<'p> Context<'p> {
         Self::with_headers(Rc::default(), facts, slot)
     }
 
-    /// As [`Context::new`], reusing what another file's context has worked out about headers if that holds here too.
+    /// As [`Context::new`], but reuses another file's header cache if it is valid for this file.
     pub(crate) fn with_headers(headers: Rc<HeaderCache>, facts: &'p SnapshotFacts, slot: Slot) -> Self {
         let (rules, language) = (facts.rules(slot), facts.view().file(slot).language);
         let file = OpenFile {
@@ -153,7 +154,8 @@ impl<'p> Context<'p> {
         Self { facts, rules, file, cache, headers, budget, line: Cell::new(u32::MAX) }
     }
 
-    /// Takes one step of a recursion, or gives the empty value if the budget is spent. Every recursion goes through here.
+    /// Runs one recursive step and charges it to the budget, or returns `T::default()` if the budget is spent. Any
+    /// recursion that has no other bound must go through here.
     pub(crate) fn deeper<T: Default>(&self, step: impl FnOnce() -> T) -> T {
         let StepBudget { depth, steps } = &self.budget;
         if self.budget.is_spent() {
@@ -167,7 +169,7 @@ impl<'p> Context<'p> {
         value
     }
 
-    /// The files that may make a declaration and that this one sees.
+    /// The files visible from this one that the index lists under `declared`.
     pub(crate) fn visible_sources(&self, declared: Declared) -> impl Iterator<Item = SourceFile> + use<'_, 'p> {
         self.sources_seen(&self.cache.viewpoint, declared)
     }

@@ -11,10 +11,10 @@ use super::outline::{SymbolRef, join, last_name};
 use super::types::Shape;
 use crate::{Entity, Location};
 
-/// Of the files that declare one qualified name, as each program of a tree does `main`, the nearest are read.
+/// The most files read for one qualified name, visible and nearest first. A name such as `main` is in very many.
 const FILES_CONSIDERED: usize = 64;
 
-/// A function's parameter types by their last names, and whether it is `const`.
+/// A function's parameter types, spelt without scope qualifiers or top-level `const`, and whether it is `const`.
 pub(crate) fn signature(function: &SymbolRef) -> (Vec<String>, bool) {
     let outline = function.source.outline();
     let parameter = |&term: &TermId| match outline.terms[term as usize] {
@@ -39,7 +39,8 @@ fn spell(outline: &Outline, term: TermId) -> String {
     }
 }
 
-/// The function that differs from `function` in the fewest parameters, as it would by spelling an alias.
+/// The function of the same arity and constness whose parameter types differ least in spelling from `function`'s. An
+/// exact match is too strict, because one declaration may use an alias.
 pub(crate) fn most_alike(function: &SymbolRef, others: impl IntoIterator<Item = SymbolRef>) -> Option<SymbolRef> {
     let (parameters, is_const) = signature(function);
     let differences =
@@ -54,6 +55,7 @@ fn location(symbol: &SymbolRef) -> Location {
 }
 
 impl Context<'_> {
+    /// Completes a target to an entity, by gathering all its declarations and definitions.
     pub(crate) fn entity(&self, target: &Target) -> Entity {
         let symbol = match target {
             Target::Symbol(found) => &found.symbol,
@@ -79,7 +81,8 @@ impl Context<'_> {
         }
     }
 
-    /// The same member in the specialisations of its class: which one applies can take a compiler to say.
+    /// The same member in the specialisations of its class. They are listed too, as it can take a compiler to tell
+    /// which one applies.
     fn in_specializations(&self, member: &SymbolRef) -> Vec<SymbolRef> {
         const MOST_SPECIALIZATIONS: usize = 2;
         let specializations = member.container().map(|class| self.specializations(&class)).unwrap_or_default();
@@ -93,7 +96,7 @@ impl Context<'_> {
         }
     }
 
-    /// Everything of one name and sort in one class or namespace, in any file.
+    /// The functions, or the variables, with the same name and the same class or namespace as `symbol`, in any file.
     pub(crate) fn overload_set(&self, symbol: &SymbolRef) -> Vec<SymbolRef> {
         let (name, owner) = (symbol.name(), self.owner(symbol));
         let scope = match &owner {
@@ -120,7 +123,7 @@ impl Context<'_> {
                     _ => other.namespace().map_or_else(|| other.written_scopes().join("::"), str::to_owned) == scope,
                 };
             }
-            // Its qualifier means what it does in its own file.
+            // Its qualifier must be resolved in the context of its own file.
             match (Context::new(self.facts, other.source.slot).owner(other), &owner) {
                 (Shape::Class(theirs), Shape::Class(ours)) => theirs.symbol == ours.symbol,
                 (Shape::Namespace(theirs), Shape::Namespace(ours)) => theirs == *ours,

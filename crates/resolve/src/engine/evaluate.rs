@@ -1,4 +1,4 @@
-//! Works out the type of a term.
+//! Type inference for terms, which are the stored form of types and expressions.
 
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use super::outline::SymbolRef;
 use super::overloads::Call;
 use super::types::{Instance, Reference, Shape, Ty, bounded};
 
-/// `operator->` applies again to its own result, but not for ever.
+/// `operator->` is applied again to its own result, up to this many times.
 const LONGEST_ARROW_CHAIN: usize = 4;
 
 impl TermSite<'_> {
@@ -31,7 +31,7 @@ impl Context<'_> {
         };
         let bound = site.instance.as_ref().filter(|own| !own.arguments.is_empty() || own.outer.is_some());
         let (key, known) = ((scope, term, site.start, bound.map(Rc::as_ptr)), &self.headers.declared_types);
-        // A type that needs itself finds this placeholder, and so ends.
+        // A type that depends on itself finds this unknown placeholder, which ends the recursion.
         match known.borrow_mut().entry(key.clone()) {
             Entry::Occupied(known) => return known.get().clone(),
             Entry::Vacant(place) => place.insert(Ty::default()),
@@ -75,7 +75,7 @@ impl Context<'_> {
         Shape::Class(self.instantiate(class, Vec::new(), &[])).into()
     }
 
-    /// The object of the enclosing method.
+    /// The type of `*this`.
     pub(crate) fn this(&self, site: &TermSite) -> Ty {
         let mut is_const = false;
         for (symbol, instance) in self.scopes(site).symbols {
@@ -94,7 +94,7 @@ impl Context<'_> {
         symbol.ty.map(|term| self.evaluate(&TermSite::of(symbol, instance), term, Want::Type)).unwrap_or_default()
     }
 
-    /// The type of the use of a name that means `found`, which `namesakes` were found with.
+    /// The type of a use that resolved to `found`. `namesakes` is everything that its lookup found.
     pub(crate) fn type_of_use(&self, found: &Candidate, namesakes: &[Candidate], call: &Call) -> Ty {
         let Candidate { symbol, owner } = found;
         if let Some(files) = self.rules.as_module(self, symbol) {
@@ -125,6 +125,7 @@ impl Context<'_> {
         }
     }
 
+    /// The return type of a call, with heuristics for templates whose return type cannot be computed.
     fn result(&self, function: &Candidate, call: &Call) -> Ty {
         let (symbol, values) = (&function.symbol, call.arguments.as_deref().unwrap_or_default());
         let declared = self.declared_type(symbol, self.deduce(function, &call.explicit, values));
@@ -132,7 +133,8 @@ impl Context<'_> {
             return declared;
         }
         match (call.explicit.first(), values) {
-            // A cast's result is a trait of its two types, which yields the first in the form of the second.
+            // A cast such as `dyn_cast<T>(value)` computes its return type with type traits. Assume that it returns a
+            // reference to `T` for an lvalue object, or else a pointer, and keeps `value`'s constness.
             (Some(target), [value]) if self.is_computed(symbol) && !declared.core().has_shape_of(target.core()) => {
                 let is_object =
                     value.class().is_some() && value.reference == Reference::Lvalue && !self.has_arrow(value);
@@ -143,7 +145,7 @@ impl Context<'_> {
                     _ => target.pointer(),
                 }
             }
-            // What takes a range and does not say what it gives mostly gives the same elements.
+            // A template with an unknown return type is often a range adaptor, so guess its first argument's type.
             (None, [range, ..]) if symbol.has(Flags::TEMPLATE) && !self.says_something(&declared) => {
                 range.clone().guessed_if(true)
             }
@@ -151,12 +153,13 @@ impl Context<'_> {
         }
     }
 
+    /// Whether a type is known and, if it has parts, so is at least one of them.
     fn says_something(&self, result: &Ty) -> bool {
         !result.is_unknown()
             && (result.parts().is_empty() || result.parts().iter().any(|part| self.says_something(part)))
     }
 
-    /// Whether a function's result is `auto` or a member of a trait, rather than spelt out.
+    /// Whether a function's return type is `auto` or of the form `Trait<T>::type`, rather than spelt out.
     fn is_computed(&self, function: &SymbolRef) -> bool {
         let term = function.ty.map(|term| &function.source.outline().terms[term as usize]);
         match term {
@@ -175,7 +178,7 @@ impl Context<'_> {
         value.class().is_some_and(|class| !self.members(class, "operator ->", Want::Anything).is_empty())
     }
 
-    /// Calls a method that the source does not spell, such as an operator.
+    /// The return type of an implicit method call, such as an overloaded operator or a range-for's `begin`.
     fn apply(&self, object: &Ty, method: &str, arguments: Vec<Ty>) -> Ty {
         let call = Call { object: object.clone(), explicit: Vec::new(), arguments: Some(arguments) };
         let on = |(ty, _): (Ty, u32)| self.rules.library().member(&ty.constant_if(object.is_const), method);
@@ -210,7 +213,7 @@ impl Context<'_> {
             }
             let next = self.apply(&value, "operator ->", Vec::new());
             if next.core().is_unknown() {
-                // An object with no such operator was a pointer that we mistook.
+                // `->` on a class with no `operator->` means that the inferred type should have been a pointer.
                 let is_object = value.class().is_some() && !self.has_arrow(&value);
                 return if is_object { value } else { self.dereference(&value).guessed_if(true) };
             }
@@ -240,7 +243,7 @@ impl Context<'_> {
         }
     }
 
-    /// One name of a structured binding.
+    /// The type of the element at `index` in a structured binding.
     fn part(&self, whole: &Ty, index: usize) -> Ty {
         let Some(class) = whole.class() else { return self.rules.library().part(whole, index).unwrap_or_default() };
         if let Some(part) = self.lineage(class).find_map(|(base, _)| self.rules.library().part(&base, index)) {
@@ -254,7 +257,8 @@ impl Context<'_> {
     }
 }
 
-/// An overloaded operator mostly gives the type of its left operand, as those of streams and iterators do.
+/// Approximates the usual arithmetic conversions. An overloaded operator is assumed to return the type of its left
+/// operand, as those of streams and iterators do.
 fn arithmetic(left: Ty, right: impl FnOnce() -> Ty) -> Ty {
     use Builtin::{Double, Float, Int, Long, Unsigned, UnsignedLong};
     let width = |ty: &Ty| match ty.shape {

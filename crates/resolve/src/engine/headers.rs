@@ -1,8 +1,8 @@
-//! What one file has worked out about headers, kept for the next file that includes them.
+//! Caches the types and lookups computed in headers, for reuse by the next file that includes them.
 //!
-//! A name in a header's declaration is looked up among what that header includes, so its type is the same for every
-//! includer. Only if that finds nothing does the includer have a say, and then its answer is noted: a file that would
-//! answer otherwise starts afresh.
+//! A name in a header's declaration is looked up in the files that the header includes, so its type is the same for
+//! every includer. If that finds nothing, lookup falls back on the files that the includer sees, and records whether
+//! each was visible. A later file that differs on any of those starts with an empty cache.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -19,23 +19,24 @@ use super::lookup::Nominated;
 use super::outline::{SourceFile, SymbolRef};
 use super::types::{Instance, Ty};
 
-/// A term of a symbol, in the instance at this address.
+/// The cache key for a term in a symbol's declaration. The address identifies the template instance.
 type OutlineTerm = (SymbolRef, TermId, Start, Option<*const Instance>);
 
-/// A namespace, and what it has of one name.
+/// A namespace, and its members of one name.
 type Members = (Box<str>, Rc<[SymbolRef]>);
 
+/// Results that can be reused from one file to the next, for as long as [`HeaderCache::for_file`] finds them valid.
 #[derive(Default)]
 pub(crate) struct HeaderCache {
     language: Option<Language>,
-    /// Whether the includers so far could see each file that a header needed and did not include.
+    /// For each file that a header needed but did not include, whether the includers so far could see it.
     assumed: Memo<Slot, bool>,
-    /// Set when a name ran out of steps, and so may have left half an answer.
+    /// Set when a name exhausted its step budget. The cache may then hold partial results, so it is not reused.
     pub(crate) is_incomplete: Cell<bool>,
     pub(crate) sources: Memo<Slot, SourceFile>,
     viewpoints: Memo<Slot, Rc<Viewpoint>>,
     pub(crate) definitions: Memo<SymbolRef, SymbolRef>,
-    /// Each once, so that its address can stand for it.
+    /// The interned instances, so that an address identifies one.
     instances: RefCell<FxHashSet<Rc<Instance>>>,
     pub(crate) bases: Memo<*const Instance, Rc<[Ty]>>,
     pub(crate) specializations: Memo<*const Instance, Rc<[SymbolRef]>>,
@@ -43,7 +44,7 @@ pub(crate) struct HeaderCache {
 }
 
 impl HeaderCache {
-    /// Itself if it holds for a file of `language` that sees `visible`, or else an empty one.
+    /// This cache if it is valid for a file of `language` that sees `visible`, or else an empty one.
     pub(crate) fn for_file(self: Rc<Self>, language: Language, visible: &RoaringBitmap) -> Rc<Self> {
         let agrees = self.assumed.borrow().iter().all(|(&slot, &was_seen)| visible.contains(slot) == was_seen);
         let holds = self.language == Some(language) && !self.is_incomplete.get();
@@ -51,18 +52,20 @@ impl HeaderCache {
     }
 }
 
-/// The file from which names are looked up.
+/// The file whose includes decide what a lookup can see, with the lookups cached for it.
 #[derive(Default)]
 pub(crate) struct Viewpoint {
     /// `None` for the file that is being resolved.
     header: Option<Slot>,
     included: OnceCell<Arc<RoaringBitmap>>,
-    /// By name.
+    /// Namespace members, keyed by the member's name.
     pub(crate) members: Memo<Box<str>, Vec<Members>>,
+    /// For each namespace, the namespaces that its using-directives nominate.
     pub(crate) nominated: Memo<Arc<str>, Rc<[Nominated]>>,
 }
 
 impl<'p> Context<'p> {
+    /// The viewpoint for lookups at `site`: the header's own for a declaration in a header, or else this file's.
     pub(crate) fn viewpoint(&self, site: &TermSite) -> Rc<Viewpoint> {
         let slot = site.source.slot;
         let is_private = site.unit.is_some() || (slot == self.file.source.slot && self.file.is_translation_unit);
@@ -76,7 +79,7 @@ impl<'p> Context<'p> {
         from.header.map_or(&self.file.visible, |slot| from.included.get_or_init(|| self.facts.include_closure(slot)))
     }
 
-    /// The files that may make a declaration and that `from` includes: its own first, and each read only when reached.
+    /// The files visible from `from` that the index lists under `declared`, its own file first. They are loaded lazily.
     pub(crate) fn sources_seen(
         &self,
         from: &Viewpoint,
@@ -87,7 +90,7 @@ impl<'p> Context<'p> {
         slots.into_iter().map(|slot| self.source_at(slot))
     }
 
-    /// The files that may make a declaration and that a header sees only by grace of its includer.
+    /// The files listed under `declared` that the header `from` does not include, but the file being resolved does.
     pub(crate) fn sources_from_includer(&self, from: &Viewpoint, declared: Declared) -> Vec<SourceFile> {
         if from.header.is_none() {
             return Vec::new();
@@ -96,7 +99,7 @@ impl<'p> Context<'p> {
         others.iter().filter(|&slot| self.includer_sees(slot)).map(|slot| self.source_at(slot)).collect()
     }
 
-    /// Whether this file sees another, for an answer that later files may be given.
+    /// Whether this file sees `slot`. The answer is recorded as a condition for reusing the header cache.
     pub(crate) fn includer_sees(&self, slot: Slot) -> bool {
         memo(&self.headers.assumed, slot, || self.file.visible.contains(slot))
     }
@@ -105,6 +108,7 @@ impl<'p> Context<'p> {
         memo(&self.headers.sources, slot, || self.facts.source(slot))
     }
 
+    /// Interns an instance.
     pub(crate) fn instance(&self, symbol: &SymbolRef, arguments: Vec<Ty>, outer: Option<Rc<Instance>>) -> Rc<Instance> {
         let instance = Instance { symbol: symbol.clone(), arguments, outer };
         let mut known = self.headers.instances.borrow_mut();

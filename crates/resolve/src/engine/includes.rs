@@ -12,9 +12,10 @@ use refscope_syntax::{Include, Language};
 use super::snapshot::SnapshotFacts;
 
 pub(crate) struct IncludeGraph {
-    /// The snapshot's files, sorted by their last name.
+    /// The snapshot's files, sorted by file name.
     by_name: Vec<Slot>,
     first_slot: Slot,
+    /// The files that each file includes directly, indexed from `first_slot` and filled on demand.
     direct: Vec<OnceLock<Box<[Slot]>>>,
     closures: Cache<Slot, Arc<RoaringBitmap>>,
     /// See [`SnapshotFacts::related_files`].
@@ -43,7 +44,7 @@ pub(crate) fn directory(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |slash| slash + 1)]
 }
 
-/// The parts of `written` after `start`, with `.` and `..` taken out.
+/// Joins the path `written` to the directory `start`, and resolves `.` and `..`.
 pub(crate) fn normalise(start: &str, written: &str) -> String {
     let mut parts = Vec::new();
     for part in start.split('/').chain(written.split(['/', '\\'])) {
@@ -63,12 +64,12 @@ impl SnapshotFacts<'_> {
         &rest[..rest.partition_point(|&slot| view.file(slot).name() == name)]
     }
 
-    /// The files that fit an include best. None fits a system or generated header.
+    /// The files that fit an include best. Empty for a system or generated header.
     pub(crate) fn included(&self, from: Slot, include: &Include) -> Vec<Slot> {
         self.rules(from).included(self, from, include)
     }
 
-    /// The files of the snapshot whose names a file's language can mean.
+    /// The snapshot's files whose declarations the language of `slot` can refer to.
     pub(crate) fn related_files(&self, slot: Slot) -> Arc<RoaringBitmap> {
         self.cache.includes.related.get_with(&self.view().file(slot).language, || {
             Arc::new(self.cache.slots.clone().filter(|&other| self.are_related(slot, other)).collect())

@@ -1,4 +1,4 @@
-//! Finds a name from a scope outward, and in namespaces.
+//! Unqualified name lookup, qualified lookup in namespaces, and using-directives.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,10 +11,10 @@ use super::headers::Viewpoint;
 use super::outline::{SourceFile, SymbolRef, last_name};
 use super::types::{Instance, Shape};
 
-/// Of the files that define a class of one name, the nearest this many are read.
+/// When a class's definition is not visible, this many of the nearest files that declare its name are searched.
 const DEFINITIONS_CONSIDERED: usize = 32;
 
-/// What a name's place in the source allows it to be.
+/// The kinds of symbol that a lookup accepts, given where the name is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Want {
     Anything,
@@ -39,7 +39,8 @@ impl Want {
 #[derive(Clone)]
 pub(crate) struct Nominated {
     namespace: Arc<str>,
-    /// Its names appear as if in the nearest namespace around both it and the directive: this one's length.
+    /// Its names appear as if declared in the nearest namespace that encloses both it and the directive. This is the
+    /// length of that namespace's path, which identifies it among the enclosing ones.
     appears_in: usize,
 }
 
@@ -66,6 +67,7 @@ pub(crate) struct Scopes {
 }
 
 impl Context<'_> {
+    /// The scopes that unqualified lookup searches. From an out-of-line definition, they continue in its qualifier.
     pub(crate) fn scopes(&self, site: &TermSite) -> Scopes {
         let mut scopes = Scopes::default();
         let (mut next, mut start) = (site.scope.map(|id| site.source.symbol(id)), site.start);
@@ -101,7 +103,7 @@ impl Context<'_> {
         scopes
     }
 
-    /// What a symbol is qualified by. A test's body is taken to be a method of its fixture.
+    /// The class or namespace that a symbol's qualifier names. `TEST_F(Fixture, Case)` counts as a method of `Fixture`.
     pub(crate) fn written_owner(&self, symbol: &SymbolRef) -> Shape {
         let Some(term) = symbol.qualifier.or(symbol.ty.filter(|_| symbol.has(Flags::MACRO_HEADED))) else {
             return Shape::Unknown;
@@ -109,10 +111,10 @@ impl Context<'_> {
         self.evaluate(&TermSite { start: Start::Qualifier, ..TermSite::of(symbol, None) }, term, Want::Type).shape
     }
 
-    /// Looks an unqualified name up.
+    /// Unqualified lookup: searches the enclosing functions and classes, then the enclosing namespaces.
     pub(crate) fn lookup(&self, site: &TermSite, name: &str, want: Want) -> Vec<Candidate> {
         let scopes = self.scopes(site);
-        // `Type Type;` and `using ns::name;` do not mean themselves.
+        // The lookup of a name in `Type Type;` or `using ns::name;` must not find that same declaration.
         let is_declaring = |symbol: &SymbolRef| {
             let is_own_scope = symbol.source.slot == site.source.slot && Some(symbol.id) == site.scope;
             is_own_scope && (site.unit.is_none() || symbol.kind != Kind::Function) && !symbol.is_tag()
@@ -153,7 +155,7 @@ impl Context<'_> {
         enclosing(&scopes.namespace).find_map(in_namespace).unwrap_or_default()
     }
 
-    /// Blocks of one function may each declare a type of one name. The use means the last one before it.
+    /// Picks the last local declaration before the use, since several blocks of a function may declare the same name.
     fn nearest_before(&self, locals: impl Iterator<Item = SymbolRef>, site: &TermSite) -> Vec<SymbolRef> {
         let locals: Vec<SymbolRef> = locals.collect();
         let declared_at =
@@ -166,7 +168,7 @@ impl Context<'_> {
         locals
     }
 
-    /// Looks `namespace::name` up.
+    /// Qualified lookup of `namespace::name`.
     pub(crate) fn lookup_in_namespace(
         &self,
         site: &TermSite,
@@ -215,7 +217,7 @@ impl Context<'_> {
             let mut members: Vec<SymbolRef> = Vec::new();
             for source in sources {
                 members.extend(source.named(name).filter(is_member));
-                // Every file opens the namespace again, and one of them says enough.
+                // Many files reopen a namespace, and one of its declarations is enough.
                 if members.iter().any(|member| member.kind == Kind::Namespace) {
                     members.truncate(1);
                     break;
@@ -265,7 +267,7 @@ impl Context<'_> {
     }
 
     fn nominated_in_functions(&self, site: &TermSite, scopes: &Scopes) -> Vec<Nominated> {
-        // A function's own directives do not reach back into its head.
+        // A function's using-directives do not apply to its own qualifier or default template arguments.
         let inside = scopes.symbols.iter().skip(usize::from(site.start != Start::Inside));
         let functions = inside.map(|scope| &scope.0).filter(|scope| scope.kind == Kind::Function);
         let directives = functions.flat_map(|function| {
@@ -279,7 +281,7 @@ impl Context<'_> {
             .collect()
     }
 
-    /// The namespaces that any directive around a place makes visible.
+    /// The namespaces that the using-directives in scope at `site` nominate.
     pub(crate) fn all_nominated(&self, site: &TermSite, scopes: &Scopes) -> impl Iterator<Item = Arc<str>> {
         let mut nominated = self.nominated_in_functions(site, scopes);
         for namespace in enclosing(&scopes.namespace) {
@@ -288,18 +290,21 @@ impl Context<'_> {
         nominated.into_iter().map(|used| used.namespace)
     }
 
+    /// The namespaces that the using-directives in `namespace` nominate, transitively.
     fn nominated_in(&self, from: &Viewpoint, namespace: &str) -> Rc<[Nominated]> {
         if let Some(known) = from.nominated.borrow().get(namespace) {
             return known.clone();
         }
-        // A directive's own name is looked up with those before it, so the list is published as it grows.
+        // Looking up a directive's target re-enters this function and needs the earlier directives, so the partial list
+        // is cached as it grows.
         let publish = |list: &[Nominated]| from.nominated.borrow_mut().insert(namespace.into(), list.into());
         let mut nominated = Vec::new();
         publish(&nominated);
         let sources: Vec<_> = self.sources_seen(from, Declared::UsingIn(last_name(namespace))).collect();
         for source in sources.iter().rev() {
             for directive in source.using_directives().filter(|directive| directive.namespace() == Some(namespace)) {
-                // Its own file's list comes first, or that would be made while the directive is half evaluated.
+                // Build the list for the directive's own file first. Otherwise it would be built, and cached, while
+                // this directive is only partly evaluated.
                 self.deeper(|| self.nominated_in(&self.viewpoint(&TermSite::of(&directive, None)), namespace));
                 let Some(target) = self.nominated_by(&directive) else { continue };
                 let further = self.deeper(|| self.nominated_in(from, &target));
@@ -314,7 +319,7 @@ impl Context<'_> {
         nominated.into()
     }
 
-    /// The definition of a class or enum that was only forward, visible or not; failing that, the announcement.
+    /// The definition of a forward-declared class or enum, even if it is not visible; failing that, `forward` itself.
     pub(crate) fn definition(&self, forward: &SymbolRef) -> SymbolRef {
         if forward.is_definition() {
             return forward.clone();

@@ -12,7 +12,7 @@ use crate::{Certainty, Entity, Location, Place};
 #[derive(Clone)]
 pub(crate) enum Target {
     Symbol(Candidate),
-    /// What no outline lists: a local, or the product of a macro or a generator.
+    /// An entity with no symbol in any outline: a local, or a name that a macro or a code generator declares.
     Made(Entity),
 }
 
@@ -40,7 +40,7 @@ pub(crate) struct Meaning {
     pub(crate) targets: Vec<Target>,
     /// Whether it is known to be declared outside the indexed source.
     pub(crate) is_outside: bool,
-    /// The files that declare the name too, and were too many to read.
+    /// Further files that declare the name, which were skipped because there were too many.
     pub(crate) unread: Vec<Slot>,
 }
 
@@ -68,12 +68,12 @@ impl Meaning {
     }
 }
 
-/// How an occurrence uses what it means.
+/// How an occurrence uses its entity.
 #[derive(Clone, Default)]
 pub(crate) struct Usage {
     pub(crate) is_called: bool,
     pub(crate) is_written: bool,
-    /// The function or other declaration that it stands in.
+    /// The enclosing function or other declaration.
     pub(crate) within: Option<SymbolRef>,
 }
 
@@ -121,7 +121,7 @@ impl Context<'_> {
         if let Some(latest) = macros.iter().rfind(|symbol| is_own(symbol)) {
             return Meaning::of_symbols(Certainty::Exact, [latest.clone()]);
         }
-        // The definitions in one file are the arms of an `#if`.
+        // Several definitions in one file are taken for the branches of an `#if`, and so form one entity.
         let entity = |arms: &[SymbolRef]| {
             let mut entity = Entity::defined_at(name, name.to_owned(), Kind::Macro, arms[0].place());
             entity.locations = arms.iter().map(|arm| Location { role: arm.role, place: arm.place() }).collect();

@@ -10,11 +10,11 @@ use super::lookup::Want;
 use super::outline::SymbolRef;
 use super::types::{Instance, Shape, Ty};
 
-/// A hierarchy with more classes above one class is cut off, as one that recurses must be.
+/// A walk over base classes stops after this many, because a recursive template can have endless bases.
 const MOST_ANCESTORS: usize = 128;
 
 impl Context<'_> {
-    /// A class as seen from inside, where its template's parameters stand for themselves.
+    /// A class with no template arguments bound, as it is seen from inside its own definition.
     pub(crate) fn plain_instance(&self, class: &SymbolRef) -> Rc<Instance> {
         self.instance(class, Vec::new(), None)
     }
@@ -27,7 +27,7 @@ impl Context<'_> {
         if let Some(known) = self.headers.bases.borrow().get(&key) {
             return known.clone();
         }
-        // A class that derives from itself finds no bases while they are worked out.
+        // This empty placeholder ends the recursion if a class's bases depend on the class itself.
         self.headers.bases.borrow_mut().insert(key, Rc::default());
         let site = TermSite { start: Start::Bases, ..TermSite::of(&instance.symbol, Some(instance.clone())) };
         let base = |&term| {
@@ -44,7 +44,7 @@ impl Context<'_> {
         let (mut first, mut pending) = (Some((Ty::from(Shape::Class(instance.clone())), 0)), Vec::new());
         let mut last: Option<(Rc<Instance>, u32)> = None;
         let next = move || {
-            // Bases are worked out only when the class before them did not have the answer.
+            // A class's bases are resolved lazily, only when the caller iterates past it.
             if let Some((class, distance)) = last.take() {
                 pending.extend(self.bases(&class).iter().rev().map(|base| (base.clone(), distance + 1)));
             }
@@ -79,7 +79,7 @@ impl Context<'_> {
         })
     }
 
-    /// Whether nothing that is known tells the parameters of two methods apart.
+    /// Whether two methods may have the same parameter types. An unknown type matches anything.
     fn may_override(&self, method: &Candidate, base: &Candidate) -> bool {
         let parameter = |found: &Candidate, index: usize| {
             self.evaluate(&TermSite::of(&found.symbol, found.owner.clone()), found.symbol.operands[index], Want::Type)
@@ -96,6 +96,7 @@ impl Context<'_> {
         own.len() == theirs.len() && (0..own.len()).all(|index| own[index] == theirs[index] || may_agree(index))
     }
 
+    /// A class's members of this name, without inherited ones. The class's own name finds it (the injected class name).
     pub(crate) fn own_members(&self, instance: &Rc<Instance>, name: &str, want: Want) -> Vec<Candidate> {
         let class = &instance.symbol;
         if class.name() == name && class.kind != Kind::Enum {
@@ -110,7 +111,7 @@ impl Context<'_> {
         found
     }
 
-    /// The constructors that can convert one value, its own and those that `using Base::Base` inherits.
+    /// The constructors that allow an implicit conversion from one value. Inherited constructors are not included.
     pub(crate) fn converting_constructors(&self, instance: &Rc<Instance>) -> Vec<Candidate> {
         let class = &instance.symbol;
         let converts = |member: &SymbolRef| {

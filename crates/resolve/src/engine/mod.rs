@@ -1,7 +1,7 @@
-//! Scopes, types, overloads and certainty: what every language shares. The rest comes through [`Rules`].
+//! The name lookup, type inference and overload resolution that all languages share. [`Rules`] supplies the rest.
 //!
-//! The engine follows a compiler's steps as far as the stored facts allow, and lowers an answer's certainty at each step
-//! that is a guess. A [`Context`] is one file being resolved; most modules here add one group of methods to it.
+//! The engine follows a compiler's steps as far as the stored facts allow, and lowers an answer's certainty at each
+//! step that is a guess. A [`Context`] is one file being resolved; most modules here add one group of methods to it.
 
 mod context;
 mod entities;

@@ -11,7 +11,7 @@ use super::overloads::{Call, takes};
 use super::types::{Reference, Shape, Ty};
 use crate::Certainty;
 
-/// Whether a call's choice and result are the same whatever types its arguments have.
+/// Whether the argument count alone selects the overload and its return type, so that no argument need be typed.
 fn is_settled_by_count(found: &[Candidate], call: &Call) -> bool {
     let is_plain_method = |Candidate { symbol, owner }: &Candidate| {
         let is_template = symbol.has(Flags::TEMPLATE) || symbol.template_parameters().next().is_some();
@@ -20,7 +20,7 @@ fn is_settled_by_count(found: &[Candidate], call: &Call) -> bool {
     found.iter().all(is_plain_method) && found.iter().filter(|found| takes(found, call)).count() == 1
 }
 
-/// A name with what stands before it.
+/// A use of a name, with its qualifier or receiver evaluated.
 pub(crate) struct NameAtSite<'a> {
     pub(crate) name: &'a str,
     pub(crate) written: &'a NameUse,
@@ -78,7 +78,7 @@ impl Context<'_> {
         let owner = match written.lookup {
             Lookup::Global => Some(Shape::Namespace("".into()).into()),
             Lookup::Scope(scope) => Some(self.evaluate(site, scope, Want::Type)),
-            // A dot after a pointer shows that it was an object.
+            // A dot needs an object, so if the inferred type is a pointer, use its pointee.
             Lookup::Dot(object) => Some(value(object)).map(|object| object.core().clone().guessed_if(object.is_guess)),
             Lookup::Arrow(pointer) => Some(self.through_arrow(&value(pointer))),
             Lookup::Plain | Lookup::Local(_) | Lookup::Initializer | Lookup::Tag => None,
@@ -92,7 +92,7 @@ impl Context<'_> {
         Some(NameAtSite { name, written, want, owner, is_standard })
     }
 
-    /// Works out only what can matter to a choice among `found`.
+    /// Builds the [`Call`] for a name, and infers argument types only if they can affect the choice among `found`.
     fn call_of(&self, site: &TermSite, name: &NameAtSite, found: &[Candidate]) -> Call {
         let each = |terms: &[TermId], want| terms.iter().map(|&term| self.evaluate(site, term, want)).collect();
         let mut call = Call {
@@ -110,7 +110,7 @@ impl Context<'_> {
         call
     }
 
-    /// Everything that the name of a term finds, before a call chooses among them.
+    /// The result of name lookup for a term, before overload resolution.
     pub(crate) fn declarations(&self, site: &TermSite, term: TermId, want: Want) -> Vec<Candidate> {
         self.name_use(site, term, want).map(|name| self.find(site, &name)).unwrap_or_default()
     }
@@ -124,7 +124,7 @@ impl Context<'_> {
             Some(_) => Vec::new(),
         };
         let mut found = within(name.want);
-        // What stands for a type in an outline may be a constant, as a template's argument or in `decltype`.
+        // A name in a type position of an outline may be a value, as a template argument or in `decltype`.
         if found.is_empty() && name.want == Want::Type && site.unit.is_none() {
             found = within(Want::Anything);
         }
@@ -134,7 +134,8 @@ impl Context<'_> {
         found
     }
 
-    /// The meaning by the language's own lookup, with all that the lookup found.
+    /// Runs overload resolution on `found`, with no fallback on spelling. Also returns the candidates that it
+    /// considered.
     fn meaning(
         &self,
         site: &TermSite,
@@ -144,7 +145,7 @@ impl Context<'_> {
     ) -> (Meaning, Vec<Candidate>) {
         self.rules.adjust_candidates(self, site, name, call, &mut found);
         if name.is_standard {
-            // A project's overloads of `std::swap` are for its own types.
+            // A project's overloads of `std::swap` and the like apply only if an argument is of one of its own classes.
             let is_own = |value: &Ty| value.core().class().is_some();
             found.retain(|found| found.symbol.kind != Kind::Function || call.arguments.iter().flatten().any(is_own));
             let declared = Meaning::of_symbols(Certainty::Name, self.choose(&found, call).0);
@@ -160,7 +161,7 @@ impl Context<'_> {
         (meaning.at_most(if is_guess { Certainty::Likely } else { Certainty::Exact }), found)
     }
 
-    /// Goes by the spelling, and by what sort of thing can stand here.
+    /// The fallback when lookup fails: matches by spelling, and by the kinds of symbol that suit the use.
     pub(crate) fn guess(&self, name: &NameAtSite, call: &Call) -> Meaning {
         if name.is_member_access() {
             return self.member_namesakes(name.name, call);
@@ -195,13 +196,15 @@ impl Context<'_> {
             Target::Made(_) => Ty::default(),
         };
         let Some(best) = meaning.targets.first().map(type_of) else { return Ty::default() };
-        // Overloads that could not be told apart mostly give one type.
+        // Ambiguous overloads usually share a return type. If the best few do, the type is not a guess.
         let agrees = |rival: &Target| type_of(rival).core().has_shape_of(best.core());
         let is_sure = meaning.certainty == Certainty::Exact
             || (!found.is_empty() && !call.object.is_guess && meaning.targets[1..].iter().take(3).all(agrees));
         best.clone().guessed_if(!is_sure)
     }
 
+    /// The type of a name that the indexed source does not declare: from the standard library model, or an opaque
+    /// class.
     fn type_of_outside(&self, name: &NameAtSite, call: &Call) -> Ty {
         let library = self.rules.library();
         let unseen = || Ty::outside(name.name, call.explicit.clone(), false);

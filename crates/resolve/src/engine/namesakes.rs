@@ -1,4 +1,4 @@
-//! Ranks everything of one spelling, for when no rule of the language leads to a declaration.
+//! The fallback when name lookup fails: ranks the namesakes, which are all the declarations with the same spelling.
 
 use std::cmp::Reverse;
 
@@ -17,7 +17,7 @@ use crate::Certainty;
 const FILES_CONSIDERED: usize = 48;
 
 impl Context<'_> {
-    /// By file, by what the file includes or imports, and then by directory.
+    /// The declarations of `name`: this file's first, then those that it includes or imports, then the nearest by path.
     pub(crate) fn namesakes(&self, name: &str, suits: impl Fn(&SymbolRef) -> bool) -> Meaning {
         let (facts, own) = (self.facts, self.file.source.slot);
         let mut slots = facts.declaring(Declared::Anywhere(name));
@@ -52,7 +52,7 @@ impl Context<'_> {
         if is_nearest { meaning } else { Meaning { unread, ..meaning } }
     }
 
-    /// The visible members of any class that a receiver of unknown type may have.
+    /// For a receiver of unknown type: the members of this name in every visible class, the likeliest class first.
     pub(crate) fn member_namesakes(&self, name: &str, call: &Call) -> Meaning {
         let Semantics { has_headers, has_overloads, .. } = self.rules.semantics();
         let suits = |symbol: &SymbolRef| {
@@ -90,7 +90,8 @@ impl Context<'_> {
         Meaning::of_symbols(certainty, classes.iter().flat_map(of_class))
     }
 
-    /// The classes in a type's arguments, with their bases: an iterator that was not understood yields one of them.
+    /// The classes in a type and its template arguments, with their bases. They hint at the receiver, since an iterator
+    /// whose element type could not be inferred probably yields one of them.
     fn classes_within(&self, ty: &Ty) -> Vec<SymbolRef> {
         let lineage = ty.class().into_iter().flat_map(|class| self.lineage(class));
         let mut classes: Vec<SymbolRef> = lineage.filter_map(|(base, _)| Some(base.class()?.symbol.clone())).collect();
@@ -98,7 +99,8 @@ impl Context<'_> {
         classes
     }
 
-    /// Whether this file declares a class, how often this file names it, and how often its project does.
+    /// A sort key for guessing a receiver's class: whether this file declares it, then how many frames name it in this
+    /// file and in the snapshot.
     fn familiarity(&self, class: &SymbolRef) -> (bool, u64, u64) {
         memo(&self.cache.familiarity, class.clone(), || {
             let view = self.facts.view();

@@ -1,4 +1,5 @@
-//! Joins a file's units, which know names by number, to its text, which has their spellings and places.
+//! Joins a file's units (the stored expressions of each declaration) to its frames (chunks of its text). A unit refers
+//! to an occurrence of a name by number, and the frame has its spelling and position.
 
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
@@ -22,13 +23,14 @@ pub(crate) struct NameInFile<'a> {
     pub(crate) class: Class,
 }
 
+/// The names in one frame, each with its byte range, position and token class.
 struct FrameNames {
     frame: Arc<Frame>,
     names: Vec<(Range<u32>, Position, Class)>,
 }
 
 impl FrameNames {
-    /// A frame with no marks is of a language with no lexer, in which every word is a name.
+    /// In a language with no lexer, a frame has no token marks, so every word counts as a name.
     fn new(frame: Arc<Frame>, facts: &FrameFacts, is_analysed: bool) -> Self {
         let (mut line, mut line_start) = (frame.first_line, 0);
         let mut breaks = memchr::memchr_iter(b'\n', frame.text.as_bytes()).peekable();
@@ -47,7 +49,7 @@ impl FrameNames {
     }
 }
 
-/// An unpacked unit.
+/// A decoded unit: the terms and locals of one declaration.
 pub(crate) struct OpenUnit {
     pub(crate) index: usize,
     pub(crate) scope: Option<SymbolId>,

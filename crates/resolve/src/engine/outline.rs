@@ -14,7 +14,7 @@ pub(crate) struct IndexedOutline {
     outline: Outline,
     /// Sorted by the hash of the name.
     by_name: Vec<(u32, SymbolId)>,
-    /// A nameless or inline namespace has the path of the one around it.
+    /// The qualified name of each namespace. An anonymous or inline one has that of its parent.
     namespace_paths: FxHashMap<SymbolId, Arc<str>>,
     /// `using namespace` and conversion operators, which are not found by name.
     nameless: Vec<SymbolId>,
@@ -29,7 +29,7 @@ pub(crate) fn join(scope: &str, name: &str) -> String {
     if scope.is_empty() { name.to_owned() } else { format!("{scope}::{name}") }
 }
 
-/// The last name of a qualified one.
+/// The last component of a qualified name.
 pub(crate) fn last_name(path: &str) -> &str {
     path.rsplit_once("::").map_or(path, |parts| parts.1)
 }
@@ -90,7 +90,7 @@ impl SourceFile {
         self.outline().symbols.iter().position(is_wanted).map(|id| self.symbol(id as SymbolId))
     }
 
-    /// In the order of the file.
+    /// The symbols of this name, in source order.
     pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = SymbolRef> {
         let (hash, index) = (name_hash(name), &self.declarations.by_name);
         let entries = index[index.partition_point(|entry| entry.0 < hash)..].iter();
@@ -110,7 +110,8 @@ impl SourceFile {
         self.declarations.nameless.iter().map(|&id| self.symbol(id))
     }
 
-    /// The scopes in which something written in `parent` is visible, innermost first. `None` is the file.
+    /// The scopes that a declaration in `parent` is a member of, innermost first. There are several if `parent` is
+    /// transparent, as an inline namespace or an unscoped enum is. `None` is file scope.
     fn visible_in(&self, parent: Option<SymbolId>) -> impl Iterator<Item = Option<SymbolId>> {
         std::iter::successors(Some(parent), |scope| {
             let scope = self.outline().symbol((*scope)?);
@@ -118,12 +119,12 @@ impl SourceFile {
         })
     }
 
-    /// Whether something written in `parent` is a member of `container`.
+    /// Whether a declaration in `parent` is a member of `container`.
     pub(crate) fn is_within(&self, parent: Option<SymbolId>, container: SymbolId) -> bool {
         self.visible_in(parent).any(|scope| scope == Some(container))
     }
 
-    /// The namespace that something written in `parent` is a member of, if of any.
+    /// The namespace that a declaration in `parent` is a member of; `None` if it belongs to a class or function.
     pub(crate) fn namespace_within(&self, parent: Option<SymbolId>) -> Option<&str> {
         self.visible_in(parent).last()?.map_or(Some(""), |scope| Some(self.declarations.namespace_paths.get(&scope)?))
     }
@@ -180,13 +181,13 @@ impl SymbolRef {
         self.kind.is_class() || self.kind == Kind::Enum
     }
 
-    /// Whether it is `Name(…) -> Name<…>;`, which only looks like a function.
+    /// Whether it is a deduction guide, `Name(…) -> Name<…>;`, which the outline stores as a function.
     pub(crate) fn is_deduction_guide(&self) -> bool {
         let result = || self.source.outline().name_use(self.ty?).filter(|result| result.lookup == Lookup::Plain);
         self.kind == Kind::Function && result().is_some_and(|result| result.name == self.name)
     }
 
-    /// What it is written in.
+    /// Its lexical parent.
     pub(crate) fn container(&self) -> Option<SymbolRef> {
         self.parent.map(|parent| self.source.symbol(parent))
     }
@@ -209,7 +210,7 @@ impl SymbolRef {
         join(&self.written_scopes().join("::"), self.name())
     }
 
-    /// They follow their template in the outline.
+    /// Relies on the outline listing a template's parameters directly after it.
     pub(crate) fn template_parameters(&self) -> impl Iterator<Item = SymbolRef> {
         let following = self.source.outline().symbols[self.id as usize + 1..].iter().zip(self.id + 1..);
         let own =
@@ -217,7 +218,8 @@ impl SymbolRef {
         own.map(|(_, id)| self.source.symbol(id))
     }
 
-    /// Whether only its own file, and those that include that file, can mean it.
+    /// Whether it has internal linkage or none: it is `static` at namespace scope, or is inside an anonymous namespace
+    /// or a function.
     pub(crate) fn is_internal(&self) -> bool {
         let outline = self.source.outline();
         let hides = |scope: &Symbol| {

@@ -1,4 +1,4 @@
-//! Ranks overloads by the number of arguments, the object's constness and the argument types that are known.
+//! Overload resolution, by the number of arguments, the object's constness and the argument types that are known.
 
 use refscope_syntax::{Builtin, Flags, Kind};
 
@@ -10,10 +10,10 @@ use super::templates::explicit_arguments;
 use super::types::{Reference, Shape, Ty};
 use crate::Certainty;
 
-/// What surrounds a name where it is used.
+/// The receiver and arguments at a use of a name, which need not be a call.
 #[derive(Default)]
 pub(crate) struct Call {
-    /// What it is a member of.
+    /// The receiver, explicit or implicit; unknown if there is none.
     pub(crate) object: Ty,
     /// Its template arguments.
     pub(crate) explicit: Vec<Ty>,
@@ -21,13 +21,13 @@ pub(crate) struct Call {
     pub(crate) arguments: Option<Vec<Ty>>,
 }
 
-/// What passing an argument costs. The steps follow the ranks of the language's implicit conversions.
+/// The cost of passing an argument; lower is better. The values follow C++'s ranks of implicit conversion sequences.
 type Cost = u32;
 const EXACT: Cost = 0;
 const ADJUSTMENT: Cost = 2;
 const PROMOTION: Cost = 10;
 const CONVERSION: Cost = 20;
-/// Too little is known to say. It beats a constructor that is known to apply, as most arguments simply fit.
+/// A type is not known well enough to rank. This beats a user-defined conversion, as most arguments need none.
 const UNKNOWN: Cost = 45;
 const USER_CONVERSION: Cost = 60;
 const ELLIPSIS: Cost = 100;
@@ -36,12 +36,12 @@ const IMPOSSIBLE: Cost = 1000;
 struct Ranked {
     found: Candidate,
     cost: Cost,
-    /// The parameters that took an argument of unknown type.
+    /// The index and type of each parameter whose argument could not be ranked, because a type is unknown.
     untested: Vec<(usize, Ty)>,
 }
 
 impl Context<'_> {
-    /// Orders what a lookup found, best first and each entity once, and says how sure the first is.
+    /// Overload resolution: sorts the candidates best first, drops redeclarations, and says how certain the first is.
     pub(crate) fn choose(&self, found: &[Candidate], call: &Call) -> (Vec<Candidate>, Certainty) {
         let mut functions: Vec<&Candidate> = found.iter().filter(|found| found.symbol.kind == Kind::Function).collect();
         if functions.is_empty() {
@@ -52,13 +52,14 @@ impl Context<'_> {
             return (vec![only.clone()], if fits { Certainty::Exact } else { Certainty::Likely });
         }
         let mut seen = Vec::new();
-        // Defaults stand on the first declaration.
+        // Of a function's redeclarations, keep the one that has the default arguments.
         functions
             .sort_by_key(|found| (found.symbol.has(Flags::SPECIALIZATION), u8::MAX - found.symbol.optional_parameters));
         functions.retain(|&found| {
             let symbol = &found.symbol;
             let key = (signature(symbol), symbol.written_scopes(), symbol.template_parameters().count());
-            // Templates that are defined twice differ in their constraints.
+            // Two definitions with one signature are distinct if they are templates, whose constraints must then
+            // differ, or if the language has no headers.
             let is_distinct = |other: &SymbolRef| {
                 let may_repeat = symbol.has(Flags::TEMPLATE) || !self.rules.semantics().has_headers;
                 may_repeat && symbol.is_definition() && other.is_definition() && other != symbol
@@ -89,13 +90,13 @@ impl Context<'_> {
         (ranked.into_iter().map(|ranked| ranked.found).collect(), certainty)
     }
 
-    /// Among namesakes that are not functions, a variable hides a class, and a definition beats an announcement.
+    /// Chooses among candidates that are not functions: a variable hides a class, and a definition beats a declaration.
     fn choose_other(&self, found: &[Candidate]) -> (Vec<Candidate>, Certainty) {
         let mut found = found.to_vec();
-        // A lookup gives those of its own file first, and the sort is stable.
+        // Lookup lists the candidates from its own file first, and the stable sort keeps that order for ties.
         found.sort_by_key(|Candidate { symbol, .. }| (symbol.has(Flags::SPECIALIZATION), symbol.is_tag(), symbol.role));
         let Some(best) = found.first().map(|best| best.symbol.clone()) else { return (found, Certainty::Name) };
-        // What is left is another definition: that of another `#if` arm, say.
+        // Keep only the best and any rival definitions, such as one in another `#if` branch.
         found.retain(|Candidate { symbol, .. }| {
             let is_rival = symbol.is_definition() && symbol.kind == best.kind && symbol.kind != Kind::Namespace;
             *symbol == best || (is_rival && !symbol.has(Flags::SPECIALIZATION) && symbol.place() != best.place())
@@ -120,7 +121,7 @@ impl Context<'_> {
             let parameter = self.evaluate(&site, parameter, Want::Type);
             let cost = self.cost(value, &parameter, true);
             ranked.cost += cost;
-            // One template parameter cannot stand for two types.
+            // Deduction fails if two arguments give one template parameter different types.
             if let Shape::Dependent(own) = &parameter.shape
                 && !own.has(Flags::VARIADIC)
                 && own.parent == Some(symbol.id)
@@ -147,6 +148,7 @@ impl Context<'_> {
         ranked
     }
 
+    /// The cost of the implicit conversion of an argument. `may_construct` allows one user-defined conversion.
     fn cost(&self, value: &Ty, parameter: &Ty, may_construct: bool) -> Cost {
         let is_lvalue = value.reference == Reference::Lvalue;
         let is_generic = matches!(parameter.shape, Shape::Dependent(_));
@@ -159,7 +161,7 @@ impl Context<'_> {
         };
         let cost = match (&value.shape, &parameter.shape) {
             (Shape::Builtin(Builtin::Braces), Shape::Dependent(_)) => IMPOSSIBLE,
-            // A pattern such as `T *` says more than `T` does.
+            // A bare `T` costs extra so that a more specialised pattern, such as `T *`, wins.
             (_, Shape::Dependent(_)) => {
                 if value.is_unknown() {
                     UNKNOWN
@@ -198,7 +200,7 @@ impl Context<'_> {
                 Shape::Builtin(Void) => CONVERSION,
                 _ => return None,
             },
-            // It may be a zero.
+            // The integer may be a literal `0`, which is a null pointer constant.
             (Shape::Builtin(Int), Shape::Pointer(_)) if value.reference == Reference::None => ELLIPSIS,
             (Shape::Pointer(_) | Shape::Function(_), Shape::Builtin(Bool)) => CONVERSION + PROMOTION + PROMOTION,
             (Shape::Pointer(from), Shape::Pointer(to)) => match (&from.shape, &to.shape) {
@@ -215,7 +217,7 @@ impl Context<'_> {
         })
     }
 
-    /// The cost of taking an object as one of `base`, if it is one.
+    /// The cost of the identity or derived-to-base conversion to `base`; `None` if there is none.
     fn derivation(&self, object: &Ty, base: &Ty) -> Option<Cost> {
         if object.is_unknown() || base.is_unknown() {
             return Some(UNKNOWN);
@@ -229,6 +231,7 @@ impl Context<'_> {
         }
     }
 
+    /// The cost of the best converting constructor or conversion operator.
     fn user_conversion(&self, value: &Ty, parameter: &Ty) -> Cost {
         let is_unseen = |ty: &Ty| matches!(&ty.shape, Shape::Outside(outside) if !outside.is_standard);
         if is_unseen(value) || is_unseen(parameter) {
@@ -241,7 +244,7 @@ impl Context<'_> {
         let mut costs = Vec::new();
         for found in parameter.class().map(|class| self.converting_constructors(class)).unwrap_or_default() {
             let taken = self.evaluate(&TermSite::of(&found.symbol, found.owner), found.symbol.operands[0], Want::Type);
-            // A constructor that takes anything is constrained in ways that the facts do not keep.
+            // A constructor that seems to accept any type has constraints that are not stored, so it ranks as unlikely.
             let is_open = taken.is_unknown() && !matches!(value.shape, Shape::Function(_));
             costs.push(if is_open { IMPOSSIBLE / 4 } else { self.cost(value, &taken, false) });
         }

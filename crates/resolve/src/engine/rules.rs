@@ -1,4 +1,4 @@
-//! What the engine asks of a family of languages. A default means that the family has no such thing.
+//! The hooks that each family of languages implements. A default method suits a family that lacks the feature.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use super::snapshot::SnapshotFacts;
 use super::types::{Instance, Ty};
 use crate::Entity;
 
-/// The features that change the engine's own steps.
+/// The language features that change how the engine resolves names.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Semantics {
     /// Functions can share a name, and a call's arguments choose among them.
@@ -27,13 +27,14 @@ pub(crate) struct Semantics {
     pub(crate) inherits_overloads: bool,
     /// A method can name the members of its class without `this`.
     pub(crate) has_implicit_this: bool,
-    /// Headers declare things ahead of their one definition, and mean the same to every file that includes them.
+    /// Declarations in headers are separate from their one definition. A header is assumed to mean the same to every
+    /// file that includes it.
     pub(crate) has_headers: bool,
     /// Only a method that is declared virtual can be overridden.
     pub(crate) needs_virtual: bool,
-    /// A file that declares a name cannot mean another file's declaration of it.
+    /// If a file declares a name, its uses of that name never refer to another file's declaration.
     pub(crate) has_file_local_names: bool,
-    /// Every declaration of a directory is in scope, so the nearest of several namesakes is the one meant.
+    /// A directory's declarations are all in scope, so among those of one name the nearest by path wins.
     pub(crate) prefers_nearest_namesake: bool,
 }
 
@@ -51,12 +52,12 @@ pub(crate) trait Rules: Sync {
         facts.include_closure(slot)
     }
 
-    /// The files that may include or import a file. Each is then checked.
+    /// A superset of the files that include or import a file. The engine checks each one.
     fn possible_includers(&self, facts: &SnapshotFacts, slot: Slot) -> Vec<Slot> {
         facts.declaring(Declared::IncludeOf(facts.view().file(slot).name()))
     }
 
-    /// Whether the file of this name is compiled by itself, so that other files do not see into it.
+    /// Whether a file of this name is compiled by itself, so that its macros and internal names are private to it.
     fn is_translation_unit(&self, _name: &str) -> bool {
         false
     }
@@ -66,7 +67,7 @@ pub(crate) trait Rules: Sync {
         None
     }
 
-    /// What a use means, if it is not a local.
+    /// Resolves a use of a name that is not bound to a local.
     fn meaning_of_use(&self, context: &Context, unit: &OpenUnit, term: TermId, name: NameInFile) -> Meaning {
         context.meaning_in_unit(unit, term, name.place.position.line)
     }
@@ -74,17 +75,18 @@ pub(crate) trait Rules: Sync {
     /// Adds to or removes from what lookup found, before overloads are ranked.
     fn adjust_candidates(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call, _: &mut Vec<Candidate>) {}
 
-    /// Has the last word on what lookup gave: how sure it is, and what to offer if it gave nothing.
+    /// Post-processes the result of lookup: adjusts its certainty, and supplies fallbacks if it is empty.
     fn settle(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call, meaning: Meaning) -> Meaning {
         meaning
     }
 
-    /// Looks up a name that no function or class around it declares. `None` searches the enclosing namespaces.
+    /// Looks up a name that no enclosing function or class declares. On `None`, the engine searches the enclosing
+    /// namespaces.
     fn at_top_level(&self, _: &Context, _: &SourceFile, _namespace: &str, _: &str, _: Want) -> Option<Vec<Candidate>> {
         None
     }
 
-    /// Looks up a name that its namespace does not declare. `None` follows `using namespace`.
+    /// Looks up a qualified name that its namespace does not declare. On `None`, the engine follows `using namespace`.
     fn beyond_namespace(&self, _: &Context, _namespace: &str, _: &str, _: Want) -> Option<Vec<Candidate>> {
         None
     }
@@ -104,7 +106,7 @@ pub(crate) trait Rules: Sync {
         Vec::new()
     }
 
-    /// The members that are written apart from their class.
+    /// The members that are declared outside the body of their class, such as Go's methods.
     fn members_elsewhere(&self, _: &Context, _: &Rc<Instance>, _: &str, _: Want) -> Vec<Candidate> {
         Vec::new()
     }
@@ -119,12 +121,12 @@ pub(crate) trait Rules: Sync {
         vec![symbol.clone()]
     }
 
-    /// The class to use in place of a base that is generated, and so is not in the source.
+    /// The class to search in place of a base that the build generates, and that is therefore not in the source.
     fn stand_in_for_base(&self, _: &Context, _: &TermSite, _base: &Ty) -> Option<Ty> {
         None
     }
 
-    /// The names of the generated classes for which `base` stands in.
+    /// The names of the generated classes that [`Rules::stand_in_for_base`] replaces with `base`.
     fn generated_subclasses(&self, _: &SnapshotFacts, _base: &Entity) -> Vec<String> {
         Vec::new()
     }
@@ -140,9 +142,10 @@ pub(crate) trait Rules: Sync {
     }
 }
 
-/// The types that a standard library gives. Its source is seldom indexed, yet many receivers pass through it.
+/// A built-in model of a standard library's types. The library's source is seldom indexed, yet the type of a receiver
+/// often depends on it, as in `items.front().name()`.
 pub(crate) trait StandardLibrary {
-    /// Whether this namespace is the library's. What a project declares there is never the whole of it.
+    /// Whether this namespace belongs to the library. A project may add to it, but never declares all of it.
     fn owns_namespace(&self, path: &str) -> bool;
 
     /// The type of a name from the library's namespace.
@@ -157,6 +160,6 @@ pub(crate) trait StandardLibrary {
     /// The type of one element of a tuple.
     fn part(&self, whole: &Ty, index: usize) -> Option<Ty>;
 
-    /// The parameter type of the constructor of one of its classes that might take `value`.
+    /// The parameter type of a converting constructor of the library class `target` that might accept `value`.
     fn constructed_from(&self, target: &Ty, value: &Ty) -> Option<Ty>;
 }

@@ -17,27 +17,29 @@ use super::rules::Rules;
 
 const DECLARATIONS_REMEMBERED: usize = 20_000;
 
-/// Outlines by their document, so that every snapshot with the same content shares them.
+/// Outlines keyed by document, so that snapshots share the outline of a file with the same content.
 pub(crate) type OutlineCache = Cache<Option<DocumentId>, Arc<IndexedOutline>>;
 
 /// Chooses the rules for a language. It is passed in, so that the engine need not know the families.
 type RulesOf = fn(Language) -> &'static dyn Rules;
 
-/// What is worked out once for a snapshot.
+/// The data that all requests on one snapshot share.
 pub(crate) struct SnapshotCache {
-    /// Keeps the view's address from being used again, but not its memory.
+    /// Stops the view's address, which is in this cache's key, from being reused, without keeping the view alive.
     _view: Weak<View>,
     pub(crate) slots: Range<Slot>,
     pub(crate) includes: IncludeGraph,
-    /// By a keyed hash of the declaration. Every file of a reference list asks for the same few.
+    /// Cached index lookups, by a hash of the [`Declared`] key that `keys` seeds. The files of a reference search all
+    /// repeat the same few lookups.
     declaring: RwLock<FxHashMap<u64, Arc<RoaringBitmap>>>,
     keys: RandomState,
-    /// The frames of the snapshot's files. A view's postings also cover other projects, which must not sway an answer.
+    /// The frames (chunks of text) of the snapshot's files. They filter the view's postings, which also cover other
+    /// projects, so that those cannot affect an answer.
     pub(crate) frames: RoaringBitmap,
 }
 
 impl SnapshotCache {
-    /// What it grows to, roughly.
+    /// An estimate of its eventual size in bytes.
     pub(crate) fn weight(&self) -> usize {
         (self.slots.len() * 2048).min(16 << 20)
     }
@@ -54,7 +56,8 @@ impl SnapshotCache {
     }
 }
 
-/// A failed read looks like an empty one, so that the rules need no error paths. [`SnapshotFacts::finish`] reports it.
+/// One request's reader of a snapshot. A failed read returns an empty value, so that the rules need no error paths, and
+/// [`SnapshotFacts::finish`] reports the first failure.
 pub(crate) struct SnapshotFacts<'r> {
     outlines: &'r OutlineCache,
     rules_of: RulesOf,
@@ -81,6 +84,7 @@ impl<'r> SnapshotFacts<'r> {
         (self.rules_of)(self.view.file(slot).language)
     }
 
+    /// Unwraps the result of a read, or records its error and returns the default value.
     pub(crate) fn read<T: Default>(&self, outcome: refscope_store::Result<T>) -> T {
         outcome.unwrap_or_else(|error| {
             self.failure.get_or_init(|| error);
@@ -88,7 +92,7 @@ impl<'r> SnapshotFacts<'r> {
         })
     }
 
-    /// Whether a read has failed, so that what was worked out from it must not be kept.
+    /// Whether a read has failed, in which case results must not be cached.
     pub(crate) fn has_failed(&self) -> bool {
         self.failure.get().is_some()
     }
@@ -123,11 +127,13 @@ impl<'r> SnapshotFacts<'r> {
         slots.iter().zip(cached).map(source).collect()
     }
 
-    /// The snapshot's files that may make a declaration, in order.
+    /// The snapshot's files that the index lists under `declared`, in slot order. Only their outlines can confirm a
+    /// match.
     pub(crate) fn declaring(&self, declared: Declared) -> Vec<Slot> {
         self.shared_declaring(declared).iter().collect()
     }
 
+    /// As [`Self::declaring`], but returns the cached bitmap without copying it.
     pub(crate) fn shared_declaring(&self, declared: Declared) -> Arc<RoaringBitmap> {
         let key = self.cache.keys.hash_one(declared);
         if let Some(known) = self.cache.declaring.read().get(&key) {
@@ -147,23 +153,24 @@ impl<'r> SnapshotFacts<'r> {
         &self.view().file(slot).path
     }
 
-    /// How many directories two files have in common.
+    /// How many leading components the paths of two files share.
     pub(crate) fn nearness(&self, left: Slot, right: Slot) -> usize {
         self.path(left).split('/').zip(self.path(right).split('/')).take_while(|(left, right)| left == right).count()
     }
 
-    /// Whether a name in one file can mean something in the other. Prose can mean anything.
+    /// Whether the languages of two files let a name in `user` refer to a declaration in `declarer`. Text with no lexer
+    /// can refer to any language.
     pub(crate) fn are_related(&self, user: Slot, declarer: Slot) -> bool {
         let [user, declarer] = [user, declarer].map(|slot| self.view.file(slot).language);
         !user.is_analysed() || user == declarer || user.family() == declarer.family()
     }
 
-    /// Whether a file is compiled by itself, so that others do not see into it.
+    /// Whether a file is compiled by itself, so that its macros and internal names are private to it.
     pub(crate) fn is_translation_unit(&self, slot: Slot) -> bool {
         self.rules(slot).is_translation_unit(self.view.file(slot).name())
     }
 
-    /// Those of a file's lines that exist.
+    /// The text of the `wanted` lines, leaving out any past the end of the file.
     pub(crate) fn lines(&self, slot: Slot, wanted: RangeInclusive<u32>) -> Vec<String> {
         self.read(self.view.lines(slot, wanted)).iter().map(|line| line.text().to_owned()).collect()
     }

@@ -1,4 +1,4 @@
-//! Gives template parameters their arguments, and chooses among a class's specialisations.
+//! Template instantiation, template argument deduction, and the choice of a class's specialisation.
 
 use std::rc::Rc;
 
@@ -12,26 +12,27 @@ use super::lookup::Want;
 use super::outline::{SourceFile, SymbolRef};
 use super::types::{Instance, Reference, Shape, Ty, bounded};
 
-/// A trait with more specialisations than this is not searched for members.
+/// Only the first this many specialisations of a template are searched for members. A type trait can have many more.
 const MOST_SPECIALIZATIONS: usize = 24;
-/// Specialisations are looked for under this many parts of a template's arguments.
+/// The index is searched for specialisations on at most this many of the types in a template's arguments.
 const MOST_ARGUMENT_PARTS: usize = 8;
 
 fn specializations_in(source: &SourceFile, template: &SymbolRef) -> Vec<SymbolRef> {
     let is_special =
         |other: &SymbolRef| other.has(Flags::SPECIALIZATION) && other.is_definition() && other.kind.is_class();
-    // One outside the template's namespace may reach it through `using namespace`.
+    // A specialisation may omit outer namespaces, by relying on `using namespace`.
     let is_of_it = |other: &SymbolRef| template.written_scopes().ends_with(&other.written_scopes());
     source.named(template.name()).filter(|other| is_special(other) && is_of_it(other)).collect()
 }
 
+/// The template that declares a parameter, and the parameter's index in it.
 fn position(parameter: &SymbolRef) -> Option<(SymbolRef, usize)> {
     let template = parameter.container()?;
     let index = (parameter.id - template.id - 1) as usize;
     Some((template, index))
 }
 
-/// Whether a term of a template's outline names one of its parameters, however deep.
+/// Whether a term in a template's declaration uses the parameter `name`, at any depth.
 fn mentions(template: &SymbolRef, term: TermId, name: &str) -> bool {
     let outline = template.source.outline();
     match &outline.terms[term as usize] {
@@ -49,7 +50,8 @@ fn mentions(template: &SymbolRef, term: TermId, name: &str) -> bool {
     }
 }
 
-/// How many template arguments a call must spell out, and how many it has reason to.
+/// How many explicit template arguments a call should have: from those that are neither deduced nor defaulted, up to
+/// the last that is not deduced.
 pub(crate) fn explicit_arguments(function: &SymbolRef) -> std::ops::RangeInclusive<usize> {
     let (mut least, mut most) = (0, 0);
     for (parameter, count) in function.template_parameters().zip(1..) {
@@ -67,7 +69,7 @@ pub(crate) fn explicit_arguments(function: &SymbolRef) -> std::ops::RangeInclusi
 }
 
 impl Context<'_> {
-    /// What a template parameter stands for in an instance.
+    /// The argument, or the default, that an instance binds to a template parameter. An unbound one stays dependent.
     pub(crate) fn argument(&self, parameter: &SymbolRef, within: Option<&Rc<Instance>>) -> Ty {
         let bound = position(parameter).and_then(|(template, index)| {
             let instance = within?.of(&template).filter(|instance| !instance.arguments.is_empty())?;
@@ -80,7 +82,8 @@ impl Context<'_> {
         bound.unwrap_or_else(|| Shape::Dependent(parameter.clone()).into())
     }
 
-    /// A class with its template's arguments. `namesakes` holds its specialisations.
+    /// Instantiates a class, choosing a specialisation if one certainly matches. `namesakes` is all that lookup found
+    /// for its name, including specialisations and forward declarations.
     pub(crate) fn instantiate(&self, found: &Candidate, arguments: Vec<Ty>, namesakes: &[Candidate]) -> Rc<Instance> {
         if let Some(own) = found.owner.as_ref().filter(|owner| owner.symbol == found.symbol && arguments.is_empty()) {
             return own.clone();
@@ -96,7 +99,7 @@ impl Context<'_> {
             return self.plain_instance(&symbol);
         }
         let mut arguments = bounded(arguments);
-        // Defaults may stand on the forward declaration alone.
+        // Default arguments may appear only on a forward declaration.
         let declared = namesakes.iter().map(|found| &found.symbol).chain([&found.symbol]);
         for template in declared.filter(|other| !other.has(Flags::SPECIALIZATION) && **other != symbol) {
             let known = self.instance(template, arguments.clone(), None);
@@ -110,8 +113,8 @@ impl Context<'_> {
         fitting.find(|(_, is_sure)| *is_sure).map_or(primary.clone(), |(instance, _)| instance)
     }
 
-    /// The specialisations, in any file, that name a class in an instance's arguments. The header that uses a trait seldom
-    /// includes them, but the one-definition rule lets them count for every file.
+    /// The specialisations, in any file, for a class among an instance's arguments. The header that uses a type trait
+    /// seldom includes them, but the one-definition rule makes it safe to apply them in every file.
     fn specializations_for(&self, primary: &Rc<Instance>) -> Rc<[SymbolRef]> {
         memo(&self.headers.specializations, Rc::as_ptr(primary), || {
             let (template, mut slots) = (&primary.symbol, RoaringBitmap::new());
@@ -127,7 +130,8 @@ impl Context<'_> {
         })
     }
 
-    /// The instance of a specialisation, unless the arguments rule it out, and whether they surely fit.
+    /// Matches a specialisation against `primary`'s arguments. Returns its instance and whether the match is certain,
+    /// or `None` on a mismatch.
     fn specialize(&self, primary: &Rc<Instance>, special: &SymbolRef) -> Option<(Rc<Instance>, bool)> {
         let patterns = &special.source.outline().name_use(special.ty?)?.template_arguments;
         let site = TermSite { start: Start::Bases, ..TermSite::of(special, None) };
@@ -163,7 +167,8 @@ impl Context<'_> {
         members.find(|members| !members.is_empty()).unwrap_or_default()
     }
 
-    /// A function with the template arguments that a call gives it or implies.
+    /// Instantiates a function template from a call's explicit and deduced arguments. Any other function gets the
+    /// instance of its class.
     pub(crate) fn deduce(&self, function: &Candidate, explicit: &[Ty], values: &[Ty]) -> Option<Rc<Instance>> {
         let Candidate { symbol, owner } = function;
         if symbol.kind != Kind::Function || symbol.template_parameters().next().is_none() {
@@ -183,11 +188,12 @@ impl Context<'_> {
     }
 }
 
-/// Works out a template's arguments by laying its patterns over types.
+/// Template argument deduction: unifies patterns that contain the template's parameters with actual types.
 struct Deduction<'a> {
     template: &'a SymbolRef,
     arguments: Vec<Ty>,
     has_mismatch: bool,
+    /// Whether a match rests on an unknown type or on a constant whose value is not known.
     has_doubt: bool,
 }
 
@@ -196,6 +202,8 @@ impl<'a> Deduction<'a> {
         Self { template, arguments, has_mismatch: false, has_doubt: false }
     }
 
+    /// With `is_strict`, as for a specialisation, `given` must also have the pattern's `const` and reference
+    /// qualifiers.
     fn unify(&mut self, pattern: &Ty, given: &Ty, is_strict: bool) {
         let is_qualified = (!pattern.is_const || given.is_const)
             && (pattern.reference == Reference::None || pattern.reference == given.reference);
@@ -211,7 +219,7 @@ impl<'a> Deduction<'a> {
             self.arguments[index] = std::mem::take(&mut self.arguments[index]).or_else(|| deduced);
             return;
         }
-        // Of values, only `true` and `false` are known.
+        // Among non-type arguments only `true` and `false` keep their value, so the others cannot be compared.
         let is_vague = |ty: &Ty| {
             ty.is_unknown() || matches!(ty.shape, Shape::Builtin(Builtin::Bool | Builtin::Int)) || ty.is_enum()
         };

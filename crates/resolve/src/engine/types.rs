@@ -8,10 +8,10 @@ use refscope_syntax::{Builtin, Kind};
 
 use super::outline::SymbolRef;
 
-/// Types that grow through recursive templates are cut off here.
+/// The most nodes in a type. A larger one, as recursive templates produce, becomes unknown.
 const LARGEST_TYPE: usize = 200;
 
-/// For a type, what sort of reference it is. For a value, whether it has a name or is a temporary.
+/// For a type, its kind of reference. For an expression, its value category: `None` is a temporary.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Reference {
     #[default]
@@ -20,6 +20,7 @@ pub(crate) enum Reference {
     Rvalue,
 }
 
+/// A type without its `const` and reference qualifiers. Namespaces and modules count, as they too qualify names.
 #[derive(Clone, Default)]
 pub(crate) enum Shape {
     #[default]
@@ -34,13 +35,13 @@ pub(crate) enum Shape {
     Class(Rc<Instance>),
     /// A pointer, an array or a standard iterator.
     Pointer(Rc<Ty>),
-    /// Something callable, by its result.
+    /// Something callable. Only its return type is kept.
     Function(Rc<Ty>),
     /// A class that the indexed source does not define.
     Outside(Rc<Outside>),
 }
 
-/// Instances are made once each, so two are equal only if they are one.
+/// Instances are interned, so classes are compared by address.
 impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
@@ -75,6 +76,7 @@ impl Hash for Shape {
     }
 }
 
+/// A class that the indexed source does not define, known only by its name and template arguments.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Outside {
     pub(crate) name: String,
@@ -82,7 +84,8 @@ pub(crate) struct Outside {
     pub(crate) is_standard: bool,
 }
 
-/// A class, function or alias with the arguments of its template, and those of the templates around it.
+/// An instantiation of a class, function or alias: its template arguments and, in `outer`, those of enclosing
+/// templates.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Instance {
     pub(crate) symbol: SymbolRef,
@@ -91,13 +94,13 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    /// This instance, or the one around it, that is of `symbol`.
+    /// The instance of `symbol`, which is either this one or an enclosing one.
     pub(crate) fn of(self: &Rc<Self>, symbol: &SymbolRef) -> Option<&Rc<Self>> {
         std::iter::successors(Some(self), |instance| instance.outer.as_ref()).find(|outer| outer.symbol == *symbol)
     }
 }
 
-/// A type, or a value of it.
+/// A type, or the type and value category of an expression.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Ty {
     pub(crate) shape: Shape,
@@ -142,7 +145,7 @@ impl Ty {
         Self { is_guess: self.is_guess || is_guess, ..self }
     }
 
-    /// A copy of a value: neither `const` nor a reference.
+    /// The type of a copy of the value: neither `const` nor a reference.
     pub(crate) fn copied(self) -> Self {
         Self { is_const: false, reference: Reference::None, ..self }
     }
@@ -166,7 +169,7 @@ impl Ty {
         self.class().is_some_and(|instance| instance.symbol.kind == Kind::Enum)
     }
 
-    /// What is left when every pointer is followed.
+    /// The type with every level of pointer removed.
     pub(crate) fn core(&self) -> &Self {
         match &self.shape {
             Shape::Pointer(pointee) => pointee.core(),
@@ -174,7 +177,7 @@ impl Ty {
         }
     }
 
-    /// The arguments of a template's instance, or the one type that a pointer or function is made of.
+    /// A class's template arguments, a pointer's pointee or a function's return type.
     pub(crate) fn parts(&self) -> &[Ty] {
         match &self.shape {
             Shape::Class(instance) => &instance.arguments,
@@ -184,7 +187,7 @@ impl Ty {
         }
     }
 
-    /// Whether two types are made by one template or constructor, whatever its arguments.
+    /// Whether two types have the same outermost type constructor, ignoring their [`Ty::parts`].
     pub(crate) fn has_shape_of(&self, other: &Self) -> bool {
         match (&self.shape, &other.shape) {
             (Shape::Builtin(left), Shape::Builtin(right)) => left == right,
@@ -195,7 +198,7 @@ impl Ty {
         }
     }
 
-    /// Whether nothing that is known tells two types apart, `const` aside.
+    /// Whether two types may be equal, ignoring `const` and references. An unknown part matches anything.
     pub(crate) fn may_equal(&self, other: &Self) -> bool {
         let parts_agree = || self.parts().iter().zip(other.parts()).all(|(left, right)| left.may_equal(right));
         self.is_unknown() || other.is_unknown() || (self.has_shape_of(other) && parts_agree())
@@ -212,7 +215,7 @@ impl Ty {
     }
 }
 
-/// Forgets the arguments that are too large to compare quickly.
+/// Replaces each argument that is too large to compare quickly with the unknown type.
 pub(crate) fn bounded(mut arguments: Vec<Ty>) -> Vec<Ty> {
     arguments.iter_mut().filter(|ty| ty.is_too_large()).for_each(|ty| *ty = Ty::default());
     arguments

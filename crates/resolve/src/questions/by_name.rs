@@ -10,7 +10,8 @@ type Result<T> = std::result::Result<T, Error>;
 const MOST_FILES_OF_A_BARE_NAME: usize = 200;
 
 impl SnapshotFacts<'_> {
-    /// Every overload. A leading `::`, or a match of the whole name, rules out those that only end so.
+    /// The entities whose qualified names end in `path`, with every overload. If `path` starts with `::` or matches
+    /// some name in full, only full matches count.
     pub(crate) fn entities_named(&self, path: &str, deadline: &dyn Deadline) -> Result<Vec<Entity>> {
         let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
         self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true, deadline)
@@ -55,7 +56,7 @@ impl SnapshotFacts<'_> {
                 entities.push(Context::new(self, symbol.source.slot).entity(&Target::Symbol(symbol.into())));
             }
         }
-        // The values of a plain enum are named with it or without.
+        // An enumerator matches with or without its enum's name, as an unscoped enum allows.
         let spellings = |entity: &Entity| {
             let outer = entity
                 .qualified_name

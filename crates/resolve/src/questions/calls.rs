@@ -14,9 +14,9 @@ use crate::{Certainty, Entity, Place};
 pub struct Calls {
     /// The caller or the callee.
     pub function: Entity,
-    /// Where the calls stand.
+    /// The call sites.
     pub sites: Vec<Place>,
-    /// Whether none of them is known to mean the callee rather than a namesake.
+    /// Whether every one of the calls might be to another function of the same name.
     pub is_undecided: bool,
 }
 
@@ -41,7 +41,7 @@ impl SnapshotFacts<'_> {
         callers
     }
 
-    /// In the order of their first calls.
+    /// The functions that a function calls, in the order of their first calls.
     pub(crate) fn callees(&self, function: &Entity) -> Vec<Calls> {
         let definition = function.locations.iter().find(|location| location.role == Role::Definition);
         let Some(body) = definition.and_then(|location| self.symbol_at(location.place)) else { return Vec::new() };

@@ -9,7 +9,7 @@ const LONGEST_SIGNATURE_LINES: u32 = 12;
 const LONGEST_SIGNATURE_BYTES: usize = 600;
 const LONGEST_COMMENT_LINES: u32 = 40;
 
-/// What a reader is told about an entity before going to it.
+/// The summary of an entity that is shown before navigating to it.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Description {
@@ -20,7 +20,8 @@ pub struct Description {
 }
 
 impl SnapshotFacts<'_> {
-    /// Prefers a declaration, which has the defaults and mostly the comment. A class's announcement has neither.
+    /// Prefers a function's declaration, which has the default arguments and usually the comment. For anything else it
+    /// prefers the definition, since a forward declaration has neither.
     pub(crate) fn describe(&self, entity: &Entity) -> Description {
         let is_preferred = |role| (role == Role::Declaration) == (entity.kind == Kind::Function);
         let mut locations = entity.locations.clone();

@@ -13,10 +13,11 @@ use crate::{Entity, Place};
 pub enum Base {
     /// One that the source defines.
     Known(Entity),
-    /// One that it only names: a template parameter, or a class from elsewhere.
+    /// One known only by name: a template parameter, or a class outside the indexed source.
     Named(String),
 }
 
+/// An entity with only this symbol's location, which avoids the search for its redeclarations.
 fn summary(symbol: &SymbolRef) -> Entity {
     Entity::defined_at(symbol.name(), symbol.written_name(), symbol.kind, symbol.place())
 }
@@ -26,7 +27,7 @@ impl SnapshotFacts<'_> {
         self.source(place.slot).symbol_where(|symbol| symbol.position == place.position && !symbol.kind.is_local())
     }
 
-    /// The declaration of a method that stands in its class.
+    /// The declaration of a method inside its class's body.
     pub(crate) fn in_class(&self, method: &Entity) -> Option<SymbolRef> {
         let symbols = method.locations.iter().filter_map(|location| self.symbol_at(location.place));
         symbols

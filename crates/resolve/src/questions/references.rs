@@ -1,4 +1,4 @@
-//! Lists the occurrences that mean an entity, by resolving each one of its spelling.
+//! Finds the references to an entity, by resolving every occurrence of its name.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -14,8 +14,8 @@ use refscope_syntax::{Class, Kind};
 use crate::engine::{Context, FileNames, NameInFile, SnapshotFacts, Target};
 use crate::{Certainty, Deadline, Entity, Place};
 
-/// The files of a batch share what they work out, and hold it in memory. Batches do not depend on the number of cores,
-/// so that a list does not.
+/// The files of a batch share a header cache, so a larger batch saves work but holds more memory. The size does not
+/// depend on the number of cores, so that the results do not either.
 const FILES_PER_BATCH: RangeInclusive<usize> = 8..=64;
 const LEAST_BATCHES: usize = 8;
 
@@ -75,7 +75,7 @@ pub struct Reference {
     pub place: Place,
     /// Its length in bytes.
     pub length: u32,
-    /// The name of the declaration that it stands in.
+    /// The place of the enclosing declaration's name.
     pub(crate) within: Option<Place>,
 }
 
@@ -85,7 +85,7 @@ pub struct Reference {
 pub struct References {
     /// By group, then path, then position.
     pub rows: Vec<Reference>,
-    /// How many files that hold the name there was no time to read.
+    /// How many files that contain the name were skipped because the deadline expired.
     pub unread_files: usize,
 }
 
@@ -100,7 +100,8 @@ struct Wanted<'a> {
 impl Wanted<'_> {
     fn is_meant_by(&self, context: &Context, target: &Target) -> bool {
         match target {
-            // A pasted name shares its `def` with others, and its `defm` with its siblings.
+            // A record that a multiclass makes is identified by its `defm` and its `def` together, since each alone is
+            // shared with other records.
             Target::Made(made) if made.kind == Kind::Records => {
                 self.entities.iter().any(|own| match &own.locations[..] {
                     [only] => made.locations.contains(only),
@@ -175,7 +176,8 @@ impl SnapshotFacts<'_> {
         let read: Vec<Option<Vec<Reference>>> = files.par_chunks(batch).flat_map_iter(in_files).collect();
         let unread_files = read.iter().filter(|rows| rows.is_none()).count();
         let mut rows: Vec<Reference> = read.into_iter().flatten().flatten().collect();
-        // A macro's argument or a record defines the entity without being marked as a definition of that name.
+        // Add the entity's own locations that the search missed. A macro argument or a TableGen record can define a
+        // name without being marked as its definition.
         let listed: FxHashSet<Place> =
             rows.iter().filter(|row| row.group <= Group::Declarations).map(|row| row.place).collect();
         for location in locations.filter(|location| !listed.contains(&location.place)) {
@@ -193,7 +195,7 @@ impl SnapshotFacts<'_> {
         References { rows, unread_files }
     }
 
-    /// The frames that hold a spelling, in the files that can mean the entity.
+    /// The frames that contain one of the spellings, in the files that can refer to the entity.
     fn frames_to_read(&self, wanted: &Wanted) -> BTreeMap<Slot, Vec<FrameId>> {
         let view = self.view();
         let mut frames = RoaringBitmap::new();

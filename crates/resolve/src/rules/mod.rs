@@ -1,4 +1,4 @@
-//! The rules of each family of languages. A new language that fits a family by its linkage needs nothing here.
+//! The rules of each family of languages. A new language needs no change here if its [`Linkage`] picks the right rules.
 
 mod c;
 mod imports;

@@ -1,4 +1,4 @@
-//! The types that the templates of C++'s standard library give.
+//! A built-in model of the C++ standard library: the types that its common templates and functions yield.
 //!
 //! The other families use it too, for the names that their libraries share with it, such as `std`, `list` and `set`.
 
@@ -6,6 +6,7 @@ use refscope_syntax::Builtin;
 
 use crate::engine::{Call, Outside, Reference, Shape, StandardLibrary, Ty};
 
+/// A group of standard classes whose members are modelled alike.
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
     Sequence,
@@ -15,7 +16,7 @@ enum Family {
     Tuple,
     Text,
     Callable,
-    /// Its member `type` is worked out from its arguments.
+    /// A type trait, whose member `type` is computed from its arguments.
     Trait,
 }
 
@@ -56,7 +57,7 @@ fn nth(types: &[Ty], index: usize) -> Ty {
     types.get(index).cloned().unwrap_or_default()
 }
 
-/// The types that the C library names.
+/// The built-in type behind a standard name such as `size_t` or `NULL`.
 pub(super) fn integer(name: &str) -> Option<Builtin> {
     Some(match name {
         "size_t" | "uint64_t" | "uintptr_t" | "uintmax_t" => Builtin::UnsignedLong,
@@ -148,7 +149,7 @@ impl StandardLibrary for Standard {
         }
     }
 
-    /// An iterator is taken for a pointer.
+    /// Iterators are modelled as pointers.
     fn member(&self, object: &Ty, name: &str) -> Option<Ty> {
         let (Outside { arguments, name: template, .. }, family) = standard(object)?;
         let within = |ty: Ty| ty.constant_if(object.is_const).with(Reference::Lvalue);

@@ -5,7 +5,7 @@ use refscope_syntax::Include;
 
 use crate::engine::{SnapshotFacts, directory, normalise};
 
-/// Of files that fit an include equally well, as each architecture's `asm/io.h` does, this many count as included.
+/// The most files that count as included when several match equally well, as each architecture's `asm/io.h` does.
 const MOST_EQUAL_FITS: usize = 4;
 
 pub(in crate::rules) fn is_translation_unit(name: &str) -> bool {
@@ -14,7 +14,7 @@ pub(in crate::rules) fn is_translation_unit(name: &str) -> bool {
 }
 
 impl SnapshotFacts<'_> {
-    /// The files that fit an include best. None fits a system header or a generated one.
+    /// The files that fit an include best. Empty for a system or generated header.
     pub(in crate::rules) fn header(&self, from: Slot, include: &Include) -> Vec<Slot> {
         let (includer, suffix) = (self.path(from), normalise("", &include.path));
         let namesakes = self.files_named(suffix.rsplit('/').next().unwrap_or_default());
@@ -27,10 +27,10 @@ impl SnapshotFacts<'_> {
         let has_directory = suffix.rfind('/') > Some(0);
         let fit = |&slot: &Slot| {
             let root = self.path(slot).strip_suffix(&suffix).filter(|_| slot != from)?;
-            // Search paths are mostly a directory above the includer, or the `include` in one.
+            // An include path is usually an ancestor of the includer's directory, or an `include` directory in one.
             let home = root.strip_suffix("/include").unwrap_or(root);
             let is_home = includer.strip_prefix(home).is_some_and(|rest| rest.starts_with('/'));
-            // A tree may hold a standard library that the rest of it is not built against.
+            // Be stricter with `<…>`: a tree may hold a standard library that the rest of it is not built against.
             let is_plausible = is_home || !include.is_system || (has_directory && self.shares_top(slot, from));
             is_plausible.then(|| ((is_home, self.nearness(slot, from), root.ends_with("/include")), slot))
         };
@@ -39,7 +39,8 @@ impl SnapshotFacts<'_> {
         fits.into_iter().filter(|fit| Some(fit.0) == best).map(|fit| fit.1).take(MOST_EQUAL_FITS).collect()
     }
 
-    /// Whether a header is not one of the operating system's, which a C library in the tree would also have.
+    /// Whether `from` may include a header. One that looks like the operating system's must share its top-level
+    /// directory with `from`, since a C library elsewhere in the tree would have it too.
     fn shares_top(&self, header: Slot, from: Slot) -> bool {
         let is_system = ["/sys/", "/bits/", "/arpa/", "/netinet/"].iter().any(|part| self.path(header).contains(part));
         !is_system || self.nearness(header, from) > 2

@@ -21,7 +21,7 @@ struct Searched {
 }
 
 impl Searched {
-    /// The qualified name of the one that holds what is written in `parent`.
+    /// The qualified name of the searched scope, if any, that a declaration in `parent` is a member of.
     fn holding(&self, source: &SourceFile, parent: Option<SymbolId>) -> Option<String> {
         let class =
             self.classes.iter().find(|class| class.source.slot == source.slot && source.is_within(parent, class.id));
@@ -75,6 +75,7 @@ impl Context<'_> {
         best.map_or_else(Meaning::unknown, |(certainty, entity)| Meaning::new(certainty, [Target::Made(entity)]))
     }
 
+    /// Finds the macro call that passes `argument` to `template`, and so declares the name in a searched scope.
     fn expansion_of(
         &self,
         home: &SourceFile,
@@ -86,7 +87,7 @@ impl Context<'_> {
         let name = format!("{}{argument}{}", template.prefix, template.suffix);
         self.macro_calls(argument).iter().find_map(|(source, call)| {
             let is_direct = source.outline().name(call.callee) == definition.name();
-            // A list often has finer macros, which fall back on the one that its includer defines.
+            // An X-macro list often calls more specific macros, which default to the one that its includer defines.
             let is_forwarded = || {
                 definition.parent.is_some()
                     && source.slot != home.slot
@@ -95,7 +96,8 @@ impl Context<'_> {
             if call.argument != template.argument || !(is_direct || is_forwarded()) {
                 return None;
             }
-            // A list in a file of its own is included where its macro is defined, or at some place unknown.
+            // A list in its own file, such as a `.def`, is taken to expand in the scope where its macro is defined. If
+            // that is file scope, the scope of the expansion is unknown.
             let is_listed_apart = call.parent.is_none() && !self.facts.is_translation_unit(source.slot);
             let (certainty, scope) = match (is_listed_apart, definition.parent) {
                 (false, _) => (Certainty::Exact, searched.holding(source, call.parent)?),
@@ -108,7 +110,7 @@ impl Context<'_> {
         })
     }
 
-    /// The visible macro calls, among declarations, that are passed this name.
+    /// The visible macro calls in declaration position that have this name as an argument.
     fn macro_calls(&self, argument: &str) -> Rc<[(SourceFile, Expansion)]> {
         memo(self.cache.of_rules::<MacroCalls>(), argument.to_owned(), || {
             let mut calls = Vec::new();
@@ -121,7 +123,7 @@ impl Context<'_> {
         })
     }
 
-    /// For a name that nothing declares, the first macro call that it is passed to, which probably does.
+    /// Guesses that a name with no declaration is declared by the first macro call that it is passed to.
     pub(super) fn passed_to_macro(&self, name: &str) -> Meaning {
         let made = |(source, call): &(SourceFile, Expansion)| {
             let place = Place { slot: source.slot, position: call.position };

@@ -19,7 +19,7 @@ use crate::engine::{
 };
 
 pub(super) struct CFamily {
-    /// C has none, and also lets a call differ from a declaration that lists no parameters.
+    /// False for C, which also lets a call pass arguments to a function that is declared with no parameter list.
     pub(super) has_overloads: bool,
 }
 
@@ -118,13 +118,13 @@ impl Rules for CFamily {
 }
 
 impl Context<'_> {
-    /// A call sees only the functions above it, unless it is in a template and so is bound later.
+    /// Drops the overloads declared below the call, except in a template, where lookup happens at instantiation.
     fn drop_later_overloads(&self, site: &TermSite, call: &Call, found: &mut Vec<Candidate>) {
         let is_later = |Candidate { symbol, .. }: &Candidate| {
             site.unit.is_some() && symbol.source.slot == self.file.source.slot && symbol.position.line > self.line.get()
         };
         let is_in_template = || self.scopes(site).symbols.iter().any(|(scope, _)| scope.has(Flags::TEMPLATE));
-        // If none above fits, a macro may have declared the one below.
+        // If no earlier overload is viable, keep the later ones: a macro may have declared one of them earlier.
         if found.iter().any(is_later) && found.iter().any(|own| !is_later(own) && takes(own, call)) && !is_in_template()
         {
             found.retain(|own| !is_later(own));
@@ -143,7 +143,7 @@ impl Context<'_> {
         found.filter(|found| found.symbol.kind == Kind::Function).collect()
     }
 
-    /// What a macro or a generator declares.
+    /// Resolves a name that a macro expansion or a code generator declares, and that is therefore in no outline.
     fn meaning_beyond_outlines(&self, site: &TermSite, name: &NameAtSite) -> Meaning {
         let scope = match name.written.lookup {
             Lookup::Scope(scope) => self.name_use(site, scope, Want::Type).map(|scope| scope.name),

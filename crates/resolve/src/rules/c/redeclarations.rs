@@ -5,7 +5,7 @@ use refscope_syntax::{Flags, Kind};
 
 use crate::engine::{Context, SymbolRef, most_alike, signature};
 
-/// The definitions of a macro that the arms of one `#if` make.
+/// The definitions of the same macro in all the branches of one `#if`.
 fn arms_of_macro(definition: &SymbolRef) -> Vec<SymbolRef> {
     let all: Vec<SymbolRef> =
         definition.source.named(definition.name()).filter(|own| own.kind == Kind::Macro).collect();
@@ -39,6 +39,8 @@ impl Context<'_> {
         family
     }
 
+    /// The redeclarations of a function or variable. If several definitions match, those whose files include the
+    /// declaration are preferred.
     fn with_same_signature(&self, symbol: &SymbolRef) -> Vec<SymbolRef> {
         let (definitions, declarations): (Vec<SymbolRef>, Vec<SymbolRef>) =
             self.overload_set(symbol).into_iter().partition(SymbolRef::is_definition);
@@ -51,7 +53,8 @@ impl Context<'_> {
                 || is_c(right)
                 || (is_comparable && signature(left) == signature(right))
         };
-        // A qualified definition must be of some declaration, however it spells the types.
+        // An out-of-line definition must match some declaration, so take the closest if the types are spelt
+        // differently.
         let declaration_of = |definition: &SymbolRef| {
             let same = declarations.iter().filter(|declaration| are_same(definition, declaration));
             let same = same.max_by_key(|declaration| self.file.visible.contains(declaration.source.slot)).cloned();
@@ -62,7 +65,7 @@ impl Context<'_> {
         let anchor = if symbol.is_definition() { declaration_of(symbol) } else { Some(symbol.clone()) };
         let mut family = vec![symbol.clone()];
         let Some(anchor) = anchor else {
-            // The arms of an `#if` define one thing.
+            // Matching definitions in one file are the branches of an `#if`, and so are one entity.
             let is_other_arm =
                 |other: &SymbolRef| other.source.slot == symbol.source.slot && !other.has(Flags::TEMPLATE);
             family.extend(definitions.into_iter().filter(|other| is_other_arm(other) && are_same(symbol, other)));

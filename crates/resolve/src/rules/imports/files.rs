@@ -6,7 +6,7 @@ use refscope_syntax::ModuleFile;
 use super::Imports;
 use crate::engine::{SnapshotFacts, directory, normalise};
 
-/// The files of one language in a file's directory.
+/// The files in the same directory as `slot`, including it, whose languages are related to its own.
 pub(super) fn siblings(facts: &SnapshotFacts, slot: Slot) -> Vec<Slot> {
     let (view, own) = (facts.view(), directory(facts.path(slot)));
     let under = view.slots_under(view.snapshot_of(slot), own);
@@ -34,7 +34,7 @@ impl Imports {
         nearest(&mut facts.cache.slots.clone().filter(is_inside)).map(|slot| siblings(facts, slot)).unwrap_or_default()
     }
 
-    /// Whether an absolute import can start where `path` starts in the path of `file`. It cannot inside a package.
+    /// Whether `file`'s path, less the suffix `path`, can be a root for absolute imports. A package directory cannot.
     fn is_import_root(&self, facts: &SnapshotFacts, file: Slot, path: &str) -> bool {
         let (view, root) = (facts.view(), facts.path(file).strip_suffix(path).unwrap_or_default());
         self.package_marker

@@ -1,6 +1,6 @@
 //! Finds names across files in the languages that have packages or modules in place of includes.
 //!
-//! An import belongs to the file that writes it, so a name is followed from the file that it stands in.
+//! An import applies only to its own file, so a name is looked up through the imports of the file that contains it.
 
 use std::rc::Rc;
 
@@ -15,11 +15,11 @@ use crate::engine::{Candidate, Context, Instance, Memo, Shape, SourceFile, Symbo
 struct ImportCache {
     /// The files of a module, by the importing file and the module as it is written.
     modules: Memo<(Slot, String), Rc<[Slot]>>,
-    /// The modules that each file imports everything from.
+    /// The modules that each file imports with a wildcard.
     opened_modules: Memo<Slot, Rc<[Rc<[Slot]>]>>,
 }
 
-/// A name is followed through this many modules that only pass it on.
+/// The most re-exports that a name is followed through.
 const LONGEST_REEXPORT_CHAIN: u32 = 6;
 
 pub(super) fn is_import(symbol: &SymbolRef) -> bool {
@@ -31,12 +31,12 @@ fn module_of(import: &SymbolRef) -> Option<&str> {
     import.source.outline().last_name(import.qualifier?)
 }
 
-/// The name that an import has where it comes from.
+/// The imported name as its module exports it, before any renaming.
 fn original_name(import: &SymbolRef) -> &str {
     import.ty.and_then(|term| import.source.outline().last_name(term)).unwrap_or(import.name())
 }
 
-/// The names of the dotted path that an import of a package's member writes.
+/// The components of an import's dotted path, as in `import a.b.C`.
 fn path_of(import: &SymbolRef) -> Vec<&str> {
     let outline = import.source.outline();
     let last = import.ty.and_then(|term| outline.name_use(term));
@@ -64,7 +64,7 @@ fn declared_in(source: &SourceFile, namespace: &str, name: &str, want: Want) -> 
 }
 
 impl Imports {
-    /// Looks up a name that no function or class around it declares.
+    /// Looks up a name that no enclosing function or class declares.
     pub(super) fn lookup_from_file(
         &self,
         context: &Context,
@@ -121,7 +121,7 @@ impl Imports {
         classes.iter().flat_map(|class| context.members(&context.plain_instance(&class.symbol), name, want)).collect()
     }
 
-    /// What a package adds to other types. An import names it as it does any member of the package.
+    /// The extension functions that a package declares. They are imported like any other member of the package.
     pub(super) fn extensions(&self, context: &Context, package: &str, name: &str, want: Want) -> Vec<Candidate> {
         if !self.has_extensions || want != Want::Anything {
             return Vec::new();
@@ -140,6 +140,7 @@ impl Imports {
         })
     }
 
+    /// Looks up a name that a module exports, following re-exports. `hops` counts those followed so far.
     pub(super) fn exported(
         &self,
         context: &Context,
@@ -165,7 +166,8 @@ impl Imports {
         })
     }
 
-    /// Each file of a directory lies in its package, and passes on none of its imports.
+    /// Looks up a name in a module that is a directory. Its files declare names in their package, and re-export
+    /// nothing.
     fn in_directory(&self, context: &Context, files: &[Slot], name: &str, want: Want) -> Vec<Candidate> {
         let mut slots = context.facts.declaring(Declared::Anywhere(name));
         slots.retain(|slot| files.contains(slot));
@@ -195,7 +197,7 @@ impl Imports {
         found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
     }
 
-    /// The clause of the imported package that calls itself `name`.
+    /// The `package` clause of the imported package called `name`, which need not be the name of its directory.
     fn package_named(&self, context: &Context, source: &SourceFile, name: &str) -> Vec<Candidate> {
         let declaring = context.facts.declaring(Declared::Member(name, ""));
         if declaring.is_empty() {
@@ -209,7 +211,7 @@ impl Imports {
         Vec::from_iter(clause.map(Candidate::from))
     }
 
-    /// The module that a name stands for, if it stands for one. That of an import from outside has no files.
+    /// The files of the module that a symbol names, or `None` if it names none. An external module has no files.
     pub(super) fn module_named_by(&self, context: &Context, symbol: &SymbolRef) -> Option<Rc<[Slot]>> {
         let slot = symbol.source.slot;
         Some(match (symbol.kind, module_of(symbol)) {
@@ -224,7 +226,7 @@ impl Imports {
         })
     }
 
-    /// The members that are written apart from their type, as Go's and Rust's methods and Kotlin's extensions are.
+    /// The members declared outside their type's body, such as Go's and Rust's methods and Kotlin's extensions.
     pub(super) fn methods_elsewhere(
         &self,
         context: &Context,

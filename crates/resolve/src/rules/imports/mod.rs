@@ -18,7 +18,7 @@ use crate::engine::{
 };
 use crate::{Certainty, Entity, Place};
 
-/// What a name is imported from.
+/// What a module is in the language.
 #[derive(Clone, Copy, PartialEq)]
 enum Unit {
     /// A package that each file declares, as in Java.
@@ -79,7 +79,7 @@ impl Rules for Imports {
         Arc::new(summary.includes.iter().flat_map(|include| self.included(facts, slot, include)).chain(own).collect())
     }
 
-    /// A module can be written in many ways, so each file of its language is asked.
+    /// An import can spell a module in many ways, so every file of a related language is a candidate.
     fn possible_includers(&self, facts: &SnapshotFacts, slot: Slot) -> Vec<Slot> {
         let may_import =
             |&other: &Slot| facts.view().file(other).language.is_analysed() && facts.are_related(other, slot);
@@ -103,11 +103,11 @@ impl Rules for Imports {
         }
     }
 
-    /// Says how sure a meaning is where types and imports are only partly known, and adds namesakes if it is not.
+    /// Lowers the certainty where types and imports are only partly known, and falls back on matching by spelling.
     fn settle(&self, context: &Context, _: &TermSite, name: &NameAtSite, call: &Call, meaning: Meaning) -> Meaning {
         let (guess, has_modules) = (|| context.guess(name, call), matches!(self.unit, Unit::File | Unit::Directory));
         let Some(best) = meaning.targets.first() else {
-            // What is not imported, or is in a module or type from outside, only shares a spelling with the rest.
+            // A name that is not imported, or is a member of an external module or type, can match by spelling only.
             let is_foreign = match &name.owner {
                 Some(owner) => matches!(owner.shape, Shape::Module(_) | Shape::Outside(_)),
                 None => has_modules,
@@ -128,12 +128,12 @@ impl Rules for Imports {
             return Meaning::new(Certainty::Likely, [Target::Made(module)]);
         }
         if import.is_some_and(|import| import.kind == Kind::Using) && has_modules {
-            // A build tool may map the module to a place in the tree.
+            // The import did not resolve, but a build tool may map its module into the tree, so offer namesakes too.
             let namesakes = guess().targets;
             let certainty = if namesakes.is_empty() { Certainty::Likely } else { Certainty::Name };
             return Meaning::new(certainty, meaning.targets.into_iter().chain(namesakes));
         }
-        // Overloads are ranked by C++'s conversions, and what an import binds can take running the program to know.
+        // Often only likely: overloads are ranked by C++'s conversion rules, and an import may be bound at run time.
         let is_sure = meaning.targets.len() == 1 && (is_own || self.semantics().has_overloads);
         meaning.at_most(if is_sure { Certainty::Exact } else { Certainty::Likely })
     }
@@ -153,7 +153,8 @@ impl Rules for Imports {
         (self.unit != Unit::None).then(|| self.extensions(context, namespace, name, want))
     }
 
-    /// An import at the top of a file is no member of its package. `at_top_level` follows those.
+    /// Follows only imports inside functions. One at file level is not a member of its package, and `at_top_level`
+    /// follows it.
     fn follow_using(
         &self,
         context: &Context,

@@ -9,7 +9,7 @@ use crate::engine::{Context, Meaning, Memo, OpenUnit, SymbolRef, Target, memo};
 const MOST_CLASSES: usize = 128;
 
 impl Context<'_> {
-    /// What the name of a term means as a field, of the record around it or of the value before its dot.
+    /// Resolves a name as a field of the enclosing record, or of the value before its dot.
     pub(in crate::rules) fn record_field(&self, unit: &OpenUnit, term: TermId) -> Meaning {
         Meaning::of_symbols(Certainty::Likely, self.field_of_term(unit, term))
     }
@@ -23,7 +23,7 @@ impl Context<'_> {
         self.field(record, self.file.names.get(written.name)?.text)
     }
 
-    /// The record that a value is, or the class that it is declared to be of.
+    /// The record that a value names, or the class that is its declared type.
     fn record_of(&self, unit: &OpenUnit, term: TermId) -> Option<SymbolRef> {
         let Term::Name(written) = unit.unit.terms.get(term as usize)? else { return None };
         if let Lookup::Local(local) = written.lookup {
@@ -44,6 +44,7 @@ impl Context<'_> {
         })
     }
 
+    /// Searches a record and its superclasses for a field, breadth first.
     fn field(&self, record: SymbolRef, name: &str) -> Option<SymbolRef> {
         let mut classes = vec![record];
         for next in 0..MOST_CLASSES {

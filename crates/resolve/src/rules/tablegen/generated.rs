@@ -1,4 +1,4 @@
-//! Leads from a generated C++ name to the TableGen record that makes it, and back.
+//! Maps a generated C++ name to the TableGen record that it comes from, and back.
 
 use std::ops::ControlFlow;
 
@@ -9,13 +9,14 @@ use super::naming::NameRule;
 use crate::engine::{Meaning, SnapshotFacts, SymbolRef, Target};
 use crate::{Certainty, Entity, Location};
 
-/// Each substring of a name may be a `defm`'s, so the work grows with the square of this.
+/// Longer names are not traced through multiclasses, since each substring tried as a `defm`'s name costs a lookup.
 const LONGEST_PASTED_NAME: usize = 48;
 const DEEPEST_MULTICLASS: u32 = 6;
-/// Multiclasses that one name is traced through.
+/// The budget of multiclass expansions for tracing one name.
 const MOST_EXPANSIONS: u32 = 2000;
 
-/// The name that an inner `def` or `defm` gets. Without `NAME` in it, that is put in front.
+/// The name of a `def` or `defm` in a multiclass that is instantiated as `outer`. TableGen substitutes `outer` for
+/// `NAME`, or prepends it if the name has no `NAME`.
 fn expand(pattern: &str, outer: &str) -> String {
     if pattern.contains("{NAME}") { pattern.replace("{NAME}", outer) } else { format!("{outer}{pattern}") }
 }
@@ -29,13 +30,13 @@ fn fits(pattern: &str, name: &str) -> bool {
     rest.is_some_and(|rest| rest.ends_with(last))
 }
 
-/// Whether `name` may come from a pattern with more pasted around it.
+/// Whether `name` contains a match of the pattern, as it would after further pasting on either side.
 fn may_hold(pattern: &str, name: &str) -> bool {
     fits(&format!("*{pattern}*"), name)
 }
 
 impl SnapshotFacts<'_> {
-    /// The record behind a name in C++ that nothing declares.
+    /// The record that generates a C++ name with no declaration, according to the naming rules.
     pub(in crate::rules) fn generated(&self, from: Slot, scope: Option<&str>, name: &str) -> Meaning {
         let naming = self.naming_rules();
         if !naming.has_tablegen {
@@ -60,7 +61,7 @@ impl SnapshotFacts<'_> {
         self.nearest_makers(from, scope, name, self.makers(from, name))
     }
 
-    /// Back ends reuse names. The one meant is named by the scope, or else is the nearest.
+    /// LLVM's back ends reuse record names, so prefer a record in a directory named like `scope`, and then the nearest.
     fn nearest_makers(&self, from: Slot, scope: Option<&str>, name: &str, makers: Vec<Vec<SymbolRef>>) -> Meaning {
         let rank = |chain: &Vec<SymbolRef>| {
             let slot = chain[0].source.slot;
@@ -115,7 +116,8 @@ impl SnapshotFacts<'_> {
         makers
     }
 
-    /// The inner `defm`s and the `def` through which `user`, being called `outer`, makes `name`.
+    /// Expands the multiclasses of `user` with `outer` as `NAME`, and returns the chain of inner `defm`s and the `def`
+    /// that yields `name`. A chain with no wildcard is preferred.
     fn trace(&self, user: &SymbolRef, outer: &str, name: &str, depth: u32, left: &mut u32) -> Option<Vec<SymbolRef>> {
         let mut vague = None;
         for parent in user.operands.iter().filter_map(|&parent| user.source.outline().last_name(parent)) {
@@ -167,7 +169,7 @@ impl SnapshotFacts<'_> {
         records
     }
 
-    /// The names under which code may use a record. Each use is still resolved, so a wrong one does no harm.
+    /// The C++ names that may be generated from a record. Each use is still resolved, so a wrong one does no harm.
     pub(in crate::rules) fn generated_spellings(&self, record: &Entity) -> Vec<String> {
         let mut stems = vec![record.name.clone()];
         if record.kind == Kind::Records && record.locations.len() == 1 {
@@ -187,6 +189,7 @@ impl SnapshotFacts<'_> {
         spellings
     }
 
+    /// The string literals in a record's body.
     fn strings_in(&self, record: &Entity) -> Vec<String> {
         let (view, place) = (self.view(), record.place());
         let Some(frame) = self.read(view.frame_at_line(place.slot, place.position.line)) else { return Vec::new() };

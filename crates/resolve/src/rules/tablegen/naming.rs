@@ -9,7 +9,7 @@ use refscope_syntax::{Language, Text};
 
 use crate::engine::SnapshotFacts;
 
-/// A project's own rules, from its root.
+/// The file of a project's own rules, relative to its root.
 const PROJECT_FILE: &str = ".refscope/generated.toml";
 
 /// A name in which `{}` stands for any text.
@@ -39,6 +39,7 @@ impl Pattern {
     }
 }
 
+/// Maps a generated name that matches `code` to the record named by `record`, with the same text for `{}`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(in crate::rules) struct NameRule {
@@ -55,6 +56,7 @@ pub(in crate::rules) struct NameRule {
     pub(in crate::rules) files: String,
 }
 
+/// Says that a generated class whose name matches `class` derives from `derives_from`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(in crate::rules) struct BaseRule {
@@ -69,7 +71,7 @@ pub(in crate::rules) struct NamingRules {
     pub(in crate::rules) names: Vec<NameRule>,
     #[serde(default, rename = "base")]
     pub(in crate::rules) bases: Vec<BaseRule>,
-    /// Whether the snapshot has any record that a name could come from.
+    /// Whether the snapshot has any TableGen file.
     #[serde(skip)]
     pub(super) has_tablegen: bool,
 }
