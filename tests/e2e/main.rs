@@ -2,6 +2,7 @@
 
 mod harness;
 
+mod agreement;
 mod api;
 mod faults;
 mod history;
@@ -11,6 +12,7 @@ mod limits;
 mod pages;
 mod permalinks;
 mod portal;
+mod released_api;
 mod serving;
 mod symbols;
 mod terminal;

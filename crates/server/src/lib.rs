@@ -1,38 +1,19 @@
-//! Refscope's pages and HTTP APIs.
+//! Refscope over HTTP and MCP: adapters that parse a request, ask `refscope-browse`, and show its answer.
 //!
-//! A request passes through `middleware`, is matched in the table of `routes`, and reaches its handler as a
-//! `Reader`: one view of the index, cut down to what that request may see. Handlers block, on threads of their own.
+//! `web` draws the pages, `api` answers programs, `mcp` answers coding agents, and `auth` says who is asking. They share
+//! `http` and do not import one another. `routes` is the one table that joins them.
 
-mod access;
 mod api;
-mod assets;
-mod error;
-mod format;
-mod groups;
-mod history;
+mod auth;
+mod compat;
+mod http;
+#[cfg(test)]
+mod leak_tests;
 mod mcp;
-mod middleware;
-mod operations;
-mod pages;
-mod params;
-mod pins;
-mod reader;
-mod render;
-mod respond;
 mod routes;
 mod site;
-mod sources;
-mod symbols;
-mod tree;
-mod updates;
-mod urls;
+mod web;
 
-pub use access::{
-    InvalidSetting, Limits, Policy, Provider, ProviderSettings, Proxy, PublicUrl, Rule, SignIn, new_token_secret,
-};
-use error::{Error, Result};
-pub use groups::ProjectGroup;
-pub use history::ProjectLinks;
-use reader::Reader;
-use routes::Route;
+pub use auth::{Limits, Policy, Provider, ProviderSettings, Proxy, PublicUrl, SignIn, new_token_secret};
+pub use refscope_browse::{InvalidSetting, ProjectGroup, ProjectLinks, Rule};
 pub use site::{InvalidBasePath, Settings, Site};

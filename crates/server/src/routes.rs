@@ -1,97 +1,156 @@
-//! The one table of routes.
+//! The one table of routes. The router, the lanes, the metrics, the OpenAPI document and the leak tests all read it.
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::middleware::from_fn_with_state;
-use axum::response::Response;
-use axum::routing::{MethodRouter, get};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Router, routing};
+use utoipa::OpenApi;
 
-use crate::site::App;
-use crate::{Error, Reader, Result, access, api, assets, operations, pages};
+use crate::api::{self, v1, v2};
+use crate::auth::{self, Auth, oidc};
+use crate::http::{App, Error, Lane, MOST_BODY_BYTES, Posts, Result, Route, middleware};
+use crate::mcp;
+use crate::web::symbols::calls::{self, Direction};
+use crate::web::{self, history, pins, search, symbols};
 
-/// Answers one request. It may block.
-pub(crate) type Handler = fn(&Reader) -> Result<Response>;
-
-/// A path, without the base path, and what answers it.
-pub(crate) struct Route {
-    pub(crate) path: &'static str,
-    /// Whether everything below `path` is this route too.
-    pub(crate) takes_path: bool,
-    /// Whether it answers with no sign-in.
-    pub(crate) is_open: bool,
-    methods: MethodRouter<Arc<App>>,
+/// What the `#[utoipa::path]` of a handler says. The attribute leaves its `path` empty, since the table has that.
+macro_rules! description {
+    ($handler:path) => {{
+        #[derive(OpenApi)]
+        #[openapi(paths($handler))]
+        struct Description;
+        Description::openapi
+    }};
 }
 
-impl Route {
-    /// `GET path`.
-    pub(crate) fn get(path: &'static str, handler: Handler) -> Self {
-        Self::with(path, answering("", handler))
-    }
-
-    /// `GET path/project/dir/file`. The handler finds the rest in [`Reader::path`].
-    pub(crate) fn under(path: &'static str, handler: Handler) -> Self {
-        Self { takes_path: true, ..Self::with(path, answering(path, handler)) }
-    }
-
-    /// Any other route. It reads the index only through the [`Reader`] extractor.
-    pub(crate) fn with(path: &'static str, methods: MethodRouter<Arc<App>>) -> Self {
-        Self { path, takes_path: false, is_open: false, methods }
-    }
-
-    /// Lets anyone in. Such a route has no [`Reader`], and guards itself.
-    pub(crate) fn open(self) -> Self {
-        Self { is_open: true, ..self }
-    }
-}
-
-/// Every route shares this one type of handler, which keeps the build short.
-fn answering(route: &'static str, handler: Handler) -> MethodRouter<Arc<App>> {
-    get(move |State(app), request: Parts| Reader::answer(app, request, route, handler))
+/// A route for programs, which the OpenAPI document describes.
+macro_rules! api {
+    ($method:ident, $lane:expr, $path:literal, $handler:path) => {
+        Route::$method($lane, $path, $handler).described_by(description!($handler))
+    };
 }
 
 pub(crate) fn table() -> Vec<Route> {
-    let mut routes =
-        vec![Route::with("/healthz", get(async || "ok\n")).open(), Route::with("/readyz", get(readiness)).open()];
-    routes.extend(access::routes());
-    routes.extend(crate::mcp::routes());
-    routes.extend(operations::routes());
-    routes.extend(api::routes());
-    routes.extend(assets::routes());
-    routes.extend(pages::routes());
-    routes.extend(crate::pins::routes());
-    routes.extend(crate::history::routes());
-    routes.extend(crate::updates::routes());
-    routes.extend(crate::symbols::routes());
+    use Lane::{Free, History, Page, Search};
+    let (get, under, with) = (Route::get, Route::under, Route::with);
+    let mut routes = vec![
+        // Pages.
+        get(Page, "/", web::home::page),
+        get(Page, "/account", web::account::page),
+        get(Page, "/status", web::status::page),
+        get(Page, "/help", search::help::page),
+        get(Page, "/help.jsp", search::help::page),
+        get(Page, "/opensearch", search::help::opensearch),
+        under(Page, "/xref", web::xref::page),
+        under(Page, "/excerpt", web::source::excerpt::lines),
+        under(Page, "/raw", web::raw::as_text),
+        under(Page, "/download", web::raw::as_attachment),
+        under(Page, "/image", web::raw::as_image),
+        get(Search, "/search", search::results::page),
+        get(Search, "/s", search::results::page),
+        under(Search, "/more", search::more::page),
+        get(Search, "/export", v2::export::download),
+        get(Search, "/references", symbols::references::page),
+        get(Search, "/callers", |request| calls::page(request, Direction::Callers)),
+        get(Search, "/callees", |request| calls::page(request, Direction::Callees)),
+        get(Search, "/hierarchy", symbols::hierarchy::page),
+        get(Search, "/includers", symbols::files::includers),
+        get(Search, "/counterpart", symbols::files::counterpart),
+        under(History, "/history", history::log::page),
+        under(History, "/rss", history::feed::rss),
+        under(History, "/diff", history::diff::page),
+        under(History, "/commit", history::commit::page),
+        under(History, "/switch", web::switcher::redirect),
+        Route::post(Search, "/pin", pins::create).posting(Posts::Pins),
+        under(Search, "/p", pins::page),
+        get(Search, "/today", pins::today),
+        with(Free, "/static/{version}/{*name}", routing::get(web::assets::asset)).open(),
+        // For the pages' own scripts. These may change.
+        get(Page, "/api/v2/context", web::scripts::context),
+        get(Search, "/api/v2/palette", web::scripts::palette),
+        get(Search, "/api/v2/suggest", web::scripts::suggest),
+        // OpenGrok's API.
+        api!(get, Search, "/api/v1/search", v1::search::search),
+        api!(get, Search, "/api/v1/suggest", v1::suggest::suggest),
+        api!(get, Page, "/api/v1/suggest/config", v1::suggest::config),
+        api!(get, Page, "/api/v1/file/content", v1::files::content),
+        api!(get, Page, "/api/v1/file/genre", v1::files::genre),
+        api!(get, Page, "/api/v1/file/defs", v1::files::definitions),
+        api!(get, Page, "/api/v1/list", v1::files::list),
+        api!(get, History, "/api/v1/history", v1::history::history),
+        api!(get, History, "/api/v1/annotation", v1::history::annotation),
+        api!(get, Page, "/api/v1/projects", v1::projects::projects),
+        api!(get, Page, "/api/v1/projects/indexed", v1::projects::indexed),
+        api!(get, Search, "/api/v1/projects/{project}/files", v1::projects::files),
+        api!(get, Page, "/api/v1/projects/{project}/repositories", v1::projects::repositories),
+        api!(get, Page, "/api/v1/projects/{project}/repositories/type", v1::projects::repository_types),
+        api!(get, Page, "/api/v1/groups", v1::projects::groups),
+        api!(get, Page, "/api/v1/groups/{group}/allprojects", v1::projects::group_projects),
+        api!(get, Page, "/api/v1/groups/{group}/pattern", v1::projects::group_pattern),
+        api!(get, Page, "/api/v1/system/version", v1::system::version),
+        api!(get, Page, "/api/v1/system/indextime", v1::system::index_time),
+        with(Free, "/api/v1/system/ping", routing::get(v1::system::ping))
+            .described_by(description!(v1::system::ping))
+            .open(),
+        // Refscope's own API.
+        api!(get, Page, "/api/v2/symbol", v2::symbols::symbol),
+        api!(get, Search, "/api/v2/references", v2::symbols::references),
+        api!(get, Search, "/api/v2/callers", v2::symbols::callers),
+        api!(get, Search, "/api/v2/callees", v2::symbols::callees),
+        api!(get, Search, "/api/v2/hierarchy", v2::symbols::hierarchy),
+        api!(get, Search, "/api/v2/includers", v2::files::includers),
+        api!(get, Page, "/api/v2/tree", v2::files::tree),
+        api!(get, Page, "/api/v2/outline", v2::files::outline),
+        api!(get, Search, "/api/v2/export", v2::export::download),
+        api!(post, Search, "/api/v2/permalinks", v2::permalinks::create).posting(Posts::Pins),
+        api!(get, Search, "/api/v2/permalink", v2::permalinks::describe),
+        api!(get, Page, "/api/v2/account", v2::site::account),
+        api!(get, Page, "/api/v2/status", v2::site::status),
+        api!(post, Search, "/api/v2/reindex", v2::site::reindex),
+        get(Page, "/api/openapi.json", |request| api::openapi::document(request, table())),
+        with(Search, "/mcp", routing::any(mcp::over_http)).posting(Posts::Questions),
+        // Signing in, and running a site.
+        with(History, "/auth/sign-in", routing::get(oidc::sign_in)).open(),
+        with(History, "/auth/callback", routing::get(oidc::callback)).open(),
+        with(Search, "/auth/sign-out", routing::post(sign_out)).open(),
+        with(Free, "/hooks/{project}", routing::post(api::webhook::receive)).open(),
+        with(Free, "/healthz", routing::get(async || "ok\n")).open(),
+        with(Free, "/readyz", routing::get(api::monitoring::readiness)).open(),
+        with(Free, "/metrics", routing::get(api::monitoring::metrics)),
+    ];
+    routes.extend(v1::admin::refusals());
     routes
 }
 
-pub(crate) fn router(app: &Arc<App>) -> Router {
+async fn sign_out(State(app): State<Arc<App>>, auth: Extension<Arc<Auth>>, request: Parts) -> Result<Response> {
+    Ok((oidc::sign_out(auth, request).await?, web::account::signed_out(&app)?).into_response())
+}
+
+/// A request is measured, then admitted, then waits in its lane, and then reaches its handler.
+pub(crate) fn router(app: &Arc<App>, auth: &Arc<Auth>) -> Router {
     let mut router = Router::new();
-    for Route { path, takes_path, is_open, mut methods } in table() {
-        methods = methods.layer(from_fn_with_state((app.clone(), path), operations::queue));
+    for Route { path, lane, takes_path, is_open, posts, mut methods, .. } in table() {
+        methods = methods.layer(from_fn_with_state((app.clone(), lane), middleware::queue));
         if !is_open {
-            methods = methods.layer(from_fn_with_state(app.clone(), access::admit));
+            methods = methods.layer(from_fn_with_state((auth.clone(), posts), auth::admit));
         }
-        methods = methods.layer(from_fn_with_state((app.clone(), path), operations::measure));
+        methods = methods.layer(from_fn_with_state((app.clone(), path), middleware::measure));
         if takes_path {
             router = router.route(&format!("{path}/"), methods.clone());
             router = router.route(&format!("{path}/{{*path}}"), methods.clone());
         }
         router = router.route(path, methods);
     }
-    router
+    let router = router
         .fallback(async || Error::not_found("There is no page at this address."))
         .method_not_allowed_fallback(async || {
             Error::new(StatusCode::METHOD_NOT_ALLOWED, "This address does not take that HTTP method.")
         })
-        .layer(DefaultBodyLimit::max(operations::MOST_BODY_BYTES))
-        .with_state(app.clone())
-}
-
-async fn readiness(State(app): State<Arc<App>>) -> (StatusCode, &'static str) {
-    if app.is_ready() { (StatusCode::OK, "ready\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "indexing\n") }
+        .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
+        .layer(Extension(auth.clone()));
+    middleware::wrap(router.with_state(app.clone()), app, web::problem::error_page)
 }

@@ -1,25 +1,23 @@
-//! The server as the command line sees it, and the state that its requests share.
+//! The server as the command line sees it.
 
 use std::io;
 use std::net::SocketAddr;
 use std::pin::Pin;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
-use refscope_indexer::Progress;
-use refscope_store::Store;
+use refscope_browse::{ProjectLinks, Store};
+use refscope_indexer::{Progress, Updater};
 use tokio::net::TcpListener;
-use tokio::sync::{Semaphore, oneshot};
+use tokio::sync::oneshot;
 
-use crate::pages::ColourCache;
-use crate::{Error, middleware, routes};
+use crate::auth::{Auth, Policy};
+use crate::http::App;
+use crate::{mcp, routes};
 
 /// How long requests that are under way may hold up a stop.
 const STOP_GRACE: Duration = Duration::from_secs(10);
-/// Enough that a few slow searches leave room for quick pages, and few enough to bound memory.
-const HANDLERS_PER_CORE: usize = 8;
 
 type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
@@ -36,91 +34,53 @@ pub struct Settings {
 #[error("the base path `{0}` must look like /source or /tools/code: letters, digits and `-._~` between slashes")]
 pub struct InvalidBasePath(String);
 
-/// What all requests share.
-pub(crate) struct App {
-    pub(crate) store: Arc<Store>,
-    /// Empty, or starting with a slash and ending without one.
-    pub(crate) base_path: Arc<str>,
-    pub(crate) progress: Arc<Progress>,
-    pub(crate) colours: ColourCache,
-    pub(crate) history: crate::history::State,
-    pub(crate) updater: refscope_indexer::Updater,
-    pub(crate) resolver: refscope_search::Resolver,
-    pub(crate) access: crate::access::State,
-    pub(crate) operations: crate::operations::State,
-    /// One for each handler that may run at a time.
-    turns: Arc<Semaphore>,
-    is_ready: AtomicBool,
-    index_error: RwLock<Option<String>>,
-}
-
-impl App {
-    /// Whether the start-up indexing is over.
-    pub(crate) fn is_ready(&self) -> bool {
-        self.is_ready.load(Ordering::Acquire)
-    }
-
-    /// Runs `work` on a thread where it may block, once a handler's turn is free.
-    pub(crate) async fn in_turn<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> crate::Result<T> + Send + 'static,
-    ) -> crate::Result<T> {
-        let turn = self.turns.clone().acquire_owned().await.map_err(Error::internal)?;
-        let task = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
-            work()
-        });
-        task.await.map_err(Error::internal)?
-    }
-
-    /// What to tell readers if the latest indexing failed.
-    pub(crate) fn index_error(&self) -> Option<String> {
-        self.index_error.read().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-}
-
 /// A web site over one store. Clones are handles to the same site.
 #[derive(Clone)]
-pub struct Site(pub(crate) Arc<App>);
+pub struct Site {
+    pub(crate) app: Arc<App>,
+    pub(crate) auth: Arc<Auth>,
+}
 
 impl Site {
     /// A site that shows `progress` until [`Site::set_ready`] is called.
     pub fn new(store: Arc<Store>, settings: Settings, progress: Arc<Progress>) -> Result<Self, InvalidBasePath> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from).max(2);
-        Ok(Self(Arc::new(App {
-            store,
-            base_path: normal_base_path(&settings.base_path)?.into(),
-            progress,
-            turns: Arc::new(Semaphore::new(cores * HANDLERS_PER_CORE)),
-            colours: ColourCache::default(),
-            history: Default::default(),
-            updater: Default::default(),
-            resolver: Default::default(),
-            access: Default::default(),
-            operations: crate::operations::State::new(cores),
-            is_ready: AtomicBool::new(false),
-            index_error: RwLock::default(),
-        })))
+        let app = App::new(refscope_browse::Site::new(store, progress), &normal_base_path(&settings.base_path)?);
+        Ok(Self { auth: Auth::new(app.clone()), app })
     }
 
     /// The prefix of every route: empty, or starting with a slash and ending without one.
     pub fn base_path(&self) -> &str {
-        &self.0.base_path
-    }
-
-    /// What this site's searches of `view` know beyond the text, for a search made outside a request.
-    pub fn search_sources(&self, view: &Arc<refscope_store::View>) -> Arc<dyn refscope_search::Sources> {
-        Arc::new(crate::sources::Sources { app: self.0.clone(), view: view.clone() })
+        &self.app.base_path
     }
 
     /// Says that the start-up indexing is over, so that `/readyz` answers 200.
     pub fn set_ready(&self) {
-        self.0.is_ready.store(true, Ordering::Release);
+        self.app.site.set_ready();
     }
 
     /// Shows every reader this message about a failed indexing run, or with `None` takes it away.
     pub fn set_index_error(&self, error: Option<String>) {
-        *self.0.index_error.write().unwrap_or_else(PoisonError::into_inner) = error;
+        self.app.site.set_index_error(error);
+    }
+
+    /// Puts `policy` in force for the requests that follow.
+    pub fn set_policy(&self, policy: Policy) {
+        self.auth.set_policy(policy);
+    }
+
+    /// Replaces the links to bug trackers and upstream hosts, by project name.
+    pub fn set_links(&self, links: impl IntoIterator<Item = (String, ProjectLinks)>) {
+        self.app.site.set_links(links);
+    }
+
+    /// What the status page shows, and what webhooks ask. It does nothing until it is run.
+    pub fn updater(&self) -> &Updater {
+        &self.app.site.updater
+    }
+
+    /// Speaks MCP on standard input and output until the client goes. Restricted projects need a `token`.
+    pub async fn serve_mcp_on_stdio(&self, token: Option<String>) -> io::Result<()> {
+        mcp::on_stdio(self.app.clone(), token).await
     }
 
     /// Answers requests until `stop` resolves, then lets those under way finish.
@@ -139,8 +99,8 @@ impl Site {
     }
 
     async fn serve_until(&self, listener: TcpListener, stop: Boxed<'static, ()>) -> io::Result<()> {
-        self.0.access.listen_at(listener.local_addr()?);
-        let service = middleware::wrap(routes::router(&self.0), &self.0);
+        self.auth.listen_at(listener.local_addr()?);
+        let service = routes::router(&self.app, &self.auth);
         let listener = listener.tap_io(|connection| {
             // A compressed page leaves in several writes, and Nagle's algorithm would hold back the last.
             let _ = connection.set_nodelay(true);

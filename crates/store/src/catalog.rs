@@ -1,10 +1,9 @@
 //! Reads from the record which files a set of publications holds.
 
+use refscope_syntax::Language;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 use sqlx::SqliteConnection;
-
-use refscope_syntax::Language;
 
 use crate::codec::{LAST_PART, decompress, row_id, unpack_bitmap};
 use crate::database::{id_list, unpack_rows};

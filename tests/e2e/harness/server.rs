@@ -99,6 +99,16 @@ impl Server {
         serde_json::from_str(&self.page(route)).unwrap()
     }
 
+    /// The text that an MCP tool answers with. A refusal starts with `error: `.
+    pub(crate) fn call_tool(&self, tool: &str, arguments: Value) -> String {
+        let body = serde_json::json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": tool, "arguments": arguments } });
+        let headers = [("Content-Type", "application/json"), ("Accept", "application/json, text/event-stream")];
+        let reply = self.send("POST", "/mcp", &headers, &body.to_string()).text();
+        let result = &serde_json::from_str::<Value>(&reply).expect(&reply)["result"];
+        let mark = if result["isError"] == true { "error: " } else { "" };
+        format!("{mark}{}", result["content"][0]["text"].as_str().expect(&reply))
+    }
+
     /// The paths that `/api/v1/search?QUERY` finds, sorted.
     #[track_caller]
     pub(crate) fn files(&self, query: &str) -> Vec<String> {

@@ -40,7 +40,7 @@ fn link(page: &str, text: &str) -> String {
     let is_it = |link: &&str| link.split("</a>").next().unwrap().contains(text);
     let link = page.split("<a ").skip(1).find(is_it).unwrap_or_else(|| panic!("no link {text:?} in:\n{page}"));
     let url = link.split_once("href=\"").unwrap().1.split(['"']).next().unwrap();
-    url.replace("&amp;", "&").replace("&#38;", "&").split('#').next().unwrap().to_owned()
+    url.replace("&amp;", "&").replace("&amp;", "&").split('#').next().unwrap().to_owned()
 }
 
 #[track_caller]

@@ -138,9 +138,9 @@ fn a_feed_lists_commits_and_their_files() {
     let server = sandbox.serve(&["demo", "--base-path", "/source"]);
     let feed = server.page("/rss/demo/src/?also=/demo/top.txt");
     assert_eq!(feed.matches("<item>").count(), 4);
-    assert_contains(&feed, &format!("<title>{} - Ring the \u{fffd} bell &#38; go</title>", &last[..8]));
+    assert_contains(&feed, &format!("<title>{} - Ring the \u{fffd} bell &amp; go</title>", &last[..8]));
     assert_contains(&feed, &format!("<link>{}/history/demo/top.txt#{}</link>", server.url, &last[..8]));
-    assert_contains(&feed, "List of files:&#60;br/&#62;\n/demo/top.txt");
+    assert_contains(&feed, "List of files:&lt;br/&gt;\n/demo/top.txt");
 }
 
 #[test]

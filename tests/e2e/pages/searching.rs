@@ -98,7 +98,7 @@ fn a_bad_query_is_pointed_at_and_stays_text() {
     assert_eq!(reply.status, 400);
     let page = reply.text();
     assert_contains(&page, "<title>Search Error</title>");
-    assert_contains(&page, "&#60;b&#62; <mark>&#34;</mark>open");
+    assert_contains(&page, "&lt;b&gt; <mark>&quot;</mark>open");
     assert_eq!(server.get(&links(&page, "Search for this text exactly as it is")[0]).status, 200);
     let unknown = server.get("/search?refs=Box&project=dmeo");
     assert_eq!(unknown.status, 400);

@@ -70,5 +70,5 @@ fn changes(server: &Server, link: &str, params: &str) -> String {
 /// The first value of an attribute that follows `marker` in a page.
 fn after(page: &str, marker: &str) -> String {
     let rest = page.split_once(marker).unwrap_or_else(|| panic!("no {marker} in {page}")).1;
-    rest.split('"').next().unwrap().replace("&#38;", "&").replace("&amp;", "&")
+    rest.split('"').next().unwrap().replace("&amp;", "&").replace("&amp;", "&")
 }

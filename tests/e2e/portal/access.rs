@@ -11,7 +11,7 @@ fn a_proxy_is_believed_only_from_its_address_and_only_once() {
     assert_eq!([projects_of(&server, "staff, security"), projects_of(&server, "staff")], [BOTH, LOBBY]);
     assert_eq!(server.get("/").status, 401);
     assert_eq!(server.send("GET", "/", &[("X-User", "ann"), ("X-User", "bob")], "").status, 400);
-    assert_contains(&get_as(&server, "<b>", "/account").text(), "<code>&#60;b&#62;</code>");
+    assert_contains(&get_as(&server, "<b>", "/account").text(), "<code>&lt;b&gt;</code>");
 
     sandbox.write("refscope.toml", PROXY.replace("127.0.0.1", "192.0.2.0/24") + PROJECTS);
     let refusal = get_as(&sandbox.serve(&CONFIG), "security", "/api/v1/projects");

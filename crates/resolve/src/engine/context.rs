@@ -5,11 +5,10 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use roaring::RoaringBitmap;
-use rustc_hash::FxHashMap;
-
 use refscope_store::{Declared, Slot};
 use refscope_syntax::{SymbolId, TermId};
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
 
 use super::headers::{HeaderCache, Viewpoint};
 use super::occurrences::{FileNames, OpenUnit};
@@ -94,7 +93,7 @@ impl StepBudget {
 
 /// The part of a declaration that a name is in, which decides the scope where its lookup starts.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Start {
+pub(crate) enum LookupStart {
     /// The symbol's whole scope is searched.
     Inside,
     /// The name is in the base list or the template arguments, so the symbol's members are not searched.
@@ -110,14 +109,14 @@ pub(crate) struct TermSite<'a> {
     /// The unit that holds the term; `None` if the file's outline holds it.
     pub(crate) unit: Option<&'a OpenUnit>,
     pub(crate) scope: Option<SymbolId>,
-    pub(crate) start: Start,
+    pub(crate) start: LookupStart,
     /// Binds the template parameters in scope to their arguments.
     pub(crate) instance: Option<Rc<Instance>>,
 }
 
 impl<'a> TermSite<'a> {
     pub(crate) fn of(symbol: &'a SymbolRef, instance: Option<Rc<Instance>>) -> Self {
-        Self { source: &symbol.source, unit: None, scope: Some(symbol.id), start: Start::Inside, instance }
+        Self { source: &symbol.source, unit: None, scope: Some(symbol.id), start: LookupStart::Inside, instance }
     }
 }
 
@@ -156,7 +155,7 @@ impl<'p> Context<'p> {
 
     /// Runs one recursive step and charges it to the budget, or returns `T::default()` if the budget is spent. Any
     /// recursion that has no other bound must go through here.
-    pub(crate) fn deeper<T: Default>(&self, step: impl FnOnce() -> T) -> T {
+    pub(crate) fn within_budget<T: Default>(&self, step: impl FnOnce() -> T) -> T {
         let StepBudget { depth, steps } = &self.budget;
         if self.budget.is_spent() {
             self.headers.is_incomplete.update(|already| already || steps.get() >= STEPS_PER_NAME);

@@ -59,7 +59,7 @@ impl Context<'_> {
     pub(crate) fn entity(&self, target: &Target) -> Entity {
         let symbol = match target {
             Target::Symbol(found) => &found.symbol,
-            Target::Made(entity) => return entity.clone(),
+            Target::Synthesised(entity) => return entity.clone(),
         };
         self.budget.reset();
         let mut family = self.rules.redeclarations(self, symbol);

@@ -9,7 +9,7 @@ use super::context::{Candidate, Context, TermSite, memo};
 use super::lookup::Want;
 use super::outline::SymbolRef;
 use super::overloads::Call;
-use super::types::{Instance, Reference, Shape, Ty, bounded};
+use super::types::{Instance, RefKind, Shape, Ty, bounded};
 
 /// `operator->` is applied again to its own result, up to this many times.
 const LONGEST_ARROW_CHAIN: usize = 4;
@@ -23,7 +23,7 @@ impl TermSite<'_> {
 
 impl Context<'_> {
     pub(crate) fn evaluate(&self, site: &TermSite, term: TermId, want: Want) -> Ty {
-        let compute = || self.deeper(|| self.compute(site, term, want));
+        let compute = || self.within_budget(|| self.compute(site, term, want));
         let scope = match (site.unit, site.scope) {
             (Some(unit), _) => return memo(&self.cache.values, (unit.index, term), compute),
             (None, Some(scope)) => site.source.symbol(scope),
@@ -57,8 +57,8 @@ impl Context<'_> {
             }
             Term::Builtin(builtin) => builtin.into(),
             Term::Pointer(pointee) | Term::Array(pointee) => same(pointee).pointer(),
-            Term::Reference(referent) => same(referent).with(Reference::Lvalue),
-            Term::RvalueReference(referent) => same(referent).with(Reference::Rvalue),
+            Term::Reference(referent) => same(referent).with(RefKind::Lvalue),
+            Term::RvalueReference(referent) => same(referent).with(RefKind::Rvalue),
             Term::Const(ty) => same(ty).constant_if(true),
             Term::Function(result) => Shape::Function(Rc::new(same(result))).into(),
             Term::Dereference(pointer) => self.dereference(&value(pointer)),
@@ -114,8 +114,8 @@ impl Context<'_> {
             Kind::Variable | Kind::Member => {
                 let ty = self.declared_type(symbol, owner.clone());
                 let is_part =
-                    symbol.kind == Kind::Member && !symbol.has(Flags::STATIC) && ty.reference == Reference::None;
-                let variable = ty.constant_if(is_part && call.object.is_const).with(Reference::Lvalue);
+                    symbol.kind == Kind::Member && !symbol.has(Flags::STATIC) && ty.reference == RefKind::None;
+                let variable = ty.constant_if(is_part && call.object.is_const).with(RefKind::Lvalue);
                 if call.arguments.is_some() { self.call(&variable, call.arguments.as_deref()) } else { variable }
             }
             Kind::Function if call.arguments.is_some() => self.result(found, call),
@@ -136,17 +136,16 @@ impl Context<'_> {
             // A cast such as `dyn_cast<T>(value)` computes its return type with type traits. Assume that it returns a
             // reference to `T` for an lvalue object, or else a pointer, and keeps `value`'s constness.
             (Some(target), [value]) if self.is_computed(symbol) && !declared.core().has_shape_of(target.core()) => {
-                let is_object =
-                    value.class().is_some() && value.reference == Reference::Lvalue && !self.has_arrow(value);
+                let is_object = value.class().is_some() && value.reference == RefKind::Lvalue && !self.has_arrow(value);
                 let target = target.clone().constant_if(value.core().is_const && !target.is_unknown());
                 match target.shape {
                     Shape::Pointer(_) => target,
-                    _ if is_object => target.with(Reference::Lvalue),
+                    _ if is_object => target.with(RefKind::Lvalue),
                     _ => target.pointer(),
                 }
             }
             // A template with an unknown return type is often a range adaptor, so guess its first argument's type.
-            (None, [range, ..]) if symbol.has(Flags::TEMPLATE) && !self.says_something(&declared) => {
+            (None, [range, ..]) if symbol.has(Flags::TEMPLATE) && !self.is_informative(&declared) => {
                 range.clone().guessed_if(true)
             }
             _ => declared,
@@ -154,9 +153,9 @@ impl Context<'_> {
     }
 
     /// Whether a type is known and, if it has parts, so is at least one of them.
-    fn says_something(&self, result: &Ty) -> bool {
+    fn is_informative(&self, result: &Ty) -> bool {
         !result.is_unknown()
-            && (result.parts().is_empty() || result.parts().iter().any(|part| self.says_something(part)))
+            && (result.parts().is_empty() || result.parts().iter().any(|part| self.is_informative(part)))
     }
 
     /// Whether a function's return type is `auto` or of the form `Trait<T>::type`, rather than spelt out.
@@ -185,10 +184,10 @@ impl Context<'_> {
         let result = match &object.shape {
             Shape::Class(class) => {
                 let found = self.members(class, method, Want::Anything);
-                let chosen = self.choose(&found, &call).0.into_iter().next();
+                let chosen = self.resolve_overloads(&found, &call).0.into_iter().next();
                 chosen
                     .map(|chosen| self.type_of_use(&chosen, &found, &call))
-                    .or_else(|| self.lineage(class).find_map(on))
+                    .or_else(|| self.self_and_bases(class).find_map(on))
             }
             _ => self.rules.library().member(object, method),
         };
@@ -197,7 +196,7 @@ impl Context<'_> {
 
     pub(crate) fn dereference(&self, pointer: &Ty) -> Ty {
         match &pointer.shape {
-            Shape::Pointer(pointee) => Ty::clone(pointee).with(Reference::Lvalue).guessed_if(pointer.is_guess),
+            Shape::Pointer(pointee) => Ty::clone(pointee).with(RefKind::Lvalue).guessed_if(pointer.is_guess),
             Shape::Function(_) => pointer.clone(),
             Shape::Builtin(Builtin::String) => Builtin::Char.into(),
             _ => self.apply(pointer, "operator *", Vec::new()),
@@ -246,7 +245,7 @@ impl Context<'_> {
     /// The type of the element at `index` in a structured binding.
     fn part(&self, whole: &Ty, index: usize) -> Ty {
         let Some(class) = whole.class() else { return self.rules.library().part(whole, index).unwrap_or_default() };
-        if let Some(part) = self.lineage(class).find_map(|(base, _)| self.rules.library().part(&base, index)) {
+        if let Some(part) = self.self_and_bases(class).find_map(|(base, _)| self.rules.library().part(&base, index)) {
             return part.guessed_if(whole.is_guess);
         }
         let is_field = |field: &SymbolRef| {
@@ -276,7 +275,7 @@ fn arithmetic(left: Ty, right: impl FnOnce() -> Ty) -> Ty {
         (Shape::Builtin(Builtin::String), _) => right.copied().guessed_if(true),
         (Shape::Builtin(_), Shape::Builtin(_)) if width(&left).max(width(&right)).is_none() => Int.into(),
         (Shape::Builtin(_), Shape::Builtin(_)) if width(&left) < width(&right) => right.copied(),
-        (Shape::Builtin(_), Shape::Pointer(_) | Shape::Class(_) | Shape::Outside(_)) if !right.is_enum() => {
+        (Shape::Builtin(_), Shape::Pointer(_) | Shape::Class(_) | Shape::External(_)) if !right.is_enum() => {
             right.copied()
         }
         (Shape::Class(_), _) => left,

@@ -8,19 +8,18 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use refscope_store::{Declared, Slot};
+use refscope_syntax::{Language, TermId};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashSet;
 
-use refscope_store::{Declared, Slot};
-use refscope_syntax::{Language, TermId};
-
-use super::context::{Context, Memo, Start, TermSite, memo};
+use super::context::{Context, LookupStart, Memo, TermSite, memo};
 use super::lookup::Nominated;
 use super::outline::{SourceFile, SymbolRef};
 use super::types::{Instance, Ty};
 
 /// The cache key for a term in a symbol's declaration. The address identifies the template instance.
-type OutlineTerm = (SymbolRef, TermId, Start, Option<*const Instance>);
+type OutlineTerm = (SymbolRef, TermId, LookupStart, Option<*const Instance>);
 
 /// A namespace, and its members of one name.
 type Members = (Box<str>, Rc<[SymbolRef]>);

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use roaring::RoaringBitmap;
-use rustc_hash::FxHashSet;
-
 use refscope_store::{Cache, Slot, View};
 use refscope_syntax::{Include, Language};
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashSet;
 
 use super::snapshot::SnapshotFacts;
 

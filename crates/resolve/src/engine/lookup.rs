@@ -6,7 +6,7 @@ use std::sync::Arc;
 use refscope_store::Declared;
 use refscope_syntax::{Flags, Kind};
 
-use super::context::{Candidate, Context, Start, TermSite, memo};
+use super::context::{Candidate, Context, LookupStart, TermSite, memo};
 use super::headers::Viewpoint;
 use super::outline::{SourceFile, SymbolRef, last_name};
 use super::types::{Instance, Shape};
@@ -80,13 +80,13 @@ impl Context<'_> {
             if scopes.symbols.iter().any(|seen| seen.0 == symbol) {
                 break;
             }
-            let own = (symbol.is_tag() && start == Start::Inside).then(|| {
+            let own = (symbol.is_tag() && start == LookupStart::Inside).then(|| {
                 let known = instance.as_ref().and_then(|instance| instance.of(&symbol)).cloned();
                 known.unwrap_or_else(|| self.plain_instance(&symbol))
             });
             scopes.symbols.push((symbol.clone(), own));
             next = symbol.container();
-            let owner = if start == Start::Qualifier { Shape::Unknown } else { self.written_owner(&symbol) };
+            let owner = if start == LookupStart::Qualifier { Shape::Unknown } else { self.written_owner(&symbol) };
             match owner {
                 Shape::Namespace(path) => {
                     scopes.namespace = path;
@@ -98,7 +98,7 @@ impl Context<'_> {
                 }
                 _ => {}
             }
-            start = Start::Inside;
+            start = LookupStart::Inside;
         }
         scopes
     }
@@ -108,7 +108,7 @@ impl Context<'_> {
         let Some(term) = symbol.qualifier.or(symbol.ty.filter(|_| symbol.has(Flags::MACRO_HEADED))) else {
             return Shape::Unknown;
         };
-        self.evaluate(&TermSite { start: Start::Qualifier, ..TermSite::of(symbol, None) }, term, Want::Type).shape
+        self.evaluate(&TermSite { start: LookupStart::Qualifier, ..TermSite::of(symbol, None) }, term, Want::Type).shape
     }
 
     /// Unqualified lookup: searches the enclosing functions and classes, then the enclosing namespaces.
@@ -132,7 +132,7 @@ impl Context<'_> {
                 Some(instance) if self.rules.semantics().has_implicit_this || site.scope == Some(symbol.id) => {
                     self.members(instance, name, want)
                 }
-                None if symbol.kind == Kind::Function && site.start == Start::Inside => {
+                None if symbol.kind == Kind::Function && site.start == LookupStart::Inside => {
                     let local =
                         symbol.source.named(name).filter(|local| symbol.source.is_within(local.parent, symbol.id));
                     self.follow_imports(self.nearest_before(local.filter(|local| want.allows(local)), site), None, want)
@@ -268,7 +268,7 @@ impl Context<'_> {
 
     fn nominated_in_functions(&self, site: &TermSite, scopes: &Scopes) -> Vec<Nominated> {
         // A function's using-directives do not apply to its own qualifier or default template arguments.
-        let inside = scopes.symbols.iter().skip(usize::from(site.start != Start::Inside));
+        let inside = scopes.symbols.iter().skip(usize::from(site.start != LookupStart::Inside));
         let functions = inside.map(|scope| &scope.0).filter(|scope| scope.kind == Kind::Function);
         let directives = functions.flat_map(|function| {
             function.source.using_directives().filter(|directive| directive.parent == Some(function.id))
@@ -305,9 +305,9 @@ impl Context<'_> {
             for directive in source.using_directives().filter(|directive| directive.namespace() == Some(namespace)) {
                 // Build the list for the directive's own file first. Otherwise it would be built, and cached, while
                 // this directive is only partly evaluated.
-                self.deeper(|| self.nominated_in(&self.viewpoint(&TermSite::of(&directive, None)), namespace));
+                self.within_budget(|| self.nominated_in(&self.viewpoint(&TermSite::of(&directive, None)), namespace));
                 let Some(target) = self.nominated_by(&directive) else { continue };
-                let further = self.deeper(|| self.nominated_in(from, &target));
+                let further = self.within_budget(|| self.nominated_in(from, &target));
                 for target in further.iter().map(|further| &further.namespace).chain([&target]) {
                     if nominated.iter().all(|known| known.namespace != *target) {
                         nominated.push(Nominated::new(target.clone(), namespace));

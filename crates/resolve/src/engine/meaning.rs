@@ -13,21 +13,21 @@ use crate::{Certainty, Entity, Location, Place};
 pub(crate) enum Target {
     Symbol(Candidate),
     /// An entity with no symbol in any outline: a local, or a name that a macro or a code generator declares.
-    Made(Entity),
+    Synthesised(Entity),
 }
 
 impl Target {
     pub(crate) fn kind(&self) -> Kind {
         match self {
             Self::Symbol(found) => found.symbol.kind,
-            Self::Made(entity) => entity.kind,
+            Self::Synthesised(entity) => entity.kind,
         }
     }
 
     pub(crate) fn place(&self) -> Place {
         match self {
             Self::Symbol(found) => found.symbol.place(),
-            Self::Made(entity) => entity.place(),
+            Self::Synthesised(entity) => entity.place(),
         }
     }
 }
@@ -39,7 +39,7 @@ pub(crate) struct Meaning {
     /// Best first.
     pub(crate) targets: Vec<Target>,
     /// Whether it is known to be declared outside the indexed source.
-    pub(crate) is_outside: bool,
+    pub(crate) is_external: bool,
     /// Further files that declare the name, which were skipped because there were too many.
     pub(crate) unread: Vec<Slot>,
 }
@@ -48,7 +48,7 @@ impl Meaning {
     pub(crate) fn new(certainty: Certainty, targets: impl IntoIterator<Item = Target>) -> Self {
         let targets: Vec<Target> = targets.into_iter().collect();
         let certainty = if targets.is_empty() { Certainty::Name } else { certainty };
-        Self { certainty, targets, is_outside: false, unread: Vec::new() }
+        Self { certainty, targets, is_external: false, unread: Vec::new() }
     }
 
     pub(crate) fn of_symbols(certainty: Certainty, symbols: impl IntoIterator<Item = impl Into<Candidate>>) -> Self {
@@ -64,7 +64,7 @@ impl Meaning {
     }
 
     pub(crate) fn or_else(self, other: impl FnOnce() -> Self) -> Self {
-        if self.targets.is_empty() && !self.is_outside { other() } else { self }
+        if self.targets.is_empty() && !self.is_external { other() } else { self }
     }
 }
 
@@ -79,7 +79,7 @@ pub(crate) struct Usage {
 
 fn local(kind: Kind, declaration: NameInFile) -> Meaning {
     let entity = Entity::defined_at(declaration.text, declaration.text.to_owned(), kind, declaration.place);
-    Meaning::new(Certainty::Exact, [Target::Made(entity)])
+    Meaning::new(Certainty::Exact, [Target::Synthesised(entity)])
 }
 
 impl Context<'_> {
@@ -125,7 +125,7 @@ impl Context<'_> {
         let entity = |arms: &[SymbolRef]| {
             let mut entity = Entity::defined_at(name, name.to_owned(), Kind::Macro, arms[0].place());
             entity.locations = arms.iter().map(|arm| Location { role: arm.role, place: arm.place() }).collect();
-            Target::Made(entity)
+            Target::Synthesised(entity)
         };
         let targets: Vec<Target> =
             macros.chunk_by(|left, right| left.source.slot == right.source.slot).map(entity).collect();

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use refscope_syntax::{Flags, Kind};
 
-use super::context::{Candidate, Context, Start, TermSite};
+use super::context::{Candidate, Context, LookupStart, TermSite};
 use super::entities::{most_alike, signature};
 use super::lookup::Want;
 use super::outline::SymbolRef;
@@ -29,7 +29,7 @@ impl Context<'_> {
         }
         // This empty placeholder ends the recursion if a class's bases depend on the class itself.
         self.headers.bases.borrow_mut().insert(key, Rc::default());
-        let site = TermSite { start: Start::Bases, ..TermSite::of(&instance.symbol, Some(instance.clone())) };
+        let site = TermSite { start: LookupStart::Bases, ..TermSite::of(&instance.symbol, Some(instance.clone())) };
         let base = |&term| {
             let base = self.evaluate(&site, term, Want::Type);
             self.rules.stand_in_for_base(self, &site, &base).unwrap_or(base)
@@ -40,7 +40,7 @@ impl Context<'_> {
     }
 
     /// A class and all its bases, depth first, each with its distance.
-    pub(crate) fn lineage(&self, instance: &Rc<Instance>) -> impl Iterator<Item = (Ty, u32)> {
+    pub(crate) fn self_and_bases(&self, instance: &Rc<Instance>) -> impl Iterator<Item = (Ty, u32)> {
         let (mut first, mut pending) = (Some((Ty::from(Shape::Class(instance.clone())), 0)), Vec::new());
         let mut last: Option<(Rc<Instance>, u32)> = None;
         let next = move || {
@@ -65,8 +65,8 @@ impl Context<'_> {
             }
             (!found.is_empty()).then_some(found)
         };
-        self.deeper(|| {
-            let mut by_class = self.lineage(instance).filter_map(own);
+        self.within_budget(|| {
+            let mut by_class = self.self_and_bases(instance).filter_map(own);
             let mut found = by_class.next().unwrap_or_default();
             let is_function = |found: &Candidate| found.symbol.kind == Kind::Function;
             if self.rules.semantics().inherits_overloads && found.iter().any(is_function) {
@@ -86,7 +86,7 @@ impl Context<'_> {
         };
         // A header that is not indexed may define a type as an alias of any other.
         let may_be_alias = |ty: &Ty| {
-            self.rules.semantics().has_headers && ty.walk().any(|part| matches!(part.shape, Shape::Outside(_)))
+            self.rules.semantics().has_headers && ty.walk().any(|part| matches!(part.shape, Shape::External(_)))
         };
         let may_agree = |index| {
             let (own, theirs) = (parameter(method, index), parameter(base, index));
@@ -129,7 +129,7 @@ impl Context<'_> {
 
     /// Whether some base is not in the indexed source, and so may have any member.
     pub(crate) fn has_unseen_members(&self, instance: &Rc<Instance>) -> bool {
-        self.lineage(instance).any(|(ty, _)| ty.class().is_none_or(|class| !class.symbol.is_definition()))
+        self.self_and_bases(instance).any(|(ty, _)| ty.class().is_none_or(|class| !class.symbol.is_definition()))
     }
 
     /// The class or namespace that a symbol is a member of, wherever it is written.
@@ -164,6 +164,6 @@ impl Context<'_> {
             namesakes.retain(|namesake| self.may_override(&own, namesake));
             most_alike(method, namesakes.into_iter().map(|found| found.symbol))
         };
-        self.lineage(&class).skip(1).filter_map(in_base).collect()
+        self.self_and_bases(&class).skip(1).filter_map(in_base).collect()
     }
 }

@@ -2,13 +2,13 @@
 
 use refscope_syntax::{Flags, Kind, Lookup, NameUse, Term, TermId};
 
-use super::context::{Candidate, Context, Start, TermSite};
+use super::context::{Candidate, Context, LookupStart, TermSite};
 use super::lookup::Want;
 use super::meaning::{Meaning, Target};
 use super::occurrences::OpenUnit;
 use super::outline::SymbolRef;
-use super::overloads::{Call, takes};
-use super::types::{Reference, Shape, Ty};
+use super::overloads::{Call, accepts_arity};
+use super::types::{RefKind, Shape, Ty};
 use crate::Certainty;
 
 /// Whether the argument count alone selects the overload and its return type, so that no argument need be typed.
@@ -17,7 +17,7 @@ fn is_settled_by_count(found: &[Candidate], call: &Call) -> bool {
         let is_template = symbol.has(Flags::TEMPLATE) || symbol.template_parameters().next().is_some();
         owner.is_some() && symbol.kind == Kind::Function && !is_template
     };
-    found.iter().all(is_plain_method) && found.iter().filter(|found| takes(found, call)).count() == 1
+    found.iter().all(is_plain_method) && found.iter().filter(|found| accepts_arity(found, call)).count() == 1
 }
 
 /// A use of a name, with its qualifier or receiver evaluated.
@@ -45,7 +45,7 @@ impl Context<'_> {
             source: &self.file.source,
             unit: Some(unit),
             scope: unit.scope,
-            start: Start::Inside,
+            start: LookupStart::Inside,
             instance: None,
         };
         let Some(name) = self.name_use(&site, term, Want::Anything) else { return Meaning::unknown() };
@@ -59,7 +59,7 @@ impl Context<'_> {
         let found = if meaning.targets.is_empty() { self.find(&site, &name) } else { Vec::new() };
         let call = self.call_of(&site, &name, &found);
         let meaning = meaning.or_else(|| self.meaning(&site, &name, &call, found).0);
-        self.rules.settle(self, &site, &name, &call, meaning)
+        self.rules.finish_lookup(self, &site, &name, &call, meaning)
     }
 
     pub(crate) fn name_use<'a>(&'a self, site: &'a TermSite, term: TermId, want: Want) -> Option<NameAtSite<'a>> {
@@ -85,7 +85,7 @@ impl Context<'_> {
         };
         let is_standard = match owner.as_ref().map(|owner| &owner.shape) {
             Some(Shape::Namespace(namespace)) => self.rules.library().owns_namespace(namespace),
-            Some(shape) => matches!(shape, Shape::Outside(outside) if outside.is_standard),
+            Some(shape) => matches!(shape, Shape::External(external) if external.is_standard),
             None => self.rules.library().owns_namespace(name),
         };
         let want = if written.lookup == Lookup::Tag { Want::Tag } else { want };
@@ -148,14 +148,14 @@ impl Context<'_> {
             // A project's overloads of `std::swap` and the like apply only if an argument is of one of its own classes.
             let is_own = |value: &Ty| value.core().class().is_some();
             found.retain(|found| found.symbol.kind != Kind::Function || call.arguments.iter().flatten().any(is_own));
-            let declared = Meaning::of_symbols(Certainty::Name, self.choose(&found, call).0);
-            return (Meaning { is_outside: true, ..declared }, found);
+            let declared = Meaning::of_symbols(Certainty::Name, self.resolve_overloads(&found, call).0);
+            return (Meaning { is_external: true, ..declared }, found);
         }
-        let (chosen, certainty) = self.choose(&found, call);
+        let (chosen, certainty) = self.resolve_overloads(&found, call);
         let mut meaning = Meaning::of_symbols(certainty, chosen);
         if let Some(class) = name.owner.as_ref().and_then(Ty::class).filter(|_| found.is_empty()) {
-            meaning.is_outside =
-                self.lineage(class).any(|(base, _)| self.rules.library().member(&base, name.name).is_some());
+            meaning.is_external =
+                self.self_and_bases(class).any(|(base, _)| self.rules.library().member(&base, name.name).is_some());
         }
         let is_guess = name.owner.as_ref().is_some_and(|owner| owner.is_guess);
         (meaning.at_most(if is_guess { Certainty::Likely } else { Certainty::Exact }), found)
@@ -178,14 +178,14 @@ impl Context<'_> {
         if let (Lookup::Local(local), Some(unit)) = (name.written.lookup, site.unit) {
             let declared =
                 unit.unit.locals.get(local as usize).map(|local| self.evaluate(site, local.ty, Want::Anything));
-            let variable = declared.unwrap_or_default().with(Reference::Lvalue);
+            let variable = declared.unwrap_or_default().with(RefKind::Lvalue);
             let arguments = name.written.arguments.as_ref().and_then(|_| self.call_of(site, &name, &[]).arguments);
             return arguments.map_or(variable.clone(), |arguments| self.call(&variable, Some(&arguments)));
         }
         let found = self.find(site, &name);
         let call = self.call_of(site, &name, &found);
         let (mut meaning, found) = self.meaning(site, &name, &call, found);
-        if meaning.is_outside || (meaning.targets.is_empty() && !name.is_member_access()) {
+        if meaning.is_external || (meaning.targets.is_empty() && !name.is_member_access()) {
             return self.type_of_outside(&name, &call);
         }
         if meaning.targets.is_empty() && site.unit.is_some() {
@@ -193,7 +193,7 @@ impl Context<'_> {
         }
         let type_of = |target: &Target| match target {
             Target::Symbol(chosen) => self.type_of_use(chosen, &found, &call),
-            Target::Made(_) => Ty::default(),
+            Target::Synthesised(_) => Ty::default(),
         };
         let Some(best) = meaning.targets.first().map(type_of) else { return Ty::default() };
         // Ambiguous overloads usually share a return type. If the best few do, the type is not a guess.
@@ -207,7 +207,7 @@ impl Context<'_> {
     /// class.
     fn type_of_outside(&self, name: &NameAtSite, call: &Call) -> Ty {
         let library = self.rules.library();
-        let unseen = || Ty::outside(name.name, call.explicit.clone(), false);
+        let unseen = || Ty::external(name.name, call.explicit.clone(), false);
         let Some(owner) = &name.owner else {
             return library
                 .unqualified(name.name, call)
@@ -219,9 +219,9 @@ impl Context<'_> {
             Shape::Namespace(_) if call.arguments.is_none() => unseen(),
             Shape::Class(class) => {
                 let inherited = |(base, _): (Ty, u32)| library.member(&base.constant_if(owner.is_const), name.name);
-                self.lineage(class).find_map(inherited).unwrap_or_default().guessed_if(owner.is_guess)
+                self.self_and_bases(class).find_map(inherited).unwrap_or_default().guessed_if(owner.is_guess)
             }
-            Shape::Outside(traits) if traits.is_standard && traits.name == "iterator_traits" => {
+            Shape::External(traits) if traits.is_standard && traits.name == "iterator_traits" => {
                 let element = traits.arguments.first().map(|iterator| self.dereference(iterator)).unwrap_or_default();
                 if name.name == "pointer" { element.pointer() } else { element }
             }

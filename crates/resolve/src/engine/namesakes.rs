@@ -8,7 +8,7 @@ use refscope_syntax::{Flags, Kind};
 use super::context::{Candidate, Context, memo};
 use super::meaning::Meaning;
 use super::outline::SymbolRef;
-use super::overloads::{Call, takes};
+use super::overloads::{Call, accepts_arity};
 use super::rules::Semantics;
 use super::types::Ty;
 use crate::Certainty;
@@ -59,7 +59,7 @@ impl Context<'_> {
             let is_member = !has_headers || (symbol.namespace().is_none() && symbol.qualifier.is_none());
             let is_value = !has_headers || matches!(symbol.kind, Kind::Member | Kind::Function);
             let is_incidental = symbol.kind.is_local() || symbol.kind.is_import() || symbol.has(Flags::CONSTRUCTOR);
-            is_member && is_value && !is_incidental && (!has_overloads || takes(&symbol.clone().into(), call))
+            is_member && is_value && !is_incidental && (!has_overloads || accepts_arity(&symbol.clone().into(), call))
         };
         let sources: Vec<_> = self.visible_sources(Declared::Anywhere(name)).collect();
         let mut visible: Vec<SymbolRef> = sources.iter().flat_map(|source| source.named(name)).filter(suits).collect();
@@ -85,7 +85,7 @@ impl Context<'_> {
             let members = visible.iter().filter(|member| member.container() == *class);
             let members: Vec<_> =
                 members.map(|member| Candidate { symbol: member.clone(), owner: owner.clone() }).collect();
-            self.choose(&members, call).0
+            self.resolve_overloads(&members, call).0
         };
         Meaning::of_symbols(certainty, classes.iter().flat_map(of_class))
     }
@@ -93,9 +93,10 @@ impl Context<'_> {
     /// The classes in a type and its template arguments, with their bases. They hint at the receiver, since an iterator
     /// whose element type could not be inferred probably yields one of them.
     fn classes_within(&self, ty: &Ty) -> Vec<SymbolRef> {
-        let lineage = ty.class().into_iter().flat_map(|class| self.lineage(class));
-        let mut classes: Vec<SymbolRef> = lineage.filter_map(|(base, _)| Some(base.class()?.symbol.clone())).collect();
-        classes.extend(ty.parts().iter().flat_map(|part| self.deeper(|| self.classes_within(part))));
+        let self_and_bases = ty.class().into_iter().flat_map(|class| self.self_and_bases(class));
+        let mut classes: Vec<SymbolRef> =
+            self_and_bases.filter_map(|(base, _)| Some(base.class()?.symbol.clone())).collect();
+        classes.extend(ty.parts().iter().flat_map(|part| self.within_budget(|| self.classes_within(part))));
         classes
     }
 

@@ -6,10 +6,9 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use refscope_store::{Frame, FrameId, Slot, Summary};
 use refscope_syntax::{Class, FrameFacts, Lookup, NameId, PackedUnit, Position, SymbolId, Term, TermId, Unit, words};
+use rustc_hash::FxHashMap;
 
 use super::snapshot::SnapshotFacts;
 use crate::Place;

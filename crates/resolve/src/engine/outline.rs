@@ -3,10 +3,9 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
 use refscope_store::Slot;
 use refscope_syntax::{Flags, Kind, Lookup, Outline, Role, Symbol, SymbolId, Term};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Place;
 

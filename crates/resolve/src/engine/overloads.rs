@@ -7,7 +7,7 @@ use super::entities::signature;
 use super::lookup::Want;
 use super::outline::SymbolRef;
 use super::templates::explicit_arguments;
-use super::types::{Reference, Shape, Ty};
+use super::types::{RefKind, Shape, Ty};
 use crate::Certainty;
 
 /// The receiver and arguments at a use of a name, which need not be a call.
@@ -42,13 +42,13 @@ struct Ranked {
 
 impl Context<'_> {
     /// Overload resolution: sorts the candidates best first, drops redeclarations, and says how certain the first is.
-    pub(crate) fn choose(&self, found: &[Candidate], call: &Call) -> (Vec<Candidate>, Certainty) {
+    pub(crate) fn resolve_overloads(&self, found: &[Candidate], call: &Call) -> (Vec<Candidate>, Certainty) {
         let mut functions: Vec<&Candidate> = found.iter().filter(|found| found.symbol.kind == Kind::Function).collect();
         if functions.is_empty() {
             return self.choose_other(found);
         }
         if let [only] = functions[..] {
-            let fits = takes(only, call) || !self.rules.semantics().has_overloads;
+            let fits = accepts_arity(only, call) || !self.rules.semantics().has_overloads;
             return (vec![only.clone()], if fits { Certainty::Exact } else { Certainty::Likely });
         }
         let mut seen = Vec::new();
@@ -68,7 +68,7 @@ impl Context<'_> {
             seen.push((key, symbol));
             is_new
         });
-        let fitting: Vec<&Candidate> = functions.iter().copied().filter(|found| takes(found, call)).collect();
+        let fitting: Vec<&Candidate> = functions.iter().copied().filter(|found| accepts_arity(found, call)).collect();
         match (&fitting[..], &functions[..]) {
             ([only], _) => return (vec![Candidate::clone(only)], Certainty::Exact),
             ([], _) => return (functions.into_iter().cloned().collect(), Certainty::Likely),
@@ -150,13 +150,13 @@ impl Context<'_> {
 
     /// The cost of the implicit conversion of an argument. `may_construct` allows one user-defined conversion.
     fn cost(&self, value: &Ty, parameter: &Ty, may_construct: bool) -> Cost {
-        let is_lvalue = value.reference == Reference::Lvalue;
+        let is_lvalue = value.reference == RefKind::Lvalue;
         let is_generic = matches!(parameter.shape, Shape::Dependent(_));
         let binding = match parameter.reference {
-            _ if value.is_unknown() => Cost::from(parameter.reference == Reference::Rvalue),
-            Reference::Lvalue if parameter.is_const => Cost::from(!value.is_const || !is_lvalue),
-            Reference::Lvalue if !is_lvalue || (value.is_const && !is_generic) => return IMPOSSIBLE,
-            Reference::Rvalue if is_lvalue && value.has_shape_of(parameter) => return IMPOSSIBLE,
+            _ if value.is_unknown() => Cost::from(parameter.reference == RefKind::Rvalue),
+            RefKind::Lvalue if parameter.is_const => Cost::from(!value.is_const || !is_lvalue),
+            RefKind::Lvalue if !is_lvalue || (value.is_const && !is_generic) => return IMPOSSIBLE,
+            RefKind::Rvalue if is_lvalue && value.has_shape_of(parameter) => return IMPOSSIBLE,
             _ => EXACT,
         };
         let cost = match (&value.shape, &parameter.shape) {
@@ -182,8 +182,8 @@ impl Context<'_> {
     fn standard_conversion(&self, value: &Ty, parameter: &Ty) -> Option<Cost> {
         use Builtin::{Bool, Braces, Char, Double, False, Float, Int, Null, Short, String, True, Void};
         Some(match (&value.shape, &parameter.shape) {
-            (Shape::Builtin(Braces), Shape::Outside(list)) if list.name == "initializer_list" => EXACT,
-            (Shape::Builtin(Braces), Shape::Class(_) | Shape::Outside(_)) if !parameter.is_enum() => USER_CONVERSION,
+            (Shape::Builtin(Braces), Shape::External(list)) if list.name == "initializer_list" => EXACT,
+            (Shape::Builtin(Braces), Shape::Class(_) | Shape::External(_)) if !parameter.is_enum() => USER_CONVERSION,
             (Shape::Builtin(Braces), _) => USER_CONVERSION + CONVERSION,
             (Shape::Builtin(from), Shape::Builtin(to)) => match (from, to) {
                 _ if from == to => EXACT,
@@ -201,7 +201,7 @@ impl Context<'_> {
                 _ => return None,
             },
             // The integer may be a literal `0`, which is a null pointer constant.
-            (Shape::Builtin(Int), Shape::Pointer(_)) if value.reference == Reference::None => ELLIPSIS,
+            (Shape::Builtin(Int), Shape::Pointer(_)) if value.reference == RefKind::None => ELLIPSIS,
             (Shape::Pointer(_) | Shape::Function(_), Shape::Builtin(Bool)) => CONVERSION + PROMOTION + PROMOTION,
             (Shape::Pointer(from), Shape::Pointer(to)) => match (&from.shape, &to.shape) {
                 (_, Shape::Dependent(_)) => ADJUSTMENT * Cost::from(to.is_const && !from.is_const),
@@ -223,7 +223,8 @@ impl Context<'_> {
             return Some(UNKNOWN);
         }
         let Some(class) = object.class() else { return object.may_equal(base).then_some(EXACT) };
-        let distance = self.lineage(class).find(|(ancestor, _)| !ancestor.is_unknown() && ancestor.may_equal(base));
+        let distance =
+            self.self_and_bases(class).find(|(ancestor, _)| !ancestor.is_unknown() && ancestor.may_equal(base));
         match distance {
             Some((_, 0)) => Some(EXACT),
             Some((_, distance)) => Some(CONVERSION + distance.min(PROMOTION - 1)),
@@ -233,11 +234,11 @@ impl Context<'_> {
 
     /// The cost of the best converting constructor or conversion operator.
     fn user_conversion(&self, value: &Ty, parameter: &Ty) -> Cost {
-        let is_unseen = |ty: &Ty| matches!(&ty.shape, Shape::Outside(outside) if !outside.is_standard);
+        let is_unseen = |ty: &Ty| matches!(&ty.shape, Shape::External(external) if !external.is_standard);
         if is_unseen(value) || is_unseen(parameter) {
             return UNKNOWN;
         }
-        if parameter.reference == Reference::Lvalue && !parameter.is_const {
+        if parameter.reference == RefKind::Lvalue && !parameter.is_const {
             return IMPOSSIBLE;
         }
         let target = parameter.clone().copied();
@@ -248,7 +249,7 @@ impl Context<'_> {
             let is_open = taken.is_unknown() && !matches!(value.shape, Shape::Function(_));
             costs.push(if is_open { IMPOSSIBLE / 4 } else { self.cost(value, &taken, false) });
         }
-        for (ancestor, _) in value.class().into_iter().flat_map(|class| self.lineage(class)) {
+        for (ancestor, _) in value.class().into_iter().flat_map(|class| self.self_and_bases(class)) {
             let Some(class) = ancestor.class() else { continue };
             let is_own =
                 |operator: &_| matches!(operator, Candidate { symbol, .. } if symbol.parent == Some(class.symbol.id));
@@ -258,7 +259,7 @@ impl Context<'_> {
             }
         }
         if let Some(accepted) = self.rules.library().constructed_from(parameter, value) {
-            costs.push(self.deeper(|| Some(self.cost(value, &accepted, false))).unwrap_or(UNKNOWN));
+            costs.push(self.within_budget(|| Some(self.cost(value, &accepted, false))).unwrap_or(UNKNOWN));
         }
         match costs.into_iter().min() {
             Some(cost) if cost < IMPOSSIBLE / 4 => USER_CONVERSION + cost / PROMOTION,
@@ -274,7 +275,7 @@ fn is_same(left: &Ty, right: &Ty) -> bool {
 }
 
 /// Whether the numbers of arguments and of template arguments suit a function.
-pub(crate) fn takes(function: &Candidate, call: &Call) -> bool {
+pub(crate) fn accepts_arity(function: &Candidate, call: &Call) -> bool {
     let symbol = &function.symbol;
     let Some(arguments) = call.arguments.as_ref().filter(|_| symbol.kind == Kind::Function) else { return true };
     let (most, given) = (symbol.operands.len(), arguments.len());

@@ -76,7 +76,7 @@ pub(crate) trait Rules: Sync {
     fn adjust_candidates(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call, _: &mut Vec<Candidate>) {}
 
     /// Post-processes the result of lookup: adjusts its certainty, and supplies fallbacks if it is empty.
-    fn settle(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call, meaning: Meaning) -> Meaning {
+    fn finish_lookup(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call, meaning: Meaning) -> Meaning {
         meaning
     }
 

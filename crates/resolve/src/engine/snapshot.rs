@@ -5,11 +5,10 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::RwLock;
-use roaring::RoaringBitmap;
-use rustc_hash::FxHashMap;
-
 use refscope_store::{Cache, Declared, DocumentId, Slot, View};
 use refscope_syntax::Language;
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
 
 use super::includes::IncludeGraph;
 use super::outline::{IndexedOutline, SourceFile};

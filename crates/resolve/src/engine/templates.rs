@@ -2,15 +2,14 @@
 
 use std::rc::Rc;
 
-use roaring::RoaringBitmap;
-
 use refscope_store::Declared;
 use refscope_syntax::{Builtin, Flags, Kind, Lookup, Term, TermId};
+use roaring::RoaringBitmap;
 
-use super::context::{Candidate, Context, Start, TermSite, memo};
+use super::context::{Candidate, Context, LookupStart, TermSite, memo};
 use super::lookup::Want;
 use super::outline::{SourceFile, SymbolRef};
-use super::types::{Instance, Reference, Shape, Ty, bounded};
+use super::types::{Instance, RefKind, Shape, Ty, bounded};
 
 /// Only the first this many specialisations of a template are searched for members. A type trait can have many more.
 const MOST_SPECIALIZATIONS: usize = 24;
@@ -74,7 +73,7 @@ impl Context<'_> {
         let bound = position(parameter).and_then(|(template, index)| {
             let instance = within?.of(&template).filter(|instance| !instance.arguments.is_empty())?;
             let default = || {
-                let site = TermSite { start: Start::Bases, ..TermSite::of(&template, Some(instance.clone())) };
+                let site = TermSite { start: LookupStart::Bases, ..TermSite::of(&template, Some(instance.clone())) };
                 Some(self.evaluate(&site, parameter.ty?, Want::Type))
             };
             instance.arguments.get(index).cloned().or_else(default)
@@ -121,7 +120,7 @@ impl Context<'_> {
             for part in primary.arguments.iter().flat_map(Ty::walk).take(MOST_ARGUMENT_PARTS) {
                 let name = match &part.shape {
                     Shape::Class(class) => class.symbol.name(),
-                    Shape::Outside(outside) => &outside.name,
+                    Shape::External(external) => &external.name,
                     _ => continue,
                 };
                 slots |= &*self.facts.shared_declaring(Declared::Specialization(template.name(), name));
@@ -134,7 +133,7 @@ impl Context<'_> {
     /// or `None` on a mismatch.
     fn specialize(&self, primary: &Rc<Instance>, special: &SymbolRef) -> Option<(Rc<Instance>, bool)> {
         let patterns = &special.source.outline().name_use(special.ty?)?.template_arguments;
-        let site = TermSite { start: Start::Bases, ..TermSite::of(special, None) };
+        let site = TermSite { start: LookupStart::Bases, ..TermSite::of(special, None) };
         let mut deduction = Deduction::new(special, Vec::new());
         let mut parameters = primary.symbol.template_parameters();
         for (index, &pattern) in patterns.iter().enumerate() {
@@ -178,11 +177,12 @@ impl Context<'_> {
         let site = TermSite::of(symbol, owner.clone());
         for (&parameter, value) in symbol.operands.iter().zip(values) {
             let pattern = self.evaluate(&site, parameter, Want::Type);
-            let value = if pattern.reference == Reference::None { value.clone().copied() } else { value.clone() };
+            let value = if pattern.reference == RefKind::None { value.clone().copied() } else { value.clone() };
             // `ArrayRef<T>` is deduced from a class that derives from it too.
-            let base =
-                value.class().and_then(|class| self.lineage(class).find(|(base, _)| base.has_shape_of(&pattern)));
-            deduction.unify(&pattern, &base.map_or(value, |base| base.0).with(Reference::None), false);
+            let base = value
+                .class()
+                .and_then(|class| self.self_and_bases(class).find(|(base, _)| base.has_shape_of(&pattern)));
+            deduction.unify(&pattern, &base.map_or(value, |base| base.0).with(RefKind::None), false);
         }
         Some(self.instance(symbol, bounded(deduction.arguments), owner.clone()))
     }
@@ -206,7 +206,7 @@ impl<'a> Deduction<'a> {
     /// qualifiers.
     fn unify(&mut self, pattern: &Ty, given: &Ty, is_strict: bool) {
         let is_qualified = (!pattern.is_const || given.is_const)
-            && (pattern.reference == Reference::None || pattern.reference == given.reference);
+            && (pattern.reference == RefKind::None || pattern.reference == given.reference);
         self.has_mismatch |= is_strict && !is_qualified && !given.is_unknown();
         if let Shape::Dependent(parameter) = &pattern.shape
             && let Some((_, index)) = position(parameter).filter(|(template, _)| template == self.template)

@@ -13,7 +13,7 @@ const LARGEST_TYPE: usize = 200;
 
 /// For a type, its kind of reference. For an expression, its value category: `None` is a temporary.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Reference {
+pub(crate) enum RefKind {
     #[default]
     None,
     Lvalue,
@@ -38,7 +38,7 @@ pub(crate) enum Shape {
     /// Something callable. Only its return type is kept.
     Function(Rc<Ty>),
     /// A class that the indexed source does not define.
-    Outside(Rc<Outside>),
+    External(Rc<External>),
 }
 
 /// Instances are interned, so classes are compared by address.
@@ -54,7 +54,7 @@ impl PartialEq for Shape {
             (Self::Pointer(left), Self::Pointer(right)) | (Self::Function(left), Self::Function(right)) => {
                 left == right
             }
-            (Self::Outside(left), Self::Outside(right)) => left == right,
+            (Self::External(left), Self::External(right)) => left == right,
             _ => false,
         }
     }
@@ -70,7 +70,7 @@ impl Hash for Shape {
             Self::Builtin(builtin) => builtin.hash(state),
             Self::Class(instance) => Rc::as_ptr(instance).hash(state),
             Self::Pointer(part) | Self::Function(part) => part.hash(state),
-            Self::Outside(outside) => outside.hash(state),
+            Self::External(external) => external.hash(state),
             Self::Unknown | Self::Namespace(_) | Self::Module(_) => {}
         }
     }
@@ -78,7 +78,7 @@ impl Hash for Shape {
 
 /// A class that the indexed source does not define, known only by its name and template arguments.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Outside {
+pub(crate) struct External {
     pub(crate) name: String,
     pub(crate) arguments: Vec<Ty>,
     pub(crate) is_standard: bool,
@@ -105,7 +105,7 @@ impl Instance {
 pub(crate) struct Ty {
     pub(crate) shape: Shape,
     pub(crate) is_const: bool,
-    pub(crate) reference: Reference,
+    pub(crate) reference: RefKind,
     /// Whether a heuristic chose it.
     pub(crate) is_guess: bool,
 }
@@ -123,17 +123,17 @@ impl From<Builtin> for Ty {
 }
 
 impl Ty {
-    pub(crate) fn outside(name: &str, arguments: Vec<Ty>, is_standard: bool) -> Self {
-        Shape::Outside(Rc::new(Outside { name: name.to_owned(), arguments: bounded(arguments), is_standard })).into()
+    pub(crate) fn external(name: &str, arguments: Vec<Ty>, is_standard: bool) -> Self {
+        Shape::External(Rc::new(External { name: name.to_owned(), arguments: bounded(arguments), is_standard })).into()
     }
 
     pub(crate) fn pointer(self) -> Self {
         let is_guess = self.is_guess;
-        let pointee = if self.is_too_large() { Self::default() } else { self.with(Reference::None) };
+        let pointee = if self.is_too_large() { Self::default() } else { self.with(RefKind::None) };
         Self { is_guess, ..Shape::Pointer(Rc::new(pointee)).into() }
     }
 
-    pub(crate) fn with(self, reference: Reference) -> Self {
+    pub(crate) fn with(self, reference: RefKind) -> Self {
         Self { reference, ..self }
     }
 
@@ -147,7 +147,7 @@ impl Ty {
 
     /// The type of a copy of the value: neither `const` nor a reference.
     pub(crate) fn copied(self) -> Self {
-        Self { is_const: false, reference: Reference::None, ..self }
+        Self { is_const: false, reference: RefKind::None, ..self }
     }
 
     pub(crate) fn is_unknown(&self) -> bool {
@@ -181,7 +181,7 @@ impl Ty {
     pub(crate) fn parts(&self) -> &[Ty] {
         match &self.shape {
             Shape::Class(instance) => &instance.arguments,
-            Shape::Outside(outside) => &outside.arguments,
+            Shape::External(external) => &external.arguments,
             Shape::Pointer(part) | Shape::Function(part) => std::slice::from_ref(part),
             _ => &[],
         }
@@ -192,7 +192,7 @@ impl Ty {
         match (&self.shape, &other.shape) {
             (Shape::Builtin(left), Shape::Builtin(right)) => left == right,
             (Shape::Class(left), Shape::Class(right)) => left.symbol == right.symbol,
-            (Shape::Outside(left), Shape::Outside(right)) => left.name == right.name,
+            (Shape::External(left), Shape::External(right)) => left.name == right.name,
             (Shape::Pointer(_), Shape::Pointer(_)) | (Shape::Function(_), Shape::Function(_)) => true,
             _ => false,
         }

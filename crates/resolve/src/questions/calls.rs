@@ -50,7 +50,7 @@ impl SnapshotFacts<'_> {
         for unit in context.file.names.units_of(body.id) {
             for name in unit.called().filter_map(|id| context.file.names.get(id)) {
                 let meaning = context.meaning_of(name).0;
-                let Some(target) = meaning.targets.first().filter(|_| !meaning.is_outside) else { continue };
+                let Some(target) = meaning.targets.first().filter(|_| !meaning.is_external) else { continue };
                 let is_undecided = meaning.certainty == Certainty::Name;
                 if let Some((_, known)) = callees.iter_mut().find(|known| known.0 == target.place()) {
                     known.sites.push(name.place);

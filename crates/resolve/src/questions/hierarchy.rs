@@ -1,7 +1,6 @@
 //! Bases, derived classes and overrides.
 
 use rayon::prelude::*;
-
 use refscope_store::Declared;
 use refscope_syntax::{Flags, Kind};
 

@@ -5,11 +5,10 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use rayon::prelude::*;
-use roaring::RoaringBitmap;
-use rustc_hash::FxHashSet;
-
 use refscope_store::{Field, FrameId, Slot};
 use refscope_syntax::{Class, Kind};
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashSet;
 
 use crate::engine::{Context, FileNames, NameInFile, SnapshotFacts, Target};
 use crate::{Certainty, Deadline, Entity, Place};
@@ -102,7 +101,7 @@ impl Wanted<'_> {
         match target {
             // A record that a multiclass makes is identified by its `defm` and its `def` together, since each alone is
             // shared with other records.
-            Target::Made(made) if made.kind == Kind::Records => {
+            Target::Synthesised(made) if made.kind == Kind::Records => {
                 self.entities.iter().any(|own| match &own.locations[..] {
                     [only] => made.locations.contains(only),
                     both => made.locations == both,
@@ -111,7 +110,7 @@ impl Wanted<'_> {
             Target::Symbol(found) if found.symbol.is_tag() => {
                 self.places.contains(&context.definition(&found.symbol).place())
             }
-            Target::Made(made) => made.locations.iter().any(|location| self.places.contains(&location.place)),
+            Target::Synthesised(made) => made.locations.iter().any(|location| self.places.contains(&location.place)),
             Target::Symbol(_) => self.places.contains(&target.place()),
         }
     }
@@ -126,7 +125,7 @@ impl Wanted<'_> {
         let (meaning, usage) = context.meaning_of(occurrence);
         let rank = meaning.targets.iter().position(|target| self.is_meant_by(context, target));
         let group = match (rank, meaning.certainty) {
-            _ if meaning.is_outside && rank.is_none() => return None,
+            _ if meaning.is_external && rank.is_none() => return None,
             (Some(0), Certainty::Exact | Certainty::Likely) => match occurrence.class {
                 Class::Defines(_) => Group::Definitions,
                 Class::Declares(_) => Group::Declarations,

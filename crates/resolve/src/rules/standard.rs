@@ -4,11 +4,11 @@
 
 use refscope_syntax::Builtin;
 
-use crate::engine::{Call, Outside, Reference, Shape, StandardLibrary, Ty};
+use crate::engine::{Call, External, RefKind, Shape, StandardLibrary, Ty};
 
 /// A group of standard classes whose members are modelled alike.
 #[derive(Clone, Copy, PartialEq)]
-enum Family {
+enum ClassKind {
     Sequence,
     Map,
     /// Holds or points to one value.
@@ -20,19 +20,19 @@ enum Family {
     Trait,
 }
 
-fn family(name: &str) -> Option<Family> {
+fn class_kind(name: &str) -> Option<ClassKind> {
     Some(match name {
         "vector" | "deque" | "list" | "forward_list" | "array" | "span" | "initializer_list" | "set" | "multiset"
         | "unordered_set" | "unordered_multiset" | "queue" | "stack" | "priority_queue" | "valarray" => {
-            Family::Sequence
+            ClassKind::Sequence
         }
-        "map" | "multimap" | "unordered_map" | "unordered_multimap" => Family::Map,
+        "map" | "multimap" | "unordered_map" | "unordered_multimap" => ClassKind::Map,
         "unique_ptr" | "shared_ptr" | "weak_ptr" | "optional" | "expected" | "atomic" | "reference_wrapper" => {
-            Family::Holder
+            ClassKind::Holder
         }
-        "pair" | "tuple" => Family::Tuple,
-        "string" | "string_view" | "basic_string" | "wstring" => Family::Text,
-        "function" | "move_only_function" => Family::Callable,
+        "pair" | "tuple" => ClassKind::Tuple,
+        "string" | "string_view" | "basic_string" | "wstring" => ClassKind::Text,
+        "function" | "move_only_function" => ClassKind::Callable,
         "conditional"
         | "enable_if"
         | "decay"
@@ -44,13 +44,13 @@ fn family(name: &str) -> Option<Family> {
         | "add_const"
         | "add_pointer"
         | "add_lvalue_reference"
-        | "type_identity" => Family::Trait,
+        | "type_identity" => ClassKind::Trait,
         _ => return None,
     })
 }
 
 fn class(name: &str, arguments: impl Into<Vec<Ty>>) -> Ty {
-    Ty::outside(name, arguments.into(), true)
+    Ty::external(name, arguments.into(), true)
 }
 
 fn nth(types: &[Ty], index: usize) -> Ty {
@@ -83,18 +83,18 @@ fn trait_result(name: &str, arguments: &[Ty]) -> Ty {
         }
         ("enable_if", _) => arguments.get(1).cloned().unwrap_or(Builtin::Void.into()),
         ("remove_pointer", Shape::Pointer(pointee)) => Ty::clone(pointee),
-        ("remove_reference", _) => first.with(Reference::None),
+        ("remove_reference", _) => first.with(RefKind::None),
         ("add_const", _) => first.constant_if(true),
         ("add_pointer", _) => first.pointer(),
-        ("add_lvalue_reference", _) => first.with(Reference::Lvalue),
+        ("add_lvalue_reference", _) => first.with(RefKind::Lvalue),
         ("type_identity" | "remove_pointer", _) => first,
         _ => first.copied(),
     }
 }
 
-fn standard(ty: &Ty) -> Option<(&Outside, Family)> {
+fn standard(ty: &Ty) -> Option<(&External, ClassKind)> {
     match &ty.shape {
-        Shape::Outside(outside) if outside.is_standard => Some((outside, family(&outside.name)?)),
+        Shape::External(external) if external.is_standard => Some((external, class_kind(&external.name)?)),
         _ => None,
     }
 }
@@ -111,22 +111,24 @@ impl StandardLibrary for Standard {
             Some(integer) => Some(integer.into()),
             None if self.owns_namespace(name) => Some(Shape::Namespace(name.into()).into()),
             // A header that is not indexed may have said `using namespace std`.
-            None => family(name).map(|_| self.qualified(name, call)),
+            None => class_kind(name).map(|_| self.qualified(name, call)),
         }
     }
 
     fn qualified(&self, name: &str, call: &Call) -> Ty {
         let (explicit, values) = (&call.explicit, call.arguments.as_deref().unwrap_or_default());
         let copies = || values.iter().cloned().map(Ty::copied).collect::<Vec<_>>();
-        if let Some(template) = name.strip_suffix("_t").filter(|&template| family(template) == Some(Family::Trait)) {
+        if let Some(template) =
+            name.strip_suffix("_t").filter(|&template| class_kind(template) == Some(ClassKind::Trait))
+        {
             return trait_result(template, explicit);
         }
         match name {
-            "move" | "forward" => nth(values, 0).with(Reference::Rvalue),
+            "move" | "forward" => nth(values, 0).with(RefKind::Rvalue),
             "as_const" | "cref" => nth(values, 0).constant_if(true),
             "min" | "max" | "clamp" | "abs" | "next" | "prev" | "ref" | "exchange" | "find" | "find_if"
             | "find_if_not" | "lower_bound" | "upper_bound" | "min_element" | "max_element" | "remove_if"
-            | "partition_point" => nth(explicit, 0).or_else(|| nth(values, 0)).with(Reference::None),
+            | "partition_point" => nth(explicit, 0).or_else(|| nth(values, 0)).with(RefKind::None),
             "declval" | "reverse_iterator" | "move_iterator" => nth(explicit, 0),
             "addressof" => nth(values, 0).pointer(),
             "make_unique" | "make_shared" => class(&format!("{}_ptr", &name[5..]), [nth(explicit, 0)]),
@@ -139,11 +141,11 @@ impl StandardLibrary for Standard {
             "nullopt" => class("nullopt_t", []),
             _ => match integer(name) {
                 Some(integer) => integer.into(),
-                None if call.arguments.is_none() || !explicit.is_empty() && family(name).is_some() => {
+                None if call.arguments.is_none() || !explicit.is_empty() && class_kind(name).is_some() => {
                     class(name, explicit.clone())
                 }
-                None if family(name) == Some(Family::Text) => class(name, []),
-                None if family(name).is_some() => class(name, copies()),
+                None if class_kind(name) == Some(ClassKind::Text) => class(name, []),
+                None if class_kind(name).is_some() => class(name, copies()),
                 None => Ty::default(),
             },
         }
@@ -151,27 +153,27 @@ impl StandardLibrary for Standard {
 
     /// Iterators are modelled as pointers.
     fn member(&self, object: &Ty, name: &str) -> Option<Ty> {
-        let (Outside { arguments, name: template, .. }, family) = standard(object)?;
-        let within = |ty: Ty| ty.constant_if(object.is_const).with(Reference::Lvalue);
-        let element = || match family {
-            Family::Map => within(class("pair", [nth(arguments, 0), nth(arguments, 1)])),
-            Family::Text => within(Builtin::Char.into()),
-            Family::Holder if template.ends_with("_ptr") => nth(arguments, 0).with(Reference::Lvalue),
+        let (External { arguments, name: template, .. }, class_kind) = standard(object)?;
+        let within = |ty: Ty| ty.constant_if(object.is_const).with(RefKind::Lvalue);
+        let element = || match class_kind {
+            ClassKind::Map => within(class("pair", [nth(arguments, 0), nth(arguments, 1)])),
+            ClassKind::Text => within(Builtin::Char.into()),
+            ClassKind::Holder if template.ends_with("_ptr") => nth(arguments, 0).with(RefKind::Lvalue),
             _ => within(nth(arguments, 0)),
         };
-        let ty = match (family, name) {
-            (Family::Trait, "type") => trait_result(template, arguments),
-            (Family::Tuple, "first" | "first_type") => within(nth(arguments, 0)),
-            (Family::Tuple, "second" | "second_type") | (Family::Map, "at" | "operator []" | "mapped_type") => {
+        let ty = match (class_kind, name) {
+            (ClassKind::Trait, "type") => trait_result(template, arguments),
+            (ClassKind::Tuple, "first" | "first_type") => within(nth(arguments, 0)),
+            (ClassKind::Tuple, "second" | "second_type") | (ClassKind::Map, "at" | "operator []" | "mapped_type") => {
                 within(nth(arguments, 1))
             }
-            (Family::Callable, "operator ()") => nth(nth(arguments, 0).parts(), 0),
-            (Family::Holder, "get") if template == "reference_wrapper" => element(),
-            (Family::Holder, "operator []") => nth(element().parts(), 0),
-            (Family::Holder, "lock") | (Family::Text, "substr" | "append") => object.clone().copied(),
-            (Family::Holder, "get" | "release" | "operator ->") | (_, "data" | "pointer") => element().pointer(),
-            (Family::Text, "c_str") => Builtin::String.into(),
-            (Family::Text, "find" | "rfind") | (_, "size" | "length" | "count" | "size_type") => {
+            (ClassKind::Callable, "operator ()") => nth(nth(arguments, 0).parts(), 0),
+            (ClassKind::Holder, "get") if template == "reference_wrapper" => element(),
+            (ClassKind::Holder, "operator []") => nth(element().parts(), 0),
+            (ClassKind::Holder, "lock") | (ClassKind::Text, "substr" | "append") => object.clone().copied(),
+            (ClassKind::Holder, "get" | "release" | "operator ->") | (_, "data" | "pointer") => element().pointer(),
+            (ClassKind::Text, "c_str") => Builtin::String.into(),
+            (ClassKind::Text, "find" | "rfind") | (_, "size" | "length" | "count" | "size_type") => {
                 Builtin::UnsignedLong.into()
             }
             (_, "empty" | "has_value" | "contains") => Builtin::Bool.into(),
@@ -184,7 +186,7 @@ impl StandardLibrary for Standard {
             (_, "cbegin" | "cend" | "const_iterator" | "const_reverse_iterator") => {
                 element().constant_if(true).pointer()
             }
-            (_, "insert" | "emplace" | "try_emplace") if family == Family::Map || template.ends_with("set") => {
+            (_, "insert" | "emplace" | "try_emplace") if class_kind == ClassKind::Map || template.ends_with("set") => {
                 class("pair", [element().pointer(), Builtin::Bool.into()])
             }
             (_, "begin" | "end" | "rbegin" | "rend" | "find" | "lower_bound" | "upper_bound" | "insert" | "erase")
@@ -195,19 +197,19 @@ impl StandardLibrary for Standard {
     }
 
     fn part(&self, whole: &Ty, index: usize) -> Option<Ty> {
-        let (tuple, family) = standard(whole)?;
-        (family == Family::Tuple)
+        let (tuple, class_kind) = standard(whole)?;
+        (class_kind == ClassKind::Tuple)
             .then(|| nth(&tuple.arguments, index).constant_if(whole.is_const).guessed_if(whole.is_guess))
     }
 
     fn constructed_from(&self, target: &Ty, value: &Ty) -> Option<Ty> {
-        let (class, family) = standard(target)?;
-        match (family, &value.shape) {
-            (Family::Text, _) => Some(Ty::from(Builtin::Char).constant_if(true).pointer()),
-            (Family::Holder | Family::Callable, Shape::Builtin(Builtin::Null))
-            | (Family::Callable, Shape::Function(_) | Shape::Class(_))
-            | (Family::Holder | Family::Tuple, Shape::Outside(_)) => Some(value.clone().copied()),
-            (Family::Holder, _) if !class.name.ends_with("_ptr") => Some(nth(&class.arguments, 0)),
+        let (class, class_kind) = standard(target)?;
+        match (class_kind, &value.shape) {
+            (ClassKind::Text, _) => Some(Ty::from(Builtin::Char).constant_if(true).pointer()),
+            (ClassKind::Holder | ClassKind::Callable, Shape::Builtin(Builtin::Null))
+            | (ClassKind::Callable, Shape::Function(_) | Shape::Class(_))
+            | (ClassKind::Holder | ClassKind::Tuple, Shape::External(_)) => Some(value.clone().copied()),
+            (ClassKind::Holder, _) if !class.name.ends_with("_ptr") => Some(nth(&class.arguments, 0)),
             _ => None,
         }
     }

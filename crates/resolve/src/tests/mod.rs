@@ -10,7 +10,6 @@ mod relations;
 mod sharing;
 
 use std::collections::BTreeMap;
-
 use std::sync::Arc;
 
 use refscope_store::{Content, NewFile, NewSnapshot, Slot, Store, View};

@@ -2,86 +2,56 @@
 
 use std::ops::Range;
 
+use nucleo_matcher::{Config, Matcher, Utf32Str, Utf32String};
+
 /// Longer text is cut to this; no name that people type is longer.
 const LONGEST_TYPED_BYTES: usize = 128;
-const LONGEST_NAME_BYTES: usize = 1024;
 
-const WORD_START: i32 = 8;
-const NAME_START: i32 = 4;
-const ADJACENT: i32 = 10;
-const SAME_CASE: i32 = 1;
-const GAP: i32 = -4;
+// What is added to the matcher's own score, which is about 20 for each letter.
 const WHOLE_NAME: i32 = 40;
-const IMPOSSIBLE: i32 = i32::MIN / 2;
+const UNBROKEN: i32 = 24;
+const SAME_CASE: i32 = 2;
 
 pub(super) struct Fuzzy<'a> {
-    typed: &'a [u8],
-    /// For each typed letter and each place in the name, the best score with that letter in that place.
-    table: Vec<i32>,
+    typed: &'a str,
+    /// The matcher ignores case only if it is given small letters.
+    folded: Utf32String,
+    matcher: Matcher,
+    characters: Vec<char>,
 }
 
 impl<'a> Fuzzy<'a> {
     pub(super) fn new(typed: &'a str) -> Self {
-        Self { typed: &typed.as_bytes()[..typed.floor_char_boundary(LONGEST_TYPED_BYTES)], table: Vec::new() }
+        let mut config = Config::DEFAULT;
+        config.normalize = false;
+        let typed = &typed[..typed.floor_char_boundary(LONGEST_TYPED_BYTES)];
+        Self { typed, folded: typed.to_lowercase().into(), matcher: Matcher::new(config), characters: Vec::new() }
     }
 
     /// Higher is better; `None` if the letters are not all there.
     pub(super) fn score(&mut self, name: &str) -> Option<i32> {
-        let (name, mut rest) = (name.as_bytes(), name.bytes());
-        let is_there = self.typed.iter().all(|letter| rest.any(|byte| byte.eq_ignore_ascii_case(letter)));
-        if !is_there || self.typed.is_empty() || name.len() > LONGEST_NAME_BYTES {
-            return None;
-        }
-        let width = name.len();
-        self.table.clear();
-        self.table.resize(self.typed.len() * width, IMPOSSIBLE);
-        for (row, letter) in self.typed.iter().enumerate() {
-            let mut best_earlier = if row == 0 { -GAP } else { IMPOSSIBLE };
-            for (place, byte) in name.iter().enumerate() {
-                let previous =
-                    if row > 0 && place > 0 { self.table[(row - 1) * width + place - 1] } else { IMPOSSIBLE };
-                if byte.eq_ignore_ascii_case(letter) {
-                    let after_gap = best_earlier + GAP + start_bonus(name, place);
-                    let bonus = if byte == letter { SAME_CASE } else { 0 };
-                    self.table[row * width + place] = after_gap.max(previous + ADJACENT) + bonus;
-                }
-                best_earlier = best_earlier.max(previous);
-            }
-        }
-        let best = *self.table[(self.typed.len() - 1) * width..].iter().max()?;
-        Some(best + if width == self.typed.len() { WHOLE_NAME } else { 0 })
+        let score = self.matcher.fuzzy_match(Utf32Str::new(name, &mut self.characters), self.folded.slice(..));
+        let score = i32::from(score.filter(|_| !self.typed.is_empty())?);
+        let is_unbroken =
+            name.as_bytes().windows(self.typed.len()).any(|part| part.eq_ignore_ascii_case(self.typed.as_bytes()));
+        let bonuses = [
+            (WHOLE_NAME, name.len() == self.typed.len()),
+            (UNBROKEN, is_unbroken),
+            (SAME_CASE, name.contains(self.typed)),
+        ];
+        Some(score + bonuses.iter().filter(|bonus| bonus.1).map(|bonus| bonus.0).sum::<i32>())
     }
 
     /// The bytes of `name` that the best match takes.
     pub(super) fn matches(&mut self, name: &str) -> Vec<Range<usize>> {
-        if self.score(name).is_none() {
-            return Vec::new();
-        }
-        let (mut runs, mut next) = (Vec::<Range<usize>>::new(), name.len());
-        for row in self.table.chunks(name.len()).rev() {
-            let step = |place: usize| match runs.is_empty() {
-                true => 0,
-                false if place + 1 == next => ADJACENT,
-                false => GAP + start_bonus(name.as_bytes(), next),
-            };
-            let place = (0..next).rev().max_by_key(|&place| row[place] + step(place)).unwrap_or(0);
-            let (start, end) = (name.floor_char_boundary(place), name.ceil_char_boundary(place + 1));
-            match runs.last_mut() {
-                Some(run) if end >= run.start => run.start = start,
-                _ => runs.push(start..end),
-            }
-            next = place;
-        }
-        runs.reverse();
-        runs
+        let (mut taken, starts) =
+            (Vec::new(), Vec::from_iter(name.char_indices().map(|(start, _)| start).chain([name.len()])));
+        self.matcher.fuzzy_indices(Utf32Str::new(name, &mut self.characters), self.folded.slice(..), &mut taken);
+        taken
+            .chunk_by(|left, right| left + 1 == *right)
+            .map(|run| starts[run[0] as usize]..starts[run[0] as usize + run.len()])
+            .collect()
     }
-}
-
-fn start_bonus(name: &[u8], place: usize) -> i32 {
-    let Some(before) = place.checked_sub(1).map(|previous| name[previous]) else { return WORD_START + NAME_START };
-    let ends_capitals = before.is_ascii_uppercase() && name.get(place + 1).is_some_and(u8::is_ascii_lowercase);
-    let starts_hump = name[place].is_ascii_uppercase() && (!before.is_ascii_uppercase() || ends_capitals);
-    if starts_hump || before.is_ascii_punctuation() || before == b' ' { WORD_START } else { 0 }
 }
 
 #[cfg(test)]

@@ -1,71 +1,71 @@
-//! The OpenAPI description, generated from the handlers and the types that they answer with.
+//! The OpenAPI document, made from the table of routes and the types that its handlers answer with.
 
 use axum::response::Response;
-use utoipa::openapi::{RefOr, ResponseBuilder, Server};
-use utoipa::{OpenApi, ToSchema};
+use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn};
+use utoipa::openapi::{Content, Ref, RefOr, Required, ResponseBuilder, Server};
+use utoipa::{IntoParams, OpenApi, PartialSchema};
 
-use super::{definitions, files, projects, search, suggest, system};
-use crate::{Reader, Result, respond};
-
-/// The body of every refusal.
-#[derive(serde::Serialize, ToSchema)]
-pub(crate) struct Problem<'a> {
-    /// What is wrong, and what would work.
-    pub(crate) message: &'a str,
-    /// For a bad query, the field at fault.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) field: Option<&'a str>,
-    /// The place in that field, in characters from 0.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) position: Option<usize>,
-}
+use crate::http::{HttpRequest, Problem, Result, Route, respond};
 
 #[derive(OpenApi)]
 #[openapi(
-    info(
-        title = "Refscope",
-        description = "`/api/v1` is OpenGrok's read-only API; `/api/v2` is Refscope's own. \
-                       Every route that reads the index takes `at`, the id of an earlier set of snapshots."
-    ),
-    components(schemas(Problem)),
-    paths(
-        search::search,
-        crate::pages::search::export::download,
-        suggest::suggest,
-        suggest::config,
-        files::content,
-        files::genre,
-        files::list,
-        definitions::definitions,
-        crate::history::api::history,
-        crate::history::api::annotation,
-        crate::updates::status::json,
-        crate::updates::status::reindex,
-        projects::projects,
-        projects::indexed,
-        projects::files,
-        projects::repositories,
-        projects::repository_types,
-        crate::groups::groups,
-        crate::groups::group_projects,
-        crate::groups::group_pattern,
-        crate::access::account::json,
-        system::ping,
-        system::version,
-        system::index_time,
-    )
+    info(title = "Refscope", description = "`/api/v1` is OpenGrok's read-only API; `/api/v2` is Refscope's own."),
+    components(schemas(Problem))
 )]
-struct Api;
+struct Frame;
 
-pub(super) fn description(reader: &Reader) -> Result<Response> {
-    let mut api = Api::openapi().merge_from(crate::symbols::Api::openapi()).merge_from(crate::pins::Api::openapi());
-    api.servers = Some(vec![Server::new(if reader.app.base_path.is_empty() { "/" } else { &reader.app.base_path })]);
-    let problem = utoipa::openapi::Content::new(Some(utoipa::openapi::Ref::from_schema_name("Problem")));
-    let refusal = ResponseBuilder::new().description("A refusal").content("application/json", problem).build();
-    for item in api.paths.paths.values_mut() {
-        for operation in [&mut item.get, &mut item.post, &mut item.delete].into_iter().flatten() {
-            operation.responses.responses.insert("default".into(), RefOr::T(refusal.clone()));
+/// Every route that reads the index takes these.
+const COMMON_PARAMETERS: [(&str, &str); 2] =
+    [("at", "The id of an earlier state of the index"), ("rev", "An indexed branch or tag")];
+
+/// Describes the `path` parameter.
+pub(super) struct FilePath;
+
+impl IntoParams for FilePath {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        vec![
+            text_parameter("path", "`/project/directory/name`; the first slash is optional")
+                .required(Required::True)
+                .build(),
+        ]
+    }
+}
+
+fn text_parameter(name: &str, description: &str) -> ParameterBuilder {
+    let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Query);
+    parameter.description(Some(description)).schema(Some(String::schema()))
+}
+
+pub(crate) fn document(request: &HttpRequest, routes: Vec<Route>) -> Result<Response> {
+    let mut api = Frame::openapi();
+    api.servers = Some(vec![Server::new(if request.app.base_path.is_empty() { "/" } else { &request.app.base_path })]);
+    for route in routes {
+        let Some(mut described) = route.description.map(|description| description()) else { continue };
+        for mut item in std::mem::take(&mut described.paths.paths).into_values() {
+            [&mut item.get, &mut item.post].into_iter().flatten().for_each(|operation| complete(operation, &route));
+            described.paths.paths.insert(route.path.to_owned(), item);
         }
+        api.merge(described);
     }
     respond::json(&api)
+}
+
+/// Adds what all routes have in common.
+fn complete(operation: &mut Operation, route: &Route) {
+    let responses = &mut operation.responses.responses;
+    if let Some(RefOr::T(answer)) = responses.get_mut("200")
+        && answer.description.is_empty()
+    {
+        answer.description = "The answer".to_owned();
+    }
+    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
+    responses.insert(
+        "default".into(),
+        ResponseBuilder::new().description("A refusal").content("application/json", problem).build().into(),
+    );
+    let common = COMMON_PARAMETERS.into_iter().filter(|_| !route.is_open);
+    operation
+        .parameters
+        .get_or_insert_default()
+        .extend(common.map(|(name, description)| text_parameter(name, description).build().into()));
 }

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use refscope_search::{FileHit, LineKind, LineOptions, Query, Search};
+use refscope_browse::{Result, Visit, format};
+use refscope_search::{FileHit, LineKind, LineOptions, Request};
+use refscope_syntax::clip;
+use rmcp::schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::text::Paged;
-use crate::format::clipped;
-use crate::{Reader, Result, format, pages};
 
 const DEFAULT_FILES: usize = 10;
 const MOST_FILES: usize = 100;
@@ -16,17 +18,37 @@ const MOST_CONTEXT: u32 = 10;
 const LINE_BYTES: usize = 200;
 const COUNTING_TIME: Duration = Duration::from_millis(200);
 
-pub(super) fn search(reader: &Reader) -> Result<String> {
-    reader.params.required("query")?;
-    let mut paged = Paged::list(reader, DEFAULT_FILES)?;
-    paged.limit = paged.limit.min(MOST_FILES);
-    let context = reader.params.number("context")?.unwrap_or(0).min(MOST_CONTEXT);
-    let most_lines =
-        reader.params.number("lines")?.unwrap_or(DEFAULT_LINES).clamp(1, MOST_LINES / (context as usize + 1));
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(crate = "rmcp::schemars")]
+pub(super) struct Arguments {
+    /// Text as it stands in the code, "exact text" or /regex/. Join with and, or, -.
+    /// Filters: refs:NAME def:NAME path:GLOB lang:NAME
+    query: String,
+    /// Keep to this project
+    project: Option<String>,
+    /// An indexed branch or tag, instead of the default
+    pub(super) rev: Option<String>,
+    /// The most matching lines of each file; 5 by default
+    lines: Option<usize>,
+    /// Lines to show on each side of a match
+    context: Option<u32>,
+    /// How many results to skip
+    start: Option<u32>,
+    /// How many results to give
+    limit: Option<usize>,
+}
+
+pub(super) fn search(visit: &Visit, arguments: &Arguments) -> Result<String> {
+    let paged = Paged::list(arguments.start, arguments.limit.unwrap_or(DEFAULT_FILES).min(MOST_FILES));
+    let context = arguments.context.unwrap_or(0).min(MOST_CONTEXT);
+    let most_lines = arguments.lines.unwrap_or(DEFAULT_LINES).clamp(1, MOST_LINES / (context as usize + 1));
     let lines = LineOptions { limit: Some(most_lines), context, syntax: false };
 
-    let query = Query::parse(&pages::search::request(&reader.params))?;
-    let mut search = Search::new(reader.view.clone(), &reader.visible, &query, pages::search::options(reader))?;
+    let mut request =
+        Request { query: arguments.query.clone(), rev: visit.revision().to_owned(), ..Request::default() };
+    request.set("project", arguments.project.as_deref().unwrap_or_default());
+    let mut search = visit.search(&request.into())?;
     let hits = search.page(paged.start, paged.limit + 1, &lines)?;
     search.count_for(COUNTING_TIME)?;
     let total = search.total();
@@ -50,7 +72,7 @@ pub(super) fn search(reader: &Reader) -> Result<String> {
 fn file(hit: &FileHit) -> String {
     let lines = hit.lines.iter().map(|line| {
         let sign = if line.kind == LineKind::Context { '-' } else { ':' };
-        let text = clipped(&line.text, line.matches.first().map_or(0, |found| found.start), LINE_BYTES);
+        let text = clip(&line.text, line.matches.first().cloned().unwrap_or_default(), LINE_BYTES).to_string();
         let scope = line.scope.as_ref().filter(|scope| sign == ':' && scope.first_line != line.number);
         let scope = scope.map(|scope| format!("  [in {}]", scope.name)).unwrap_or_default();
         format!("\n  {}{sign} {}{scope}", line.number, text.trim())

@@ -2,54 +2,55 @@
 //!
 //! Models count columns badly, so a place is a name and the line that it stands on.
 
-use std::sync::Arc;
-
-use refscope_search::{Certainty, Entity, Place, References};
-use refscope_syntax::{Position, Role};
+use indexmap::IndexSet;
+use refscope_browse::{Certainty, Error, Place, Result, Symbol, SymbolAt, Visit, format};
+use refscope_syntax::{Role, clip};
+use rmcp::schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::text::Paged;
-use crate::format::clipped;
-use crate::symbols::line_text;
-use crate::{Error, Reader, Result, format};
 
 const DEFAULT_DEFINITIONS: usize = 10;
 const DEFAULT_ROWS: usize = 50;
 const MOST_LISTED: usize = 10;
 const LINE_BYTES: usize = 200;
 const DOCUMENTATION_BYTES: usize = 600;
-const NARROWING: &str = "Give a qualified name (::name if it is global), a project, or a path and line";
 
-/// What the arguments may mean, best first, and how sure that is if they give a place.
-fn candidates(reader: &Reader) -> Result<(Vec<Entity>, Option<Certainty>)> {
-    let (params, resolver) = (&reader.params, &reader.app.resolver);
-    let name = params.required("name")?.trim().trim_end_matches("()");
-    let (entities, certainty) = if let Some(line) = params.number("line")? {
-        let slot = reader.file(params.required("path")?)?;
-        let text = line_text(reader, slot, line)?.unwrap_or_default();
-        let own_name = name.rsplit([':', '.']).next().unwrap_or(name);
-        let answers = text.match_indices(own_name).map(|(column, _)| Position { line, column: column as u32 });
-        let mut answers = answers.filter_map(|position| resolver.answer(&reader.view, slot, position).transpose());
-        let answer = answers.find(|answer| answer.as_ref().map_or(true, |answer| answer.name == own_name));
-        let absent = || format!("`{own_name}` is not a name on line {line}: {}", clipped(text.trim(), 0, LINE_BYTES));
-        let answer = answer.ok_or_else(|| Error::not_found(absent()))??;
-        (answer.candidates, Some(answer.certainty))
-    } else {
-        let only = params.get("project").or(params.get("path"));
-        only.map(|path| reader.locate(path)).transpose()?;
-        let is_wanted = |project: &str| only.is_none_or(|path| crate::tree::project(path) == project);
-        let mut entities = Vec::new();
-        for snapshot in reader.projects().filter(|own| is_wanted(&own.project) && !own.slots.is_empty()) {
-            reader.budget.check()?;
-            let too_common = || Error::bad_request(format!("Very many files declare `{name}`. {NARROWING}."));
-            let namesakes = resolver.namesakes(&reader.view, snapshot.slots.start, name, &reader.budget)?;
-            entities.extend(namesakes.ok_or_else(too_common)?);
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(crate = "rmcp::schemars")]
+pub(super) struct Arguments {
+    /// Such as getName or llvm::Value::getName
+    name: String,
+    /// With line: a file in which the name stands, to mean just what it means there
+    path: Option<String>,
+    /// The line of that file, from 1
+    line: Option<u32>,
+    /// Keep to this project
+    project: Option<String>,
+    /// An indexed branch or tag, instead of the default
+    pub(super) rev: Option<String>,
+    /// How many results to skip
+    start: Option<u32>,
+    /// How many results to give
+    limit: Option<usize>,
+}
+
+impl Arguments {
+    fn symbol(&self) -> Result<SymbolAt> {
+        let name = self.name.trim().trim_end_matches("()").to_owned();
+        match (self.line, self.path.clone()) {
+            (Some(line), Some(path)) => Ok(SymbolAt::OnLine { path, line, name }),
+            (Some(_), None) => Err(Error::invalid("A `line` needs a `path`.")),
+            (None, path) => {
+                Ok(SymbolAt::Name { path: self.project.clone().or(path).unwrap_or_default(), name, signature: None })
+            }
         }
-        (entities, None)
-    };
-    if entities.is_empty() {
-        return Err(Error::not_found(format!("`{name}` is not declared in the indexed source. Try search.")));
     }
-    Ok((entities, certainty))
+
+    fn page(&self, default_limit: usize) -> Paged {
+        Paged::list(self.start, self.limit.unwrap_or(default_limit))
+    }
 }
 
 fn doubt(certainty: Option<Certainty>) -> &'static str {
@@ -60,27 +61,30 @@ fn doubt(certainty: Option<Certainty>) -> &'static str {
     }
 }
 
-fn address(reader: &Reader, place: Place) -> String {
-    format!("{}:{}", reader.view.file(place.slot).path, place.position.line)
+fn address(visit: &Visit, place: Place) -> String {
+    format!("{}:{}", visit.file_of(place).path, place.position.line)
 }
 
-pub(super) fn definition(reader: &Reader) -> Result<String> {
-    let ((entities, certainty), paged) = (candidates(reader)?, Paged::list(reader, DEFAULT_DEFINITIONS)?);
+pub(super) fn definition(visit: &Visit, arguments: &Arguments) -> Result<String> {
+    let ((entities, certainty), paged) = (visit.candidates(&arguments.symbol()?)?, arguments.page(DEFAULT_DEFINITIONS));
     let heading = format!("{}{}", format::count(entities.len(), "candidate"), doubt(certainty));
     paged.draw(heading, entities.iter().skip(paged.start), |entity| {
-        let description = reader.app.resolver.describe(&reader.view, entity)?;
+        let description = visit.describe(entity)?;
         let mut text = format!(
             "{} {}\n  {}",
             entity.kind.name(),
             entity.qualified_name,
-            clipped(&description.signature, 0, DOCUMENTATION_BYTES)
+            clip(&description.signature, 0..0, DOCUMENTATION_BYTES)
         );
         text.extend(
-            clipped(&description.documentation, 0, DOCUMENTATION_BYTES).lines().map(|line| format!("\n  | {line}")),
+            clip(&description.documentation, 0..0, DOCUMENTATION_BYTES)
+                .to_string()
+                .lines()
+                .map(|line| format!("\n  | {line}")),
         );
         for location in entity.locations.iter().take(MOST_LISTED) {
             let role = if location.role == Role::Definition { "defined" } else { "declared" };
-            text += &format!("\n  {role} at {}", address(reader, location.place));
+            text += &format!("\n  {role} at {}", address(visit, location.place));
         }
         text.extend(rest(entity.locations.len()).map(|rest| format!("\n  {rest}")));
         Ok(text)
@@ -91,56 +95,56 @@ fn rest(count: usize) -> Option<String> {
     (count > MOST_LISTED).then(|| format!("and {} more", count - MOST_LISTED))
 }
 
-/// The references to the one symbol that is meant, with its overloads if it is given by name alone, and their title.
-fn references_to(reader: &Reader) -> Result<(Arc<References>, String)> {
-    let (mut entities, certainty) = candidates(reader)?;
-    let symbol =
-        |entity: &Entity| (reader.view.snapshot_of(entity.place().slot).slots.start, entity.qualified_name.clone());
-    let mut symbols: Vec<&Entity> = entities.iter().collect();
-    symbols.sort_by_cached_key(|entity| symbol(entity));
-    symbols.dedup_by_key(|entity| symbol(entity));
-    if certainty.is_some() {
-        entities.truncate(1);
-    } else if symbols.len() > 1 {
-        let choice = |entity: &&Entity| format!("{} at {}", entity.qualified_name, address(reader, entity.place()));
-        let choices: Vec<_> = symbols.iter().take(MOST_LISTED).map(choice).chain(rest(symbols.len())).collect();
-        let choices = choices.join("\n");
-        return Err(Error::bad_request(format!("Several symbols have that name. {NARROWING}:\n{choices}")));
+/// Says what a list is of, and whatever might make it the wrong list or a partial one.
+fn title(visit: &Visit, at: &SymbolAt, symbol: &Symbol, unread_files: usize) -> String {
+    let names = IndexSet::<&str>::from_iter(symbol.entities.iter().map(|entity| &*entity.qualified_name));
+    let mut title = Vec::from_iter(names).join(" and ") + doubt(symbol.certainty);
+    if symbol.certainty.is_none() && !visit.candidates(at).is_ok_and(|(all, _)| all.len() <= symbol.entities.len()) {
+        title += " (it has namesakes, which definition lists)";
     }
-    let references = reader.app.resolver.references(&reader.view, &entities, &reader.budget)?;
-    let mut title = format!("{}{}", entities[0].qualified_name, doubt(certainty));
-    if references.unread_files > 0 {
-        title += &format!("; time ran out with {} unread", format::count(references.unread_files, "file"));
+    if unread_files > 0 {
+        title += &format!("; time ran out with {} unread", format::count(unread_files, "file"));
     }
-    Ok((references, title))
+    title
 }
 
-pub(super) fn references(reader: &Reader) -> Result<String> {
-    let ((references, title), paged) = (references_to(reader)?, Paged::list(reader, DEFAULT_ROWS)?);
-    let heading = format!("{} to {title}", format::count(references.rows.len(), "reference"));
-    let (mut group, mut file) = (None, None);
-    paged.draw(heading, references.rows.iter().skip(paged.start), |row| {
-        let (Place { slot, position, .. }, mut text) = (row.place, String::new());
+pub(super) fn references(visit: &Visit, arguments: &Arguments) -> Result<String> {
+    let (at, paged) = (arguments.symbol()?, arguments.page(DEFAULT_ROWS));
+    let symbol = visit.symbol(&at)?;
+    let list = visit.references(&symbol, None)?;
+    let heading = format!(
+        "{} to {}",
+        format::count(list.rows().len(), "reference"),
+        title(visit, &at, &symbol, list.unread_files())
+    );
+    let (mut group, mut slot) = (None, None);
+    paged.draw(heading, list.rows().iter().skip(paged.start), |row| {
+        let (file, position, mut text) = (visit.file_of(row.place), row.place.position, String::new());
         if group.replace(row.group) != Some(row.group) {
-            let size = references.rows.iter().filter(|other| other.group == row.group).count();
-            (text, file) = (format!("# {} ({size})\n", row.group.name()), None);
+            (text, slot) = (format!("# {} ({})\n", row.group.name(), list.group(row.group).len()), None);
         }
-        if file.replace(slot) != Some(slot) {
-            text += &format!("{}\n", reader.view.file(slot).path);
+        if slot.replace(row.place.slot) != Some(row.place.slot) {
+            text += &format!("{}\n", file.path);
         }
-        let line = line_text(reader, slot, position.line)?.unwrap_or_default();
-        Ok(format!("{text}  {}: {}", position.line, clipped(&line, position.column as usize, LINE_BYTES).trim()))
+        let name = position.column as usize..(position.column + row.length) as usize;
+        Ok(format!(
+            "{text}  {}: {}",
+            position.line,
+            clip(&file.line(position.line)?, name, LINE_BYTES).to_string().trim()
+        ))
     })
 }
 
-pub(super) fn callers(reader: &Reader) -> Result<String> {
-    let ((references, title), paged) = (references_to(reader)?, Paged::list(reader, DEFAULT_ROWS)?);
-    let callers = reader.app.resolver.callers(&reader.view, &references)?;
-    let heading = format!("{} of {title}", format::count(callers.len(), "caller"));
-    paged.draw(heading, callers.iter().skip(paged.start), |calls| {
+pub(super) fn callers(visit: &Visit, arguments: &Arguments) -> Result<String> {
+    let (at, paged) = (arguments.symbol()?, arguments.page(DEFAULT_ROWS));
+    let symbol = visit.symbol(&at)?;
+    let list = visit.callers(&symbol)?;
+    let heading =
+        format!("{} of {}", format::count(list.calls.len(), "caller"), title(visit, &at, &symbol, list.unread_files));
+    paged.draw(heading, list.calls.iter().skip(paged.start), |calls| {
         let first = calls.sites.first().copied().unwrap_or(calls.function.place());
         let lines = calls.sites.iter().take(MOST_LISTED).skip(1).map(|site| site.position.line.to_string());
-        let sites: Vec<_> = [address(reader, first)].into_iter().chain(lines).chain(rest(calls.sites.len())).collect();
+        let sites: Vec<_> = [address(visit, first)].into_iter().chain(lines).chain(rest(calls.sites.len())).collect();
         let doubt = if calls.is_undecided { " (may call a namesake)" } else { "" };
         Ok(format!("{} at {}{doubt}", calls.function.qualified_name, sites.join(", ")))
     })

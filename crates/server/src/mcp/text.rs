@@ -1,6 +1,6 @@
 //! Lays out answers as plain text, in pages small enough for a model's context.
 
-use crate::{Error, Reader, Result};
+use refscope_browse::Result;
 
 /// A page ends after the item that takes it past this.
 const PAGE_BYTES: usize = 24_000;
@@ -18,19 +18,13 @@ pub(super) struct Paged {
 
 impl Paged {
     /// By `start`, from 0.
-    pub(super) fn list(reader: &Reader, default_limit: usize) -> Result<Self> {
-        Self::new(reader, ("start", 0), default_limit)
+    pub(super) fn list(start: Option<u32>, limit: usize) -> Self {
+        Self { start: start.unwrap_or(0) as usize, limit: limit.clamp(1, MOST_ITEMS), cursor: ("start", 0) }
     }
 
     /// By `line`, from 1.
-    pub(super) fn lines(reader: &Reader, default_limit: usize) -> Result<Self> {
-        Self::new(reader, ("line", 1), default_limit)
-    }
-
-    fn new(reader: &Reader, cursor: (&'static str, usize), default_limit: usize) -> Result<Self> {
-        let start = reader.params.number::<u32>(cursor.0)?.map_or(0, |start| (start as usize).saturating_sub(cursor.1));
-        let limit = reader.params.number("limit")?.unwrap_or(default_limit).clamp(1, MOST_ITEMS);
-        Ok(Self { start, limit, cursor })
+    pub(super) fn lines(line: Option<u32>, limit: usize) -> Self {
+        Self { cursor: ("line", 1), ..Self::list(line.map(|line| line.saturating_sub(1)), limit) }
     }
 
     /// Draws `items`, which begin at [`Self::start`], and says how to go on if some are left.
@@ -51,11 +45,6 @@ impl Paged {
         }
         Ok(page)
     }
-}
-
-pub(super) fn explanation(error: &Error) -> String {
-    let paths = error.choices.iter().filter(|choice| choice.label.starts_with('/'));
-    paths.fold(error.message.clone(), |text, path| format!("{text}\n{}", path.label))
 }
 
 #[cfg(test)]

@@ -1,124 +1,127 @@
-//! The table of tools, and the arguments that each takes.
+//! The tools. rmcp makes each one's description from its doc comment, and its schema from the type of its arguments.
 
-use rmcp::model::{JsonObject, ToolAnnotations};
-use serde_json::{Value, json};
+use std::sync::Arc;
+
+use refscope_browse::{Site, State, Visit, Visitor};
+use rmcp::handler::server::tool::ToolCallContext;
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolRequestParams, CallToolResponse, Implementation, ServerCapabilities, ServerConfig};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, tool, tool_handler, tool_router};
+use serde_json::Value;
 
 use super::{files, search, symbols};
-use crate::{Error, Reader, Result};
+use crate::http::App;
 
-pub(super) struct Tool {
-    pub(super) name: &'static str,
-    description: &'static str,
-    /// The first is required.
-    arguments: &'static [Argument],
-    pub(super) answer: fn(&Reader) -> Result<String>,
+const INSTRUCTIONS: &str = "Searches and reads indexed source code. Paths look like /project/directory/file; \
+    read_file on / lists the projects. Use definition, references and callers for symbols, and search for text. \
+    A long answer ends with the arguments for its next page.";
+
+/// Who calls the tools.
+#[derive(Clone)]
+pub(super) enum Agent {
+    Admitted(Visitor),
+    /// Looked up for each call, since it may be revoked meanwhile.
+    Token(String),
 }
 
-/// Its name, its JSON type and its description.
-type Argument = (&'static str, &'static str, &'static str);
+impl Agent {
+    pub(super) fn visitor(&self, site: &Site) -> refscope_browse::Result<Visitor> {
+        match self {
+            Self::Admitted(visitor) => Ok(visitor.clone()),
+            Self::Token(secret) => site.admit(Some(site.token_holder(secret)?), false),
+        }
+    }
+}
 
-const PROJECT: Argument = ("project", "string", "Keep to this project");
-const REVISION: Argument = ("rev", "string", "An indexed branch or tag, instead of the default");
-const START: Argument = ("start", "integer", "How many results to skip");
-const LIMIT: Argument = ("limit", "integer", "How many results to give");
+pub(super) struct Tools {
+    pub(super) app: Arc<App>,
+    pub(super) agent: Agent,
+}
 
-const SYMBOL: &[Argument] = &[
-    ("name", "string", "Such as getName or llvm::Value::getName"),
-    ("path", "string", "With line: a file in which the name stands, to mean just what it means there"),
-    ("line", "integer", "The line of that file, from 1"),
-    PROJECT,
-    REVISION,
-    START,
-    LIMIT,
-];
-
-pub(super) const TOOLS: &[Tool] = &[
-    Tool {
-        name: "search",
-        description: "Finds the files that match a query, best first, with their matching lines.",
-        arguments: &[
-            (
-                "query",
-                "string",
-                "Text as it stands in the code, \"exact text\" or /regex/. Join with and, or, -. \
-                 Filters: refs:NAME def:NAME path:GLOB lang:NAME",
-            ),
-            PROJECT,
-            REVISION,
-            ("lines", "integer", "The most matching lines of each file; 5 by default"),
-            ("context", "integer", "Lines to show on each side of a match"),
-            START,
-            LIMIT,
-        ],
-        answer: search::search,
-    },
-    Tool {
-        name: "definition",
-        description: "Says where a symbol is defined and declared, with its signature and doc comment.",
-        arguments: SYMBOL,
-        answer: symbols::definition,
-    },
-    Tool {
-        name: "references",
-        description: "Lists the uses of a symbol, without its namesakes, grouped as calls, writes and so on.",
-        arguments: SYMBOL,
-        answer: symbols::references,
-    },
-    Tool {
-        name: "callers",
-        description: "Lists the functions that call a function, with the lines of the calls.",
-        arguments: SYMBOL,
-        answer: symbols::callers,
-    },
-    Tool {
-        name: "read_file",
-        description: "Gives numbered lines of a file, or the entries of a directory. / lists the projects.",
-        arguments: &[
-            ("path", "string", "/project/directory/file"),
-            ("line", "integer", "The first line or entry, from 1"),
-            ("limit", "integer", "How many to give; 200 by default"),
-            REVISION,
-        ],
-        answer: files::read,
-    },
-    Tool {
-        name: "history",
-        description: "Lists the commits that changed a file or directory, newest first.",
-        arguments: &[("path", "string", "/project/directory/file"), REVISION, START, LIMIT],
-        answer: files::history,
-    },
-];
-
-impl Tool {
-    pub(super) fn definition(&self) -> rmcp::model::Tool {
-        let property = |(name, kind, description): &Argument| {
-            (name.to_string(), json!({ "type": kind, "description": description }))
-        };
-        let schema = JsonObject::from_iter([
-            ("type".to_owned(), json!("object")),
-            ("properties".to_owned(), self.arguments.iter().map(property).collect()),
-            ("required".to_owned(), json!([self.arguments[0].0])),
-            ("additionalProperties".to_owned(), json!(false)),
-        ]);
-        let annotations = ToolAnnotations::new().read_only(true).open_world(false);
-        rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(annotations)
+#[tool_router]
+impl Tools {
+    /// Finds the files that match a query, best first, with their matching lines.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn search(&self, Parameters(arguments): Parameters<search::Arguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| search::search(visit, &arguments)).await
     }
 
-    /// The arguments as a query string. Models send numbers as strings at times, and null for what they leave out.
-    pub(super) fn query(&self, arguments: &JsonObject) -> Result<String> {
-        let names: Vec<_> = self.arguments.iter().map(|argument| argument.0).collect();
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        for (name, value) in arguments {
-            if !names.contains(&name.as_str()) {
-                return Err(Error::bad_request(format!("{} takes {}, but not `{name}`.", self.name, names.join(", "))));
-            }
-            match value {
-                Value::Null => continue,
-                Value::String(text) => query.append_pair(name, text),
-                Value::Number(number) => query.append_pair(name, &number.to_string()),
-                _ => return Err(Error::bad_request(format!("`{name}` must be one string or number."))),
-            };
+    /// Says where a symbol is defined and declared, with its signature and doc comment.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn definition(&self, Parameters(arguments): Parameters<symbols::Arguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| symbols::definition(visit, &arguments)).await
+    }
+
+    /// Lists the uses of a symbol, without its namesakes, grouped as calls, writes and so on.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn references(&self, Parameters(arguments): Parameters<symbols::Arguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| symbols::references(visit, &arguments)).await
+    }
+
+    /// Lists the functions that call a function, with the lines of the calls.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn callers(&self, Parameters(arguments): Parameters<symbols::Arguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| symbols::callers(visit, &arguments)).await
+    }
+
+    /// Gives numbered lines of a file, or the entries of a directory. / lists the projects.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn read_file(&self, Parameters(arguments): Parameters<files::ReadArguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| files::read(visit, &arguments)).await
+    }
+
+    /// Lists the commits that changed a file or directory, newest first.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn history(&self, Parameters(arguments): Parameters<files::HistoryArguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| files::history(visit, &arguments)).await
+    }
+
+    /// A refusal becomes the tool's own error, since a model can act on that but never sees the protocol's.
+    async fn ask(
+        &self,
+        revision: Option<String>,
+        question: impl FnOnce(&Visit) -> refscope_browse::Result<String> + Send + 'static,
+    ) -> Result<String, String> {
+        let (site, agent, budget) = (self.app.site.clone(), self.agent.clone(), self.app.site.budget());
+        let _cancel = budget.cancel_on_drop();
+        let answer = move || {
+            Ok(question(
+                &site.visit(&agent.visitor(&site)?, State::Live, &revision.unwrap_or_default())?.with_budget(budget),
+            )?)
+        };
+        self.app.run_blocking(answer).await.map_err(|error| [vec![&*error.message], error.places()].concat().join("\n"))
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Tools {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("refscope", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn call_tool(
+        &self,
+        mut request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let (router, cancelled) = (Self::tool_router(), context.ct.clone());
+        if let Some((tool, arguments)) = router.get(&request.name).zip(request.arguments.as_mut()) {
+            arguments.retain(|_, value| !value.is_null() && value != "");
+            arguments.iter_mut().for_each(|(name, value)| coerce(value, &tool.input_schema["properties"][name]));
         }
-        Ok(query.finish())
+        let outcome = cancelled.run_until_cancelled(router.call(ToolCallContext::new(self, request, context))).await;
+        outcome.ok_or_else(|| ErrorData::internal_error("The call was cancelled.", None))?
+    }
+}
+
+/// Models at times send a number as a string, or a string of digits as a number.
+fn coerce(value: &mut Value, schema: &Value) {
+    match (&*value, schema["type"].to_string().contains("integer")) {
+        (Value::String(text), true) => *value = text.trim().parse::<u64>().map_or_else(|_| value.clone(), Value::from),
+        (Value::Number(number), false) => *value = number.to_string().into(),
+        _ => {}
     }
 }

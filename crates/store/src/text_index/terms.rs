@@ -2,10 +2,9 @@
 
 use std::cell::RefCell;
 
+use refscope_syntax::{Class, Facts, FrameFacts, Language, Text, words};
 use tantivy::TantivyDocument;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
-
-use refscope_syntax::{Class, Facts, FrameFacts, Language, Text, words};
 
 use super::{DECLARED, DOCUMENT, FRAME, Field, JOINED_TRIGRAMS, TRIGRAMS};
 use crate::DocumentId;

@@ -4,9 +4,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use serde::de::DeserializeOwned;
-
 use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_frame};
+use serde::de::DeserializeOwned;
 
 use super::View;
 use crate::catalog::blob_bytes;

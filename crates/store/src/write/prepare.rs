@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
+use refscope_syntax::{Facts, Language, Text};
 use roaring::RoaringBitmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sqlx::SqliteConnection;
 use tantivy::TantivyDocument;
-
-use refscope_syntax::{Facts, Language, Text};
 
 use crate::catalog::{blob_bytes, stored_language};
 use crate::codec::{compress, pack, row_id};

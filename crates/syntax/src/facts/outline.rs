@@ -124,6 +124,13 @@ pub enum Role {
     Declaration,
 }
 
+impl Role {
+    /// The word that pages and the API use.
+    pub fn name(self) -> &'static str {
+        if self == Self::Definition { "definition" } else { "declaration" }
+    }
+}
+
 /// Properties of a symbol.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flags(u16);

@@ -1,6 +1,9 @@
 //! What `.gitattributes` files say about paths, in the attributes that GitHub's Linguist reads.
 
-use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
+use gix_attributes::glob::pattern::Case;
+use gix_attributes::search::{MetadataCollection, Outcome};
+use gix_attributes::{Search, StateRef};
+use globset::{Glob, GlobBuilder, GlobSet};
 use rustc_hash::FxHashMap;
 
 use super::Language;
@@ -20,26 +23,15 @@ pub struct PathAttributes {
     pub is_vendored: bool,
 }
 
-#[derive(Clone, Copy)]
-enum Setting {
-    Language(Option<Language>),
-    Generated(bool),
-    Vendored(bool),
-}
-
-/// Patterns, each with what it sets.
-#[derive(Default)]
-struct Rules {
-    patterns: GlobSet,
-    settings: Vec<Setting>,
-}
-
 /// The attributes of one tree. Paths count from its root, with no leading `/`.
 #[derive(Default)]
 pub struct Attributes {
-    /// By directory, with its final `/`.
-    files: FxHashMap<String, Rules>,
-    overrides: Rules,
+    /// The patterns of each file, by its directory with the final `/`.
+    files: FxHashMap<String, Search>,
+    /// The names of attributes, and the macros that the top file defines.
+    names: MetadataCollection,
+    /// Patterns from the settings, which unlike git's may have braces, and the language of each.
+    overrides: (GlobSet, Vec<Language>),
 }
 
 impl Attributes {
@@ -50,12 +42,9 @@ impl Attributes {
 
     /// Attributes in which each pattern decides the language, whatever the files say. The last that matches wins.
     pub fn with_languages(languages: &[(String, Language)]) -> Result<Self, String> {
-        let rule = |(pattern, language): &(String, Language)| {
-            let directory_contents = if pattern.ends_with('/') { "**" } else { "" };
-            Ok((glob(&format!("{pattern}{directory_contents}"))?, Setting::Language(Some(*language))))
-        };
-        let rules = languages.iter().map(rule).collect::<Result<_, String>>()?;
-        Ok(Self { files: FxHashMap::default(), overrides: Rules::new(rules)? })
+        let globs = languages.iter().map(|(pattern, _)| glob(pattern)).collect::<Result<Vec<_>, _>>()?;
+        let patterns = GlobSet::new(globs).map_err(|cause| cause.to_string())?;
+        Ok(Self { overrides: (patterns, languages.iter().map(|rule| rule.1).collect()), ..Self::default() })
     }
 
     /// Reads the `.gitattributes` at `path`, unless `size` is too large, and says what in it cannot be followed.
@@ -67,93 +56,70 @@ impl Attributes {
     }
 
     fn add_text(&mut self, path: &str, text: &str) -> Vec<String> {
-        let (mut rules, mut faults) = (Vec::new(), Vec::new());
-        for (line, number) in text.lines().map(str::trim).zip(1..) {
-            let quoted = line.strip_prefix('"').and_then(|line| line.split_once('"'));
-            let Some((pattern, attributes)) = quoted.or_else(|| line.split_once([' ', '\t'])) else { continue };
-            // git has no negative patterns here.
-            if line.starts_with(['#', '!']) || line.starts_with("[attr]") {
-                continue;
-            }
-            for setting in attributes.split_whitespace().filter_map(setting) {
-                match setting.and_then(|setting| Ok((glob(pattern)?, setting))) {
-                    Ok(rule) => rules.push(rule),
-                    Err(fault) => faults.push(format!("line {number}: {fault}")),
-                }
-            }
+        let (directory, mut faults) = (&path[..path.rfind('/').map_or(0, |slash| slash + 1)], Vec::new());
+        // Most such files only set line endings. A lower one may use a macro of the top one, so it is always read.
+        if directory.is_empty() && !text.contains("linguist-") {
+            return faults;
         }
-        match Rules::new(rules) {
-            Ok(rules) if rules.settings.is_empty() => {}
-            Ok(rules) => {
-                drop(self.files.insert(path[..path.rfind('/').map_or(0, |slash| slash + 1)].to_owned(), rules))
-            }
-            Err(fault) => faults.push(fault),
+        for (_, assignments, line) in gix_attributes::parse(text.as_bytes()).flatten() {
+            let values = assignments.flatten().filter(|own| own.name.as_str() == "linguist-language");
+            let unknown = values.filter_map(|own| {
+                own.state.as_bstr().filter(|_| language(own.state).is_none()).map(ToString::to_string)
+            });
+            faults.extend(unknown.map(|word| format!("line {line}: `{word}` is not a language that Refscope knows")));
         }
+        let patterns = self.files.entry(directory.to_owned()).or_default();
+        let added =
+            patterns.add_patterns_buffer(text.as_bytes(), path.into(), None, &mut self.names, directory.is_empty());
+        faults.extend(added.err().map(|cause| cause.to_string()));
         faults
     }
 
     /// Whether nothing is set for any path.
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.overrides.settings.is_empty()
+        self.files.is_empty() && self.overrides.1.is_empty()
     }
 
     /// A later line wins over an earlier one, and a nearer file over one further up.
     pub fn of(&self, path: &str) -> PathAttributes {
-        let mut attributes = PathAttributes::default();
         if self.is_empty() {
-            return attributes;
+            return PathAttributes::default();
         }
-        for start in std::iter::once(0).chain(path.match_indices('/').map(|(slash, _)| slash + 1)) {
-            self.files.get(&path[..start]).into_iter().for_each(|rules| rules.apply(&path[start..], &mut attributes));
-        }
-        self.overrides.apply(path, &mut attributes);
-        attributes
-    }
-}
-
-impl Rules {
-    fn new(rules: Vec<(Glob, Setting)>) -> Result<Self, String> {
-        let mut patterns = GlobSetBuilder::new();
-        let mut settings = Vec::new();
-        for (pattern, setting) in rules {
-            patterns.add(pattern);
-            settings.push(setting);
-        }
-        Ok(Self { patterns: patterns.build().map_err(|cause| cause.to_string())?, settings })
-    }
-
-    fn apply(&self, path: &str, attributes: &mut PathAttributes) {
-        for rule in self.patterns.matches(path) {
-            match self.settings[rule] {
-                Setting::Language(language) => attributes.language = language,
-                Setting::Generated(is_set) => attributes.is_generated = is_set,
-                Setting::Vendored(is_set) => attributes.is_vendored = is_set,
+        let mut outcome = Outcome::default();
+        outcome.initialize(&self.names);
+        for start in path.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]) {
+            if let Some(patterns) = self.files.get(&path[..start]) {
+                patterns.pattern_matching_relative_path(
+                    path[start..].into(),
+                    Case::Sensitive,
+                    Some(false),
+                    &mut outcome,
+                );
             }
         }
+        let state = |name| Some(outcome.iter().find(|found| found.assignment.name.as_str() == name)?.assignment.state);
+        let is_set = |name| {
+            state(name).is_some_and(|state| state.is_set() && state.as_bstr().is_none_or(|value| value != "false"))
+        };
+        let overridden = self.overrides.0.matches(path).pop().map(|rule| self.overrides.1[rule]);
+        PathAttributes {
+            language: overridden.or_else(|| language(state("linguist-language")?)),
+            is_generated: is_set("linguist-generated"),
+            is_vendored: is_set("linguist-vendored"),
+        }
     }
 }
 
-/// A pattern without a slash matches at any depth.
+fn language(state: StateRef) -> Option<Language> {
+    Language::from_word(&state.as_bstr()?.to_string()).filter(|&language| language != Language::BINARY)
+}
+
+/// A pattern without a slash matches at any depth, and one that ends in a slash matches all below that directory.
 fn glob(pattern: &str) -> Result<Glob, String> {
+    let pattern = &format!("{pattern}{}", if pattern.ends_with('/') { "**" } else { "" });
     let anchored = if pattern.contains('/') { pattern.trim_start_matches('/').into() } else { format!("**/{pattern}") };
     let glob = GlobBuilder::new(anchored.trim_start_matches("./")).literal_separator(true).build();
     glob.map_err(|cause| format!("bad pattern `{pattern}`: {}", cause.kind()))
-}
-
-/// `None` for an attribute that is not Linguist's.
-fn setting(attribute: &str) -> Option<Result<Setting, String>> {
-    let (name, value) = attribute.split_once('=').unwrap_or((attribute, ""));
-    let is_set = !name.starts_with(['-', '!']) && value != "false";
-    Some(Ok(match name.trim_start_matches(['-', '!']).strip_prefix("linguist-")? {
-        "generated" => Setting::Generated(is_set),
-        "vendored" => Setting::Vendored(is_set),
-        "language" if !is_set => Setting::Language(None),
-        "language" => match Language::from_word(value).filter(|&language| language != Language::BINARY) {
-            None => return Some(Err(format!("`{value}` is not a language that Refscope knows"))),
-            language => Setting::Language(language),
-        },
-        _ => return None,
-    }))
 }
 
 #[cfg(test)]
@@ -192,6 +158,14 @@ mod tests {
         assert_eq!(flags("ext/a/b.pb.go"), (true, true));
         assert_eq!(flags("ext/ours/hand.pb.go"), (false, false));
         assert_eq!(flags("src/ext/a.c"), (false, false));
+    }
+
+    #[test]
+    fn a_macro_of_the_top_file_is_followed_below_it() {
+        let mut attributes = Attributes::default();
+        attributes.add_text("lib/.gitattributes", "*.tpl template\n");
+        attributes.add_text(".gitattributes", "[attr]template linguist-language=Go linguist-generated\n");
+        assert_eq!((language(&attributes, "lib/a.tpl"), attributes.of("lib/a.tpl").is_generated), (Some("Go"), true));
     }
 
     #[test]

@@ -11,11 +11,11 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
-use refscope_search::{Budget, Format, Options, Query, QueryError, Request, Search, Sort};
-use refscope_server::{Settings, Site};
+use printer::{Printer, Style};
+use refscope_browse::{SearchFor, Site, State, Visitor};
+use refscope_search::{Format, Query, QueryError, Request, Sort};
 
 use crate::arguments::Data;
-use printer::{Printer, Style};
 
 /// As for grep, 1 means that nothing matched.
 pub(super) const TROUBLE: u8 = 2;
@@ -94,12 +94,14 @@ impl Arguments {
 pub(super) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let request = arguments.request();
     ensure!(!request.is_empty(), "nothing to search for; give a query, such as `refscope search def:main`");
-    let query = Query::parse(&request).map_err(pointed)?;
+    Query::parse(&request).map_err(pointed)?;
     let mut printer = Printer::new(arguments.style);
     let outcome = match &arguments.server {
         Some(url) => records::read(remote::export(url, &request, &arguments.sort)?, &mut printer),
         None => {
-            search_here(&arguments.data, &query, Sort::from_name(&arguments.sort).unwrap_or_default(), &mut printer)
+            let mut search_for = SearchFor::from(request);
+            search_for.sort = Sort::from_name(&arguments.sort).unwrap_or_default();
+            search_here(&arguments.data, &search_for, &mut printer)
         }
     };
     match outcome.and_then(|()| Ok(printer.finish()?)) {
@@ -114,13 +116,12 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn search_here(data: &Data, query: &Query, sort: Sort, printer: &mut Printer) -> anyhow::Result<()> {
-    let store = Arc::new(data.open()?);
-    let view = store.live()?;
-    printer.take_directories(&view);
-    let sources = Site::new(store, Settings::default(), Arc::default())?.search_sources(&view);
-    let options = Options { sort, budget: Budget::unlimited(), sources: Some(sources) };
-    let mut search = Search::new(view.clone(), &(0..view.files().len() as u32).collect(), query, options)?;
+fn search_here(data: &Data, search_for: &SearchFor, printer: &mut Printer) -> anyhow::Result<()> {
+    let site = Site::new(Arc::new(data.open()?), Arc::default());
+    site.set_ready();
+    let visit = site.visit(&Visitor::owner(), State::Live, "")?;
+    printer.take_directories(visit.snapshots());
+    let mut search = visit.search(search_for)?;
     let (export, sink) = io::pipe()?;
     std::thread::scope(|scope| {
         let searching = scope.spawn(move || {

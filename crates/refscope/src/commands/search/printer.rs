@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::path::PathBuf;
 
 use clap::ColorChoice;
-use refscope_store::View;
+use refscope_browse::Snapshot;
 
 use super::records::Record;
 
@@ -55,8 +55,8 @@ impl Printer {
         Self { style, out: BufWriter::new(out), is_coloured, is_terminal, directories: HashMap::new(), file: None }
     }
 
-    pub(super) fn take_directories(&mut self, view: &View) {
-        let on_disk = view.snapshots().iter().filter(|snapshot| snapshot.revision.is_empty());
+    pub(super) fn take_directories<'a>(&mut self, snapshots: impl Iterator<Item = &'a Snapshot>) {
+        let on_disk = snapshots.filter(|snapshot| snapshot.revision.is_empty());
         self.directories
             .extend(on_disk.filter_map(|snapshot| Some((snapshot.project.clone(), snapshot.source.clone()?))));
     }

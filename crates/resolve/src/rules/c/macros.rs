@@ -32,16 +32,18 @@ impl Searched {
 
 impl Context<'_> {
     fn searched(&self, site: &TermSite, owner: Option<&Ty>) -> Searched {
-        let lineage = |class| self.lineage(class).filter_map(|(base, _)| Some(base.class()?.symbol.clone()));
+        let self_and_bases =
+            |class| self.self_and_bases(class).filter_map(|(base, _)| Some(base.class()?.symbol.clone()));
         match owner.map(|owner| &owner.shape) {
-            Some(Shape::Class(class)) => Searched { classes: lineage(class).collect(), ..Searched::default() },
+            Some(Shape::Class(class)) => Searched { classes: self_and_bases(class).collect(), ..Searched::default() },
             Some(Shape::Namespace(path)) => Searched { namespaces: vec![path.to_string()], ..Searched::default() },
             Some(_) => Searched::default(),
             None => {
                 let scopes = self.scopes(site);
                 let mut classes: Vec<SymbolRef> = scopes.symbols.iter().map(|scope| scope.0.clone()).collect();
                 for class in scopes.symbols.iter().filter_map(|scope| scope.1.as_ref()) {
-                    classes.extend(self.lineage(class).filter_map(|(base, _)| Some(base.class()?.symbol.clone())));
+                    classes
+                        .extend(self.self_and_bases(class).filter_map(|(base, _)| Some(base.class()?.symbol.clone())));
                 }
                 let mut namespaces: Vec<String> = enclosing(&scopes.namespace).map(str::to_owned).collect();
                 namespaces.extend(self.all_nominated(site, &scopes).map(|path| path.to_string()));
@@ -72,7 +74,7 @@ impl Context<'_> {
             made.extend(argument.and_then(|argument| self.expansion_of(source, template, argument, &searched)));
         }
         let best = made.into_iter().min_by_key(|(certainty, _)| std::cmp::Reverse(*certainty));
-        best.map_or_else(Meaning::unknown, |(certainty, entity)| Meaning::new(certainty, [Target::Made(entity)]))
+        best.map_or_else(Meaning::unknown, |(certainty, entity)| Meaning::new(certainty, [Target::Synthesised(entity)]))
     }
 
     /// Finds the macro call that passes `argument` to `template`, and so declares the name in a searched scope.
@@ -127,7 +129,7 @@ impl Context<'_> {
     pub(super) fn passed_to_macro(&self, name: &str) -> Meaning {
         let made = |(source, call): &(SourceFile, Expansion)| {
             let place = Place { slot: source.slot, position: call.position };
-            Target::Made(Entity::defined_at(name, name.to_owned(), Kind::Variable, place))
+            Target::Synthesised(Entity::defined_at(name, name.to_owned(), Kind::Variable, place))
         };
         Meaning::new(Certainty::Likely, self.macro_calls(name).first().map(made))
     }

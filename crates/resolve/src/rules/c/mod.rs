@@ -15,7 +15,7 @@ use super::standard::{self, Standard};
 use crate::Entity;
 use crate::engine::{
     Call, Candidate, Context, Instance, Meaning, NameAtSite, Rules, Semantics, Shape, SnapshotFacts, StandardLibrary,
-    SymbolRef, TermSite, Ty, Want, takes,
+    SymbolRef, TermSite, Ty, Want, accepts_arity,
 };
 
 pub(super) struct CFamily {
@@ -62,11 +62,18 @@ impl Rules for CFamily {
         let is_free_function = |found: &Candidate| found.owner.is_none() && found.symbol.kind == Kind::Function;
         if name.written.lookup == Lookup::Plain && found.iter().all(is_free_function) {
             context.drop_later_overloads(site, call, found);
-            found.extend(context.by_arguments(site, name.name, call));
+            found.extend(context.argument_dependent_lookup(site, name.name, call));
         }
     }
 
-    fn settle(&self, context: &Context, site: &TermSite, name: &NameAtSite, call: &Call, meaning: Meaning) -> Meaning {
+    fn finish_lookup(
+        &self,
+        context: &Context,
+        site: &TermSite,
+        name: &NameAtSite,
+        call: &Call,
+        meaning: Meaning,
+    ) -> Meaning {
         meaning
             .or_else(|| context.macro_named(name.name, context.line.get(), call.arguments.is_some()))
             .or_else(|| context.meaning_beyond_outlines(site, name))
@@ -81,7 +88,7 @@ impl Rules for CFamily {
         want: Want,
     ) -> Vec<Candidate> {
         let Some(term) = using.ty else { return vec![Candidate { symbol: using, owner: owner.cloned() }] };
-        context.deeper(|| context.declarations(&TermSite::of(&using, owner.cloned()), term, want))
+        context.within_budget(|| context.declarations(&TermSite::of(&using, owner.cloned()), term, want))
     }
 
     fn declaring_macro_call(&self, context: &Context, name: &str) -> Meaning {
@@ -95,7 +102,7 @@ impl Rules for CFamily {
 
     fn stand_in_for_base(&self, context: &Context, site: &TermSite, base: &Ty) -> Option<Ty> {
         let name = match &base.shape {
-            Shape::Outside(outside) => &outside.name,
+            Shape::External(external) => &external.name,
             Shape::Class(instance) if !instance.symbol.is_definition() => instance.symbol.name(),
             _ => return None,
         };
@@ -125,14 +132,16 @@ impl Context<'_> {
         };
         let is_in_template = || self.scopes(site).symbols.iter().any(|(scope, _)| scope.has(Flags::TEMPLATE));
         // If no earlier overload is viable, keep the later ones: a macro may have declared one of them earlier.
-        if found.iter().any(is_later) && found.iter().any(|own| !is_later(own) && takes(own, call)) && !is_in_template()
+        if found.iter().any(is_later)
+            && found.iter().any(|own| !is_later(own) && accepts_arity(own, call))
+            && !is_in_template()
         {
             found.retain(|own| !is_later(own));
         }
     }
 
     /// Argument-dependent lookup: the functions in the namespaces of a call's arguments.
-    fn by_arguments(&self, site: &TermSite, name: &str, call: &Call) -> Vec<Candidate> {
+    fn argument_dependent_lookup(&self, site: &TermSite, name: &str, call: &Call) -> Vec<Candidate> {
         let classes = call.arguments.iter().flatten().filter_map(|value| value.core().class());
         let mut namespaces: Vec<_> =
             classes.map(|class| self.scopes(&TermSite::of(&class.symbol, None)).namespace).collect();

@@ -8,7 +8,7 @@ use refscope_store::{Declared, Slot};
 use refscope_syntax::{Include, Kind, Lookup};
 
 use super::files::siblings;
-use super::{Imports, Unit};
+use super::{Imports, ModuleKind};
 use crate::engine::{Candidate, Context, Instance, Memo, Shape, SourceFile, SymbolRef, Want, enclosing, memo};
 
 #[derive(Default)]
@@ -78,14 +78,14 @@ impl Imports {
         if !own.is_empty() {
             return own.into_iter().flat_map(|symbol| self.through_import(context, symbol, want, 0)).collect();
         }
-        if self.unit == Unit::Package {
+        if self.kind == ModuleKind::Package {
             let around = enclosing(namespace)
                 .map(|namespace| context.in_namespaces(&context.cache.viewpoint, [namespace], name, want));
             let opened =
                 source.using_directives().map(|directive| self.at_path(context, &path_of(&directive), name, want));
             return around.chain(opened).find(|found| !found.is_empty()).unwrap_or_default();
         }
-        if self.unit != Unit::Directory {
+        if self.kind != ModuleKind::Directory {
             return self.in_opened_modules(context, source, name, want, 0);
         }
         let beside = self.exported(context, &siblings(context.facts, source.slot), name, want, 0);
@@ -117,7 +117,7 @@ impl Imports {
         let in_package =
             if in_package.is_empty() { self.extensions(context, &path.join("::"), name, want) } else { in_package };
         let Some((class, package)) = path.split_last().filter(|_| in_package.is_empty()) else { return in_package };
-        let classes = context.deeper(|| self.at_path(context, package, class, Want::Tag));
+        let classes = context.within_budget(|| self.at_path(context, package, class, Want::Tag));
         classes.iter().flat_map(|class| context.members(&context.plain_instance(&class.symbol), name, want)).collect()
     }
 
@@ -152,9 +152,9 @@ impl Imports {
         if hops > LONGEST_REEXPORT_CHAIN {
             return Vec::new();
         }
-        context.deeper(|| {
+        context.within_budget(|| {
             let &[file] = files else { return self.in_directory(context, files, name, want) };
-            if self.unit == Unit::Directory {
+            if self.kind == ModuleKind::Directory {
                 return self.in_directory(context, files, name, want);
             }
             let source = context.source_at(file);
@@ -215,13 +215,13 @@ impl Imports {
     pub(super) fn module_named_by(&self, context: &Context, symbol: &SymbolRef) -> Option<Rc<[Slot]>> {
         let slot = symbol.source.slot;
         Some(match (symbol.kind, module_of(symbol)) {
-            (Kind::Namespace, _) if self.unit == Unit::Directory => siblings(context.facts, slot).into(),
+            (Kind::Namespace, _) if self.kind == ModuleKind::Directory => siblings(context.facts, slot).into(),
             (Kind::NamespaceAlias, Some(module)) => self.module_files(context, slot, module),
             (Kind::Using, Some(module)) => {
                 let submodule = context.facts.view().file(slot).language.submodule(module, original_name(symbol));
                 submodule.map(|submodule| self.module_files(context, slot, &submodule)).unwrap_or_default()
             }
-            (Kind::Using, None) if self.unit != Unit::None => Rc::default(),
+            (Kind::Using, None) if self.kind != ModuleKind::None => Rc::default(),
             _ => return None,
         })
     }
@@ -234,7 +234,7 @@ impl Imports {
         name: &str,
         want: Want,
     ) -> Vec<Candidate> {
-        if self.unit == Unit::None {
+        if self.kind == ModuleKind::None {
             return Vec::new();
         }
         let mut slots = context.facts.declaring(Declared::Member(name, class.symbol.name()));

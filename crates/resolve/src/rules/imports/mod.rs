@@ -20,7 +20,7 @@ use crate::{Certainty, Entity, Place};
 
 /// What a module is in the language.
 #[derive(Clone, Copy, PartialEq)]
-enum Unit {
+enum ModuleKind {
     /// A package that each file declares, as in Java.
     Package,
     /// A file, as in Python.
@@ -32,7 +32,7 @@ enum Unit {
 }
 
 pub(super) struct Imports {
-    unit: Unit,
+    kind: ModuleKind,
     /// Whether a package can add functions to the types of another.
     has_extensions: bool,
     /// The file that makes its directory part of a package.
@@ -40,22 +40,22 @@ pub(super) struct Imports {
 }
 
 impl Imports {
-    pub(super) const NONE: Self = Self { unit: Unit::None, has_extensions: false, package_marker: None };
-    pub(super) const PACKAGES: Self = Self { unit: Unit::Package, ..Self::NONE };
-    pub(super) const MODULES: Self = Self { unit: Unit::File, ..Self::NONE };
-    pub(super) const GO: Self = Self { unit: Unit::Directory, ..Self::NONE };
+    pub(super) const NONE: Self = Self { kind: ModuleKind::None, has_extensions: false, package_marker: None };
+    pub(super) const PACKAGES: Self = Self { kind: ModuleKind::Package, ..Self::NONE };
+    pub(super) const MODULES: Self = Self { kind: ModuleKind::File, ..Self::NONE };
+    pub(super) const GO: Self = Self { kind: ModuleKind::Directory, ..Self::NONE };
     pub(super) const KOTLIN: Self = Self { has_extensions: true, ..Self::PACKAGES };
     pub(super) const PYTHON: Self = Self { package_marker: Some("__init__.py"), ..Self::MODULES };
 }
 
 impl Rules for Imports {
     fn semantics(&self) -> Semantics {
-        let has_packages = self.unit == Unit::Package;
+        let has_packages = self.kind == ModuleKind::Package;
         Semantics {
             has_overloads: has_packages,
             inherits_overloads: has_packages,
             has_implicit_this: has_packages,
-            has_file_local_names: self.unit == Unit::None,
+            has_file_local_names: self.kind == ModuleKind::None,
             ..Semantics::default()
         }
     }
@@ -70,10 +70,10 @@ impl Rules for Imports {
     }
 
     fn visible_files(&self, facts: &SnapshotFacts, slot: Slot) -> Arc<RoaringBitmap> {
-        let own = match self.unit {
-            Unit::Package => return facts.related_files(slot),
-            Unit::Directory => files::siblings(facts, slot),
-            Unit::File | Unit::None => vec![slot],
+        let own = match self.kind {
+            ModuleKind::Package => return facts.related_files(slot),
+            ModuleKind::Directory => files::siblings(facts, slot),
+            ModuleKind::File | ModuleKind::None => vec![slot],
         };
         let summary = facts.read(facts.view().summary(slot));
         Arc::new(summary.includes.iter().flat_map(|include| self.included(facts, slot, include)).chain(own).collect())
@@ -104,12 +104,20 @@ impl Rules for Imports {
     }
 
     /// Lowers the certainty where types and imports are only partly known, and falls back on matching by spelling.
-    fn settle(&self, context: &Context, _: &TermSite, name: &NameAtSite, call: &Call, meaning: Meaning) -> Meaning {
-        let (guess, has_modules) = (|| context.guess(name, call), matches!(self.unit, Unit::File | Unit::Directory));
+    fn finish_lookup(
+        &self,
+        context: &Context,
+        _: &TermSite,
+        name: &NameAtSite,
+        call: &Call,
+        meaning: Meaning,
+    ) -> Meaning {
+        let (guess, has_modules) =
+            (|| context.guess(name, call), matches!(self.kind, ModuleKind::File | ModuleKind::Directory));
         let Some(best) = meaning.targets.first() else {
             // A name that is not imported, or is a member of an external module or type, can match by spelling only.
             let is_foreign = match &name.owner {
-                Some(owner) => matches!(owner.shape, Shape::Module(_) | Shape::Outside(_)),
+                Some(owner) => matches!(owner.shape, Shape::Module(_) | Shape::External(_)),
                 None => has_modules,
             };
             return guess().at_most(if is_foreign { Certainty::Name } else { Certainty::Likely });
@@ -125,7 +133,7 @@ impl Rules for Imports {
         {
             let (name, place) = (import.name(), Place { slot, position: Position { line: 1, column: 0 } });
             let module = Entity::defined_at(name, name.to_owned(), Kind::Namespace, place);
-            return Meaning::new(Certainty::Likely, [Target::Made(module)]);
+            return Meaning::new(Certainty::Likely, [Target::Synthesised(module)]);
         }
         if import.is_some_and(|import| import.kind == Kind::Using) && has_modules {
             // The import did not resolve, but a build tool may map its module into the tree, so offer namesakes too.
@@ -146,11 +154,11 @@ impl Rules for Imports {
         name: &str,
         want: Want,
     ) -> Option<Vec<Candidate>> {
-        (self.unit != Unit::None).then(|| self.lookup_from_file(context, source, namespace, name, want))
+        (self.kind != ModuleKind::None).then(|| self.lookup_from_file(context, source, namespace, name, want))
     }
 
     fn beyond_namespace(&self, context: &Context, namespace: &str, name: &str, want: Want) -> Option<Vec<Candidate>> {
-        (self.unit != Unit::None).then(|| self.extensions(context, namespace, name, want))
+        (self.kind != ModuleKind::None).then(|| self.extensions(context, namespace, name, want))
     }
 
     /// Follows only imports inside functions. One at file level is not a member of its package, and `at_top_level`

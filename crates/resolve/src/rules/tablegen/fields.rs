@@ -17,7 +17,7 @@ impl Context<'_> {
     fn field_of_term(&self, unit: &OpenUnit, term: TermId) -> Option<SymbolRef> {
         let Term::Name(written) = unit.unit.terms.get(term as usize)? else { return None };
         let record = match written.lookup {
-            Lookup::Dot(owner) => self.deeper(|| self.record_of(unit, owner))?,
+            Lookup::Dot(owner) => self.within_budget(|| self.record_of(unit, owner))?,
             _ => self.file.source.symbol(unit.scope?),
         };
         self.field(record, self.file.names.get(written.name)?.text)
@@ -27,7 +27,7 @@ impl Context<'_> {
     fn record_of(&self, unit: &OpenUnit, term: TermId) -> Option<SymbolRef> {
         let Term::Name(written) = unit.unit.terms.get(term as usize)? else { return None };
         if let Lookup::Local(local) = written.lookup {
-            return self.deeper(|| self.record_of(unit, unit.unit.locals.get(local as usize)?.ty));
+            return self.within_budget(|| self.record_of(unit, unit.unit.locals.get(local as usize)?.ty));
         }
         match self.field_of_term(unit, term) {
             Some(field) => self.record_named(field.source.outline().last_name(field.ty?)?),
@@ -39,7 +39,7 @@ impl Context<'_> {
         memo(self.cache.of_rules::<Memo<String, Option<SymbolRef>>>(), name.to_owned(), || {
             match self.namesakes(name, |symbol| symbol.parent.is_none() && symbol.is_definition()).targets.first()? {
                 Target::Symbol(found) => Some(found.symbol.clone()),
-                Target::Made(_) => None,
+                Target::Synthesised(_) => None,
             }
         })
     }

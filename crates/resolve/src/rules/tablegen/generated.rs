@@ -46,30 +46,36 @@ impl SnapshotFacts<'_> {
             let is_in_scope =
                 rule.scope.as_ref().is_none_or(|wanted| scope.is_some_and(|scope| wanted == "*" || wanted == scope));
             let stem = rule.code.capture(name).filter(|_| is_in_scope)?;
-            let mut makers = match &rule.spelled {
+            let mut record_chains = match &rule.spelled {
                 Some(spelled) => self.records_spelling(&spelled.fill(stem)),
-                None => self.makers(from, &rule.record.fill(stem)),
+                None => self.record_chains(from, &rule.record.fill(stem)),
             };
-            makers.retain(|chain| self.path(chain[0].source.slot).contains(&rule.files));
-            Some(self.nearest_makers(from, scope, name, makers)).filter(|meaning| !meaning.targets.is_empty())
+            record_chains.retain(|chain| self.path(chain[0].source.slot).contains(&rule.files));
+            Some(self.nearest_makers(from, scope, name, record_chains)).filter(|meaning| !meaning.targets.is_empty())
         };
         naming.names.iter().find_map(by_rule).unwrap_or_else(Meaning::unknown)
     }
 
     /// The record of this name, be it written out or pasted together by multiclasses.
     pub(in crate::rules) fn records_named(&self, from: Slot, scope: Option<&str>, name: &str) -> Meaning {
-        self.nearest_makers(from, scope, name, self.makers(from, name))
+        self.nearest_makers(from, scope, name, self.record_chains(from, name))
     }
 
     /// LLVM's back ends reuse record names, so prefer a record in a directory named like `scope`, and then the nearest.
-    fn nearest_makers(&self, from: Slot, scope: Option<&str>, name: &str, makers: Vec<Vec<SymbolRef>>) -> Meaning {
+    fn nearest_makers(
+        &self,
+        from: Slot,
+        scope: Option<&str>,
+        name: &str,
+        record_chains: Vec<Vec<SymbolRef>>,
+    ) -> Meaning {
         let rank = |chain: &Vec<SymbolRef>| {
             let slot = chain[0].source.slot;
             let is_named = scope.is_some_and(|scope| self.path(slot).split('/').any(|part| part == scope));
             let spelt: usize = chain.iter().map(|link| link.name().replace("{NAME}", "").replace('*', "").len()).sum();
             (is_named, self.nearness(from, slot), spelt, chain[0].name().len())
         };
-        let best = makers.iter().map(rank).max();
+        let best = record_chains.iter().map(rank).max();
         let entity = |chain: &Vec<SymbolRef>| {
             let mut entity = Entity::defined_at(name, chain[0].name().to_owned(), chain[0].kind, chain[0].place());
             if let [_, .., last] = &chain[..] {
@@ -78,9 +84,9 @@ impl SnapshotFacts<'_> {
             } else {
                 entity.name = entity.qualified_name.clone();
             }
-            Target::Made(entity)
+            Target::Synthesised(entity)
         };
-        Meaning::new(Certainty::Likely, makers.iter().filter(|chain| Some(rank(chain)) == best).map(entity))
+        Meaning::new(Certainty::Likely, record_chains.iter().filter(|chain| Some(rank(chain)) == best).map(entity))
     }
 
     fn top_level(&self, name: &str, kind: Kind) -> Vec<SymbolRef> {
@@ -95,13 +101,13 @@ impl SnapshotFacts<'_> {
     }
 
     /// Each way to make a record of this name: a `def`, or a `defm` with the chain that leads to a `def`.
-    fn makers(&self, from: Slot, name: &str) -> Vec<Vec<SymbolRef>> {
-        let mut makers: Vec<Vec<SymbolRef>> =
+    fn record_chains(&self, from: Slot, name: &str) -> Vec<Vec<SymbolRef>> {
+        let mut record_chains: Vec<Vec<SymbolRef>> =
             self.top_level(name, Kind::Record).into_iter().map(|record| vec![record]).collect();
         let is_local =
             |chain: &Vec<SymbolRef>| self.nearness(from, chain[0].source.slot) + 1 >= self.nearness(from, from);
-        if makers.iter().any(is_local) || name.len() > LONGEST_PASTED_NAME || !name.is_ascii() {
-            return makers;
+        if record_chains.iter().any(is_local) || name.len() > LONGEST_PASTED_NAME || !name.is_ascii() {
+            return record_chains;
         }
         let mut expansions_left = MOST_EXPANSIONS;
         // A multiclass may paste before the name too, but seldom much.
@@ -109,11 +115,11 @@ impl SnapshotFacts<'_> {
             for end in (start + 1..=name.len()).rev() {
                 for defm in self.top_level(&name[start..end], Kind::Records) {
                     let chain = self.trace(&defm, defm.name(), name, DEEPEST_MULTICLASS, &mut expansions_left);
-                    makers.extend(chain.map(|chain| [vec![defm], chain].concat()));
+                    record_chains.extend(chain.map(|chain| [vec![defm], chain].concat()));
                 }
             }
         }
-        makers
+        record_chains
     }
 
     /// Expands the multiclasses of `user` with `outer` as `NAME`, and returns the chain of inner `defm`s and the `def`

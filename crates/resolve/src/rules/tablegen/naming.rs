@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use refscope_store::{Cache, Slot, View};
 use refscope_syntax::{Language, Text};
+use serde::Deserialize;
 
 use crate::engine::SnapshotFacts;
 
@@ -88,15 +87,17 @@ impl SnapshotFacts<'_> {
     /// The project's rules, then the built-in ones.
     pub(in crate::rules) fn naming_rules(&self) -> Arc<NamingRules> {
         let (view, slots) = (self.view(), &self.cache.slots);
-        view.memo(|| Cache::<Slot, Arc<NamingRules>>::new(1, |_| 0)).get_with(&slots.start, || {
+        let rules = view.memo(|| Cache::<Slot, Arc<NamingRules>>::new(1, |_| 0)).try_get_with(&slots.start, || {
             let mut rules = self.own_rules(view).unwrap_or_default();
             let built_in: NamingRules =
                 toml::from_str(include_str!("generated.toml")).expect("a test reads these rules");
             rules.names.extend(built_in.names);
             rules.bases.extend(built_in.bases);
             rules.has_tablegen = slots.clone().any(|slot| view.file(slot).language == Language::TABLEGEN);
-            Arc::new(rules)
-        })
+            // What was made after a failed read is used once, but not cached.
+            if self.has_failed() { Err(Arc::new(rules)) } else { Ok(Arc::new(rules)) }
+        });
+        rules.unwrap_or_else(|incomplete| incomplete)
     }
 
     fn own_rules(&self, view: &View) -> Option<NamingRules> {

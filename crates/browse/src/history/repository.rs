@@ -1,0 +1,174 @@
+//! Finds the repository behind a path, and hides in its history what the index hides.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use refscope_indexer::Exclusions;
+use refscope_store::Snapshot;
+use refscope_vcs::{Change, Entry, EntryKind, ObjectId, Repository};
+
+use crate::paths::normal;
+use crate::{Error, ProjectLinks, Result, Visit};
+
+/// The history of one path of a visible project. The path itself need not be in the index.
+pub struct History<'v> {
+    pub(super) visit: &'v Visit,
+    pub(super) snapshot: &'v Snapshot,
+    pub(super) repository: Repository,
+    /// Where the repository's files stand in the index: `/project/` or `/project/nested/`.
+    pub mount: String,
+    /// The path below `mount`, with no slash at either end.
+    pub path: String,
+    /// The commit that was indexed.
+    pub tip: ObjectId,
+    exclusions: Exclusions,
+    /// Files and directories, relative to the project.
+    purged: Vec<String>,
+}
+
+/// The directories that were found to hold no repository. Every row of a result page asks, so they are remembered.
+#[derive(Default)]
+struct PlainDirectories(Mutex<HashSet<String>>);
+
+impl Visit {
+    /// Whether `path` lies in a repository that has commits. It runs no git.
+    pub fn has_history(&self, path: &str) -> bool {
+        self.project_of(path)
+            .is_some_and(|snapshot| snapshot.commit.is_some() || self.nested_repository(snapshot, path).is_some())
+    }
+
+    /// The history of `path`, or a refusal that says why it has none.
+    pub fn history(&self, path: &str) -> Result<History<'_>> {
+        self.try_history(path)?.map_err(|why| Error::not_found(format!("{} has no history: {why}.", normal(path))))
+    }
+
+    /// As [`Visit::history`], but it is no error for a path to have none: the inner result says why.
+    pub fn try_history(&self, path: &str) -> Result<Result<History<'_>, &'static str>> {
+        let Some(snapshot) = self.project_of(path) else {
+            self.locate(path)?;
+            return Err(Error::not_found("Each project has a history of its own. Choose a project first."));
+        };
+        let (repository, mount, tip) = if let Some((repository, mount)) = self.nested_repository(snapshot, path) {
+            let tip = repository.head()?;
+            (repository, mount, tip)
+        } else {
+            let tip = snapshot.commit.as_deref().and_then(ObjectId::parse);
+            let repository = snapshot.source.as_ref().and_then(|source| Repository::discover(source).ok()?);
+            let Some(repository) = repository else {
+                let why = if tip.is_some() {
+                    "its repository has gone from this server"
+                } else {
+                    "it is not in a git repository"
+                };
+                return Ok(Err(why));
+            };
+            if tip.is_none() && repository.head()?.is_some() {
+                return Ok(Err("it was not in any commit when it was indexed"));
+            }
+            (repository, format!("/{}/", snapshot.project), tip)
+        };
+        let Some(tip) = tip else { return Ok(Err("its repository has no commits")) };
+        let exclusions = Exclusions::of(&self.site.store, snapshot).map_err(Error::internal)?;
+        let path = normal(path).get(mount.len()..).unwrap_or_default().to_owned();
+        let purged = self.site.store.purged_paths(&snapshot.project)?;
+        let history = History { visit: self, snapshot, repository, mount, path, tip, exclusions, purged };
+        if history.is_purged(&history.path) {
+            return Err(Error::purged(&format!("the history of {}", history.full(&history.path))));
+        }
+        if history.hides(&history.path, false) {
+            self.locate(&history.full(&history.path))?;
+        }
+        Ok(Ok(history))
+    }
+
+    /// The address of `path` on the host of its repository, if the project names one. It runs no git.
+    pub fn upstream_file(&self, path: &str, commit: Option<&str>) -> Option<String> {
+        let snapshot = self.project_of(path)?;
+        let links = self.site.links.read().get(&snapshot.project)?.clone();
+        let repository = snapshot.source.as_ref().and_then(|source| Repository::discover(source).ok()?);
+        let inside = format!(
+            "{}{}",
+            repository.as_ref().map_or("", Repository::prefix),
+            path.get(snapshot.project.len() + 2..)?
+        );
+        let url = links.upstream_file(commit.or(snapshot.commit.as_deref()).unwrap_or("HEAD"), &inside);
+        url.filter(|_| self.nested_repository(snapshot, path).is_none())
+    }
+
+    /// The innermost repository below the project's top that holds `path`, and its mount.
+    fn nested_repository(&self, snapshot: &Snapshot, path: &str) -> Option<(Repository, String)> {
+        let source = snapshot.source.as_ref().filter(|_| snapshot.revision.is_empty())?;
+        let (path, top) = (normal(path) + "/", snapshot.project.len() + 2);
+        let mounts = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]).take_while(|mount| mount.len() > top);
+        let plain = self.view.memo(PlainDirectories::default);
+        let plain = || plain.0.lock();
+        // Only a directory that was indexed is looked at, so no path leads elsewhere on the disk.
+        let is_open = |mount: &&str| !plain().contains(*mount) && !self.view.slots_under(snapshot, mount).is_empty();
+        mounts.filter(is_open).find_map(|mount| {
+            let repository = Repository::at(&source.join(&mount[top..])).filter(|repository| !repository.is_bare());
+            if repository.is_none() {
+                plain().insert(mount.to_owned());
+            }
+            Some((repository?, mount.to_owned()))
+        })
+    }
+}
+
+impl History<'_> {
+    /// A path of the repository as a path of the index.
+    pub fn full(&self, path: &str) -> String {
+        format!("{}{path}", self.mount)
+    }
+
+    /// This history's own path in the index. A directory's ends in a slash.
+    pub fn own_path(&self, is_directory: bool) -> String {
+        normal(&self.full(&self.path)) + if is_directory { "/" } else { "" }
+    }
+
+    /// Whether the project leaves `path` out, so that no revision of it may be shown.
+    pub(super) fn hides(&self, path: &str, is_directory: bool) -> bool {
+        self.exclusions.hides(&self.full(path)[self.snapshot.project.len() + 2..], is_directory) || self.is_purged(path)
+    }
+
+    fn is_purged(&self, path: &str) -> bool {
+        let path = &self.full(path)[self.snapshot.project.len() + 2..];
+        let holds =
+            |purged: &String| path.strip_prefix(purged).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        self.purged.iter().any(holds)
+    }
+
+    /// Whether both sides of a change may be shown.
+    pub(super) fn shows(&self, change: &Change) -> bool {
+        !self.hides(&change.path, false) && !self.hides(change.old_path(), false)
+    }
+
+    /// The commit that a hash, branch or tag names. With none, the indexed one.
+    pub fn commit(&self, revision: Option<&str>) -> Result<ObjectId> {
+        Ok(revision.map_or_else(|| Ok(self.tip.clone()), |revision| self.repository.resolve(revision.trim()))?)
+    }
+
+    /// What stands at `path` in a commit.
+    pub(super) fn entry(&self, commit: &ObjectId, path: &str) -> Result<Option<Entry>> {
+        let entry = self.repository.entry(commit, path)?;
+        Ok(entry.filter(|entry| !self.hides(path, entry.kind == EntryKind::Directory)))
+    }
+
+    /// Whether this is a directory in the index or, failing that, in `commit`. `None` if it is in neither.
+    pub fn is_directory(&self, commit: &ObjectId) -> Result<Option<bool>> {
+        Ok(match self.visit.find(&self.full(&self.path)) {
+            Some(node) => Some(node.is_directory()),
+            None => self.entry(commit, &self.path)?.map(|entry| entry.kind == EntryKind::Directory),
+        })
+    }
+
+    /// Where the project's bug numbers lead.
+    pub fn links(&self) -> Arc<ProjectLinks> {
+        self.visit.site.links.read().get(&self.snapshot.project).cloned().unwrap_or_default()
+    }
+
+    /// A commit's address on the project's host. A repository inside the project has none.
+    pub fn upstream_commit(&self, commit: &ObjectId) -> Option<String> {
+        self.links().upstream_commit(commit.as_str()).filter(|_| self.mount.len() == self.snapshot.project.len() + 2)
+    }
+}

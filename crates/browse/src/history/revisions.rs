@@ -1,0 +1,138 @@
+//! A file or a directory as another commit or indexed revision has it.
+
+use std::time::Instant;
+
+use refscope_store::{Slot, Snapshot};
+use refscope_vcs::{ChangeKind, Entry, EntryKind, ObjectId};
+
+use super::{Diff, History, LineDiff};
+use crate::line_map::{DIFF_TIME, LineMap, trimmed};
+use crate::{Error, Result, Visit, format, paths};
+
+/// The largest file that is read from git.
+const LARGEST_FILE_BYTES: u64 = 64 << 20;
+
+/// One side of a diff.
+pub struct FileVersion {
+    /// The commit.
+    pub commit: ObjectId,
+    /// The file's path in the repository.
+    pub path: String,
+    entry: Option<Entry>,
+}
+
+impl FileVersion {
+    /// Whether the commit has the file.
+    pub fn exists(&self) -> bool {
+        self.entry.is_some()
+    }
+}
+
+impl History<'_> {
+    /// This file or directory in a revision, under the name that it had then.
+    pub fn in_revision(&self, revision: &str) -> Result<(ObjectId, Entry)> {
+        let commit = self.commit(Some(revision))?;
+        if let Some(entry) = self.entry(&commit, &self.path)? {
+            return Ok((commit, entry));
+        }
+        if !self.path.is_empty() {
+            for change in self.file_log(&self.tip, usize::MAX)?.iter().flat_map(|commit| &commit.changes) {
+                if let ChangeKind::Renamed(earlier) = &change.kind
+                    && let Some(entry) =
+                        self.entry(&commit, earlier)?.filter(|entry| entry.kind != EntryKind::Directory)
+                {
+                    return Ok((commit, entry));
+                }
+            }
+        }
+        Err(Error::not_found(format!("There is no {} in revision `{revision}`.", self.full(&self.path))))
+    }
+
+    /// The content of a file that [`Self::in_revision`] found.
+    pub fn bytes(&self, entry: &Entry) -> Result<Vec<u8>> {
+        let why = match entry.kind {
+            EntryKind::Directory => "a directory, not a file".to_owned(),
+            EntryKind::Submodule => format!("a submodule, at commit {} of another repository", entry.id.short()),
+            _ if entry.size > LARGEST_FILE_BYTES => {
+                format!("larger than the limit of {}", format::size(LARGEST_FILE_BYTES))
+            }
+            _ => return Ok(self.repository.blob(&entry.id)?),
+        };
+        Err(Error::not_found(format!("In that revision {} is {why}.", self.full(&entry.path))))
+    }
+
+    /// What this directory holds in a commit: directories first, each kind in alphabetical order.
+    pub fn children(&self, commit: &ObjectId) -> Result<Vec<Entry>> {
+        let mut entries = self.repository.children(commit, &self.path)?;
+        entries.retain(|entry| !self.hides(&entry.path, entry.kind == EntryKind::Directory));
+        entries.sort_by_cached_key(|entry| (entry.kind != EntryKind::Directory, entry.path.to_lowercase()));
+        Ok(entries)
+    }
+
+    /// When a commit was written, in Unix seconds.
+    pub fn time_of(&self, commit: &ObjectId) -> Result<i64> {
+        Ok(self.repository.commit(commit)?.author.time)
+    }
+
+    /// The indexed path of the file that was here in `commit`, if it has been renamed since.
+    pub fn renamed_since(&self, commit: &ObjectId) -> Result<Option<String>> {
+        Ok(self.renamed_between(commit, &self.tip)?.filter(|path| self.visit.find(path).is_some()))
+    }
+
+    /// What this file of `old` is called in `new`, as a path of the index, if it was renamed.
+    fn renamed_between(&self, old: &ObjectId, new: &ObjectId) -> Result<Option<String>> {
+        let mut changes = self.repository.changes(old, new)?.into_iter();
+        let rename = changes.find(|change| matches!(&change.kind, ChangeKind::Renamed(from) if *from == self.path));
+        Ok(rename.map(|change| self.full(&change.path)))
+    }
+
+    /// A file of this repository in a revision. The file may be absent from it.
+    pub fn version(&self, path: &str, revision: &str) -> Result<FileVersion> {
+        let commit = self.commit(Some(revision))?;
+        let entry = self.repository.entry(&commit, path)?;
+        if self.hides(path, false) || entry.as_ref().is_some_and(|entry| entry.kind == EntryKind::Directory) {
+            return Err(Error::not_found(format!("There is no file {} in revision `{revision}`.", self.full(path))));
+        }
+        Ok(FileVersion { commit, path: path.to_owned(), entry })
+    }
+
+    /// Compares two versions of a file.
+    pub fn diff(&self, old: &FileVersion, new: &FileVersion) -> Result<Diff> {
+        let bytes = |version: &FileVersion| version.entry.as_ref().map_or(Ok(Vec::new()), |entry| self.bytes(entry));
+        Ok(LineDiff::new(&self.path, &bytes(old)?, &bytes(new)?, Instant::now() + DIFF_TIME))
+    }
+
+    /// The same comparison, as git prints it.
+    pub fn patch_between(&self, old: &FileVersion, new: &FileVersion) -> Result<Vec<u8>> {
+        Ok(self.repository.patch(Some(&old.commit), &new.commit, &[&old.path, &new.path])?)
+    }
+}
+
+impl Visit {
+    /// The same path and line in another indexed revision, through a rename and through edits. If that revision lacks
+    /// the file, it is the nearest directory.
+    pub fn same_place_in(&self, revision: &str, path: &str, line: Option<u32>) -> Result<(String, Option<u32>)> {
+        let (project, other) = (paths::project(path), self.in_revision(revision));
+        let from = self.project_of(path).ok_or_else(|| Error::not_found(format!("There is no /{project}.")))?;
+        let not_indexed = || Error::not_found(format!("The revision `{revision}` of {project} is not indexed."));
+        let (old, target) = (self.view.find(from, path), other.project_of(path).ok_or_else(not_indexed)?);
+        let Some(new) = self.view.find(target, path).or_else(|| old.and_then(|_| self.renamed_in(target, path))) else {
+            return Ok((other.nearest_directory(path), None));
+        };
+        let (new, mut followed) = (self.file_at(new), None);
+        if let Some((old, line)) = old.zip(line.map(|line| line.max(1) as usize)) {
+            let texts = [self.file_at(old).text()?, new.text()?];
+            let [before, after] = texts.each_ref().map(|text| trimmed(text.as_str()));
+            let (Ok(place) | Err(place)) = LineMap::new(&before, &after).locate(line - 1..line);
+            followed = Some(*place.numbers().start());
+        }
+        Ok((new.path.to_string(), followed))
+    }
+
+    /// Switching revisions must work without git, so a failure here only means that no rename is known.
+    fn renamed_in(&self, target: &Snapshot, path: &str) -> Option<Slot> {
+        let history = self.history(path).ok()?;
+        let path = history.renamed_between(&history.tip, &ObjectId::parse(target.commit.as_ref()?)?).ok()??;
+        self.view.find(target, &path)
+    }
+}

@@ -1,0 +1,51 @@
+//! Every question that a reader can ask of an index, as a typed call on a [`Visit`].
+//!
+//! A [`Site`] holds what all readers share. It gives out visits, each of which reads one state of the index and holds
+//! only the projects that its [`Visitor`] may see. Pages, the APIs, MCP and the terminal show these answers, and have no
+//! other way to the index. Nothing here knows HTTP or HTML.
+//!
+//! ```no_run
+//! # use refscope_browse::{Site, State, Store, SymbolAt, Visitor};
+//! let site = Site::new(Store::open("refscope-data")?.into(), Default::default());
+//! let visit = site.visit(&Visitor::default(), State::Live, "")?;
+//! let symbol = visit.symbol(&SymbolAt::position("/llvm/lib/IR/Value.cpp", 315, 18))?;
+//! println!("{} references", visit.references(&symbol, None)?.rows().len());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod access;
+mod error;
+pub mod format;
+mod groups;
+mod history;
+mod line_map;
+mod links;
+pub mod paths;
+mod pins;
+mod question;
+mod search;
+mod site;
+mod source;
+mod status;
+mod symbols;
+mod tree;
+mod visit;
+mod visitor;
+
+pub use error::{Error, ErrorKind, InvalidSetting, Result, Suggestion};
+pub use groups::ProjectGroup;
+pub use history::{Annotation, Changeset, Diff, DiffRun, DiffSide, FileVersion, History, LineDiff, MatchingCommit};
+pub use links::{ProjectLinks, find_web_address};
+pub use pins::{ChangedRows, Changes, ListedLine, OpenPin, Pairing, Today, rows};
+pub use question::{Presentation, Question, SearchFor, SymbolAt, Topic};
+// The plain data of the layers below, so that an adapter need not depend on them.
+pub use refscope_resolve::{Answer, Calls, Certainty, Entity, Group, Location, Place, Reference};
+pub use refscope_store::{Cache, Content, File, PinnedFile, PinnedList, Snapshot, Store, View};
+pub use refscope_vcs::{Change, ChangeKind, Commit, Entry as GitEntry, EntryKind as GitEntryKind, ObjectId, Person};
+pub use site::{Settings, Site};
+pub use source::{ColouredLine, Definition, Document, OutlineItem, Piece};
+pub use status::{ProjectHealth, UpdateFailure};
+pub use symbols::{CallList, Click, Hierarchy, ReferenceList, ReferenceRow, Relative, Spot, Symbol, SymbolName};
+pub use tree::{Directory, IndexedFile, Node, Totals};
+pub use visit::{State, Visit};
+pub use visitor::{Admission, Identity, Rule, Visitor};

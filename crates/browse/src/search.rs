@@ -1,0 +1,137 @@
+//! Searches, completions and the finding of names, all within what a visitor may see.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use refscope_search::{
+    Budget, Completions, FileHit, FoundFile, FoundSymbol, HistoryQuery, LineOptions, Occurrence, Occurrences, Options,
+    Query, Request, Search, SearchError, Sort, Sources,
+};
+use refscope_store::{Slot, Snapshot, View};
+use roaring::RoaringBitmap;
+
+use crate::{Error, IndexedFile, ProjectGroup, Result, SearchFor, Site, Visit, history};
+
+/// Occurrences by file, in the order in which they are listed.
+pub(crate) type Places = Vec<(Slot, Vec<Occurrence>)>;
+
+/// Answers the parts of a query that a file's own text cannot: its history, and what a qualified name means.
+struct SiteSources {
+    site: Arc<Site>,
+    view: Arc<View>,
+}
+
+impl Sources for SiteSources {
+    fn history(
+        &self,
+        view: &View,
+        within: &RoaringBitmap,
+        query: &HistoryQuery,
+        budget: &Budget,
+    ) -> Result<RoaringBitmap, SearchError> {
+        history::files_with_commits(&self.site.store, view, within, query, budget)
+    }
+
+    fn qualified(
+        &self,
+        _: &View,
+        within: &RoaringBitmap,
+        name: &str,
+        definitions_only: bool,
+        budget: &Budget,
+    ) -> Result<Option<Occurrences>, SearchError> {
+        refscope_search::occurrences_of_name(&self.site.resolver, &self.view, within, name, definitions_only, budget)
+    }
+}
+
+impl Site {
+    /// What searches of `view` know beyond the text, for a program that runs a [`Search`] by itself.
+    pub fn search_sources(self: &Arc<Self>, view: &Arc<View>) -> Arc<dyn Sources> {
+        Arc::new(SiteSources { site: self.clone(), view: view.clone() })
+    }
+}
+
+impl Visit {
+    /// Each group with its projects, in the order of the settings. A group with no visible project does not exist.
+    pub fn groups(&self) -> Vec<(String, Vec<&Snapshot>)> {
+        let with_members = |group: &ProjectGroup| {
+            let members: Vec<_> = self.projects().filter(|snapshot| group.holds(&snapshot.project)).collect();
+            (!members.is_empty()).then(|| (group.name.clone(), members))
+        };
+        self.site.settings.read().groups.iter().filter_map(with_members).collect()
+    }
+
+    /// The projects of one group.
+    pub fn group(&self, name: &str) -> Option<Vec<&str>> {
+        let (_, members) = self.groups().into_iter().find(|group| group.0 == name)?;
+        Some(members.into_iter().map(|snapshot| &*snapshot.project).collect())
+    }
+
+    /// The same search, with the projects of its groups named one by one.
+    pub fn expand_groups(&self, mut search: SearchFor) -> Result<SearchFor> {
+        for name in BTreeSet::from_iter(std::mem::take(&mut search.groups)) {
+            let projects = self.group(&name).ok_or_else(|| Error::invalid(format!("There is no group `{name}`.")))?;
+            search.request.projects.extend(projects.into_iter().map(str::to_owned));
+        }
+        Ok(search)
+    }
+
+    /// Plans a search. Files are read only as pages or counts are asked of the result.
+    pub fn search(&self, search: &SearchFor) -> Result<Search> {
+        let query = Query::parse(&self.expand_groups(search.clone())?.request)?;
+        Ok(Search::new(self.view.clone(), &self.visible, &query, self.search_options(search.sort))?)
+    }
+
+    /// The lines of one file that a query selects.
+    pub fn matching_lines(&self, file: IndexedFile, query: &Query, options: &LineOptions) -> Result<FileHit> {
+        Ok(refscope_search::lines_of(&self.view, file.slot, query, options, self.search_options(Sort::default()))?)
+    }
+
+    /// The file and line that a search stands for, if it has just one hit. `prefers_definition` lets one definition do.
+    pub fn single_hit(
+        &self,
+        search: &mut Search,
+        prefers_definition: bool,
+    ) -> Result<Option<(&str, refscope_search::Jump)>> {
+        Ok(search.single_hit(prefers_definition)?.map(|jump| (&*self.view.file(jump.slot).path, jump)))
+    }
+
+    fn search_options(&self, sort: Sort) -> Options {
+        Options { sort, budget: self.budget.clone(), sources: Some(self.site.search_sources(&self.view)) }
+    }
+
+    /// Places that are already known, as a search that can be paged and exported.
+    pub(crate) fn listing(&self, places: Places) -> Search {
+        Search::of_list(self.view.clone(), &self.visible, places, self.search_options(Sort::default()))
+    }
+
+    /// The lines of all these places, or a refusal if there is no time to read them.
+    pub(crate) fn lines_at(&self, places: Places, options: &LineOptions) -> Result<Vec<FileHit>> {
+        let (count, mut search) = (places.len(), self.listing(places));
+        let hits = search.page(0, count, options)?;
+        if (hits.len() as u64) < search.total().files { Err(SearchError::OutOfTime.into()) } else { Ok(hits) }
+    }
+
+    /// Completes the word at `caret`, in characters, of one field of `request`.
+    pub fn complete(&self, request: &Request, field: &str, caret: usize) -> Result<Completions> {
+        Ok(refscope_search::complete(&self.view, &self.visible, request, field, caret)?)
+    }
+
+    /// The files whose paths best fit a few typed letters.
+    pub fn find_files(&self, text: &str, limit: usize) -> Vec<FoundFile> {
+        if limit == 0 {
+            Vec::new()
+        } else {
+            refscope_search::find_files(&self.view, &Snapshot::slots_of(self.projects()), text, limit)
+        }
+    }
+
+    /// The definitions whose names best fit a few typed letters.
+    pub fn find_symbols(&self, text: &str, limit: usize) -> Result<Vec<FoundSymbol>> {
+        Ok(if limit == 0 {
+            Vec::new()
+        } else {
+            refscope_search::find_symbols(&self.view, &Snapshot::slots_of(self.projects()), text, limit)?
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! Where a click in a file leads, and how files relate through their includes.
+
+use refscope_resolve::{Answer, Certainty, Place};
+use refscope_syntax::{Class, Include};
+
+use super::lookup::no_name;
+use crate::{Error, IndexedFile, Result, Topic, Visit};
+
+/// Where a click leads.
+pub enum Click<'v> {
+    /// To the one thing that the name means.
+    Declaration(Place),
+    /// To the references of the name here, since it is declared nowhere else.
+    References(Place),
+    /// To a choice, since the source does not settle what the name means.
+    Candidates(Answer),
+    /// To the files that fit an include.
+    Include(Include, Vec<IndexedFile<'v>>),
+}
+
+impl Visit {
+    /// Follows a click on a name or an include. Lines and columns count from 1.
+    pub fn click(&self, file: IndexedFile, line: u32, column: u32) -> Result<Click<'_>> {
+        let (resolver, view, nothing) = (&self.site.resolver, &self.view, || no_name(&file.path, line, column));
+        let position = file.position(line, column)?.ok_or_else(nothing)?;
+        let Some(answer) = resolver.answer(view, file.slot, position)? else {
+            let include = include_on(file, line)?.ok_or_else(nothing)?;
+            let files = resolver.included(view, file.slot, &include)?;
+            return Ok(Click::Include(include, files.into_iter().map(|slot| self.file_at(slot)).collect()));
+        };
+        Ok(match &answer.candidates[..] {
+            [only] if answer.certainty > Certainty::Name => {
+                let elsewhere = only.locations.iter().map(|own| own.place).find(|&to| to != answer.place);
+                elsewhere.map_or(Click::References(answer.place), Click::Declaration)
+            }
+            _ => Click::Candidates(answer),
+        })
+    }
+
+    /// Each file that includes this one directly, with the line.
+    pub fn includers(&self, file: IndexedFile) -> Result<Vec<(&str, u32)>> {
+        let includers = self.site.resolver.includers(&self.view, file.slot)?;
+        Ok(includers.into_iter().map(|(slot, line)| (&*self.view.file(slot).path, line)).collect())
+    }
+
+    /// The source file of a header, or the header of a source file.
+    pub fn counterpart(&self, file: IndexedFile) -> Result<IndexedFile<'_>> {
+        let other = self.site.resolver.counterpart(&self.view, file.slot)?;
+        other.map(|slot| self.file_at(slot)).ok_or_else(|| {
+            let back = self.suggestion(format!("Back to {}", file.name()), Topic::path(&file.path));
+            Error::not_found(format!("No header or source file has the name of {}.", file.name())).suggesting([back])
+        })
+    }
+}
+
+fn include_on(file: IndexedFile, line: u32) -> Result<Option<Include>> {
+    let Some(frame) = file.view.frame_at_line(file.slot, line)? else { return Ok(None) };
+    let has_includes = file.view.frame_facts(frame)?.marks.iter().any(|mark| mark.class == Class::Include);
+    Ok(file.view.summary(file.slot)?.includes.iter().find(|include| has_includes && include.line == line).cloned())
+}

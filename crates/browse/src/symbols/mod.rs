@@ -1,0 +1,14 @@
+//! What a name means, who refers to it, and how it relates to others.
+
+mod click;
+mod lookup;
+mod references;
+mod relatives;
+mod spot;
+
+pub use click::Click;
+pub use lookup::Symbol;
+pub(crate) use references::by_file;
+pub use references::{ReferenceList, ReferenceRow};
+pub use relatives::{CallList, Hierarchy, Relative};
+pub use spot::{Spot, SymbolName};

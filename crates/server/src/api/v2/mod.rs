@@ -1,0 +1,7 @@
+//! Refscope's own API.
+
+pub(crate) mod export;
+pub(crate) mod files;
+pub(crate) mod permalinks;
+pub(crate) mod site;
+pub(crate) mod symbols;

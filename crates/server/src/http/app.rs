@@ -1,0 +1,49 @@
+//! What all requests share.
+
+use std::sync::Arc;
+
+use refscope_browse::Site;
+use tokio::sync::Semaphore;
+
+use super::lanes::Lanes;
+use super::metrics::Metrics;
+use super::{Error, Result, Urls};
+
+/// Enough that a few slow searches leave room for quick pages, and few enough to bound memory.
+const THREADS_PER_CORE: usize = 8;
+
+pub(crate) struct App {
+    pub(crate) site: Arc<Site>,
+    /// Empty, or starting with a slash and ending without one.
+    pub(crate) base_path: Arc<str>,
+    pub(crate) lanes: Lanes,
+    pub(crate) metrics: Metrics,
+    /// A permit for each thread that may block at a time.
+    threads: Arc<Semaphore>,
+}
+
+impl App {
+    pub(crate) fn new(site: Arc<Site>, base_path: &str) -> Arc<Self> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from).max(2);
+        let threads = Arc::new(Semaphore::new(cores * THREADS_PER_CORE));
+        Arc::new(Self { site, base_path: base_path.into(), lanes: Lanes::new(cores), metrics: Metrics::new(), threads })
+    }
+
+    /// Links to the live state and the default revision.
+    pub(crate) fn urls(&self) -> Urls {
+        Urls::new(self.base_path.clone())
+    }
+
+    /// Runs `work` on a thread where it may block, once one is free.
+    pub(crate) async fn run_blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.threads.clone().acquire_owned().await.map_err(Error::internal)?;
+        let task = tokio::task::spawn_blocking(move || {
+            let _permit = permit;
+            work()
+        });
+        task.await.map_err(Error::internal)?
+    }
+}

@@ -1,0 +1,53 @@
+//! The lines across the top of a page: which moment of the code it shows, and whether that may be out of date.
+
+use refscope_browse::{OpenPin, Question, Topic, UpdateFailure, format};
+
+use crate::http::{HttpRequest, Link, address};
+
+pub(super) struct Banner {
+    pub(super) class: &'static str,
+    pub(super) text: String,
+    pub(super) link: Option<Link>,
+}
+
+/// For a pinned page, any page of an old state, and the page that "the same place today" has led to.
+pub(super) fn moment(request: &HttpRequest, question: Option<&Question>, pin: Option<&OpenPin>) -> Option<Banner> {
+    if request.params.get("followed") == Some("changed") {
+        let text = "The lines that you followed have been changed or removed. This is where they stood.".to_owned();
+        return Some(Banner { class: "warning", text, link: None });
+    }
+    let visit = &request.visit;
+    let pin = pin.map(|opened| &opened.pin).filter(|pin| pin.at.as_deref() == Some(visit.state_id()));
+    if pin.is_none() && visit.is_live() {
+        return None;
+    }
+    let by_path = Question::new(Topic::path(&request.path), visit.revision());
+    let about = question.filter(|question| pin.is_some() || question.commit().is_none()).unwrap_or(&by_path);
+    let moment = visit.describe_moment(about, pin.map_or_else(|| visit.published(about), |pin| pin.published));
+    let (shower, today) = match (pin, question) {
+        (Some(pin), _) => ("permalink", request.urls.pin(&pin.id, "/today")),
+        (None, Some(question)) => (
+            "page",
+            request.app.urls().route("/today").param("at", visit.state_id()).param("url", address::print(question)),
+        ),
+        (None, None) => ("page", request.url().without("at").without("pin")),
+    };
+    let is_latest = visit.is_live() && about.commit().is_none();
+    let (remark, label) =
+        if is_latest { (" That is still the latest.", "Leave the permalink") } else { ("", "The same place today") };
+    Some(Banner {
+        class: "pinned",
+        text: format!("This {shower} shows {moment}.{remark}"),
+        link: Some(Link::new(label, today)),
+    })
+}
+
+pub(super) fn update_failure(request: &HttpRequest) -> Option<Banner> {
+    let projects = match request.visit.update_failure(&request.path)? {
+        UpdateFailure::Run(text) => return Some(Banner { class: "warning", text, link: None }),
+        UpdateFailure::Projects(names) if names.len() == 1 => names.concat(),
+        UpdateFailure::Projects(names) => format::count(names.len(), "project"),
+    };
+    let text = format!("The last update of {projects} failed, so some code may be out of date.");
+    Some(Banner { class: "warning", text, link: Some(Link::new("See the status", request.urls.route("/status"))) })
+}

@@ -1,0 +1,100 @@
+//! `/diff`: two revisions of one file, as a page or as a patch.
+
+use askama::Template;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use refscope_browse::{FileVersion, History, paths};
+
+use super::comparison::{Comparison, Layout, Style};
+use super::links::HistoryLinks;
+use crate::http::{Error, HttpRequest, Link, Result, respond};
+use crate::web::header::{PathHeader, Tab};
+use crate::web::layout::Page;
+
+const CONTEXT_LINES: usize = 8;
+
+#[derive(Template)]
+#[template(path = "history/diff.html")]
+struct DiffPage {
+    page: Page,
+    header: PathHeader,
+    old: Link,
+    new: Link,
+    options: Vec<Vec<Link>>,
+    comparison: Comparison,
+}
+
+/// Reads `PATH@REVISION`, or a revision alone.
+fn version(request: &HttpRequest, history: &History, parameter: &str) -> Result<FileVersion> {
+    let value = request.params.required(parameter)?;
+    let Some((path, revision)) = value.rsplit_once('@').filter(|(path, _)| path.contains('/')) else {
+        return Ok(history.version(&history.path, value)?);
+    };
+    let elsewhere = || Error::bad_request(format!("`{parameter}` must name a file under {}.", history.mount));
+    Ok(history
+        .version(path.trim_start_matches('/').strip_prefix(&history.mount[1..]).ok_or_else(elsewhere)?, revision)?)
+}
+
+fn link(links: HistoryLinks, version @ FileVersion { commit, path, .. }: &FileVersion) -> Link {
+    if version.exists() {
+        Link::new(format!("{path} @ {}", commit.short()), links.file(commit, path))
+    } else {
+        Link::new(format!("absent @ {}", commit.short()), links.commit(commit))
+    }
+}
+
+pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
+    let history = request.visit.history(&request.path)?;
+    let links = HistoryLinks { urls: &request.urls, history: &history };
+    let (old, new) = (version(request, &history, "r1")?, version(request, &history, "r2")?);
+    let path = history.full(&history.path);
+    if !old.exists() && !new.exists() {
+        return Err(Error::not_found(format!("{path} is in neither revision.")));
+    }
+    let layout = match request.params.get("format").unwrap_or("s") {
+        "s" | "sdiff" => Layout::Split,
+        "u" | "udiff" => Layout::Unified,
+        "o" | "old" => Layout::Old,
+        "n" | "new" => Layout::New,
+        "t" | "text" => {
+            let name = format!("{}@{}-{}.diff", paths::name(&path), old.commit.short(), new.commit.short());
+            return Ok(patch(request, history.patch_between(&old, &new)?, &name));
+        }
+        other => return Err(Error::bad_request(format!("`format` must be s, u, o, n or t, not `{other}`."))),
+    };
+    let is_whole = request.params.flag("full");
+    let with = |name, value| request.url().without(name).param(name, value);
+    let context = (!is_whole).then_some(CONTEXT_LINES);
+    let style = Style { layout, context, whole_url: with("full", "1").to_string() };
+    let layouts = [
+        ("Side by side", "s", Layout::Split),
+        ("Unified", "u", Layout::Unified),
+        ("Old", "o", Layout::Old),
+        ("New", "n", Layout::New),
+    ];
+    let options = vec![
+        layouts.map(|(label, code, choice)| Link::new(label, with("format", code)).current(choice == layout)).into(),
+        vec![
+            Link::new("Changes", request.url().without("full")).current(!is_whole),
+            Link::new("Whole file", with("full", "1")).current(is_whole),
+        ],
+        vec![
+            Link::new("Patch", with("format", "text")),
+            Link::new("Download", with("format", "text").param("action", "download")),
+        ],
+    ];
+    respond::html(&DiffPage {
+        page: Page::new(request, "diff").about(&path),
+        header: PathHeader::new(request, &path, Tab::Other),
+        comparison: Comparison::new(&history.diff(&old, &new)?, &style)?,
+        old: link(links, &old),
+        new: link(links, &new),
+        options,
+    })
+}
+
+pub(super) fn patch(request: &HttpRequest, patch: Vec<u8>, name: &str) -> Response {
+    let is_download = request.params.get("action") == Some("download");
+    let disposition = is_download.then(|| [(header::CONTENT_DISPOSITION, respond::attachment(name))]);
+    (disposition, respond::bytes("text/plain; charset=utf-8", patch)).into_response()
+}

@@ -1,0 +1,116 @@
+//! `/history`: the commits of a file or directory.
+
+use askama::Template;
+use axum::response::Response;
+use refscope_browse::{ChangeKind, Commit, History, format, paths};
+
+use super::links::HistoryLinks;
+use crate::http::{Error, HttpRequest, Link, Result, Url, respond};
+use crate::web::header::{PathHeader, Tab};
+use crate::web::layout::Page;
+
+const PAGE_SIZE: usize = 25;
+
+#[derive(Template)]
+#[template(path = "history/log.html")]
+struct LogPage {
+    page: Page,
+    header: PathHeader,
+    name: String,
+    /// Where the form that compares two revisions goes. A directory has none.
+    compare: Option<String>,
+    feed: Url,
+    rows: Vec<Row>,
+    pages: Vec<Link>,
+}
+
+struct Row {
+    short: String,
+    /// The file or directory as the commit left it.
+    revision: Url,
+    commit: Url,
+    diff: Option<Url>,
+    /// The value of its buttons for comparing.
+    version: String,
+    is_old: bool,
+    is_new: bool,
+    date: String,
+    time: String,
+    author: String,
+    signature: String,
+    tags: Vec<String>,
+    /// What happened to the file, other than an edit.
+    event: Option<String>,
+    /// These two are HTML.
+    summary: String,
+    body: String,
+}
+
+pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
+    let history = request.visit.history(&request.path)?;
+    let links = HistoryLinks { urls: &request.urls, history: &history };
+    let from = history.commit(request.params.commit())?;
+    let kind = history.is_directory(&from)?;
+    let is_directory = kind.unwrap_or(request.path.ends_with('/'));
+    let path = history.own_path(is_directory);
+    if path != request.path {
+        return Ok(respond::redirect(request.urls.to("/history", &path).params(request.params.iter())));
+    }
+    // As in OpenGrok, a value that is no number means the default.
+    let number = |name| request.params.number::<usize>(name).ok().flatten();
+    let count = number("n").filter(|&count| count > 0).unwrap_or(PAGE_SIZE).min(History::MOST_COMMITS);
+    let start = number("start").unwrap_or(0);
+    let mut commits = history.log(&from, is_directory, start, count + 1)?;
+    if commits.is_empty() {
+        request.visit.locate(&path)?;
+        let why = if start > 0 { "has fewer commits than that" } else { "has no history: it is not in any commit" };
+        return Err(Error::not_found(format!("{path} {why}.")));
+    }
+
+    let turn = |label, start| {
+        Link::new(label, request.url().without("start").without("r1").without("r2").param("start", start))
+    };
+    let newer = (start > 0).then(|| turn("Newer", start.saturating_sub(count)));
+    let older = (commits.len() > count).then(|| turn("Older", start + count));
+    commits.truncate(count);
+    let chosen =
+        [("r1", 1), ("r2", 0)].map(|(name, default)| number(name).map_or(default, |row| row.saturating_sub(start)));
+    let [old, new] = chosen.map(|row| row.min(commits.len() - 1));
+    let rows = commits
+        .iter()
+        .enumerate()
+        .map(|(index, commit)| Ok(Row { is_old: index == old, is_new: index == new, ..row(links, commit, &path)? }));
+    respond::html(&LogPage {
+        page: Page::new(request, "history").about(&path),
+        header: PathHeader::new(request, &path, Tab::History),
+        name: paths::name(&path).to_owned(),
+        compare: (!is_directory).then(|| request.urls.to("/diff", &path).to_string()),
+        feed: request.urls.to("/rss", &path).without("at"),
+        rows: rows.collect::<Result<_>>()?,
+        pages: newer.into_iter().chain(older).collect(),
+    })
+}
+
+fn row(links: HistoryLinks, commit: &Commit, path: &str) -> Result<Row> {
+    let change = commit.changes.first();
+    let then = change.map_or(&path[links.history.mount.len()..], |change| &change.path);
+    let is_deletion = change.is_some_and(|change| change.kind == ChangeKind::Deleted);
+    let (summary, body) = links.summary_and_body(&commit.message)?;
+    Ok(Row {
+        short: commit.id.short().to_owned(),
+        revision: if is_deletion { links.commit(&commit.id) } else { links.file(&commit.id, then) },
+        commit: links.commit(&commit.id),
+        diff: change.and_then(|change| links.diff(commit, change)),
+        version: links.version(&commit.id, then),
+        is_old: false,
+        is_new: false,
+        date: format::date(commit.author.time),
+        time: format::time(commit.author.time, "%Y-%m-%dT%H:%M:%SZ"),
+        author: commit.author.name.clone(),
+        signature: format::person(&commit.author),
+        tags: commit.tags.clone(),
+        event: change.and_then(|change| super::commit::event(&change.kind)),
+        summary,
+        body,
+    })
+}

@@ -1,0 +1,113 @@
+//! `?r=` and `?a=true`: a file or directory as a commit has it, and its blame.
+
+use askama::Template;
+use axum::response::Response;
+use refscope_browse::{GitEntry, GitEntryKind, History, Node, ObjectId, format, paths};
+
+use super::links::HistoryLinks;
+use crate::http::{HttpRequest, Link, Result, respond};
+use crate::web::header::{PathHeader, Tab};
+use crate::web::layout::Page;
+use crate::web::source::{FileSource, Notice, SourceView};
+
+pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
+    let Some(revision) = request.params.commit() else {
+        let (file, history) = (request.visit.file(&request.path)?, request.visit.history(&request.path)?);
+        return show(
+            request,
+            &history,
+            (&history.tip, &history.path),
+            &file.bytes()?,
+            SourceView::new(&file.path, FileSource::Index(file)),
+        );
+    };
+    let history = request.visit.history(&request.path)?;
+    let links = HistoryLinks { urls: &request.urls, history: &history };
+    let (commit, entry) = history.in_revision(revision)?;
+    if entry.kind == GitEntryKind::Directory {
+        return directory(request, links, &commit);
+    }
+    let (path, bytes) = (history.own_path(false), history.bytes(&entry)?);
+    let indexed = request.visit.find(&path).filter(|node| !node.is_directory());
+    // Most links from OpenGrok name the latest revision, and then the page can have all that the index knows.
+    let origin = match indexed {
+        Some(Node::File(file)) if file.document().is_some() && file.bytes()? == bytes => FileSource::Index(file),
+        _ => FileSource::Bytes(&bytes),
+    };
+    let (mut source, mut notice) = (SourceView::new(&path, origin), notice(links, &commit)?);
+    if entry.path != history.path {
+        notice.text += &format!(" The file was then {}.", history.full(&entry.path));
+    }
+    if entry.kind == GitEntryKind::Link {
+        notice.text += " It is a symbolic link, and its target is shown.";
+    }
+    let current = if indexed.is_some() { Some(path.clone()) } else { history.renamed_since(&commit)? };
+    match current {
+        Some(current) => notice.links.push(Link::new("Current version", request.urls.xref(&current))),
+        None => notice.text += " The file is not in the current version.",
+    }
+    source.notices.push(notice);
+    show(request, &history, (&commit, &entry.path), &bytes, source)
+}
+
+/// `file` is the commit and the path to blame, if blame is asked for.
+fn show(
+    request: &HttpRequest,
+    history: &History,
+    file: (&ObjectId, &str),
+    bytes: &[u8],
+    source: SourceView,
+) -> Result<Response> {
+    if !request.params.flag("a") {
+        return source.page(request);
+    }
+    let annotation = history.annotate(file.0, file.1, bytes, request.params.get("ignore") != Some("false"))?;
+    let gutter = super::blame::gutter(&annotation, HistoryLinks { urls: &request.urls, history });
+    SourceView { gutter: Some(&gutter), ..source }.page(request)
+}
+
+fn notice(links: HistoryLinks, id: &ObjectId) -> Result<Notice> {
+    let text = format!("Revision {} of {}.", id.short(), format::date(links.history.time_of(id)?));
+    Ok(Notice { text, links: vec![Link::new("Commit", links.commit(id))] })
+}
+
+#[derive(Template)]
+#[template(path = "history/directory.html")]
+struct DirectoryPage {
+    page: Page,
+    header: PathHeader,
+    notice: Notice,
+    /// Each with its kind and size.
+    rows: Vec<(&'static str, Link, String)>,
+}
+
+fn directory(request: &HttpRequest, links: HistoryLinks, commit: &ObjectId) -> Result<Response> {
+    let (history, path) = (links.history, links.history.own_path(true));
+    if path != request.path {
+        return Ok(respond::redirect(request.urls.xref(&path).params(request.params.iter())));
+    }
+    let entries = history.children(commit)?;
+    let row = |entry: &GitEntry| {
+        let (kind, slash, size) = match entry.kind {
+            GitEntryKind::Directory => ("directory", "/", String::new()),
+            GitEntryKind::Submodule => ("link", "", "submodule".to_owned()),
+            GitEntryKind::Link => ("link", "", format::size(entry.size)),
+            GitEntryKind::File => ("file", "", format::size(entry.size)),
+        };
+        let name = format!("{}{slash}", paths::name(&entry.path));
+        (kind, Link::new(name, links.file(commit, &format!("{}{slash}", entry.path))), size)
+    };
+    let parent = (!history.path.is_empty()).then(|| Link::new("..", links.file(commit, paths::parent(&history.path))));
+    let mut notice = notice(links, commit)?;
+    notice.links.extend(request.visit.find(&path).map(|_| Link::new("Current version", request.urls.xref(&path))));
+    respond::html(&DirectoryPage {
+        page: Page::new(request, "directory").about(&path),
+        header: PathHeader::new(request, &path, Tab::Source),
+        notice,
+        rows: parent
+            .map(|link| ("directory parent", link, String::new()))
+            .into_iter()
+            .chain(entries.iter().map(row))
+            .collect(),
+    })
+}

@@ -1,0 +1,83 @@
+//! The page of a symbol's references, and its exports.
+
+use askama::Template;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use refscope_browse::{Group, Reference, ReferenceList};
+use refscope_search::LineOptions;
+
+use super::header::SymbolHeader;
+use crate::http::{HttpRequest, Link, Result, respond};
+use crate::web::layout::{OptionGroup, Page};
+use crate::web::render;
+
+struct Section {
+    group: Group,
+    count: usize,
+    rows: String,
+}
+
+#[derive(Template)]
+#[template(path = "symbols/references.html")]
+struct ReferencesPage {
+    page: Page,
+    header: SymbolHeader,
+    total: usize,
+    shown: std::ops::RangeInclusive<usize>,
+    unread_files: usize,
+    options: [OptionGroup; 3],
+    sections: Vec<Section>,
+    pages: Vec<Link>,
+}
+
+pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
+    let only = request.params.reference_group()?;
+    let at = request.params.symbol()?;
+    let symbol = request.visit.symbol(&at)?;
+    let list = request.visit.references(&symbol, only)?;
+    if request.params.get("format").is_some() {
+        let format = request.params.export_format()?;
+        let name = respond::attachment(&format!("{}.{}", symbol.entity().name, format.extension()));
+        let body = respond::bytes(format.media_type(), request.visit.export_references(&list, format)?);
+        return Ok(([(header::CONTENT_DISPOSITION, name)], body).into_response());
+    }
+    let ((start, count, rows), context) = (request.params.page_of(list.rows())?, request.params.context()?);
+    let section = |rows: &[Reference]| {
+        let hits =
+            request.visit.reference_lines(rows, &LineOptions { syntax: true, context, ..LineOptions::default() })?;
+        Ok(Section {
+            group: rows[0].group,
+            count: list.group(rows[0].group).len(),
+            rows: render::table(request, &hits)?,
+        })
+    };
+    let with = |name| request.url().without("start").without(name);
+    let mut groups = vec![
+        Link::new(format!("all {}", list.counts().map(|count| count.1).sum::<usize>()), with("group"))
+            .current(only.is_none()),
+    ];
+    groups.extend(list.counts().map(|(group, count)| {
+        Link::new(format!("{} {count}", group.name()), with("group").param("group", group.name()))
+            .current(only == Some(group))
+    }));
+    // Later pages read the same state, so that none repeats or drops a row.
+    let from = |label, start: usize| {
+        Link::new(label, with("start").param("start", start).param("at", request.visit.state_id()))
+    };
+    let previous = (start > 0).then(|| from("Previous", start.saturating_sub(count)));
+    let next = (start.saturating_add(count) < list.rows().len()).then(|| from("Next", start + count));
+    respond::html(&ReferencesPage {
+        page: Page::new(request, "references"),
+        header: SymbolHeader::new(request, &at, &symbol)?,
+        total: list.rows().len(),
+        shown: start.saturating_add(1)..=start.saturating_add(rows.len()),
+        unread_files: list.unread_files(),
+        options: [
+            OptionGroup { label: "Show", links: groups },
+            OptionGroup::context(context, |lines| request.url().without("context").param("context", lines)),
+            OptionGroup::export(&with("format")),
+        ],
+        sections: rows.chunk_by(|left, right| left.group == right.group).map(section).collect::<Result<_>>()?,
+        pages: previous.into_iter().chain(next).collect(),
+    })
+}
