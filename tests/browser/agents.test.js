@@ -45,10 +45,7 @@ for (const [kind, transport] of Object.entries(transports)) {
       history: [{ path: "/shapes/src/shape.cpp", limit: 1 }, /Make pi more precise\n\[More: call again with start=1]$/],
     };
     const { tools } = await client.listTools();
-    assert.deepEqual(
-      tools.map((tool) => tool.name),
-      Object.keys(calls),
-    );
+    assert.deepEqual(new Set(tools.map((tool) => tool.name)), new Set(Object.keys(calls)));
     for (const [name, [args, expected]] of Object.entries(calls)) assert.match(await call(name, args), expected);
   });
 

@@ -46,6 +46,16 @@ journey("a click goes to the definition, and Back returns", REPORT, async (page)
   await arrivesAt(page, /report.cpp$/);
 });
 
+journey("a macro's card shows its expansion, and an operator is a name", "/xref/shapes/src/money.cpp", async (page) => {
+  await nameInCode(page, "RATE", 1).hover();
+  await eventually(() => page.textContent("#card"), /Expands to.*int rate_euro.*Declares rate_euro/s);
+  const [left, right] = await Promise.all([1, 2].map((index) => nameInCode(page, "sum", index).boundingBox()));
+  await page.mouse.move(700, 700);
+  await page.locator("#card").waitFor({ state: "detached" });
+  await page.mouse.click((left.x + left.width + right.x) / 2, left.y + left.height / 2);
+  await eventually(() => selectedLines(page), [2]);
+});
+
 journey("a name opens in a new tab", REPORT, async (page) => {
   const opened = page.context().waitForEvent("page");
   await nameInCode(page, "Circle").click({ modifiers: ["Control"] });

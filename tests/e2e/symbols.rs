@@ -118,3 +118,47 @@ fn a_tab_is_offered_only_where_it_leads_somewhere() {
     assert!(!server.page("/references?path=/demo&name=geo::area").contains("Overrides"));
     assert_contains(&server.page("/references?path=/demo&name=geo::Shape::area"), "Overrides");
 }
+
+const PAIR: &str = "struct Pair {
+  Pair(int first);
+  ~Pair() {}
+};
+bool operator==(Pair a, Pair b) { return true; }
+#define GETTER(name) int get_##name() { return 0; }
+GETTER(width)
+int use() {
+  Pair one(get_width());
+  return one == one;
+}
+";
+
+#[test]
+fn uses_and_definitions_that_do_not_spell_their_name_are_found() {
+    let sandbox = Sandbox::with(&[("demo/pair.cpp", PAIR)]);
+    let server = sandbox.serve(&["demo"]);
+    for (place, call) in [("line=2&column=3", 9), ("line=5&column=6", 10)] {
+        let callers = server.json(&format!("/api/v2/callers?path=/demo/pair.cpp&{place}"));
+        assert_eq!(callers["calls"][0]["sites"][0]["line"], call, "{callers}");
+    }
+    for (name, line) in [("get_width", 7), ("operator==", 5), ("~Pair", 3)] {
+        let found = server.json(&format!("/api/v1/search?query=def:{name}"));
+        assert_eq!(found["results"]["/demo/pair.cpp"][0]["lineNumber"], line.to_string(), "{name}: {found}");
+        let items = server.json(&format!("/api/v2/palette?kind=symbol&q={name}"));
+        assert_eq!(items["items"][0]["url"], format!("/xref/demo/pair.cpp#{line}"), "{name}: {items}");
+    }
+    let expansion = &server.json("/api/v2/symbol?path=/demo/pair.cpp&line=7&column=1")["expansion"];
+    assert_eq!(expansion["names"], json!(["get_width"]));
+}
+
+#[test]
+fn a_list_says_what_it_cannot_see_wherever_it_is_shown() {
+    let sandbox = Sandbox::with(&[("demo/pair.cpp", PAIR)]);
+    let server = sandbox.serve(&["demo"]);
+    let (symbol, sentence) = ("path=/demo/&name=Pair::~Pair", "Not listed: the calls at the end of an object");
+    for route in ["references", "callers", "api/v2/references", "api/v2/callers"] {
+        let answer = server.page(&format!("/{route}?{symbol}"));
+        assert_contains(&answer, sentence);
+        assert!(!answer.contains("No callers"), "{answer}");
+    }
+    assert_contains(&server.call_tool("callers", json!({"name": "Pair::~Pair"})), sentence);
+}

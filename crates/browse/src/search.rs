@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use refscope_resolve::{Entity, Place};
 use refscope_search::{
     Budget, Completions, FileHit, FoundFile, FoundSymbol, HistoryQuery, LineOptions, Occurrence, Occurrences, Options,
     Query, Request, Search, SearchError, Sort, Sources,
 };
-use refscope_store::{Slot, Snapshot, View};
+use refscope_store::{Field, Slot, Snapshot, View};
+use refscope_syntax::words;
 use roaring::RoaringBitmap;
 
 use crate::{Error, IndexedFile, ProjectGroup, Result, SearchFor, Site, Visit, history};
@@ -41,6 +43,16 @@ impl Sources for SiteSources {
         budget: &Budget,
     ) -> Result<Option<Occurrences>, SearchError> {
         refscope_search::occurrences_of_name(&self.site.resolver, &self.view, within, name, definitions_only, budget)
+    }
+
+    fn unmarked_definitions(&self, within: &RoaringBitmap, name: &str) -> Result<Occurrences, SearchError> {
+        let mut found = Occurrences::new();
+        for entity in self.site.resolver.unmarked_definitions(&self.view, within, name)? {
+            let Place { slot, position, .. } = entity.place();
+            let columns = position.column..position.column;
+            found.entry(slot).or_default().push(Occurrence { line: position.line, columns });
+        }
+        Ok(found)
     }
 }
 
@@ -128,10 +140,30 @@ impl Visit {
 
     /// The definitions whose names best fit a few typed letters.
     pub fn find_symbols(&self, text: &str, limit: usize) -> Result<Vec<FoundSymbol>> {
-        Ok(if limit == 0 {
-            Vec::new()
-        } else {
-            refscope_search::find_symbols(&self.view, &Snapshot::slots_of(self.projects()), text, limit)?
-        })
+        if limit == 0 {
+            return Ok(Vec::new());
+        }
+        let (files, text) = (Snapshot::slots_of(self.projects()), text.trim());
+        let mut found = refscope_search::find_symbols(&self.view, &files, text, limit)?;
+        // Looking for what macros make is costly, so it waits for a whole name that the code uses.
+        let name = text.rsplit("::").next().unwrap_or(text);
+        let is_whole = !words::is_identifier(name) || !self.view.frames_with(Field::Refs, name)?.is_empty();
+        if is_whole && found.iter().all(|own| own.name != name) {
+            let as_found = |entity: Entity| FoundSymbol {
+                container: entity.qualified_name.rsplit_once("::").map_or("", |parts| parts.0).to_owned(),
+                kind: entity.kind,
+                slot: entity.place().slot,
+                path: self.file_of(entity.place()).path.to_string(),
+                line: entity.place().position.line,
+                matches: std::iter::once(0..entity.name.len()).collect(),
+                name: entity.name,
+            };
+            found.splice(
+                ..0,
+                self.site.resolver.unmarked_definitions(&self.view, &files, text)?.into_iter().map(as_found),
+            );
+            found.truncate(limit);
+        }
+        Ok(found)
     }
 }

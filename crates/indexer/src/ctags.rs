@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 
 use refscope_syntax::{Facts, Kind, Language, Shortfall, Tag, Text, analyse, facts_from_tags};
 
+use crate::objective_c;
+
 const PROGRAMS: &[&str] = &["ctags", "ctags-universal", "universal-ctags", "uctags"];
 const TIME_FOR_ONE_FILE: Duration = Duration::from_secs(10);
 const LARGEST_OUTPUT_BYTES: u64 = 64 << 20;
@@ -59,7 +61,10 @@ impl Ctags {
         let language = format!("--language-force={parser}");
         let arguments = [&language, "--sort=no", "--excmd=number", "--fields=KZes", "-f", "-", "source"];
         let outcome = self.run(&arguments, text.as_str());
-        let tags: Vec<Tag> = outcome.iter().flat_map(|output| output.lines()).filter_map(tag).collect();
+        let mut tags: Vec<Tag> = outcome.iter().flat_map(|output| output.lines()).filter_map(tag).collect();
+        if parser == "ObjectiveC" {
+            objective_c::replace_methods(&mut tags, text.as_str());
+        }
         let shortfall = outcome.err().map(|cause| match cause.kind() {
             io::ErrorKind::TimedOut => Shortfall::Stalled,
             _ => Shortfall::Panicked,

@@ -8,6 +8,7 @@ mod error;
 mod exclusions;
 mod history;
 mod languages;
+mod objective_c;
 mod pipeline;
 mod plan;
 mod progress;

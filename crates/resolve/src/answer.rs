@@ -89,4 +89,6 @@ pub struct Answer {
     pub candidates: Vec<Entity>,
     /// Whether the list was cut short.
     pub has_more: bool,
+    /// The constructor that is called at this name, followed by its rivals if the choice is not certain.
+    pub constructors: Vec<Entity>,
 }

@@ -19,5 +19,5 @@ mod tests;
 
 pub use answer::{Answer, Certainty, Entity, Location, Place};
 pub use error::{Deadline, Error};
-pub use questions::{Base, Calls, Description, Group, Reference, References};
+pub use questions::{Base, BlindSpot, Calls, Description, Group, MacroExpansion, Reference, References};
 pub use resolver::Resolver;

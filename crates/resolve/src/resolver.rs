@@ -1,21 +1,41 @@
 //! The crate's public API. Each method runs one query against one snapshot.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use refscope_store::{Cache, Result, Slot, View};
 use refscope_syntax::{Include, Position};
+use roaring::RoaringBitmap;
 
-use crate::engine::{Context, OutlineCache, SnapshotCache, SnapshotFacts};
-use crate::{Answer, Base, Calls, Certainty, Deadline, Description, Entity, Error, References};
+use crate::engine::{Context, Meaning, SharedCaches, SnapshotCache, SnapshotFacts};
+use crate::questions::unmarked_keys;
+use crate::{Answer, Base, Calls, Certainty, Deadline, Description, Entity, Error, MacroExpansion, Place, References};
 
 const MOST_CANDIDATES: usize = 20;
 
 /// The address of a view and the first slot of a snapshot. The cached value stops the address from being reused.
 type SnapshotKey = (usize, Slot);
 
+/// The entities to show for a meaning, and whether there are more.
+fn entities(context: &Context, meaning: &Meaning) -> (Vec<Entity>, bool) {
+    let shown = if meaning.certainty == Certainty::Exact { 1 } else { MOST_CANDIDATES };
+    let mut entities: Vec<Entity> = Vec::new();
+    for target in &meaning.targets {
+        let is_it = |known: &Entity| {
+            known.name == target.name() && known.locations.iter().any(|own| own.place == target.place())
+        };
+        match entities.iter().any(is_it) {
+            true => {}
+            false if entities.len() == shown => return (entities, shown > 1),
+            false => entities.push(context.entity(target)),
+        }
+    }
+    (entities, shown > 1 && !meaning.unread.is_empty())
+}
+
 /// Resolves names, and owns the caches that queries share. One resolver serves every view of a data directory.
 pub struct Resolver {
-    outlines: OutlineCache,
+    shared: SharedCaches,
     snapshots: Cache<SnapshotKey, Arc<SnapshotCache>>,
     /// Complete reference lists, keyed by the view's id and the entities searched for.
     references: Cache<(String, Vec<Entity>), Arc<References>>,
@@ -24,7 +44,7 @@ pub struct Resolver {
 impl Default for Resolver {
     fn default() -> Self {
         Self {
-            outlines: Cache::new(20, |outline| outline.weight()),
+            shared: SharedCaches::default(),
             snapshots: Cache::new(96, |snapshot| snapshot.weight()),
             references: Cache::new(4, |references| size_of_val(&references.rows[..])),
         }
@@ -37,7 +57,7 @@ impl Resolver {
         let slots = view.snapshot_of(slot).slots.clone();
         let key = (Arc::as_ptr(view) as usize, slots.start);
         let cache = self.snapshots.get_with(&key, || Arc::new(SnapshotCache::new(view, slots)));
-        let facts = SnapshotFacts::new(view, cache, &self.outlines, crate::rules::of);
+        let facts = SnapshotFacts::new(view, cache, &self.shared, crate::rules::of);
         let value = work(&facts);
         facts.finish(value)
     }
@@ -46,22 +66,24 @@ impl Resolver {
     pub fn answer(&self, view: &Arc<View>, slot: Slot, position: Position) -> Result<Option<Answer>> {
         self.within(view, slot, |facts| {
             let context = Context::new(facts, slot);
-            let occurrence = context.file.names.at(position)?;
-            let meaning = context.meaning_of(occurrence).0;
-            let shown = if meaning.certainty == Certainty::Exact { 1 } else { MOST_CANDIDATES };
-            let mut targets = meaning.targets.iter();
-            let mut candidates: Vec<Entity> = Vec::new();
-            while let Some(target) = targets.next().filter(|_| candidates.len() < shown) {
-                let is_listed = |known: &Entity| known.locations.iter().any(|own| own.place == target.place());
-                if !candidates.iter().any(is_listed) {
-                    candidates.push(context.entity(target));
+            let (name, place, meaning, constructor) = match context.file.names.at(position) {
+                Some(name) => {
+                    (name.text.to_owned(), name.place, context.meaning_of(name).0, context.constructor_at(name))
                 }
-            }
-            let is_cut = candidates.len() == shown && meaning.targets.len() > shown;
-            let has_more = shown > 1 && (is_cut || !meaning.unread.is_empty());
-            let (name, place) = (occurrence.text.to_owned(), occurrence.place);
-            Some(Answer { name, place, certainty: meaning.certainty, candidates, has_more })
+                None => {
+                    let (name, position, meaning) = context.unspelt_meaning_at(position)?;
+                    (name, Place { slot, position }, meaning, None)
+                }
+            };
+            let (candidates, has_more) = entities(&context, &meaning);
+            let constructors = constructor.map(|constructor| entities(&context, &constructor).0).unwrap_or_default();
+            Some(Answer { name, place, certainty: meaning.certainty, candidates, has_more, constructors })
         })
+    }
+
+    /// What the macro that is called at `place` turns into; `None` if no macro is called there.
+    pub fn expansion(&self, view: &Arc<View>, place: Place) -> Result<Option<MacroExpansion>> {
+        self.within(view, place.slot, |facts| facts.macro_expansion(place))
     }
 
     /// An entity's signature and doc comment.
@@ -100,6 +122,20 @@ impl Resolver {
         self.within(view, slot, |facts| facts.entities_in_any_scope(name, deadline))?
     }
 
+    /// The definitions in `files` that the text index has no word for: those of an operator or a destructor, and those
+    /// that macros make. `name` may be qualified.
+    pub fn unmarked_definitions(&self, view: &Arc<View>, files: &RoaringBitmap, name: &str) -> Result<Vec<Entity>> {
+        let holding = unmarked_keys(name, |key| view.files_declaring(key)).into_iter().collect::<Result<Vec<_>>>()?;
+        let snapshots = holding.into_iter().flatten().filter(|&slot| files.contains(slot));
+        let snapshots: BTreeSet<Slot> = snapshots.map(|slot| view.snapshot_of(slot).slots.start).collect();
+        let mut found = Vec::new();
+        for slot in snapshots {
+            found.extend(self.within(view, slot, |facts| facts.unmarked_definitions(name))?);
+        }
+        found.retain(|entity| files.contains(entity.place().slot));
+        Ok(found)
+    }
+
     /// The references to any of `entities`, which must share a snapshot. The list is partial if `deadline` expires.
     pub fn references(
         &self,
@@ -117,6 +153,14 @@ impl Resolver {
             self.references.insert(key, references.clone());
         }
         Ok(references)
+    }
+
+    /// As [`Self::references`], with the calls that may reach a method through the virtual methods that it overrides.
+    pub fn call_sites(&self, view: &Arc<View>, functions: &[Entity], deadline: &dyn Deadline) -> Result<References> {
+        let overridden = functions.iter().map(|own| self.overridden(view, own)).collect::<Result<Vec<_>>>()?.concat();
+        let (own, inherited) =
+            (self.references(view, functions, deadline)?, self.references(view, &overridden, deadline)?);
+        Ok(SnapshotFacts::with_virtual_calls(&own, &inherited))
     }
 
     /// The functions that contain `references`.

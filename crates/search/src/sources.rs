@@ -47,6 +47,11 @@ pub trait Sources: Send + Sync {
     ) -> Result<Option<Occurrences>, SearchError> {
         Ok(None)
     }
+
+    /// The definitions of `name` in `within` that the text does not spell as one word, such as those that macros make.
+    fn unmarked_definitions(&self, _within: &RoaringBitmap, _name: &str) -> Result<Occurrences, SearchError> {
+        Ok(Occurrences::new())
+    }
 }
 
 /// Stands in when a search is given no sources.

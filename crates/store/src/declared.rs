@@ -1,6 +1,6 @@
 //! The keys under which the index says which files declare what, so that resolving a name reads few outlines.
 
-use refscope_syntax::{Facts, Flags, Kind, Outline, Role, Symbol, Term, TermId};
+use refscope_syntax::{Expansion, Facts, Flags, Kind, Outline, Role, Symbol, Term, TermId};
 
 /// Something that a file may declare. Scopes go by their last name, so the outline has the last word.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -26,6 +26,14 @@ pub enum Declared<'a> {
     DeclaringMacroIn(&'a str),
     /// A specialisation of the first name, a class template, whose arguments mention the second.
     Specialization(&'a str, &'a str),
+    /// A macro without arguments on a line of its own in a file or a namespace, which may open a namespace.
+    LoneMacro,
+    /// A macro whose body declares a variable of this name.
+    MacroVariable(&'a str),
+    /// A data member of the type of this name, whose initialiser constructs that type without naming it.
+    MemberOfType(&'a str),
+    /// A TableGen record whose name is pasted together in a loop.
+    PastedRecord,
 }
 
 impl Declared<'_> {
@@ -42,6 +50,10 @@ impl Declared<'_> {
             Self::UsingIn(scope) => format!("u{scope}"),
             Self::DeclaringMacroIn(scope) => format!("x{scope}"),
             Self::Specialization(template, argument) => format!("s{template}\t{argument}"),
+            Self::MacroVariable(name) => format!("v{name}"),
+            Self::MemberOfType(name) => format!("t{name}"),
+            Self::LoneMacro => "l".to_owned(),
+            Self::PastedRecord => "p".to_owned(),
         }
     }
 }
@@ -62,6 +74,10 @@ pub(crate) fn declarations<'a>(facts: &'a Facts, mut found: impl FnMut(Declared<
         if let Some(own) = symbol.ty.filter(|_| symbol.kind.is_class() && symbol.flags.has(Flags::SPECIALIZATION)) {
             names_in_arguments(outline, own, |argument| found(Declared::Specialization(name, argument)));
         }
+        if matches!(symbol.kind, Kind::Record | Kind::Records) && symbol.parent.is_none() && name.contains('*') {
+            found(Declared::PastedRecord);
+        }
+        outline.member_type(symbol).into_iter().for_each(|ty| found(Declared::MemberOfType(ty)));
         let bases = match symbol.kind {
             Kind::Function | Kind::Macro => &[],
             Kind::Typedef => symbol.ty.as_slice(),
@@ -73,7 +89,12 @@ pub(crate) fn declarations<'a>(facts: &'a Facts, mut found: impl FnMut(Declared<
         visible_in(outline, outline.symbol(template.symbol), |scope| found(Declared::DeclaringMacroIn(scope)));
     }
     for expansion in &outline.expansions {
-        found(Declared::MacroArgument(outline.name(expansion.name)));
+        let key =
+            if expansion.argument == Expansion::DECLARED { Declared::MacroVariable } else { Declared::MacroArgument };
+        found(key(outline.name(expansion.name)));
+    }
+    if outline.has_lone_macro() {
+        found(Declared::LoneMacro);
     }
     for include in &facts.includes {
         found(Declared::IncludeOf(include.path.rsplit('/').next().unwrap_or_default()));

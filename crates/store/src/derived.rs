@@ -14,7 +14,7 @@ use crate::text_index::{self, Segment};
 use crate::{DocumentId, Error, Result};
 
 /// Names the directory. Raise it when stored facts or terms change, in form or in meaning.
-const VERSION: &str = "3";
+const VERSION: &str = "4";
 
 const FACTS: &str = "facts.sqlite";
 

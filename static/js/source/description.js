@@ -4,8 +4,9 @@ import { counted, element } from "../dom.js";
 import { lineAddress } from "../site.js";
 
 /** @typedef {{path: string, line: number, role: string}} Location */
-/** @typedef {{qualifiedName: string, kind: string, signature?: string, documentation?: string, locations: Location[]}} Candidate */
-/** @typedef {{certainty?: string, candidates: Candidate[], remark?: string}} Answer */
+/** @typedef {{qualifiedName: string, kind: string, signature?: string, documentation?: string, locations: Location[], isConstruction?: boolean}} Candidate */
+/** @typedef {{text: string, isComplete: boolean, names: string[]}} Expansion */
+/** @typedef {{certainty?: string, candidates: Candidate[], expansion?: Expansion, remark?: string}} Answer */
 
 const SHOWN_LOCATIONS = 3;
 
@@ -16,7 +17,8 @@ const DOUBTS = { likely: "likely", name: "by name only" };
  * @param {string} text
  * @param {Answer} answer
  */
-export function describe(text, { certainty = "", candidates: [best, ...others], remark }) {
+export function describe(text, { certainty = "", candidates: [best, ...rest], expansion, remark }) {
+  const [constructors, others] = [true, false].map((is) => rest.filter((own) => Boolean(own.isConstruction) === is));
   const about = element("div", { class: "about", tabindex: 0 });
   if (!best) {
     const reason = remark ?? "No definition of this name is in the index.";
@@ -24,7 +26,7 @@ export function describe(text, { certainty = "", candidates: [best, ...others], 
     return about;
   }
   const unshown = best.locations.length - SHOWN_LOCATIONS;
-  const rest = [
+  const more = [
     unshown > 0 && counted(unshown, "more place"),
     others.length && counted(others.length, "other candidate"),
   ];
@@ -39,10 +41,29 @@ export function describe(text, { certainty = "", candidates: [best, ...others], 
     best.signature && element("pre", {}, best.signature),
     best.documentation && element("p", { class: "documentation" }, reflowed(best.documentation)),
     ...best.locations.slice(0, SHOWN_LOCATIONS).map(place),
-    rest.some(Boolean) && element("p", { class: "quiet" }, `and ${rest.filter(Boolean).join(", ")}`),
+    more.some(Boolean) && element("p", { class: "quiet" }, `and ${more.filter(Boolean).join(", ")}`),
+    ...construction(constructors),
+    ...(expansion ? expanded(expansion) : []),
   ];
   about.append(...parts.flatMap((part) => part || []));
   return about;
+}
+
+/** @param {Candidate[]} constructors the one that is called at the name, and its rivals */
+function construction([chosen, ...rivals]) {
+  if (!chosen) return [];
+  const heading = element("p", { class: "quiet" }, rivals.length ? "Likely constructed by" : "Constructed by");
+  return [heading, element("pre", {}, chosen.signature ?? ""), place(chosen.locations[0])];
+}
+
+/** @param {Expansion} expansion */
+function expanded({ text, isComplete, names }) {
+  const heading = isComplete ? "Expands to" : "Expands beyond the limit, starting with";
+  return [
+    element("p", { class: "quiet" }, text ? heading : "Expands to nothing"),
+    text && element("pre", {}, text),
+    names.length > 0 && element("p", { class: "quiet" }, `Declares ${names.join(", ")}`),
+  ];
 }
 
 /**

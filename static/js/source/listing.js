@@ -149,7 +149,7 @@ export class Listing {
 
   /**
    * The line and column of a token, from 1 and in characters, as the API counts them.
-   * @param {Element} token
+   * @param {Node} token
    */
   position(token) {
     let [node, column] = [token.previousSibling, 1];

@@ -8,6 +8,7 @@ import { Listing } from "./listing.js";
 import { setUpLongLines } from "./long-lines.js";
 import { Marks } from "./marks.js";
 import { Names } from "./names.js";
+import { linkOperators } from "./operators.js";
 import { readOutline, setUpOutline } from "./outline.js";
 import { References } from "./references.js";
 import { setUpScope } from "./scope.js";
@@ -33,4 +34,5 @@ export function setUpWorkspace() {
   setUpScope(listing, entries, selection);
   const marks = new Marks(listing, names, folds);
   new Card(listing, names, marks, references);
+  if (names.areIndexed && listing.pre.parentElement?.dataset.language === "C++") linkOperators(listing);
 }

@@ -42,6 +42,17 @@ export function writeProjects(root) {
   mkdirSync(join(root, "vacant"));
   write("src/hidden.c", 'const char *role = "user\u202e admin\u200b";\n');
   write("src/odd #1 ?50%.cpp", '#include "shape.h"\ndouble odd = geometry::square(2);\n');
+  write(
+    "src/money.cpp",
+    [
+      "struct Money {};",
+      "Money operator+(Money left, Money right);",
+      "#define RATE(name) int rate_##name;",
+      "RATE(euro)",
+      "Money twice(Money sum) { return sum + sum; }",
+      "",
+    ].join("\n"),
+  );
   write("docs/pixel.png", Buffer.from(PIXEL, "base64"));
   write("docs/table.bin", Buffer.from([0, 1, 2, 0, 255, 0, 7]));
   write("docs/empty.txt", "");

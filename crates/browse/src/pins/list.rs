@@ -70,7 +70,7 @@ impl Visit {
                 collector.list.title = format!("references to {}", symbol.entity().qualified_name);
                 for rows in self.references(&symbol, *only)?.whole()?.chunk_by(|left, right| left.group == right.group)
                 {
-                    let title = ReferenceList::title(rows[0].group);
+                    let title = ReferenceList::plain_title(rows[0].group);
                     self.listing(by_file(rows)).hits(ALL_LINES).try_for_each(|hit| collector.add(title, hit?))?;
                 }
                 lookup = self.by_qualified_name(at, &symbol, *only)?;

@@ -1,7 +1,7 @@
 //! Where a click in a file leads, and how files relate through their includes.
 
-use refscope_resolve::{Answer, Certainty, Place};
-use refscope_syntax::{Class, Include};
+use refscope_resolve::{Answer, Certainty, Entity, Place};
+use refscope_syntax::{Class, Include, Kind};
 
 use super::lookup::no_name;
 use crate::{Error, IndexedFile, Result, Topic, Visit};
@@ -23,11 +23,19 @@ impl Visit {
     pub fn click(&self, file: IndexedFile, line: u32, column: u32) -> Result<Click<'_>> {
         let (resolver, view, nothing) = (&self.site.resolver, &self.view, || no_name(&file.path, line, column));
         let position = file.position(line, column)?.ok_or_else(nothing)?;
-        let Some(answer) = resolver.answer(view, file.slot, position)? else {
+        let Some(mut answer) = resolver.answer(view, file.slot, position)? else {
             let include = include_on(file, line)?.ok_or_else(nothing)?;
             let files = resolver.included(view, file.slot, &include)?;
             return Ok(Click::Include(include, files.into_iter().map(|slot| self.file_at(slot)).collect()));
         };
+        // In `new Box(1)` the constructor is wanted more often than the class.
+        let is_type = |first: &Entity| first.kind.is_class() || first.kind == Kind::Typedef;
+        if !answer.constructors.is_empty() && answer.candidates.first().is_some_and(is_type) {
+            if let [only] = &answer.constructors[..] {
+                return Ok(Click::Declaration(only.place()));
+            }
+            answer.candidates.splice(..0, std::mem::take(&mut answer.constructors));
+        }
         Ok(match &answer.candidates[..] {
             [only] if answer.certainty > Certainty::Name => {
                 let elsewhere = only.locations.iter().map(|own| own.place).find(|&to| to != answer.place);

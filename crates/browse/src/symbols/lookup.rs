@@ -1,9 +1,9 @@
 //! Finds the symbol that a place or a name stands for. Every adapter finds one by these rules.
 
-use refscope_resolve::{Answer, Certainty, Description, Entity};
+use refscope_resolve::{Answer, Certainty, Description, Entity, MacroExpansion};
 use refscope_search::Request;
 use refscope_store::Slot;
-use refscope_syntax::{Position, clip};
+use refscope_syntax::{Kind, Position, clip};
 
 use crate::{Error, Result, SymbolAt, Topic, Visit, paths};
 
@@ -150,6 +150,12 @@ impl Visit {
     /// An entity's signature and doc comment.
     pub fn describe(&self, entity: &Entity) -> Result<Description> {
         Ok(self.site.resolver.describe(&self.view, entity)?)
+    }
+
+    /// What the name turns into, if it is a call of a macro.
+    pub fn expansion(&self, answer: &Answer) -> Result<Option<MacroExpansion>> {
+        let is_macro = answer.candidates.first().is_some_and(|first| first.kind == Kind::Macro);
+        Ok(if is_macro { self.site.resolver.expansion(&self.view, answer.place)? } else { None })
     }
 
     /// Every overload of a function, itself among them.

@@ -20,6 +20,7 @@ const LONGEST_TEXT_BYTES: usize = 1000;
 pub struct ReferenceList {
     all: Arc<References>,
     only: Option<Group>,
+    is_of_class: bool,
 }
 
 /// One reference, with its line.
@@ -59,13 +60,23 @@ impl ReferenceList {
         self.all.unread_files
     }
 
+    /// The kinds of use that the list cannot see, each as a sentence.
+    pub fn blind_spots(&self) -> Vec<String> {
+        self.all.blind_spots.iter().map(ToString::to_string).collect()
+    }
+
     /// The rows, for a use that cannot say that some are missing.
     pub(crate) fn whole(&self) -> Result<&[Reference]> {
         if self.unread_files() > 0 { Err(SearchError::OutOfTime.into()) } else { Ok(self.rows()) }
     }
 
     /// The heading of a group.
-    pub fn title(group: Group) -> &'static str {
+    pub fn title(&self, group: Group) -> &'static str {
+        if group == Group::Calls && self.is_of_class { "Constructions" } else { Self::plain_title(group) }
+    }
+
+    /// The heading of a group, whatever the list is of.
+    pub(crate) fn plain_title(group: Group) -> &'static str {
         match group {
             Group::Definitions => "Definitions",
             Group::Declarations => "Declarations",
@@ -91,7 +102,8 @@ pub(crate) fn by_file(rows: &[Reference]) -> Places {
 impl Visit {
     /// The references to a symbol: those of one group, or all.
     pub fn references(&self, symbol: &Symbol, only: Option<Group>) -> Result<ReferenceList> {
-        Ok(ReferenceList { all: self.site.resolver.references(&self.view, &symbol.entities, &self.budget)?, only })
+        let all = self.site.resolver.references(&self.view, &symbol.entities, &self.budget)?;
+        Ok(ReferenceList { all, only, is_of_class: symbol.entity().kind.is_class() })
     }
 
     /// The lines of some rows, by file, as a search gives them.

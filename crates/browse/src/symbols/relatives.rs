@@ -20,6 +20,8 @@ pub struct CallList {
     pub calls: Vec<Calls>,
     /// How many files there was no time to read. The list is whole only if this is 0.
     pub unread_files: usize,
+    /// The kinds of call that the list cannot see, each as a sentence.
+    pub blind_spots: Vec<String>,
 }
 
 /// One row of a tree that is listed depth first.
@@ -52,18 +54,22 @@ pub struct Hierarchy {
 impl Visit {
     /// The functions that call a function, call a virtual method that it overrides, or take its address.
     pub fn callers(&self, symbol: &Symbol) -> Result<CallList> {
-        let (resolver, mut called) = (&self.site.resolver, symbol.entities.clone());
-        for entity in &symbol.entities {
-            called.extend(resolver.overridden(&self.view, entity)?);
-        }
-        let references = resolver.references(&self.view, &called, &self.budget)?;
-        Ok(CallList { calls: resolver.callers(&self.view, &references)?, unread_files: references.unread_files })
+        let references = self.site.resolver.call_sites(&self.view, &symbol.entities, &self.budget)?;
+        Ok(CallList {
+            calls: self.site.resolver.callers(&self.view, &references)?,
+            unread_files: references.unread_files,
+            blind_spots: references.blind_spots.iter().map(ToString::to_string).collect(),
+        })
     }
 
     /// The functions of the indexed source that a function calls.
     pub fn callees(&self, symbol: &Symbol) -> Result<CallList> {
         let bodies = symbol.entities.iter().map(|entity| self.site.resolver.callees(&self.view, entity));
-        Ok(CallList { calls: bodies.collect::<Result<Vec<_>, _>>()?.concat(), unread_files: 0 })
+        Ok(CallList {
+            calls: bodies.collect::<Result<Vec<_>, _>>()?.concat(),
+            unread_files: 0,
+            blind_spots: Vec::new(),
+        })
     }
 
     /// The line of one call, without its indentation.

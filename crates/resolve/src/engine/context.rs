@@ -10,6 +10,7 @@ use refscope_syntax::{SymbolId, TermId};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
+use super::expansion::ExpandedCode;
 use super::headers::{HeaderCache, Viewpoint};
 use super::occurrences::{FileNames, OpenUnit};
 use super::outline::{SourceFile, SymbolRef};
@@ -151,6 +152,28 @@ impl<'p> Context<'p> {
             if rules.semantics().has_headers { headers.for_file(language, &file.visible) } else { Rc::default() };
         let (cache, budget) = Default::default();
         Self { facts, rules, file, cache, headers, budget, line: Cell::new(u32::MAX) }
+    }
+
+    /// The context of one declaration of a file, with its macros expanded.
+    pub(crate) fn expanded(facts: &'p SnapshotFacts, code: &Rc<ExpandedCode>) -> Self {
+        let mut context = Self::new(facts, code.source.slot);
+        context.file.source = code.source.clone();
+        context.file.names.replace_with(code.clone());
+        context
+    }
+
+    /// The context of a file that is compiled as a part of `includer`, and so sees all that that sees.
+    pub(crate) fn included_in(facts: &'p SnapshotFacts, slot: Slot, includer: Slot) -> Self {
+        let mut context = Self::new(facts, slot);
+        context.file.visible = facts.include_closure(includer);
+        context
+    }
+
+    /// The environment of the terms in one of this file's units.
+    pub(crate) fn site_in<'a>(&'a self, unit: &'a OpenUnit) -> TermSite<'a> {
+        let source = &self.file.source;
+        let scope = unit.scope.or_else(|| source.namespace_opened_at(self.line.get()));
+        TermSite { source, unit: Some(unit), scope, start: LookupStart::Inside, instance: None }
     }
 
     /// Runs one recursive step and charges it to the budget, or returns `T::default()` if the budget is spent. Any

@@ -145,7 +145,18 @@ impl Context<'_> {
                 && self.facts.are_related(other.source.slot, symbol.source.slot)
                 && has_owner(other)
         };
-        self.facts.sources(&slots).iter().flat_map(|source| source.named(name)).filter(belongs).collect()
+        let sources = self.facts.sources(&slots);
+        let written = sources.iter().flat_map(|source| source.named(name)).filter(|own| !own.is_made());
+        let mut set: Vec<SymbolRef> = written.filter(belongs).collect();
+        let mut made = self.source_of_members(home).made(name);
+        made.extend(sources.iter().chain([&symbol.source]).flat_map(|source| source.made(name)));
+        if matches!(owner, Shape::Namespace(_)) && !set.iter().chain(&made).any(SymbolRef::is_definition) {
+            made.extend(self.rules.made_anywhere(self.facts, name));
+        }
+        for own in made.into_iter().filter(belongs) {
+            set.extend((!set.contains(&own)).then_some(own));
+        }
+        set
     }
 
     /// Every overload of a function, each once.

@@ -3,13 +3,15 @@
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
-use refscope_syntax::{Builtin, Flags, Kind, Term, TermId};
+use refscope_syntax::{Builtin, Callee, Flags, Kind, Term, TermId};
 
 use super::context::{Candidate, Context, TermSite, memo};
 use super::lookup::Want;
+use super::meaning::Target;
 use super::outline::SymbolRef;
 use super::overloads::Call;
 use super::types::{Instance, RefKind, Shape, Ty, bounded};
+use crate::Certainty;
 
 /// `operator->` is applied again to its own result, up to this many times.
 const LONGEST_ARROW_CHAIN: usize = 4;
@@ -64,11 +66,29 @@ impl Context<'_> {
             Term::Dereference(pointer) => self.dereference(&value(pointer)),
             Term::Index(array) => self.index(&value(array)),
             Term::Call(callee) => self.call(&value(callee), None),
-            Term::Arithmetic(left, right) => arithmetic(value(left), || value(right)),
+            Term::Arithmetic(left, right) => {
+                self.overloaded(site, term, left).or_else(|| arithmetic(value(left), || value(right)))
+            }
             Term::Element(range) => self.element(&value(range)),
             Term::Part(whole, index) => self.part(&value(whole), index as usize),
             Term::Copy(original) => value(original).copied(),
         }
+    }
+
+    /// The result of the binary operator `term`, if it calls a function. Shifts are passed over: they are mostly long
+    /// chains on a stream, which give the stream.
+    fn overloaded(&self, site: &TermSite, term: TermId, left: TermId) -> Ty {
+        let is_shift = |callee| matches!(callee, Callee::Operator(own) if matches!(own.symbol(), "<<" | ">>"));
+        let Some(unit) = site.unit else { return Ty::default() };
+        let Some(call) = unit.calls_on(left).find(|call| call.result == Some(term) && !is_shift(call.callee)) else {
+            return Ty::default();
+        };
+        let meaning = self.rules.implicit_callee(self, unit, call.callee, &call.operands);
+        let Some(Target::Symbol(chosen)) = meaning.targets.first() else { return Ty::default() };
+        let values = call.operands.iter().map(|&operand| self.evaluate(site, operand, Want::Anything));
+        let values = values.skip(call.operands.len().saturating_sub(chosen.symbol.operands.len())).collect();
+        let result = self.result(chosen, &Call { arguments: Some(values), ..Call::default() });
+        result.guessed_if(meaning.certainty == Certainty::Name)
     }
 
     fn class_type(&self, class: &Candidate) -> Ty {
@@ -115,7 +135,9 @@ impl Context<'_> {
                 let ty = self.declared_type(symbol, owner.clone());
                 let is_part =
                     symbol.kind == Kind::Member && !symbol.has(Flags::STATIC) && ty.reference == RefKind::None;
-                let variable = ty.constant_if(is_part && call.object.is_const).with(RefKind::Lvalue);
+                let variable = ty
+                    .constant_if(is_part && call.object.is_const && !symbol.has(Flags::MUTABLE))
+                    .with(RefKind::Lvalue);
                 if call.arguments.is_some() { self.call(&variable, call.arguments.as_deref()) } else { variable }
             }
             Kind::Function if call.arguments.is_some() => self.result(found, call),

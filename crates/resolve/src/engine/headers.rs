@@ -33,6 +33,7 @@ pub(crate) struct HeaderCache {
     /// Set when a name exhausted its step budget. The cache may then hold partial results, so it is not reused.
     pub(crate) is_incomplete: Cell<bool>,
     pub(crate) sources: Memo<Slot, SourceFile>,
+    expanded_sources: Memo<Slot, SourceFile>,
     viewpoints: Memo<Slot, Rc<Viewpoint>>,
     pub(crate) definitions: Memo<SymbolRef, SymbolRef>,
     /// The interned instances, so that an address identifies one.
@@ -59,6 +60,8 @@ pub(crate) struct Viewpoint {
     included: OnceCell<Arc<RoaringBitmap>>,
     /// Namespace members, keyed by the member's name.
     pub(crate) members: Memo<Box<str>, Vec<Members>>,
+    /// The declarations that macros make, by name.
+    pub(crate) made: Memo<Box<str>, Rc<[SymbolRef]>>,
     /// For each namespace, the namespaces that its using-directives nominate.
     pub(crate) nominated: Memo<Arc<str>, Rc<[Nominated]>>,
 }
@@ -74,7 +77,7 @@ impl<'p> Context<'p> {
         memo(&self.headers.viewpoints, slot, || Rc::new(Viewpoint { header: Some(slot), ..Viewpoint::default() }))
     }
 
-    fn included_by<'a>(&'a self, from: &'a Viewpoint) -> &'a RoaringBitmap {
+    pub(crate) fn included_by<'a>(&'a self, from: &'a Viewpoint) -> &'a RoaringBitmap {
         from.header.map_or(&self.file.visible, |slot| from.included.get_or_init(|| self.facts.include_closure(slot)))
     }
 
@@ -105,6 +108,15 @@ impl<'p> Context<'p> {
 
     pub(crate) fn source_at(&self, slot: Slot) -> SourceFile {
         memo(&self.headers.sources, slot, || self.facts.source(slot))
+    }
+
+    /// A class's file, with its macros expanded if any of them stands in the class.
+    pub(crate) fn source_of_members(&self, class: &SymbolRef) -> SourceFile {
+        let source = &class.source;
+        if source.is_expanded() || !source.has_macro_calls_in(class.id) {
+            return source.clone();
+        }
+        memo(&self.headers.expanded_sources, source.slot, || self.facts.with_macros_expanded(source))
     }
 
     /// Interns an instance.

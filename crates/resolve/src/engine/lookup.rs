@@ -123,10 +123,18 @@ impl Context<'_> {
             found.retain(|found| !is_declaring(&found.symbol));
             Some(found).filter(|found| !found.is_empty())
         };
+        let mut passed_over = None;
         for (symbol, instance) in &scopes.symbols {
             let is_parameter = |parameter: &SymbolRef| parameter.name() == name && want != Want::Tag;
             if let Some(parameter) = symbol.template_parameters().find(is_parameter) {
-                return vec![Candidate { symbol: parameter, owner: instance.clone().or(site.instance.clone()) }];
+                // In `template <side::type side>`, the value does not hide the namespace. But a concept may stand where
+                // that type does, so the parameter is kept in case nothing else is found.
+                let may_be_value = parameter.has(Flags::VALUE_PARAMETER) && want == Want::Type;
+                let found = vec![Candidate { symbol: parameter, owner: instance.clone().or(site.instance.clone()) }];
+                if !may_be_value {
+                    return found;
+                }
+                passed_over.get_or_insert(found);
             }
             let found = match instance {
                 Some(instance) if self.rules.semantics().has_implicit_this || site.scope == Some(symbol.id) => {
@@ -152,7 +160,9 @@ impl Context<'_> {
             let here = nominated.iter().filter(|used| used.appears_in == namespace.len()).map(|used| &*used.namespace);
             usable(self.in_namespaces(&from, std::iter::once(namespace).chain(here), name, want))
         };
-        enclosing(&scopes.namespace).find_map(in_namespace).unwrap_or_default()
+        let found = enclosing(&scopes.namespace).find_map(in_namespace);
+        let is_namespace = |found: &Vec<Candidate>| found[0].symbol.kind == Kind::Namespace;
+        found.filter(|found| passed_over.is_none() || is_namespace(found)).or(passed_over).unwrap_or_default()
     }
 
     /// Picks the last local declaration before the use, since several blocks of a function may declare the same name.
@@ -317,6 +327,20 @@ impl Context<'_> {
             }
         }
         nominated.into()
+    }
+
+    /// `friend class name;` and `typedef struct name name;` declare a class that any other file may define.
+    pub(super) fn tag_defined_elsewhere(&self, site: &TermSite, name: &str) -> Option<SymbolRef> {
+        let namespace = self.scopes(site).namespace;
+        let declared = Declared::Member(name, last_name(&namespace));
+        let is_it = |own: &SymbolRef| own.is_tag() && own.is_definition() && own.namespace() == Some(&namespace);
+        let seen = self.sources_from_includer(&self.viewpoint(site), declared);
+        seen.iter().find_map(|source| source.named(name).find(is_it)).or_else(|| {
+            // A system header may define a struct in the global namespace, but not one in the project's own.
+            let slots = self.facts.declaring(declared);
+            let [only] = slots[..] else { return None };
+            self.source_at(only).named(name).find(is_it).filter(|_| !namespace.is_empty())
+        })
     }
 
     /// The definition of a forward-declared class or enum, even if it is not visible; failing that, `forward` itself.

@@ -24,6 +24,13 @@ impl Target {
         }
     }
 
+    pub(crate) fn name(&self) -> &str {
+        match self {
+            Self::Symbol(found) => found.symbol.name(),
+            Self::Synthesised(entity) => &entity.name,
+        }
+    }
+
     pub(crate) fn place(&self) -> Place {
         match self {
             Self::Symbol(found) => found.symbol.place(),
@@ -42,13 +49,30 @@ pub(crate) struct Meaning {
     pub(crate) is_external: bool,
     /// Further files that declare the name, which were skipped because there were too many.
     pub(crate) unread: Vec<Slot>,
+    /// Whether lookup failed, so that the targets are only spelt alike.
+    pub(crate) is_by_spelling: bool,
+    /// Whether nothing speaks for the first target over the others, so that a list must not be sure of it.
+    pub(crate) is_arbitrary: bool,
+    /// How many of the targets it means in turn. Only a name in a macro that is used in several places means several.
+    pub(crate) meant: usize,
+    /// The template parameter that it is a member of.
+    pub(crate) depends_on: Option<SymbolRef>,
 }
 
 impl Meaning {
     pub(crate) fn new(certainty: Certainty, targets: impl IntoIterator<Item = Target>) -> Self {
         let targets: Vec<Target> = targets.into_iter().collect();
         let certainty = if targets.is_empty() { Certainty::Name } else { certainty };
-        Self { certainty, targets, is_external: false, unread: Vec::new() }
+        Self {
+            certainty,
+            targets,
+            is_external: false,
+            unread: Vec::new(),
+            is_by_spelling: false,
+            is_arbitrary: false,
+            meant: 1,
+            depends_on: None,
+        }
     }
 
     pub(crate) fn of_symbols(certainty: Certainty, symbols: impl IntoIterator<Item = impl Into<Candidate>>) -> Self {
@@ -63,6 +87,20 @@ impl Meaning {
         Self { certainty: self.certainty.min(certainty), ..self }
     }
 
+    /// The same as a guess: still the likeliest, but with nothing in its favour.
+    pub(crate) fn arbitrary(self) -> Self {
+        Self { is_arbitrary: true, ..Self::new(Certainty::Likely, self.targets) }
+    }
+
+    /// Adds the targets that it lacks.
+    pub(crate) fn add(&mut self, targets: impl IntoIterator<Item = Target>) {
+        for target in targets {
+            if self.targets.iter().all(|known| known.place() != target.place()) {
+                self.targets.push(target);
+            }
+        }
+    }
+
     pub(crate) fn or_else(self, other: impl FnOnce() -> Self) -> Self {
         if self.targets.is_empty() && !self.is_external { other() } else { self }
     }
@@ -73,6 +111,10 @@ impl Meaning {
 pub(crate) struct Usage {
     pub(crate) is_called: bool,
     pub(crate) is_written: bool,
+    /// Whether it is written `Class::name`, which calls no override.
+    pub(crate) is_qualified: bool,
+    /// Whether it is the type of something that is constructed here.
+    pub(crate) is_constructed: bool,
     /// The enclosing function or other declaration.
     pub(crate) within: Option<SymbolRef>,
 }
@@ -95,7 +137,8 @@ impl Context<'_> {
         }
         let anywhere = || self.namesakes(name, |_| true);
         let Some((unit, term)) = self.file.names.use_of(occurrence.id) else {
-            return (self.macro_named(name, place.position.line, true).or_else(anywhere), Usage::default());
+            let narrowed = || self.rules.narrow_namesakes(self, occurrence, anywhere());
+            return (self.macro_named(name, place.position.line, true).or_else(narrowed), Usage::default());
         };
         let Term::Name(written) = &unit.unit.terms[term as usize] else { return (anywhere(), Usage::default()) };
         let meaning = match written.lookup {
@@ -105,8 +148,14 @@ impl Context<'_> {
             }
             _ => self.rules.meaning_of_use(self, &unit, term, occurrence),
         };
-        let within = unit.scope.map(|scope| self.file.source.symbol(scope));
-        (meaning, Usage { is_called: written.arguments.is_some(), is_written: written.is_written, within })
+        let usage = Usage {
+            is_called: written.arguments.is_some(),
+            is_written: written.is_written,
+            is_qualified: matches!(written.lookup, Lookup::Scope(_)) && written.arguments.is_some(),
+            is_constructed: unit.constructions_of(term).next().is_some(),
+            within: unit.scope.map(|scope| self.file.source.symbol(scope)),
+        };
+        (self.rules.reconsider(self, &unit, term, occurrence, &meaning).unwrap_or(meaning), usage)
     }
 
     /// The macro that a name on `line` of this file would expand.

@@ -6,6 +6,7 @@ use refscope_syntax::{Flags, Kind};
 
 use super::context::{Candidate, Context, LookupStart, TermSite};
 use super::entities::{most_alike, signature};
+use super::implicit::is_unspelt;
 use super::lookup::Want;
 use super::outline::SymbolRef;
 use super::types::{Instance, Shape, Ty};
@@ -103,10 +104,12 @@ impl Context<'_> {
             return vec![Candidate { symbol: class.clone(), owner: Some(instance.clone()) }];
         }
         let is_member = |member: &SymbolRef| {
-            let is_in_class = member.qualifier.is_none() && class.source.is_within(member.parent, class.id);
-            is_in_class && member.kind != Kind::TemplateParameter && want.allows(member)
+            let is_in_class = member.qualifier.is_none() && member.source.is_within(member.parent, class.id);
+            let is_friend_operator = member.has(Flags::FRIEND) && is_unspelt(name);
+            is_in_class && member.kind != Kind::TemplateParameter && want.allows(member) && !is_friend_operator
         };
-        let mut found = self.follow_imports(class.source.named(name).filter(is_member).collect(), Some(instance), want);
+        let members = self.source_of_members(class).named(name).filter(is_member).collect();
+        let mut found = self.follow_imports(members, Some(instance), want);
         found.extend(self.rules.members_elsewhere(self, instance, name, want));
         found
     }

@@ -2,7 +2,7 @@
 
 use refscope_syntax::{Flags, Kind, Lookup, NameUse, Term, TermId};
 
-use super::context::{Candidate, Context, LookupStart, TermSite};
+use super::context::{Candidate, Context, TermSite};
 use super::lookup::Want;
 use super::meaning::{Meaning, Target};
 use super::occurrences::OpenUnit;
@@ -24,7 +24,7 @@ fn is_settled_by_count(found: &[Candidate], call: &Call) -> bool {
 pub(crate) struct NameAtSite<'a> {
     pub(crate) name: &'a str,
     pub(crate) written: &'a NameUse,
-    want: Want,
+    pub(crate) want: Want,
     /// The namespace, class or object that it is a member of.
     pub(crate) owner: Option<Ty>,
     /// Whether it belongs to the standard library.
@@ -40,14 +40,9 @@ impl NameAtSite<'_> {
 impl Context<'_> {
     /// What a name in one of this file's units means.
     pub(crate) fn meaning_in_unit(&self, unit: &OpenUnit, term: TermId, line: u32) -> Meaning {
+        let line = self.file.names.expanded_at().unwrap_or(line);
         self.line.set(line);
-        let site = TermSite {
-            source: &self.file.source,
-            unit: Some(unit),
-            scope: unit.scope,
-            start: LookupStart::Inside,
-            instance: None,
-        };
+        let site = self.site_in(unit);
         let Some(name) = self.name_use(&site, term, Want::Anything) else { return Meaning::unknown() };
         let (is_plain, is_called) = (name.owner.is_none(), name.written.arguments.is_some());
         let looks_like_macro = !name.name.contains(char::is_lowercase);
@@ -128,6 +123,12 @@ impl Context<'_> {
         if found.is_empty() && name.want == Want::Type && site.unit.is_none() {
             found = within(Want::Anything);
         }
+        if found.is_empty() && name.want == Want::Tag && name.owner.is_none() {
+            found.extend(self.tag_defined_elsewhere(site, name.name).map(Candidate::from));
+        }
+        if found.is_empty() && !name.is_standard {
+            found = self.rules.made_by_macros(self, site, name);
+        }
         if name.is_standard {
             found.retain(|found| found.symbol.is_definition() && !found.symbol.has(Flags::SPECIALIZATION));
         }
@@ -153,9 +154,20 @@ impl Context<'_> {
         }
         let (chosen, certainty) = self.resolve_overloads(&found, call);
         let mut meaning = Meaning::of_symbols(certainty, chosen);
+        if certainty == Certainty::Name {
+            meaning = meaning.arbitrary();
+        }
         if let Some(class) = name.owner.as_ref().and_then(Ty::class).filter(|_| found.is_empty()) {
             meaning.is_external =
                 self.self_and_bases(class).any(|(base, _)| self.rules.library().member(&base, name.name).is_some());
+        }
+        // `Trait<T>::name` was found in one of several specialisations, and `T` decides which is meant.
+        if let Some(class) =
+            name.owner.as_ref().and_then(Ty::class).filter(|class| class.arguments.iter().any(Ty::is_unknown))
+            && found.first().and_then(|own| own.owner.as_ref()).is_some_and(|own| own.symbol.has(Flags::SPECIALIZATION))
+            && self.specializations(&class.symbol).len() > 1
+        {
+            meaning = meaning.arbitrary();
         }
         let is_guess = name.owner.as_ref().is_some_and(|owner| owner.is_guess);
         (meaning.at_most(if is_guess { Certainty::Likely } else { Certainty::Exact }), found)
@@ -163,13 +175,20 @@ impl Context<'_> {
 
     /// The fallback when lookup fails: matches by spelling, and by the kinds of symbol that suit the use.
     pub(crate) fn guess(&self, name: &NameAtSite, call: &Call) -> Meaning {
-        if name.is_member_access() {
-            return self.member_namesakes(name.name, call);
-        }
+        let depends_on = name.owner.as_ref().and_then(|owner| match &owner.shape {
+            Shape::Dependent(parameter) => Some(parameter.clone()),
+            _ => None,
+        });
+        let meaning =
+            if name.is_member_access() { self.member_namesakes(name.name, call) } else { self.guess_free(name) };
+        Meaning { is_by_spelling: true, is_arbitrary: self.rules.semantics().has_headers, depends_on, ..meaning }
+    }
+
+    fn guess_free(&self, name: &NameAtSite) -> Meaning {
         let is_free = |symbol: &SymbolRef| symbol.namespace().is_some() || symbol.kind == Kind::Macro;
         let suits = |symbol: &SymbolRef| symbol.kind == Kind::Macro || name.want.allows(symbol);
         let free = self.namesakes(name.name, |symbol| name.owner.is_none() && is_free(symbol) && suits(symbol));
-        let passed = || self.rules.declaring_macro_call(self, name.name);
+        let passed = || self.rules.declaring_macro_call(self, name);
         free.or_else(passed).or_else(|| self.namesakes(name.name, suits).at_most(Certainty::Name))
     }
 

@@ -7,9 +7,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use refscope_store::{Frame, FrameId, Slot, Summary};
-use refscope_syntax::{Class, FrameFacts, Lookup, NameId, PackedUnit, Position, SymbolId, Term, TermId, Unit, words};
+use refscope_syntax::{
+    Callee, Class, FrameFacts, ImplicitCall, Lookup, NameId, NameUse, PackedUnit, Position, SymbolId, Term, TermId,
+    Unit, words,
+};
 use rustc_hash::FxHashMap;
 
+use super::expansion::ExpandedCode;
 use super::snapshot::SnapshotFacts;
 use crate::Place;
 
@@ -57,9 +61,29 @@ pub(crate) struct OpenUnit {
     pub(crate) is_qualifier: Vec<bool>,
     /// The term of each occurrence that has one, in order of occurrence.
     pub(crate) uses: Vec<(NameId, TermId)>,
+    /// Its operators and constructions, in order of their first operands.
+    pub(crate) calls: Vec<ImplicitCall>,
 }
 
 impl OpenUnit {
+    /// The term, if it is a name.
+    pub(crate) fn name(&self, term: TermId) -> Option<&NameUse> {
+        match self.unit.terms.get(term as usize)? {
+            Term::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The operators and constructions whose first operand is `term`.
+    pub(crate) fn calls_on(&self, term: TermId) -> impl Iterator<Item = &ImplicitCall> {
+        let rest = &self.calls[self.calls.partition_point(|call| call.operands.first() < Some(&term))..];
+        rest.iter().take_while(move |call| call.operands.first() == Some(&term))
+    }
+
+    pub(crate) fn constructions_of(&self, term: TermId) -> impl Iterator<Item = &ImplicitCall> {
+        self.calls_on(term).filter(|call| matches!(call.callee, Callee::Constructor(_)))
+    }
+
     /// The occurrences that are called, in order.
     pub(crate) fn called(&self) -> impl Iterator<Item = NameId> {
         let is_called =
@@ -76,6 +100,8 @@ pub(crate) struct FileNames<'p> {
     frames: Vec<OnceCell<FrameNames>>,
     packed_units: OnceCell<Vec<PackedUnit>>,
     open_units: RefCell<FxHashMap<usize, Rc<OpenUnit>>>,
+    /// If present, its names and units stand in for the stored ones.
+    expanded: Option<Rc<ExpandedCode>>,
 }
 
 impl<'p> FileNames<'p> {
@@ -87,7 +113,22 @@ impl<'p> FileNames<'p> {
             frames: facts.view().frames_of(slot).map(|_| OnceCell::new()).collect(),
             packed_units: OnceCell::new(),
             open_units: RefCell::default(),
+            expanded: None,
         }
+    }
+
+    pub(super) fn replace_with(&mut self, code: Rc<ExpandedCode>) {
+        self.expanded = Some(code);
+    }
+
+    /// The line of the expanded declaration, if the names are those of one.
+    pub(crate) fn expanded_at(&self) -> Option<u32> {
+        self.expanded.as_ref().map(|code| code.line)
+    }
+
+    /// All the names of the expanded declaration.
+    pub(crate) fn expanded(&self) -> impl Iterator<Item = NameInFile<'_>> {
+        (0..self.expanded.as_ref().map_or(0, |code| code.names.len() as NameId)).filter_map(|id| self.get(id))
     }
 
     fn frame(&self, index: usize) -> Option<&FrameNames> {
@@ -113,6 +154,11 @@ impl<'p> FileNames<'p> {
     }
 
     pub(crate) fn get(&self, id: NameId) -> Option<NameInFile<'_>> {
+        if let Some(code) = &self.expanded {
+            let name = code.names.get(id as usize)?;
+            let place = Place { slot: name.file, position: name.position };
+            return Some(NameInFile { id, text: &name.text, place, class: name.class });
+        }
         let frame = self.summary.names_before.partition_point(|&before| before <= id).checked_sub(1)?;
         self.nth(frame, (id - self.summary.names_before[frame]) as usize)
     }
@@ -134,7 +180,10 @@ impl<'p> FileNames<'p> {
     }
 
     fn packed_units(&self) -> &[PackedUnit] {
-        self.packed_units.get_or_init(|| self.facts.read(self.facts.view().units(self.slot)))
+        match &self.expanded {
+            Some(code) => &code.units,
+            None => self.packed_units.get_or_init(|| self.facts.read(self.facts.view().units(self.slot))),
+        }
     }
 
     fn open(&self, index: usize) -> Rc<OpenUnit> {
@@ -150,7 +199,9 @@ impl<'p> FileNames<'p> {
                 }
             }
             uses.sort_unstable();
-            Rc::new(OpenUnit { index, scope: packed.scope, unit, is_qualifier, uses })
+            let mut calls = packed.implicit_calls();
+            calls.sort_by_key(|call| call.operands.first().copied());
+            Rc::new(OpenUnit { index, scope: packed.scope, unit, is_qualifier, uses, calls })
         };
         self.open_units.borrow_mut().entry(index).or_insert_with(open).clone()
     }
@@ -168,6 +219,17 @@ impl<'p> FileNames<'p> {
             let term = unit.uses[unit.uses.binary_search_by_key(&id, |entry| entry.0).ok()?].1;
             Some((unit, term))
         })
+    }
+
+    /// The file's operators and constructions that are wanted, each with its unit.
+    pub(crate) fn implicit_calls(
+        &self,
+        is_wanted: impl Fn(&ImplicitCall) -> bool,
+    ) -> impl Iterator<Item = (Rc<OpenUnit>, ImplicitCall)> {
+        let of_unit =
+            |(index, unit): (usize, &PackedUnit)| unit.implicit_calls().into_iter().map(move |call| (index, call));
+        let calls = self.packed_units().iter().enumerate().flat_map(of_unit);
+        calls.filter(move |(_, call)| is_wanted(call)).map(|(index, call)| (self.open(index), call))
     }
 
     /// The units whose names are looked up from `scope`.

@@ -4,8 +4,9 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use refscope_store::Slot;
-use refscope_syntax::{Flags, Kind, Lookup, Outline, Role, Symbol, SymbolId, Term};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use refscope_syntax::preprocess::ExpandedOutline;
+use refscope_syntax::{Flags, Kind, Lookup, Outline, Position, Role, Symbol, SymbolId, Term};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Place;
 
@@ -15,8 +16,22 @@ pub(crate) struct IndexedOutline {
     by_name: Vec<(u32, SymbolId)>,
     /// The qualified name of each namespace. An anonymous or inline one has that of its parent.
     namespace_paths: FxHashMap<SymbolId, Arc<str>>,
-    /// `using namespace` and conversion operators, which are not found by name.
+    /// `using` declarations and directives, and conversion operators, which are not always found by name.
     nameless: Vec<SymbolId>,
+    /// The classes and enums that a macro call adds members to.
+    macro_scopes: FxHashSet<SymbolId>,
+    has_lone_macro: bool,
+    /// `None` until the file's macros are expanded.
+    made: Option<Made>,
+}
+
+/// What macros add to an outline.
+#[derive(Clone)]
+struct Made {
+    first: SymbolId,
+    /// The file that the position of each symbol from `first` on is in.
+    files: Vec<Slot>,
+    namespaces: Vec<(u32, Option<SymbolId>)>,
 }
 
 fn name_hash(name: &str) -> u32 {
@@ -39,20 +54,36 @@ impl IndexedOutline {
         let mut namespace_paths: FxHashMap<SymbolId, Arc<str>> = FxHashMap::default();
         for (symbol, id) in outline.symbols.iter().zip(0..) {
             let name = outline.name(symbol.name);
-            if symbol.kind == Kind::UsingNamespace || symbol.flags.has(Flags::CONVERSION) {
+            if symbol.kind.is_import() || symbol.flags.has(Flags::CONVERSION) {
                 nameless.push(id);
             }
             if symbol.kind == Kind::Namespace {
-                let outer = symbol.parent.and_then(|parent| namespace_paths.get(&parent)).cloned().unwrap_or_default();
-                let path = if symbol.flags.has(Flags::TRANSPARENT) { outer } else { join(&outer, name).into() };
-                namespace_paths.insert(id, path);
+                let chain = [symbol].into_iter().chain(outline.ancestors(symbol));
+                let named = chain
+                    .take_while(|own| own.kind == Kind::Namespace)
+                    .filter(|own| !own.flags.has(Flags::TRANSPARENT));
+                let names: Vec<&str> = named.map(|own| outline.name(own.name)).collect();
+                namespace_paths.insert(id, names.iter().rfold(String::new(), |outer, name| join(&outer, name)).into());
             }
             if symbol.kind != Kind::UsingNamespace && !name.is_empty() {
                 by_name.push((name_hash(name), id));
             }
         }
         by_name.sort_unstable();
-        Self { outline, by_name, namespace_paths, nameless }
+        let outward = |&scope: &SymbolId| {
+            outline.symbol(scope).parent.filter(|_| outline.symbol(scope).flags.has(Flags::TRANSPARENT))
+        };
+        let calls = outline.expansions.iter().filter(|call| call.is_call());
+        let macro_scopes = calls.flat_map(|call| std::iter::successors(call.parent, outward)).collect();
+        let has_lone_macro = outline.has_lone_macro();
+        Self { outline, by_name, namespace_paths, nameless, macro_scopes, has_lone_macro, made: None }
+    }
+
+    pub(super) fn extending(base: &Self, expanded: ExpandedOutline) -> Self {
+        let first = base.outline.symbols.len() as SymbolId;
+        let mut made = base.made.clone().unwrap_or(Made { first, files: Vec::new(), namespaces: expanded.namespaces });
+        made.files.extend(expanded.files);
+        Self { made: Some(made), ..Self::new(expanded.outline) }
     }
 
     /// Its size in memory, roughly.
@@ -95,6 +126,43 @@ impl SourceFile {
         let entries = index[index.partition_point(|entry| entry.0 < hash)..].iter();
         let entries = entries.take_while(move |entry| entry.0 == hash);
         entries.map(|entry| self.symbol(entry.1)).filter(move |symbol| symbol.name() == name)
+    }
+
+    pub(super) fn is_expanded(&self) -> bool {
+        self.declarations.made.is_some()
+    }
+
+    /// Whether a macro may open a namespace, so that no symbol's scope is known until it is expanded.
+    pub(super) fn has_lone_macro(&self) -> bool {
+        self.declarations.has_lone_macro
+    }
+
+    pub(super) fn has_macro_calls_in(&self, class: SymbolId) -> bool {
+        self.declarations.macro_scopes.contains(&class)
+    }
+
+    /// Whether the name at `position` is passed to a macro where a declaration belongs, or is an item of a list.
+    pub(crate) fn is_macro_argument(&self, position: Position) -> bool {
+        self.outline().expansions.iter().any(|own| own.position == position && !own.is_call())
+    }
+
+    /// The symbols that macros make.
+    pub(crate) fn all_made(&self) -> impl Iterator<Item = SymbolRef> {
+        let count = self.outline().symbols.len() as SymbolId;
+        (self.declarations.made.as_ref().map_or(count, |made| made.first)..count).map(|id| self.symbol(id))
+    }
+
+    pub(crate) fn made(&self, name: &str) -> Vec<SymbolRef> {
+        self.named(name).filter(SymbolRef::is_made).collect()
+    }
+
+    /// The namespace that a macro has opened above `line`.
+    pub(super) fn namespace_opened_at(&self, line: u32) -> Option<SymbolId> {
+        self.declarations.made.as_ref()?.namespaces.iter().rfind(|change| change.0 < line)?.1
+    }
+
+    pub(crate) fn imports_in(&self, class: SymbolId) -> impl Iterator<Item = SymbolRef> {
+        self.nameless().filter(move |symbol| symbol.kind == Kind::Using && symbol.parent == Some(class))
     }
 
     pub(crate) fn using_directives(&self) -> impl Iterator<Item = SymbolRef> {
@@ -168,7 +236,17 @@ impl SymbolRef {
     }
 
     pub(crate) fn place(&self) -> Place {
-        Place { slot: self.source.slot, position: self.position }
+        Place { slot: self.made_in().unwrap_or(self.source.slot), position: self.position }
+    }
+
+    /// Whether a macro makes it.
+    pub(crate) fn is_made(&self) -> bool {
+        self.made_in().is_some()
+    }
+
+    fn made_in(&self) -> Option<Slot> {
+        let made = self.source.declarations.made.as_ref()?;
+        made.files.get(self.id.checked_sub(made.first)? as usize).copied()
     }
 
     pub(crate) fn is_definition(&self) -> bool {

@@ -5,6 +5,7 @@ use refscope_syntax::{Builtin, Flags, Kind};
 use super::context::{Candidate, Context, TermSite};
 use super::entities::signature;
 use super::lookup::Want;
+use super::meaning::Meaning;
 use super::outline::SymbolRef;
 use super::templates::explicit_arguments;
 use super::types::{RefKind, Shape, Ty};
@@ -40,6 +41,23 @@ struct Ranked {
     untested: Vec<(usize, Ty)>,
 }
 
+impl Ranked {
+    /// Whether it wins whatever the unknown types turn out to be.
+    fn beats(&self, rival: &Self) -> bool {
+        let agrees =
+            |(index, ty): &(usize, Ty)| rival.untested.iter().any(|other| other.0 == *index && is_same(ty, &other.1));
+        rival.cost >= IMPOSSIBLE || (rival.cost > self.cost && self.untested.iter().all(agrees))
+    }
+}
+
+/// Whether a template has a condition, which is not stored and so cannot be tested.
+fn is_constrained(function: &SymbolRef) -> bool {
+    let is_condition = |own: &SymbolRef| own.name().is_empty() && own.ty.is_some();
+    let result = function.ty.and_then(|ty| function.source.outline().last_name(ty));
+    function.template_parameters().any(|own| is_condition(&own))
+        || result.is_some_and(|name| name.starts_with("enable_if"))
+}
+
 impl Context<'_> {
     /// Overload resolution: sorts the candidates best first, drops redeclarations, and says how certain the first is.
     pub(crate) fn resolve_overloads(&self, found: &[Candidate], call: &Call) -> (Vec<Candidate>, Certainty) {
@@ -47,10 +65,66 @@ impl Context<'_> {
         if functions.is_empty() {
             return self.choose_other(found);
         }
+        // Where conversions are modelled in full, a choice with nothing in its favour is only a match by name.
+        let unfounded = if self.rules.semantics().has_headers { Certainty::Name } else { Certainty::Likely };
         if let [only] = functions[..] {
             let fits = accepts_arity(only, call) || !self.rules.semantics().has_overloads;
-            return (vec![only.clone()], if fits { Certainty::Exact } else { Certainty::Likely });
+            return (vec![only.clone()], if fits { Certainty::Exact } else { unfounded });
         }
+        self.drop_redeclarations(&mut functions);
+        let fitting: Vec<&Candidate> = functions.iter().copied().filter(|found| accepts_arity(found, call)).collect();
+        match (&fitting[..], &functions[..]) {
+            ([only], _) => return (vec![Candidate::clone(only)], Certainty::Exact),
+            ([], _) => return (functions.into_iter().cloned().collect(), unfounded),
+            _ => {}
+        }
+        let mut ranked: Vec<Ranked> = fitting.into_iter().map(|found| self.rank(found, call)).collect();
+        ranked.sort_by_key(|ranked| (ranked.cost, ranked.found.symbol.place()));
+        let best = &ranked[0];
+        let has_guess = call.arguments.iter().flatten().any(|value| value.is_guess);
+        let is_decided = call.arguments.is_some()
+            && best.cost < IMPOSSIBLE
+            && !has_guess
+            && ranked[1..].iter().all(|rival| best.beats(rival));
+        let is_tie = call.arguments.is_some() && ranked[1].cost == best.cost;
+        let certainty = if is_decided {
+            Certainty::Exact
+        } else if is_tie {
+            unfounded
+        } else {
+            Certainty::Likely
+        };
+        (ranked.into_iter().map(|ranked| ranked.found).collect(), certainty)
+    }
+
+    /// Overload resolution where the language may supply the function itself, as it does for operators and
+    /// constructors: only candidates that can take their arguments count. Each group has its own view of the call.
+    pub(crate) fn viable_overloads(&self, groups: &[(&[Candidate], &Call)]) -> Meaning {
+        let mut ranked = Vec::new();
+        for &(found, call) in groups {
+            let is_callable = |own: &&Candidate| own.symbol.kind == Kind::Function && accepts_arity(own, call);
+            let mut functions: Vec<&Candidate> = found.iter().filter(is_callable).collect();
+            self.drop_redeclarations(&mut functions);
+            for function in functions {
+                let mut own = self.rank(function, call);
+                own.cost += Cost::from(is_constrained(&function.symbol)) * USER_CONVERSION / 2;
+                // A member's object is converted to its class, just as a free function's first argument is.
+                if let (Some(class), Some(_)) = (&function.owner, call.object.class()) {
+                    own.cost += self.derivation(&call.object, &Shape::Class(class.clone()).into()).unwrap_or(EXACT);
+                    own.untested.iter_mut().for_each(|untested| untested.0 += 1);
+                }
+                ranked.extend((own.cost < IMPOSSIBLE).then_some(own));
+            }
+        }
+        ranked.sort_by_key(|own| (own.cost, own.found.symbol.place()));
+        let Some((best, rivals)) = ranked.split_first() else { return Meaning::unknown() };
+        let has_guess = groups.iter().flat_map(|group| group.1.arguments.iter().flatten()).any(|value| value.is_guess);
+        let rivals: Vec<&Ranked> = rivals.iter().filter(|rival| has_guess || !best.beats(rival)).collect();
+        let certainty = if rivals.is_empty() { Certainty::Exact } else { Certainty::Likely };
+        Meaning::of_symbols(certainty, [best].into_iter().chain(rivals).map(|own| own.found.clone()))
+    }
+
+    fn drop_redeclarations(&self, functions: &mut Vec<&Candidate>) {
         let mut seen = Vec::new();
         // Of a function's redeclarations, keep the one that has the default arguments.
         functions
@@ -68,26 +142,6 @@ impl Context<'_> {
             seen.push((key, symbol));
             is_new
         });
-        let fitting: Vec<&Candidate> = functions.iter().copied().filter(|found| accepts_arity(found, call)).collect();
-        match (&fitting[..], &functions[..]) {
-            ([only], _) => return (vec![Candidate::clone(only)], Certainty::Exact),
-            ([], _) => return (functions.into_iter().cloned().collect(), Certainty::Likely),
-            _ => {}
-        }
-        let mut ranked: Vec<Ranked> = fitting.into_iter().map(|found| self.rank(found, call)).collect();
-        ranked.sort_by_key(|ranked| (ranked.cost, ranked.found.symbol.place()));
-        let best = &ranked[0];
-        let is_beaten = |rival: &Ranked| {
-            let agrees = |(index, ty): &(usize, Ty)| {
-                rival.untested.iter().any(|other| other.0 == *index && is_same(ty, &other.1))
-            };
-            rival.cost >= IMPOSSIBLE || (rival.cost > best.cost && best.untested.iter().all(agrees))
-        };
-        let has_guess = call.arguments.iter().flatten().any(|value| value.is_guess);
-        let is_decided =
-            call.arguments.is_some() && best.cost < IMPOSSIBLE && !has_guess && ranked[1..].iter().all(is_beaten);
-        let certainty = if is_decided { Certainty::Exact } else { Certainty::Likely };
-        (ranked.into_iter().map(|ranked| ranked.found).collect(), certainty)
     }
 
     /// Chooses among candidates that are not functions: a variable hides a class, and a definition beats a declaration.
@@ -119,7 +173,10 @@ impl Context<'_> {
                 continue;
             };
             let parameter = self.evaluate(&site, parameter, Want::Type);
-            let cost = self.cost(value, &parameter, true);
+            // Deduction allows no user-defined conversion.
+            let is_own = |part: &Ty| matches!(&part.shape, Shape::Dependent(own) if own.parent == Some(symbol.id));
+            let is_deduced = symbol.has(Flags::TEMPLATE) && parameter.class().is_some() && parameter.walk().any(is_own);
+            let cost = self.cost(value, &parameter, !is_deduced || matches!(value.shape, Shape::External(_)));
             ranked.cost += cost;
             // Deduction fails if two arguments give one template parameter different types.
             if let Shape::Dependent(own) = &parameter.shape
@@ -134,7 +191,7 @@ impl Context<'_> {
                 ranked.untested.push((index, parameter));
             }
         }
-        let is_method = found.owner.is_some() && !symbol.has(Flags::STATIC);
+        let is_method = found.owner.is_some() && !symbol.has(Flags::STATIC) && !symbol.has(Flags::FRIEND);
         ranked.cost += match (call.object.is_const, symbol.has(Flags::CONST)) {
             (true, false) if is_method => IMPOSSIBLE / 2,
             (false, true) => 1,
@@ -148,6 +205,10 @@ impl Context<'_> {
         ranked
     }
 
+    pub(crate) fn may_convert(&self, value: &Ty, target: &Ty) -> bool {
+        self.cost(value, target, true) < IMPOSSIBLE
+    }
+
     /// The cost of the implicit conversion of an argument. `may_construct` allows one user-defined conversion.
     fn cost(&self, value: &Ty, parameter: &Ty, may_construct: bool) -> Cost {
         let is_lvalue = value.reference == RefKind::Lvalue;
@@ -156,6 +217,8 @@ impl Context<'_> {
             _ if value.is_unknown() => Cost::from(parameter.reference == RefKind::Rvalue),
             RefKind::Lvalue if parameter.is_const => Cost::from(!value.is_const || !is_lvalue),
             RefKind::Lvalue if !is_lvalue || (value.is_const && !is_generic) => return IMPOSSIBLE,
+            // `T &` takes a constant too, but `const T &` is the more specialised.
+            RefKind::Lvalue if value.is_const => ADJUSTMENT,
             RefKind::Rvalue if is_lvalue && value.has_shape_of(parameter) => return IMPOSSIBLE,
             _ => EXACT,
         };

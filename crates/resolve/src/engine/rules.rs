@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use refscope_store::{Declared, Slot};
-use refscope_syntax::{Include, Language, TermId};
+use refscope_syntax::{Callee, Include, Language, TermId};
 use roaring::RoaringBitmap;
 
 use super::context::{Candidate, Context, TermSite};
@@ -36,6 +36,21 @@ pub(crate) struct Semantics {
     pub(crate) has_file_local_names: bool,
     /// A directory's declarations are all in scope, so among those of one name the nearest by path wins.
     pub(crate) prefers_nearest_namesake: bool,
+    /// A macro call expands to assembly, and so declares the labels in it.
+    pub(crate) macros_make_labels: bool,
+}
+
+/// A name to look for in the index.
+pub(crate) struct Spelling {
+    pub(crate) text: String,
+    /// The only files in which it matters; `None` for all.
+    pub(crate) files: Option<Vec<Slot>>,
+}
+
+impl Spelling {
+    pub(crate) fn anywhere(text: String) -> Self {
+        Self { text, files: None }
+    }
 }
 
 /// The rules of one family of languages.
@@ -112,8 +127,38 @@ pub(crate) trait Rules: Sync {
     }
 
     /// For a name that nothing declares, the macro call that probably does.
-    fn declaring_macro_call(&self, _: &Context, _: &str) -> Meaning {
+    fn declaring_macro_call(&self, _: &Context, _: &NameAtSite) -> Meaning {
         Meaning::unknown()
+    }
+
+    /// For a name that lookup did not find, the declarations that macros make in the scopes that it searched.
+    fn made_by_macros(&self, _: &Context, _: &TermSite, _: &NameAtSite) -> Vec<Candidate> {
+        Vec::new()
+    }
+
+    /// The declarations of a name that macros make anywhere in the snapshot.
+    fn made_anywhere(&self, _: &SnapshotFacts, _name: &str) -> Vec<SymbolRef> {
+        Vec::new()
+    }
+
+    /// Narrows the namesakes of a word in a language that has no parser.
+    fn narrow_namesakes(&self, _: &Context, _: NameInFile, namesakes: Meaning) -> Meaning {
+        namesakes
+    }
+
+    /// A better meaning for a use, from beyond the text as it was indexed.
+    fn reconsider(&self, _: &Context, _: &OpenUnit, _: TermId, _: NameInFile, _: &Meaning) -> Option<Meaning> {
+        None
+    }
+
+    /// The function that an operator or a construction calls.
+    fn implicit_callee(&self, _: &Context, _: &OpenUnit, _: Callee, _operands: &[TermId]) -> Meaning {
+        Meaning::unknown()
+    }
+
+    /// The names at whose uses a constructor of this class may be called.
+    fn names_that_construct(&self, _: &SnapshotFacts, _class: &str) -> Vec<Spelling> {
+        Vec::new()
     }
 
     /// Every declaration and definition that is the same entity as `symbol`.

@@ -1,12 +1,14 @@
 //! One request's access to one snapshot's facts, through the caches that requests share.
 
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, Hash, RandomState};
 use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::RwLock;
-use refscope_store::{Cache, Declared, DocumentId, Slot, View};
+use refscope_store::{Cache, Declared, DocumentId, FrameId, Slot, View};
 use refscope_syntax::Language;
+use refscope_syntax::preprocess::{MacroTable, ScannedText};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
@@ -16,8 +18,25 @@ use super::rules::Rules;
 
 const DECLARATIONS_REMEMBERED: usize = 20_000;
 
-/// Outlines keyed by document, so that snapshots share the outline of a file with the same content.
-pub(crate) type OutlineCache = Cache<Option<DocumentId>, Arc<IndexedOutline>>;
+/// The caches that all snapshots share. What depends on one file alone is keyed by its document, and the rest by the id
+/// of a [`SnapshotCache`] and a slot.
+pub(crate) struct SharedCaches {
+    outlines: Cache<Option<DocumentId>, Arc<IndexedOutline>>,
+    pub(super) texts: Cache<Option<DocumentId>, Arc<ScannedText>>,
+    pub(super) macros: Cache<(u64, Slot), Arc<MacroTable>>,
+    pub(super) expanded: Cache<(u64, Slot), Arc<IndexedOutline>>,
+}
+
+impl Default for SharedCaches {
+    fn default() -> Self {
+        Self {
+            outlines: Cache::new(20, |outline| outline.weight()),
+            texts: Cache::new(12, |text| text.weight()),
+            macros: Cache::new(2, |macros| macros.len() * 64),
+            expanded: Cache::new(16, |outline| outline.weight()),
+        }
+    }
+}
 
 /// Chooses the rules for a language. It is passed in, so that the engine need not know the families.
 type RulesOf = fn(Language) -> &'static dyn Rules;
@@ -26,6 +45,7 @@ type RulesOf = fn(Language) -> &'static dyn Rules;
 pub(crate) struct SnapshotCache {
     /// Stops the view's address, which is in this cache's key, from being reused, without keeping the view alive.
     _view: Weak<View>,
+    pub(super) id: u64,
     pub(crate) slots: Range<Slot>,
     pub(crate) includes: IncludeGraph,
     /// Cached index lookups, by a hash of the [`Declared`] key that `keys` seeds. The files of a reference search all
@@ -44,7 +64,9 @@ impl SnapshotCache {
     }
 
     pub(crate) fn new(view: &Arc<View>, slots: Range<Slot>) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             includes: IncludeGraph::new(view, slots.clone()),
             declaring: RwLock::default(),
             keys: RandomState::new(),
@@ -58,7 +80,7 @@ impl SnapshotCache {
 /// One request's reader of a snapshot. A failed read returns an empty value, so that the rules need no error paths, and
 /// [`SnapshotFacts::finish`] reports the first failure.
 pub(crate) struct SnapshotFacts<'r> {
-    outlines: &'r OutlineCache,
+    pub(super) shared: &'r SharedCaches,
     rules_of: RulesOf,
     view: &'r View,
     pub(crate) cache: Arc<SnapshotCache>,
@@ -66,13 +88,8 @@ pub(crate) struct SnapshotFacts<'r> {
 }
 
 impl<'r> SnapshotFacts<'r> {
-    pub(crate) fn new(
-        view: &'r View,
-        cache: Arc<SnapshotCache>,
-        outlines: &'r OutlineCache,
-        rules_of: RulesOf,
-    ) -> Self {
-        Self { outlines, rules_of, view, cache, failure: OnceLock::new() }
+    pub(crate) fn new(view: &'r View, cache: Arc<SnapshotCache>, shared: &'r SharedCaches, rules_of: RulesOf) -> Self {
+        Self { shared, rules_of, view, cache, failure: OnceLock::new() }
     }
 
     pub(crate) fn view(&self) -> &View {
@@ -96,6 +113,22 @@ impl<'r> SnapshotFacts<'r> {
         self.failure.get().is_some()
     }
 
+    /// The cached value, or else a computed one, which is cached unless a read has failed.
+    pub(super) fn cached<K: Eq + Hash + Clone, V: Clone>(
+        &self,
+        cache: &Cache<K, V>,
+        key: K,
+        compute: impl FnOnce() -> V,
+    ) -> V {
+        cache.get(&key).unwrap_or_else(|| {
+            let value = compute();
+            if !self.has_failed() {
+                cache.insert(key, value.clone());
+            }
+            value
+        })
+    }
+
     /// Gives `value`, unless a read failed on the way to it.
     pub(crate) fn finish<T>(self, value: T) -> refscope_store::Result<T> {
         self.failure.into_inner().map_or(Ok(value), Err)
@@ -107,13 +140,13 @@ impl<'r> SnapshotFacts<'r> {
 
     pub(crate) fn sources(&self, slots: &[Slot]) -> Vec<SourceFile> {
         let key = |slot| self.view().file(slot).document();
-        let cached: Vec<_> = slots.iter().map(|&slot| self.outlines.get(&key(slot))).collect();
+        let cached: Vec<_> = slots.iter().map(|&slot| self.shared.outlines.get(&key(slot))).collect();
         let missing: Vec<Slot> =
             slots.iter().zip(&cached).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
         let loaded = if missing.is_empty() { Vec::new() } else { self.read(self.view().outlines(&missing)) };
         let mut loaded = loaded.into_iter().zip(missing).map(|(outline, slot)| {
             let declarations = Arc::new(IndexedOutline::new(outline));
-            self.outlines.insert(key(slot), declarations.clone());
+            self.shared.outlines.insert(key(slot), declarations.clone());
             declarations
         });
         let source = |(&slot, cached): (&Slot, Option<_>)| {
@@ -123,7 +156,8 @@ impl<'r> SnapshotFacts<'r> {
                 declarations: declarations.unwrap_or_else(|| Arc::new(IndexedOutline::new(Default::default()))),
             }
         };
-        slots.iter().zip(cached).map(source).collect()
+        let in_true_scopes = |own: SourceFile| if own.has_lone_macro() { self.with_macros_expanded(&own) } else { own };
+        slots.iter().zip(cached).map(source).map(in_true_scopes).collect()
     }
 
     /// The snapshot's files that the index lists under `declared`, in slot order. Only their outlines can confirm a
@@ -139,13 +173,30 @@ impl<'r> SnapshotFacts<'r> {
             return known.clone();
         }
         let Some(slots) = self.read(self.view().files_declaring(declared).map(Some)) else { return Arc::default() };
-        let slots = Arc::new(RoaringBitmap::from_iter(slots.iter().filter(|slot| self.cache.slots.contains(slot))));
+        let mut slots = RoaringBitmap::from_iter(slots.iter().filter(|slot| self.cache.slots.contains(slot)));
+        // The index lists what a namespace holds under the global scope if a macro opens that namespace.
+        let unscoped = match declared {
+            Declared::Member(name, scope) if !scope.is_empty() => Some(Declared::Member(name, "")),
+            Declared::Forward(name, scope) if !scope.is_empty() => Some(Declared::Forward(name, "")),
+            Declared::UsingIn(scope) if !scope.is_empty() => Some(Declared::UsingIn("")),
+            _ => None,
+        };
+        if let Some(unscoped) = unscoped {
+            slots |= &*self.shared_declaring(unscoped) & &*self.shared_declaring(Declared::LoneMacro);
+        }
+        let slots = Arc::new(slots);
         let mut known = self.cache.declaring.write();
         if known.len() >= DECLARATIONS_REMEMBERED {
             known.clear();
         }
         known.insert(key, slots.clone());
         slots
+    }
+
+    /// Each of the snapshot's files that holds one of these frames, with the frame.
+    pub(crate) fn in_files(&self, frames: RoaringBitmap) -> impl Iterator<Item = (Slot, FrameId)> {
+        let slots = |frame| self.view.slots_of_frame(frame).iter().map(move |&slot| (slot, frame));
+        frames.into_iter().flat_map(slots).filter(|(slot, _)| self.cache.slots.contains(slot))
     }
 
     pub(crate) fn path(&self, slot: Slot) -> &str {

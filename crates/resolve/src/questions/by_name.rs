@@ -2,23 +2,65 @@
 
 use refscope_store::{Declared, Slot};
 
-use crate::engine::{Context, SnapshotFacts, SymbolRef, Target, last_name};
+use crate::engine::{Context, SnapshotFacts, SymbolRef, Target, is_unspelt, last_name, word_runs};
 use crate::{Deadline, Entity, Error};
 
 type Result<T> = std::result::Result<T, Error>;
 
 const MOST_FILES_OF_A_BARE_NAME: usize = 200;
 
+/// `operator==` as outlines spell it, with a space.
+fn as_stored(path: &str) -> String {
+    let is_symbol =
+        |rest: &str| rest.trim_start().starts_with(|first: char| first.is_ascii_punctuation() && first != '_');
+    match path.rsplit_once("operator") {
+        Some((scope, rest)) if (scope.is_empty() || scope.ends_with("::")) && is_symbol(rest) => {
+            format!("{scope}operator {}", rest.replace(' ', ""))
+        }
+        _ => path.to_owned(),
+    }
+}
+
+/// The index keys of the files that may hold one of [`SnapshotFacts::unmarked_definitions`].
+pub(crate) fn unmarked_keys<T>(path: &str, look_up: impl FnMut(Declared) -> T) -> Vec<T> {
+    let path = as_stored(path);
+    let name = last_name(&path);
+    let arguments = word_runs(name).into_iter().map(|run| Declared::MacroArgument(&name[run]));
+    let keys = if is_unspelt(name) { vec![Declared::Anywhere(name)] } else { arguments.collect() };
+    keys.into_iter().map(look_up).collect()
+}
+
 impl SnapshotFacts<'_> {
+    /// The definitions of a name that no one word of the text spells: an operator, a destructor, or what a macro makes.
+    pub(crate) fn unmarked_definitions(&self, path: &str) -> Vec<Entity> {
+        let path = as_stored(path);
+        let (name, ending) = (last_name(&path), format!("::{path}"));
+        let symbols = if is_unspelt(name) {
+            let sources = self.sources(&self.declaring(Declared::Anywhere(name)));
+            sources.iter().flat_map(|source| source.named(name)).collect()
+        } else {
+            self.made_by_macros(name, None)
+        };
+        let definitions = symbols.into_iter().filter(|own| own.is_definition() && !own.kind.is_local());
+        let mut entities: Vec<Entity> =
+            definitions.map(|own| Entity::defined_at(name, own.written_name(), own.kind, own.place())).collect();
+        entities.retain(|own| own.qualified_name == path || own.qualified_name.ends_with(&ending));
+        entities.sort_by_key(Entity::place);
+        entities.dedup_by_key(|own| own.place());
+        entities
+    }
+
     /// The entities whose qualified names end in `path`, with every overload. If `path` starts with `::` or matches
     /// some name in full, only full matches count.
     pub(crate) fn entities_named(&self, path: &str, deadline: &dyn Deadline) -> Result<Vec<Entity>> {
+        let path = &as_stored(path);
         let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
         self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true, deadline)
     }
 
     /// Whatever has this name, in any scope if it has no qualifier. `None` if too many files declare it.
     pub(crate) fn entities_in_any_scope(&self, path: &str, deadline: &dyn Deadline) -> Result<Option<Vec<Entity>>> {
+        let path = &as_stored(path);
         if path.contains("::") {
             return self.entities_named(path, deadline).map(Some);
         }
@@ -43,6 +85,9 @@ impl SnapshotFacts<'_> {
         let is_declaration = |own: &SymbolRef| !own.kind.is_import() && !own.kind.is_local();
         let mut symbols: Vec<SymbolRef> =
             sources.iter().flat_map(|source| source.named(name)).filter(is_declaration).collect();
+        if symbols.is_empty() {
+            symbols = self.made_by_macros(name, None);
+        }
         symbols.sort_by_key(|symbol| symbol.qualifier.is_some());
         let mut entities: Vec<Entity> = Vec::new();
         for symbol in symbols {

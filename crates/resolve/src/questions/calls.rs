@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use refscope_syntax::{Kind, Role};
 
 use super::{Group, References};
-use crate::engine::{Context, SnapshotFacts};
+use crate::engine::{Context, Meaning, SnapshotFacts};
 use crate::{Certainty, Entity, Place};
 
 /// The calls between one function and another.
@@ -18,27 +18,43 @@ pub struct Calls {
     pub sites: Vec<Place>,
     /// Whether every one of the calls might be to another function of the same name.
     pub is_undecided: bool,
+    /// The call sites that might be.
+    pub undecided_sites: Vec<Place>,
 }
 
 impl SnapshotFacts<'_> {
     /// Taking a function's address counts, as that is how a callback comes to be called.
     pub(crate) fn callers(&self, references: &References) -> Vec<Calls> {
-        let mut by_caller: BTreeMap<Place, (Vec<Place>, bool)> = BTreeMap::new();
+        let mut by_caller: BTreeMap<Place, (Vec<Place>, Vec<Place>)> = BTreeMap::new();
         for row in references.rows.iter().filter(|row| row.group >= Group::Calls) {
             let Some(caller) = row.within else { continue };
-            let (sites, is_decided) = by_caller.entry(caller).or_default();
+            let (sites, undecided) = by_caller.entry(caller).or_default();
             sites.push(row.place);
-            *is_decided |= row.group != Group::Undecided;
+            undecided.extend((row.group == Group::Undecided).then_some(row.place));
         }
-        let calls = |(caller, (mut sites, is_decided)): (Place, (Vec<Place>, bool))| {
+        let calls = |(caller, (mut sites, undecided_sites)): (Place, (Vec<Place>, Vec<Place>))| {
             let caller = self.symbol_at(caller).filter(|caller| !caller.kind.is_import())?;
             sites.sort_unstable();
             let function = Entity::defined_at(caller.name(), caller.written_name(), caller.kind, caller.place());
-            Some(Calls { function, sites, is_undecided: !is_decided })
+            Some(Calls { function, is_undecided: undecided_sites.len() == sites.len(), sites, undecided_sites })
         };
         let mut callers: Vec<Calls> = by_caller.into_iter().filter_map(calls).collect();
         callers.sort_by_key(|calls| calls.is_undecided);
         callers
+    }
+
+    /// The references to some functions, and the calls that may reach them through the virtual methods they override.
+    pub(crate) fn with_virtual_calls(own: &References, inherited: &References) -> References {
+        let dispatched = inherited.rows.iter().filter(|row| !row.is_qualified);
+        let mut rows: Vec<_> = own.rows.iter().chain(dispatched).cloned().collect();
+        rows.sort_unstable_by_key(|row| (row.place, row.group));
+        rows.dedup_by_key(|row| row.place);
+        rows.sort_unstable();
+        References {
+            rows,
+            unread_files: own.unread_files.max(inherited.unread_files),
+            blind_spots: own.blind_spots.clone(),
+        }
     }
 
     /// The functions that a function calls, in the order of their first calls.
@@ -47,20 +63,27 @@ impl SnapshotFacts<'_> {
         let Some(body) = definition.and_then(|location| self.symbol_at(location.place)) else { return Vec::new() };
         let context = Context::new(self, body.source.slot);
         let mut callees: Vec<(Place, Calls)> = Vec::new();
+        let mut calls: Vec<(Place, Meaning)> = Vec::new();
         for unit in context.file.names.units_of(body.id) {
             for name in unit.called().filter_map(|id| context.file.names.get(id)) {
-                let meaning = context.meaning_of(name).0;
-                let Some(target) = meaning.targets.first().filter(|_| !meaning.is_external) else { continue };
-                let is_undecided = meaning.certainty == Certainty::Name;
-                if let Some((_, known)) = callees.iter_mut().find(|known| known.0 == target.place()) {
-                    known.sites.push(name.place);
-                    known.is_undecided &= is_undecided;
-                } else if target.kind() == Kind::Function {
-                    callees.push((
-                        target.place(),
-                        Calls { function: context.entity(target), sites: vec![name.place], is_undecided },
-                    ));
-                }
+                let constructor = context.constructor_at(name).filter(|own| !own.targets.is_empty());
+                calls.push((name.place, constructor.unwrap_or_else(|| context.meaning_of(name).0)));
+            }
+            let place = |position| Place { slot: body.source.slot, position };
+            calls.extend(unit.calls.iter().map(|call| (place(call.position), context.meaning_of_call(&unit, call))));
+        }
+        calls.sort_by_key(|call| call.0);
+        for (site, meaning) in calls {
+            let Some(target) = meaning.targets.first().filter(|_| !meaning.is_external) else { continue };
+            let is_undecided = meaning.certainty == Certainty::Name;
+            let undecided_sites = Vec::from_iter(is_undecided.then_some(site));
+            if let Some((_, known)) = callees.iter_mut().find(|known| known.0 == target.place()) {
+                known.sites.push(site);
+                known.undecided_sites.extend(undecided_sites);
+                known.is_undecided &= is_undecided;
+            } else if target.kind() == Kind::Function {
+                let function = context.entity(target);
+                callees.push((target.place(), Calls { function, sites: vec![site], is_undecided, undecided_sites }));
             }
         }
         callees.into_iter().map(|callee| callee.1).collect()

@@ -8,6 +8,8 @@ use crate::{Entity, Place};
 const LONGEST_SIGNATURE_LINES: u32 = 12;
 const LONGEST_SIGNATURE_BYTES: usize = 600;
 const LONGEST_COMMENT_LINES: u32 = 40;
+const LONGEST_EXPANSION_BYTES: usize = 2000;
+const MOST_MADE_NAMES: usize = 50;
 
 /// The summary of an entity that is shown before navigating to it.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +21,40 @@ pub struct Description {
     pub documentation: String,
 }
 
+/// What a macro call turns into.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MacroExpansion {
+    /// The expanded code, on one line. A long one is clipped.
+    pub text: String,
+    /// Whether a limit stopped the expansion, so that macros are left in it.
+    pub is_cut: bool,
+    /// The names that it declares.
+    pub names: Vec<String>,
+}
+
 impl SnapshotFacts<'_> {
+    pub(crate) fn macro_expansion(&self, call: Place) -> Option<MacroExpansion> {
+        let expanded = self.expand_call(call)?;
+        let source = self.source(call.slot);
+        let calls = source.outline().expansions.iter().filter(|own| own.is_call());
+        let mut names = Vec::new();
+        if calls.clone().any(|own| own.position == call.position) {
+            let next = calls.map(|own| own.position).filter(|&own| own > call.position).min();
+            let is_its = |place: Place| {
+                place.slot == call.slot
+                    && place.position >= call.position
+                    && next.is_none_or(|next| place.position < next)
+            };
+            for made in self.with_macros_expanded(&source).all_made().filter(|own| is_its(own.place())) {
+                let is_new = !made.kind.is_local() && !made.name().is_empty() && !names.contains(&made.written_name());
+                names.extend((is_new && names.len() < MOST_MADE_NAMES).then(|| made.written_name()));
+            }
+        }
+        let text = clip(&expanded.text, 0..0, LONGEST_EXPANSION_BYTES).to_string();
+        Some(MacroExpansion { text, is_cut: expanded.is_cut, names })
+    }
+
     /// Prefers a function's declaration, which has the default arguments and usually the comment. For anything else it
     /// prefers the definition, since a forward declaration has neither.
     pub(crate) fn describe(&self, entity: &Entity) -> Description {

@@ -34,6 +34,19 @@ impl SnapshotFacts<'_> {
             .find(|own| own.container().is_some_and(|class| class.kind.is_class()))
     }
 
+    /// The template parameters for which a member's class passes itself to a base, as in `class A : Visitor<A>`.
+    pub(super) fn curious_parameters(&self, member: &Entity) -> Vec<Place> {
+        let Some(class) = self.in_class(member).and_then(|member| member.container()) else { return Vec::new() };
+        let (context, mut parameters) = (Context::new(self, class.source.slot), Vec::new());
+        for (base, _) in context.self_and_bases(&context.plain_instance(&class)) {
+            let Some(base) = base.class() else { continue };
+            for (parameter, argument) in base.symbol.template_parameters().zip(&base.arguments) {
+                parameters.extend(argument.class().filter(|own| own.symbol == class).map(|_| parameter.place()));
+            }
+        }
+        parameters
+    }
+
     pub(crate) fn bases(&self, class: &Entity) -> Vec<Base> {
         let Some(class) = self.symbol_at(class.place()).filter(|class| class.kind.is_class()) else {
             return Vec::new();

@@ -1,12 +1,16 @@
 //! The questions that span files. Each resolves many names through the engine.
 
+mod blind_spots;
 mod by_name;
 mod calls;
 mod describe;
 mod hierarchy;
 mod references;
+mod unspelt;
 
+pub use blind_spots::BlindSpot;
+pub(crate) use by_name::unmarked_keys;
 pub use calls::Calls;
-pub use describe::Description;
+pub use describe::{Description, MacroExpansion};
 pub use hierarchy::Base;
 pub use references::{Group, Reference, References};

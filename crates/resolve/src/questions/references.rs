@@ -6,16 +6,17 @@ use std::rc::Rc;
 
 use rayon::prelude::*;
 use refscope_store::{Field, FrameId, Slot};
-use refscope_syntax::{Class, Kind};
+use refscope_syntax::{Class, Kind, Operator, Position};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashSet;
 
-use crate::engine::{Context, FileNames, NameInFile, SnapshotFacts, Target};
+use super::BlindSpot;
+use crate::engine::{Context, FileNames, Meaning, NameInFile, SnapshotFacts, Spelling, Target};
 use crate::{Certainty, Deadline, Entity, Place};
 
 /// The files of a batch share a header cache, so a larger batch saves work but holds more memory. The size does not
 /// depend on the number of cores, so that the results do not either.
-const FILES_PER_BATCH: RangeInclusive<usize> = 8..=64;
+pub(super) const FILES_PER_BATCH: RangeInclusive<usize> = 8..=64;
 const LEAST_BATCHES: usize = 8;
 
 /// What an occurrence does with the entity. Lists show the groups in this order.
@@ -76,6 +77,8 @@ pub struct Reference {
     pub length: u32,
     /// The place of the enclosing declaration's name.
     pub(crate) within: Option<Place>,
+    /// Whether it is a call such as `Base::f()`, which reaches no override.
+    pub(crate) is_qualified: bool,
 }
 
 /// The occurrences of an entity in its own snapshot.
@@ -86,11 +89,19 @@ pub struct References {
     pub rows: Vec<Reference>,
     /// How many files that contain the name were skipped because the deadline expired.
     pub unread_files: usize,
+    /// The kinds of use that the rows leave out.
+    pub blind_spots: Vec<BlindSpot>,
 }
 
 /// What is being looked for.
-struct Wanted<'a> {
+pub(super) struct Wanted<'a> {
     spellings: Vec<String>,
+    /// The names of the types and members at whose uses a wanted constructor may be called.
+    constructing: Vec<String>,
+    /// The files that declare the entities.
+    pub(super) homes: Vec<Slot>,
+    /// The template parameters that a wanted member's class passes itself for, as in `class A : Visitor<A>`.
+    curious_parameters: Vec<Place>,
     entities: &'a [Entity],
     places: FxHashSet<Place>,
     overrides: FxHashSet<Place>,
@@ -115,30 +126,50 @@ impl Wanted<'_> {
         }
     }
 
-    fn classify(&self, context: &Context, occurrence: NameInFile) -> Option<Reference> {
-        let reference = |group, within| {
-            Some(Reference { group, place: occurrence.place, length: occurrence.text.len() as u32, within })
+    /// The group of an operator or a construction, if it may call a wanted function.
+    pub(super) fn group_of_call(&self, context: &Context, meaning: &Meaning) -> Option<Group> {
+        let rank = meaning.targets.iter().position(|target| self.is_meant_by(context, target))?;
+        Some(if rank == 0 && meaning.certainty > Certainty::Name { Group::Calls } else { Group::Undecided })
+    }
+
+    fn constructions(&self, context: &Context, name: NameInFile) -> Vec<Reference> {
+        let Some((unit, term)) = context.file.names.use_of(name.id) else { return Vec::new() };
+        let within = unit.scope.map(|scope| context.file.source.symbol(scope).place());
+        let row = |(position, meaning): (Position, Meaning)| {
+            let (group, at) = (self.group_of_call(context, &meaning)?, context.file.names.at(position)?);
+            Some(Reference { group, place: at.place, length: at.text.len() as u32, within, is_qualified: false })
         };
+        context.constructions(&unit, term, name).into_iter().filter_map(row).collect()
+    }
+
+    fn classify(&self, context: &Context, occurrence: NameInFile) -> Option<Reference> {
+        let (place, length) = (occurrence.place, occurrence.text.len() as u32);
         if self.overrides.contains(&occurrence.place) {
-            return reference(Group::Overrides, None);
+            return Some(Reference { group: Group::Overrides, place, length, within: None, is_qualified: false });
         }
         let (meaning, usage) = context.meaning_of(occurrence);
         let rank = meaning.targets.iter().position(|target| self.is_meant_by(context, target));
+        let sure = match occurrence.class {
+            Class::Defines(_) => Group::Definitions,
+            Class::Declares(_) => Group::Declarations,
+            _ if usage.is_called || (usage.is_constructed && self.entities[0].kind.is_class()) => Group::Calls,
+            _ if usage.is_written => Group::Writes,
+            _ => Group::Other,
+        };
+        let is_member = || self.entities.iter().any(|own| own.qualified_name != own.name && !own.kind.is_local());
         let group = match (rank, meaning.certainty) {
             _ if meaning.is_external && rank.is_none() => return None,
-            (Some(0), Certainty::Exact | Certainty::Likely) => match occurrence.class {
-                Class::Defines(_) => Group::Definitions,
-                Class::Declares(_) => Group::Declarations,
-                _ if usage.is_called => Group::Calls,
-                _ if usage.is_written => Group::Writes,
-                _ => Group::Other,
-            },
+            _ if meaning.depends_on.as_ref().is_some_and(|own| self.curious_parameters.contains(&own.place())) => sure,
+            (Some(rank), Certainty::Exact | Certainty::Likely) if rank < meaning.meant && !meaning.is_arbitrary => sure,
+            // A template may be instantiated with any class, even one that its file does not see.
+            (None, _) if meaning.depends_on.is_some() && is_member() => Group::Undecided,
             (Some(_), Certainty::Likely | Certainty::Name) => Group::Undecided,
             (None, Certainty::Name) if meaning.targets.is_empty() => Group::Undecided,
             (None, _) if self.places.iter().any(|place| meaning.unread.contains(&place.slot)) => Group::Undecided,
             _ => return None,
         };
-        reference(group, usage.within.map(|within| within.place()))
+        let within = usage.within.map(|within| within.place());
+        Some(Reference { group, place, length, within, is_qualified: usage.is_qualified })
     }
 }
 
@@ -146,17 +177,25 @@ impl SnapshotFacts<'_> {
     pub(crate) fn references(&self, entities: &[Entity], deadline: &dyn Deadline) -> References {
         let locations = entities.iter().flat_map(|entity| &entity.locations);
         let overriding: Vec<Entity> = entities.iter().flat_map(|entity| self.overrides(entity)).collect();
+        let constructor = entities.iter().find(|entity| self.is_constructor(entity));
+        let constructing = constructor.map(|own| self.rules(own.place().slot).names_that_construct(self, &own.name));
+        let constructing = constructing.unwrap_or_default();
         let mut wanted = Wanted {
             spellings: entities
                 .iter()
                 .flat_map(|entity| self.rules(entity.place().slot).spellings(self, entity))
                 .collect(),
+            constructing: constructing.iter().map(|own| own.text.clone()).collect(),
+            homes: locations.clone().map(|location| location.place.slot).collect(),
+            curious_parameters: entities.iter().flat_map(|entity| self.curious_parameters(entity)).collect(),
             entities,
             places: locations.clone().map(|location| location.place).collect(),
             overrides: overriding.iter().flat_map(|entity| &entity.locations).map(|location| location.place).collect(),
         };
-        wanted.spellings.sort_unstable();
-        wanted.spellings.dedup();
+        for names in [&mut wanted.spellings, &mut wanted.constructing] {
+            names.sort_unstable();
+            names.dedup();
+        }
         let in_files = |files: &[(Slot, Vec<FrameId>)]| {
             let mut headers = Rc::default();
             let in_file = |(slot, frames): &(Slot, Vec<FrameId>)| {
@@ -164,17 +203,35 @@ impl SnapshotFacts<'_> {
                 let context = Context::with_headers(Rc::clone(&headers), self, *slot);
                 headers = context.headers.clone();
                 let names = frames.iter().flat_map(|&frame| context.file.names.in_frame(frame));
-                let spelt =
-                    names.filter(|name| wanted.spellings.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok());
-                Some(spelt.filter_map(|name| wanted.classify(&context, name)).collect::<Vec<_>>())
+                let mut rows = Vec::new();
+                for name in names {
+                    let is_in = |names: &[String]| names.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok();
+                    rows.extend(is_in(&wanted.spellings).then(|| wanted.classify(&context, name)).flatten());
+                    if is_in(&wanted.constructing) {
+                        rows.extend(wanted.constructions(&context, name));
+                    }
+                }
+                Some(rows)
             };
             files.iter().map(in_file).collect::<Vec<_>>()
         };
-        let files = Vec::from_iter(self.frames_to_read(&wanted));
+        let files = Vec::from_iter(self.frames_to_read(&wanted, constructing));
         let batch = files.len().div_ceil(LEAST_BATCHES).clamp(*FILES_PER_BATCH.start(), *FILES_PER_BATCH.end());
         let read: Vec<Option<Vec<Reference>>> = files.par_chunks(batch).flat_map_iter(in_files).collect();
-        let unread_files = read.iter().filter(|rows| rows.is_none()).count();
+        let mut unread_files = read.iter().filter(|rows| rows.is_none()).count();
         let mut rows: Vec<Reference> = read.into_iter().flatten().flatten().collect();
+        let mut blind_spots: Vec<BlindSpot> = entities.iter().flat_map(|own| self.blind_spots(own)).copied().collect();
+        if let Some(operator) = entities.iter().find_map(|entity| Operator::of_function(&entity.name)) {
+            let uses = self.operator_uses(operator, &wanted, deadline);
+            rows.extend(uses.rows);
+            unread_files += uses.unread_files;
+            blind_spots.extend((uses.untyped > 0).then_some(BlindSpot::UntypedOperands(uses.untyped)));
+        }
+        blind_spots.sort_unstable();
+        blind_spots.dedup();
+        let pasted = entities.first().map_or(Some(Vec::new()), |entity| self.pasted_uses(entity, deadline));
+        unread_files = unread_files.max(pasted.is_none().into());
+        rows.extend(pasted.unwrap_or_default());
         // Add the entity's own locations that the search missed. A macro argument or a TableGen record can define a
         // name without being marked as its definition.
         let listed: FxHashSet<Place> =
@@ -186,24 +243,38 @@ impl SnapshotFacts<'_> {
                 Group::Declarations
             };
             let names = FileNames::new(self, location.place.slot);
-            let length = names.at(location.place.position).map_or(0, |name| name.text.len() as u32);
+            let length = names.at(location.place.position).map_or(entities[0].name.len(), |name| name.text.len());
             rows.retain(|row| row.place != location.place);
-            rows.push(Reference { group, place: location.place, length, within: None });
+            rows.push(Reference {
+                group,
+                place: location.place,
+                length: length as u32,
+                within: None,
+                is_qualified: false,
+            });
         }
+        // Text under `#if` may be read twice, and a place may be found both by its name and as a construction.
+        rows.sort_unstable_by_key(|row| (row.place, row.group));
+        rows.dedup_by_key(|row| row.place);
         rows.sort_unstable();
-        References { rows, unread_files }
+        References { rows, unread_files, blind_spots }
     }
 
     /// The frames that contain one of the spellings, in the files that can refer to the entity.
-    fn frames_to_read(&self, wanted: &Wanted) -> BTreeMap<Slot, Vec<FrameId>> {
+    fn frames_to_read(&self, wanted: &Wanted, more: Vec<Spelling>) -> BTreeMap<Slot, Vec<FrameId>> {
         let view = self.view();
         let mut frames = RoaringBitmap::new();
-        wanted.spellings.iter().for_each(|spelling| frames |= self.read(view.frames_with(Field::Refs, spelling)));
+        for Spelling { text, files } in wanted.spellings.iter().cloned().map(Spelling::anywhere).chain(more) {
+            let holding = self.read(view.frames_with(Field::Refs, &text));
+            let within =
+                files.map(|files| RoaringBitmap::from_iter(files.into_iter().flat_map(|slot| view.frames_of(slot))));
+            frames |= within.map_or(holding.clone(), |within| within & holding);
+        }
         let can_mean = |slot: Slot, entity: &Entity| {
             let (home, language) = (entity.place().slot, view.file(slot).language);
             let is_exported = self.rules(home).is_exported_to(entity, language);
             let is_code = language.is_analysed() || language == view.file(home).language;
-            slot == home || (!entity.kind.is_local() && is_code && (is_exported || self.are_related(slot, home)))
+            slot == home || (!entity.kind.is_local() && (is_exported || (is_code && self.are_related(slot, home))))
         };
         let mut by_file: BTreeMap<Slot, Vec<FrameId>> = BTreeMap::new();
         for frame in frames {

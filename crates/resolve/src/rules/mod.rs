@@ -1,10 +1,12 @@
 //! The rules of each family of languages. A new language needs no change here if its [`Linkage`] picks the right rules.
 
+mod beside_c;
 mod c;
 mod imports;
 mod standard;
 mod tablegen;
 
+use beside_c::BesideC;
 use imports::Imports;
 use refscope_syntax::{Language, Linkage};
 
@@ -16,6 +18,10 @@ pub(crate) fn of(language: Language) -> &'static dyn Rules {
         "C" => &c::CFamily { has_overloads: false },
         "C++" => &c::CFamily { has_overloads: true },
         "TableGen" => &tablegen::TableGen,
+        "Assembly" => &BesideC::Assembly,
+        "Device Tree" => &BesideC::DeviceTree,
+        "Kconfig" => &BesideC::Kconfig,
+        "Objective-C" | "Objective-C++" => &Imports::OBJECTIVE_C,
         "Go" => &Imports::GO,
         "Kotlin" => &Imports::KOTLIN,
         "Python" => &Imports::PYTHON,

@@ -79,8 +79,7 @@ fn a_project_adds_rules_of_its_own() {
 
 #[test]
 fn a_list_may_reach_its_macro_through_finer_ones() {
-    check_with(
-        Certainty::Likely,
+    check(
         "//- Nodes.def
          #ifndef NODE
          #define NODE(NAME)
@@ -105,5 +104,18 @@ fn a_class_may_include_generated_members() {
          //- main.cpp
          struct Types {};
          int run() { return Types::$ai64; }",
+    );
+}
+
+#[test]
+fn the_code_in_a_record_means_cpp_declarations() {
+    check(
+        "//- Toy/Lower.h
+         namespace toy { enum Cond { @aAlways }; bool @bisSmall(long); struct @cNode {}; }
+         namespace other { enum { Always }; }
+         //- Toy/Insts.td
+         def Always;
+         def @nNOP : Inst;
+         def small : Leaf<[{ $cNode *n = get(Toy::$nNOP); return $bisSmall(toy::$aAlways); }]>;",
     );
 }

@@ -5,9 +5,11 @@
 mod generated;
 mod languages;
 mod lookup;
+mod macros;
 mod receivers;
 mod relations;
 mod sharing;
+mod unspelt;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -101,10 +103,13 @@ impl Marked {
         self.answer(self.answers[&label]).candidates.remove(0)
     }
 
+    fn list(&self, label: char) -> Arc<References> {
+        self.resolver.references(&self.corpus.view, &[self.entity(label)], &Unlimited).unwrap()
+    }
+
     /// Each reference as `group line`.
     fn references(&self, label: char) -> Vec<String> {
-        let references = self.resolver.references(&self.corpus.view, &[self.entity(label)], &Unlimited).unwrap();
-        references.rows.iter().map(|row| format!("{} {}", row.group.name(), row.place.position.line)).collect()
+        self.list(label).rows.iter().map(|row| format!("{} {}", row.group.name(), row.place.position.line)).collect()
     }
 }
 

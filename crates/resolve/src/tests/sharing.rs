@@ -93,13 +93,17 @@ proptest! {
         for entity in answers.iter().filter(is_definition).map(|answer| &answer.candidates[0]) {
             let leads_there =
                 |answer: &&Answer| answer.certainty > Certainty::Name && answer.candidates[0].place() == entity.place();
-            let mut clicked: Vec<Place> = answers.iter().filter(leads_there).map(|answer| answer.place).collect();
-            let list = marked.resolver.references(&marked.corpus.view, std::slice::from_ref(entity), &Unlimited);
-            let list = list.unwrap();
-            let mut listed: Vec<Place> = list.rows.iter().filter(|row| row.group != Group::Undecided).map(|row| row.place).collect();
-            clicked.sort();
-            listed.sort();
-            prop_assert_eq!(listed, clicked);
+            let list = marked.resolver.references(&marked.corpus.view, std::slice::from_ref(entity), &Unlimited).unwrap();
+            for answer in &answers {
+                let group = list.rows.iter().find(|row| row.place == answer.place).map(|row| row.group);
+                let is_sure = group.is_some_and(|group| group != Group::Undecided);
+                match (leads_there(&answer), answer.certainty) {
+                    (true, Certainty::Exact) => prop_assert!(is_sure),
+                    // A guess by spelling is listed as undecided.
+                    (true, _) => prop_assert!(group.is_some()),
+                    (false, _) => prop_assert!(!is_sure),
+                }
+            }
         }
     }
 }

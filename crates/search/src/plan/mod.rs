@@ -114,7 +114,14 @@ impl Planner<'_> {
             ),
             Node::Token(field, pattern) => {
                 let leaf = self.token(*field, pattern)?;
-                (view.slots_of(&leaf.frames) & within, Some(Arc::new(leaf)))
+                let files = view.slots_of(&leaf.frames) & within;
+                match (field, pattern) {
+                    (Field::Defs, TokenPattern::Exact(name)) if files.is_empty() => {
+                        let places = self.sources.unmarked_definitions(within, name)?;
+                        (places.keys().collect(), Some(Leaf::listed(places)))
+                    }
+                    _ => (files, Some(Arc::new(leaf))),
+                }
             }
             Node::Phrase(field, phrase) => {
                 let (files, leaf) = self.phrase(*field, phrase, within)?;

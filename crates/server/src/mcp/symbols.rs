@@ -96,7 +96,7 @@ fn rest(count: usize) -> Option<String> {
 }
 
 /// Says what a list is of, and whatever might make it the wrong list or a partial one.
-fn title(visit: &Visit, at: &SymbolAt, symbol: &Symbol, unread_files: usize) -> String {
+fn title(visit: &Visit, at: &SymbolAt, symbol: &Symbol, unread_files: usize, blind_spots: &[String]) -> String {
     let names = IndexSet::<&str>::from_iter(symbol.entities.iter().map(|entity| &*entity.qualified_name));
     let mut title = Vec::from_iter(names).join(" and ") + doubt(symbol.certainty);
     if symbol.certainty.is_none() && !visit.candidates(at).is_ok_and(|(all, _)| all.len() <= symbol.entities.len()) {
@@ -105,6 +105,7 @@ fn title(visit: &Visit, at: &SymbolAt, symbol: &Symbol, unread_files: usize) -> 
     if unread_files > 0 {
         title += &format!("; time ran out with {} unread", format::count(unread_files, "file"));
     }
+    title.extend(blind_spots.iter().map(|sentence| format!("\n{sentence}")));
     title
 }
 
@@ -115,7 +116,7 @@ pub(super) fn references(visit: &Visit, arguments: &Arguments) -> Result<String>
     let heading = format!(
         "{} to {}",
         format::count(list.rows().len(), "reference"),
-        title(visit, &at, &symbol, list.unread_files())
+        title(visit, &at, &symbol, list.unread_files(), &list.blind_spots())
     );
     let (mut group, mut slot) = (None, None);
     paged.draw(heading, list.rows().iter().skip(paged.start), |row| {
@@ -139,13 +140,20 @@ pub(super) fn callers(visit: &Visit, arguments: &Arguments) -> Result<String> {
     let (at, paged) = (arguments.symbol()?, arguments.page(DEFAULT_ROWS));
     let symbol = visit.symbol(&at)?;
     let list = visit.callers(&symbol)?;
-    let heading =
-        format!("{} of {}", format::count(list.calls.len(), "caller"), title(visit, &at, &symbol, list.unread_files));
+    let heading = format!(
+        "{} of {}",
+        format::count(list.calls.len(), "caller"),
+        title(visit, &at, &symbol, list.unread_files, &list.blind_spots)
+    );
     paged.draw(heading, list.calls.iter().skip(paged.start), |calls| {
         let first = calls.sites.first().copied().unwrap_or(calls.function.place());
         let lines = calls.sites.iter().take(MOST_LISTED).skip(1).map(|site| site.position.line.to_string());
         let sites: Vec<_> = [address(visit, first)].into_iter().chain(lines).chain(rest(calls.sites.len())).collect();
-        let doubt = if calls.is_undecided { " (may call a namesake)" } else { "" };
+        let doubt = match calls.undecided_sites.len() {
+            0 => String::new(),
+            _ if calls.is_undecided => " (may call a namesake)".to_owned(),
+            some => format!(" ({some} of these may call a namesake)"),
+        };
         Ok(format!("{} at {}{doubt}", calls.function.qualified_name, sites.join(", ")))
     })
 }

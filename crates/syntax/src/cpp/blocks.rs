@@ -121,22 +121,22 @@ impl CppReader<'_, '_> {
 
     fn local(&mut self, token: usize, declarator: &Declarator, found: BlockStatement, scope_end: u32) {
         let (name, declared) = (self.take_name(token), self.value_type(declarator));
-        let value = self.local_value(declared, found);
+        let value = self.local_value(declared, found, Some(token));
         // The range of a loop cannot see the loop's variable.
         let start = self.offset(if found.statement == Statement::Loop { self.at } else { token });
         let ty = self.deduce(declared, value);
         self.add_local(name, ty, start..scope_end);
     }
 
-    fn local_value(&mut self, declared: TermId, found: BlockStatement) -> Option<TermId> {
-        let value = self.initializer(declared)?;
+    fn local_value(&mut self, declared: TermId, found: BlockStatement, name: Option<usize>) -> Option<TermId> {
+        let value = self.initializer(declared, name.filter(|_| found.statement != Statement::Loop))?;
         Some(if found.statement == Statement::Loop { self.push(Term::Element(value)) } else { value })
     }
 
     fn structured_binding(&mut self, open: usize, found: BlockStatement, scope_end: u32) {
         self.at = self.after(open);
         let unknown = self.push(Term::Unknown);
-        let whole = self.local_value(unknown, found).unwrap_or(unknown);
+        let whole = self.local_value(unknown, found, None).unwrap_or(unknown);
         for (piece, position) in self.pieces(self.inside(open), Context::Expression).into_iter().zip(0..) {
             if self.is_lone_name(&piece) {
                 let (name, ty) = (self.take_name(piece.start), self.push(Term::Part(whole, position)));

@@ -30,9 +30,17 @@ impl CppReader<'_, '_> {
         let mut names = Vec::new();
         while names.len() < MOST_NAMES {
             // After the type's own name, it is a function that returns the type.
-            let is_annotation = self.is_attribute_shaped(index)
+            let heads_class = || {
+                let name = self.after(index + 1);
+                self.kind_at(name) == Tok::Name && matches!(self.kind_at(name + 1), Tok::OpenBrace | Tok::Colon)
+            };
+            let heads_enumerators = || {
+                let body = self.after(index + 1);
+                self.kind_at(body) == Tok::OpenBrace && !self.holds_statements(self.inside(body))
+            };
+            let is_annotation = (self.is_attribute_shaped(index) || (self.is_macro_shaped(index) && heads_class()))
                 && self.kind_at(index + 1) == Tok::OpenParen
-                && names.iter().all(|&name| self.is_attribute_shaped(name));
+                && (names.iter().all(|&name| self.is_attribute_shaped(name)) || (is_enum && heads_enumerators()));
             index = match self.kind_at(index) {
                 Tok::Name if is_annotation && !self.is_pointer_group(index + 1) => self.after(index + 1),
                 Tok::Name if !names.is_empty() && self.text_at(index) == "final" => index + 1,
@@ -47,7 +55,13 @@ impl CppReader<'_, '_> {
                 },
             };
         }
-        let plain: Vec<usize> = names.iter().copied().filter(|&name| !self.is_attribute_shaped(name)).collect();
+        let mut plain: Vec<usize> = names.iter().copied().filter(|&name| !self.is_attribute_shaped(name)).collect();
+        // `class API Box final : Base {}` is no variable, so a short name in capitals is an annotation too.
+        let has_bases = self.kind_at(index) == Tok::Colon && self.kind_at(index + 1) != Tok::Number;
+        let is_class_head = has_bases || self.text_at(index - 1) == "final" || self.text_at(keyword) == "class";
+        if is_class_head && matches!(plain[..], [first, _] if self.is_macro_shaped(first)) {
+            plain.remove(0);
+        }
         let name = plain.last().or(names.last()).copied();
         let colon = (self.kind_at(index) == Tok::Colon && plain.len() <= 1).then_some(index);
         let stops = [Tok::OpenBrace, Tok::Semicolon];
@@ -130,7 +144,7 @@ impl CppReader<'_, '_> {
         self.type_name()
     }
 
-    fn enumerators(&mut self) {
+    pub(super) fn enumerators(&mut self) {
         self.in_unit(|reader| {
             reader.current.scope = reader.parent;
             while reader.kind() != Tok::End {

@@ -5,7 +5,7 @@ use super::reader::CppReader;
 use super::shapes::Context;
 use super::specifiers::Specifiers;
 use super::token::Tok;
-use crate::facts::{Flags, Kind, Lookup, NewSymbol, Role, SymbolId, Term};
+use crate::facts::{Expansion, Flags, Kind, Lookup, NewSymbol, Role, SymbolId, Term};
 
 impl<'a> CppReader<'_, 'a> {
     pub(super) fn declarations(&mut self) {
@@ -21,6 +21,7 @@ impl<'a> CppReader<'_, 'a> {
     }
 
     pub(super) fn declaration(&mut self) {
+        self.add_lone_macros();
         self.template_heads();
         let next = self.kind_at(self.at + 1);
         match self.kind() {
@@ -42,6 +43,10 @@ impl<'a> CppReader<'_, 'a> {
             // Qt's `public slots:` is three tokens, and its `signals:` has no keyword.
             Tok::Access | Tok::Name if next == Tok::Colon => self.at += 2,
             Tok::Access if next == Tok::Name && self.kind_at(self.at + 2) == Tok::Colon => self.at += 3,
+            // A line of assembly.
+            Tok::Dot if self.starts_line(self.at) => {
+                self.at = (self.at + 1..self.end).find(|&index| self.starts_line(index)).unwrap_or(self.end);
+            }
             // What follows a macro that opens a function or a class.
             Tok::OpenBrace => drop(self.braces(None)),
             kind if kind.starts_statement() => {
@@ -75,12 +80,26 @@ impl<'a> CppReader<'_, 'a> {
         }
     }
 
+    /// Records the names in capitals that have lines of their own here, since they may be macros that declare something.
+    fn add_lone_macros(&mut self) {
+        const MOST_IN_A_ROW: usize = 8;
+        for token in self.at..self.at + MOST_IN_A_ROW {
+            let is_alone = self.starts_line(token + 1) || self.kind_at(token + 1) == Tok::Semicolon;
+            if !(self.is_attribute_shaped(token) && is_alone && self.kind_at(token + 1) != Tok::OpenParen) {
+                break;
+            }
+            self.add_expansion(token, Expansion::LONE, token);
+        }
+    }
+
     /// Whether a macro such as `Q_OBJECT` stands on a line of its own.
     fn is_lone_macro(&self) -> bool {
         let next = self.at + 1;
+        // Such as `signals:`, as opposed to a bit-field.
+        let is_label = self.kind_at(next + 1) == Tok::Colon && self.kind_at(next + 2) != Tok::Number;
         self.is_attribute_shaped(self.at)
             && self.starts_line(next)
-            && (self.kind_at(next).is_keyword() || self.is_attribute_shaped(next))
+            && (self.kind_at(next).is_keyword() || self.is_attribute_shaped(next) || is_label)
     }
 
     fn is_macro_call(&self) -> bool {
@@ -124,17 +143,20 @@ impl<'a> CppReader<'_, 'a> {
         }
     }
 
+    /// Records a macro call, and the names that are passed to it.
     pub(super) fn add_expansions(&mut self, callee: usize) {
+        self.add_expansion(callee, Expansion::CALL, callee);
         for (piece, argument) in self.pieces(self.inside(callee + 1), Context::Type).into_iter().zip(0..) {
-            if self.is_lone_name(&piece) && self.is_unread_name(piece.start) {
-                self.facts.add_expansion(
-                    self.tokens[callee].link,
-                    argument,
-                    self.tokens[piece.start].link,
-                    self.parent,
-                );
+            // A keyword can be pasted into a name too.
+            if piece.len() == 1 && (self.is_unread_name(piece.start) || self.kind_at(piece.start).is_keyword()) {
+                self.add_expansion(callee, argument, piece.start);
             }
         }
+    }
+
+    pub(super) fn add_expansion(&mut self, callee: usize, argument: u32, name: usize) {
+        let word = self.tokens[name].start as usize..self.tokens[name].end as usize;
+        self.facts.add_expansion(self.tokens[callee].link, argument, word, self.parent);
     }
 
     fn namespace(&mut self) {
@@ -242,14 +264,16 @@ impl<'a> CppReader<'_, 'a> {
     pub(super) fn variable(&mut self, specifiers: &Specifiers, name: &DeclaredName, mut declarator: Declarator) {
         self.declare_parameters(&mut declarator, None);
         let declared = self.value_type(&declarator);
-        let mut value = self.initializer(declared);
+        let is_member = self.parent.is_some_and(|parent| self.facts.outline().symbol(parent).kind.is_class());
+        let has_initializer = matches!(self.kind(), Tok::Equals | Tok::OpenParen | Tok::OpenBrace);
+        let is_constructed = has_initializer || !(is_member || specifiers.is_extern || specifiers.is_typedef);
+        let mut value = self.initializer(declared, is_constructed.then_some(name.token));
         if self.kind() == Tok::OpenBrace {
-            value = self.initializer(declared);
+            value = self.initializer(declared, None);
         }
         if specifiers.ty.is_none() || !name.is_plain {
             return;
         }
-        let is_member = self.parent.is_some_and(|parent| self.facts.outline().symbol(parent).kind.is_class());
         let kind = match (specifiers.is_typedef, is_member) {
             (true, _) => Kind::Typedef,
             (_, true) => Kind::Member,
@@ -298,6 +322,7 @@ impl<'a> CppReader<'_, 'a> {
         flags.set(Flags::VARIADIC, (start..end).any(|index| self.kind_at(index) == Tok::Ellipsis));
         let is_named = end > start + 1 && self.kind_at(end - 1) == Tok::Name && self.kind_at(end - 2) != Tok::Scope;
         let is_type = matches!(self.kind(), Tok::Typename | Tok::Class);
+        flags.set(Flags::VALUE_PARAMETER, !is_type && self.kind() != Tok::Template);
         self.at = end;
         let default = self.eat(Tok::Equals).then(|| if is_type { self.type_name() } else { self.expression() });
         // A nameless one still takes its place in the order.

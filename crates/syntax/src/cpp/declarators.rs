@@ -3,7 +3,7 @@
 use super::reader::CppReader;
 use super::shapes::Context;
 use super::token::Tok;
-use crate::facts::{Builtin, Flags, Kind, Local, Lookup, NameId, Role, Term, TermId};
+use crate::facts::{Builtin, Flags, Initialization, Kind, Local, Lookup, NameId, Role, Term, TermId};
 
 pub(super) struct DeclaredName {
     pub(super) text: String,
@@ -81,6 +81,7 @@ impl CppReader<'_, '_> {
             Tok::Name if self.kind_at(name_end) == Tok::Scope && self.kind_at(name_end + 1) == Tok::Star => {
                 Some(name_end + 1)
             }
+            Tok::Name if self.wraps_parameters(self.at + 1) => None,
             Tok::Name if next == Tok::Name && !self.is_attribute_shaped(self.at + 1) => Some(self.at + 1),
             Tok::Name
                 if next == Tok::Name && self.is_attribute_shaped(self.at) && self.names_a_parameter(self.at + 2) =>
@@ -161,10 +162,12 @@ impl CppReader<'_, '_> {
             } else if declarator.name.is_some() && self.is_trailing_macro() {
                 // `name __P((int a))` wraps a prototype's parameters.
                 let wraps = self.kind_at(self.at + 2) == Tok::OpenParen && self.text_at(self.at).len() <= 6;
+                let end = self.macro_call_end(self.at);
                 if wraps && self.kind_at(self.at + 1) == Tok::OpenParen && context == Context::Type {
-                    declarator.parameters = Some(Vec::new());
+                    self.at += 2;
+                    declarator.parameters = Some(self.parameters(&mut declarator.flags));
                 }
-                self.at = self.macro_call_end(self.at);
+                self.at = end;
             } else {
                 return;
             }
@@ -269,17 +272,23 @@ impl CppReader<'_, '_> {
         if declarator.parameters.is_some() { self.push(Term::Function(ty)) } else { ty }
     }
 
-    /// Reads `= value`, `(values)`, `{values}` or a bit-field's width, and gives the value.
-    pub(super) fn initializer(&mut self, ty: TermId) -> Option<TermId> {
-        match self.kind() {
-            Tok::Equals | Tok::Colon => {
-                self.at += 1;
-                Some(self.initial_value(Some(ty)))
-            }
-            Tok::OpenBrace if self.kind_at(self.at + 1) == Tok::Dot => Some(self.braces(Some(ty))),
-            Tok::OpenParen | Tok::OpenBrace => self.in_group(Self::expressions)?.first().copied(),
-            _ => None,
+    /// Reads `= value`, `(values)`, `{values}` or a bit-field's width, and gives the value. If `constructed` is the
+    /// token of a name, the initialiser is recorded as its construction.
+    pub(super) fn initializer(&mut self, ty: TermId, constructed: Option<usize>) -> Option<TermId> {
+        let is_width = self.kind() == Tok::Colon;
+        let is_assigned = self.eat(Tok::Equals) || self.eat(Tok::Colon);
+        let is_braced_value = self.kind() == Tok::OpenBrace && (is_assigned || self.kind_at(self.at + 1) == Tok::Dot);
+        let (style, values) = match self.kind() {
+            Tok::OpenBrace if is_braced_value => (Initialization::List, self.braced_values(Some(ty))),
+            _ if is_assigned => (Initialization::Copy, vec![self.expression()]),
+            Tok::OpenBrace => (Initialization::List, self.in_group(Self::expressions)?),
+            Tok::OpenParen => (Initialization::Direct, self.in_group(Self::expressions)?),
+            _ => (Initialization::Direct, Vec::new()),
+        };
+        if let Some(name) = constructed.filter(|_| !is_width) {
+            self.record_construction(self.offset(name), ty, style, &values);
         }
+        if is_braced_value { Some(self.builtin(Builtin::Braces)) } else { values.first().copied() }
     }
 
     /// Replaces the `auto` in a declared type by the value that decides it.

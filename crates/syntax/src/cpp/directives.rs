@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::brackets;
 use super::lexer::Directive;
 use super::reader::{CppReader, File};
+use super::shapes::Context;
 use super::token::Tok;
-use crate::facts::{FactsBuilder, Flags, Kind, Local, MacroTemplate, NewSymbol, Role, SymbolId, Term};
+use crate::facts::{Expansion, FactsBuilder, Flags, Kind, Local, MacroTemplate, NewSymbol, Role, SymbolId, Term};
 
 pub(super) fn read(facts: &mut FactsBuilder, file: &mut File, directives: Vec<Directive>) {
     let mut containers = std::mem::take(&mut file.containers);
@@ -18,7 +19,8 @@ pub(super) fn read(facts: &mut FactsBuilder, file: &mut File, directives: Vec<Di
         while open.pop_if(|(offsets, _)| offsets.end <= directive.offset).is_some() {}
         let parent = open.last().map(|container| container.1);
         if let Some((path, is_system)) = directive.path {
-            facts.add_include(path, is_system, parent);
+            facts.add_include(path.clone(), is_system, parent);
+            parent.into_iter().for_each(|parent| facts.add_list_include(path.clone(), parent));
         }
         let name = directive.tokens.first().map_or("", |name| &facts.text[name.start as usize..name.end as usize]);
         let is_later_arm = directive.word == "define" && !defined.insert(name);
@@ -45,6 +47,7 @@ impl CppReader<'_, '_> {
         flags.set(Flags::LATER_ARM, is_later_arm);
         let symbol = self.add_symbol(NewSymbol { flags, ..self.named(0, Kind::Macro) });
         if !is_function_like {
+            self.add_declared_variable(1, &[]);
             return self.macro_statements(1);
         }
         let mut parameters = Vec::new();
@@ -56,7 +59,40 @@ impl CppReader<'_, '_> {
             }
         }
         self.learn_templates(symbol, &parameters);
+        self.add_listed_names(&parameters);
+        self.add_declared_variable(self.after(1), &parameters);
         self.macro_statements(self.after(1));
+    }
+
+    /// Records the items of a list such as `#define SUITS(X) X(CLUBS) X(HEARTS)`.
+    fn add_listed_names(&mut self, parameters: &[&str]) {
+        let is_item =
+            |&token: &usize| self.kind_at(token + 1) == Tok::OpenParen && parameters.contains(&self.text_at(token));
+        for item in Vec::from_iter(self.top_level(self.after(1)..self.end).filter(is_item)) {
+            for piece in self.pieces(self.inside(item + 1), Context::Type) {
+                if self.is_lone_name(&piece) {
+                    self.add_expansion(0, Expansion::LISTED, piece.start);
+                }
+            }
+        }
+    }
+
+    /// Records the name that a body such as `struct header *head = …` declares wherever it is expanded.
+    fn add_declared_variable(&mut self, body: usize, parameters: &[&str]) {
+        let start = if self.kind_at(body) == Tok::For { body + 2 } else { body };
+        let name =
+            self.find(start, &[Tok::Equals, Tok::Semicolon, Tok::OpenParen, Tok::OpenBracket], Context::Type) - 1;
+        let is_type =
+            |token| matches!(self.kind_at(token), Tok::Name | Tok::Paste) || self.kind_at(token).starts_type();
+        let is_head = |token| is_type(token) || self.kind_at(token).is_pointer() || self.kind_at(token) == Tok::Static;
+        let is_declaration = name > start && is_type(start) && (start..name).all(is_head);
+        if is_declaration
+            && self.kind_before(name) != Tok::Paste
+            && self.kind_at(name) == Tok::Name
+            && !parameters.contains(&self.text_at(name))
+        {
+            self.add_expansion(0, Expansion::DECLARED, name);
+        }
     }
 
     /// Reads a body that is `do { … } while (0)` or `({ … })`, which can only stand in a function.

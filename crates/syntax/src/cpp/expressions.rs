@@ -3,7 +3,7 @@
 use super::reader::CppReader;
 use super::shapes::Context;
 use super::token::Tok;
-use crate::facts::{Builtin, Lookup, Term, TermId};
+use crate::facts::{Builtin, Initialization, Lookup, Term, TermId};
 
 impl CppReader<'_, '_> {
     /// Reads `a::b<c>::d`, of which the first name is found by `lookup`.
@@ -12,11 +12,15 @@ impl CppReader<'_, '_> {
             lookup = Lookup::Global;
         }
         loop {
-            if self.kind() != Tok::Name {
-                return self.push(Term::Unknown);
+            match self.kind() {
+                Tok::Name => {}
+                Tok::Operator if context == Context::Expression => return self.named_operator(lookup),
+                _ => return self.push(Term::Unknown),
             }
             let term = self.simple_name(lookup, context);
-            let Some(next) = self.next_part(self.at) else { return term };
+            let names_operator = self.kind() == Tok::Scope && self.kind_at(self.at + 1) == Tok::Operator;
+            let operator = (names_operator && context == Context::Expression).then_some(self.at + 1);
+            let Some(next) = self.next_part(self.at).or(operator) else { return term };
             // In `value.Base::name`, `Base` is no member of the value.
             if let Some(qualifier) = self.current.unit.name_mut(term)
                 && !matches!(qualifier.lookup, Lookup::Global | Lookup::Scope(_))
@@ -55,44 +59,6 @@ impl CppReader<'_, '_> {
         if is_type { self.type_name() } else { self.expression() }
     }
 
-    /// Reads up to a comma or anything else that cannot continue an expression.
-    ///
-    /// Precedence matters only for the type of the whole: an assignment or a choice decides it,
-    /// then a comparison, then arithmetic.
-    pub(super) fn expression(&mut self) -> TermId {
-        let mut last = self.operand();
-        let (mut value, mut decided, mut is_boolean) = (last, None, false);
-        let mut open_choices = 0;
-        loop {
-            let is_shift = self.kind() == Tok::Greater && self.kind_at(self.at + 1) == Tok::Greater;
-            self.at += usize::from(is_shift);
-            let operator = if is_shift { Tok::Arithmetic } else { self.kind() };
-            match operator {
-                Tok::Equals | Tok::Assign => {
-                    self.mark_written(last);
-                    decided = decided.or(Some(last));
-                }
-                Tok::Question => {
-                    open_choices += 1;
-                    is_boolean = false;
-                }
-                Tok::Colon if open_choices > 0 => {
-                    open_choices -= 1;
-                    let says_little = matches!(self.current.unit.term(value), Term::Builtin(_) | Term::Unknown);
-                    decided = decided.or((!says_little && !is_boolean).then_some(value));
-                }
-                Tok::Less | Tok::Greater | Tok::Comparison | Tok::AmpAmp => is_boolean = true,
-                Tok::Star | Tok::Amp | Tok::Sign | Tok::Arithmetic => {}
-                _ => break,
-            }
-            self.at += 1;
-            last = self.operand();
-            let restarts = matches!(operator, Tok::Question | Tok::Colon);
-            value = if restarts { last } else { self.push(Term::Arithmetic(value, last)) };
-        }
-        decided.unwrap_or_else(|| if is_boolean { self.builtin(Builtin::Bool) } else { value })
-    }
-
     /// Reads all that is left as a list of expressions.
     pub(super) fn expressions(&mut self) -> Vec<TermId> {
         if self.holds_statements(self.at..self.end) {
@@ -123,7 +89,7 @@ impl CppReader<'_, '_> {
         self.suffixes(name);
     }
 
-    fn mark_written(&mut self, mut term: TermId) {
+    pub(super) fn mark_written(&mut self, mut term: TermId) {
         while let Term::Index(array) = *self.current.unit.term(term) {
             term = array;
         }
@@ -132,15 +98,17 @@ impl CppReader<'_, '_> {
         }
     }
 
-    fn operand(&mut self) -> TermId {
+    pub(super) fn operand(&mut self) -> TermId {
         let mut prefixes = Vec::new();
         loop {
             match self.kind() {
-                kind @ (Tok::Star | Tok::Amp | Tok::Not | Tok::Increment | Tok::Sizeof) => prefixes.push((kind, None)),
+                Tok::Star | Tok::Amp | Tok::Not | Tok::Increment | Tok::Sizeof | Tok::Sign | Tok::Tilde => {
+                    prefixes.push((self.at, None));
+                }
                 Tok::Prefix if self.kind_at(self.at + 1) == Tok::OpenBracket => self.at = self.after(self.at + 1) - 1,
-                Tok::Sign | Tok::Tilde | Tok::Prefix | Tok::Typename => {}
+                Tok::Prefix | Tok::Typename => {}
                 Tok::OpenParen if self.is_cast(self.at) => {
-                    prefixes.push((Tok::Cast, self.in_group(Self::type_name)));
+                    prefixes.push((self.at, self.in_group(Self::type_name)));
                     continue;
                 }
                 _ => break,
@@ -149,13 +117,18 @@ impl CppReader<'_, '_> {
         }
         let primary = self.primary(prefixes.last().and_then(|prefix| prefix.1));
         let mut value = self.suffixes(primary);
-        for (kind, cast) in prefixes.into_iter().rev() {
+        for (token, cast) in prefixes.into_iter().rev() {
+            let kind = self.kind_at(token);
+            if !matches!(kind, Tok::Amp | Tok::OpenParen) {
+                self.record_operator(self.text_at(token), token, &[value], None);
+            }
             value = match kind {
                 Tok::Star => self.push(Term::Dereference(value)),
                 Tok::Amp => self.push(Term::Pointer(value)),
                 Tok::Not => self.builtin(Builtin::Bool),
                 Tok::Sizeof => self.builtin(Builtin::UnsignedLong),
-                Tok::Cast => self.or_unknown(cast),
+                Tok::OpenParen => self.or_unknown(cast),
+                Tok::Sign | Tok::Tilde => value,
                 _ => {
                     self.mark_written(value);
                     value
@@ -167,7 +140,7 @@ impl CppReader<'_, '_> {
 
     fn primary(&mut self, expected: Option<TermId>) -> TermId {
         let term = match self.kind() {
-            Tok::Name | Tok::Scope => Some(self.qualified_name(Lookup::Plain, Context::Expression)),
+            Tok::Name | Tok::Scope | Tok::Operator => Some(self.qualified_name(Lookup::Plain, Context::Expression)),
             Tok::OpenParen => self.in_group(Self::expressions).and_then(|values| values.last().copied()),
             Tok::OpenBrace => Some(self.braces(expected)),
             Tok::OpenBracket => self.lambda_body(self.at).and_then(|body| self.lambda(body)),
@@ -179,10 +152,6 @@ impl CppReader<'_, '_> {
                 let target = self.template_arguments(Context::Type).first().copied();
                 (self.kind() == Tok::OpenParen).then(|| self.in_group(Self::expressions));
                 target
-            }
-            Tok::Operator => {
-                self.operator_name();
-                None
             }
             Tok::This => {
                 self.at += 1;
@@ -230,14 +199,23 @@ impl CppReader<'_, '_> {
         while self.eat(Tok::Star) {
             ty = self.push(Term::Pointer(ty));
         }
-        while self.kind().opens() {
+        while self.kind() == Tok::OpenBracket {
             self.in_group(Self::expressions);
         }
+        let style = if self.kind() == Tok::OpenBrace { Initialization::List } else { Initialization::Direct };
+        let values = self.kind().opens().then(|| self.in_group(Self::expressions)).flatten();
+        self.record_temporary(ty, style, &values.unwrap_or_default());
         self.push(Term::Pointer(ty))
     }
 
     /// Reads a braced list. Its designators name members of `expected`.
     pub(super) fn braces(&mut self, expected: Option<TermId>) -> TermId {
+        self.braced_values(expected);
+        self.builtin(Builtin::Braces)
+    }
+
+    pub(super) fn braced_values(&mut self, expected: Option<TermId>) -> Vec<TermId> {
+        let mut values = Vec::new();
         self.in_group(|reader| {
             if reader.holds_statements(reader.at..reader.end) {
                 return reader.block();
@@ -254,11 +232,11 @@ impl CppReader<'_, '_> {
                     reader.eat(Tok::Equals);
                     target = Some(part);
                 }
-                reader.initial_value(target);
+                values.push(reader.initial_value(target));
                 reader.at = reader.find(reader.at, &[Tok::Comma], Context::Expression) + 1;
             }
         });
-        self.builtin(Builtin::Braces)
+        values
     }
 
     pub(super) fn initial_value(&mut self, expected: Option<TermId>) -> TermId {
@@ -267,28 +245,34 @@ impl CppReader<'_, '_> {
 
     fn suffixes(&mut self, mut value: TermId) -> TermId {
         loop {
+            let token = self.at;
             match self.kind() {
                 Tok::OpenParen => value = self.call(value),
                 Tok::OpenBracket => {
-                    self.in_group(Self::expressions);
+                    let indexes = self.in_group(Self::expressions).unwrap_or_default();
+                    self.record_operator("[]", token, &[&[value], &indexes[..]].concat(), None);
                     value = self.push(Term::Index(value));
                 }
                 Tok::OpenBrace if matches!(self.kind_before(self.at), Tok::Name | Tok::Greater | Tok::Builtin) => {
                     if self.holds_statements(self.inside(self.at)) {
                         return value;
                     }
-                    self.braces(Some(value));
+                    let values = self.braced_values(Some(value));
+                    self.record_temporary(value, Initialization::List, &values);
                 }
                 kind @ (Tok::Dot | Tok::Arrow) => {
+                    self.record_operator(self.text_at(token), token, &[value], None);
                     self.at += 1;
                     self.eat(Tok::Template);
                     let lookup = if kind == Tok::Dot { Lookup::Dot(value) } else { Lookup::Arrow(value) };
                     value = match self.kind() {
-                        Tok::Name => self.qualified_name(lookup, Context::Expression),
+                        Tok::Name | Tok::Operator => self.qualified_name(lookup, Context::Expression),
                         _ => self.push(Term::Unknown),
                     };
                 }
                 Tok::Increment => {
+                    let postfix = self.builtin(Builtin::Int);
+                    self.record_operator(self.text_at(token), token, &[value, postfix], None);
                     self.at += 1;
                     self.mark_written(value);
                 }
@@ -298,12 +282,21 @@ impl CppReader<'_, '_> {
     }
 
     fn call(&mut self, callee: TermId) -> TermId {
-        let arguments = self.in_group(Self::expressions).unwrap_or_default();
+        let (open, arguments) = (self.at, self.in_group(Self::expressions).unwrap_or_default());
+        self.record_factory(callee, &arguments);
         let unit = &mut self.current.unit;
-        match unit.term(callee) {
-            Term::Name(name) if name.arguments.is_none() => unit.call(callee, arguments.into()),
-            Term::Builtin(_) => callee,
-            _ => unit.push(Term::Call(callee)),
+        let (object, result) = match unit.term(callee) {
+            Term::Name(name) if name.arguments.is_none() => {
+                let may_be_local = name.lookup == Lookup::Plain;
+                let call = unit.call(callee, arguments[..].into());
+                (may_be_local.then_some(call), call)
+            }
+            Term::Builtin(_) => return callee,
+            _ => (Some(callee), unit.push(Term::Call(callee))),
+        };
+        if let Some(object) = object {
+            self.record_operator("()", open, &[&[object], &arguments[..]].concat(), Some(result));
         }
+        result
     }
 }

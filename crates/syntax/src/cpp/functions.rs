@@ -35,6 +35,7 @@ impl CppReader<'_, '_> {
         });
         let is_constructor = owner.map_or_else(|| self.names_parent(&name.text), |owner| owner == name.text);
         flags.set(Flags::CONSTRUCTOR, is_constructor);
+        flags.set(Flags::FRIEND, specifiers.is_friend);
 
         let symbol = if specifiers.is_friend && body.is_none() {
             // It names a function that is declared elsewhere.
@@ -55,7 +56,7 @@ impl CppReader<'_, '_> {
                 ..NewSymbol::new(&name.text, Kind::Function, self.offset(name.token), self.parent)
             }))
         };
-        let body_end = body.map(|body| self.offset(self.inside(body).end));
+        let body_end = body.map(|body| self.offset(self.handlers_end(body) - 1));
         self.declare_parameters(&mut declarator, body_end);
         if let (Some(symbol), Some(body)) = (symbol, body) {
             self.within(head_end..body, Self::member_initializers);
@@ -83,11 +84,12 @@ impl CppReader<'_, '_> {
     fn member_initializers(&mut self) {
         while self.kind() != Tok::End {
             if self.kind() == Tok::Name {
-                let member = self.qualified_name(Lookup::Initializer, Context::Type);
-                if let Some(name) = self.current.unit.name_mut(member) {
-                    name.is_written = true;
-                }
-                self.initializer(member);
+                let (start, member) = (self.at, self.qualified_name(Lookup::Initializer, Context::Type));
+                let Some(name) = self.current.unit.name_mut(member) else { continue };
+                name.is_written = true;
+                let last = name.name;
+                let is_last = |&token: &usize| self.kind_at(token) == Tok::Name && self.tokens[token].link == last;
+                self.initializer(member, (start..self.at).find(is_last));
             } else {
                 self.skip();
             }
@@ -152,6 +154,7 @@ impl CppReader<'_, '_> {
 
     /// Reads the body after `TEST(Suite, Case)` as the function `Suite.Case`.
     pub(super) fn macro_headed_function(&mut self, callee: usize) {
+        self.add_expansions(callee);
         let pieces = self.pieces(self.inside(callee + 1), Context::Type);
         let names: Vec<usize> =
             pieces.iter().take_while(|piece| self.is_lone_name(piece)).map(|piece| piece.start).collect();
@@ -185,11 +188,17 @@ impl CppReader<'_, '_> {
         self.declare_parameters(&mut declarator, Some(self.offset(self.inside(self.at).end)));
     }
 
-    fn function_body(&mut self, function: SymbolId, name: &str, name_token: usize) {
-        let (open, mut end) = (self.at, self.after(self.at));
+    /// The index after a function's body and, if that is a try block, its handlers.
+    fn handlers_end(&self, body: usize) -> usize {
+        let mut end = self.after(body);
         while self.kind_at(end) == Tok::Catch && self.kind_at(self.macro_call_end(end)) == Tok::OpenBrace {
             end = self.after(self.macro_call_end(end));
         }
+        end
+    }
+
+    fn function_body(&mut self, function: SymbolId, name: &str, name_token: usize) {
+        let (open, end) = (self.at, self.handlers_end(self.at));
         self.facts.add_scope(name, self.offset(name_token), self.offset(end - 1));
         self.at = end;
         if !self.file.is_first_pass && !(open..end).any(|index| self.is_unread_name(index)) {
@@ -212,7 +221,7 @@ impl CppReader<'_, '_> {
                     let name = reader.take_name(reader.at);
                     reader.at += 1;
                     let unknown = reader.push(Term::Unknown);
-                    let ty = reader.initializer(unknown).unwrap_or(unknown);
+                    let ty = reader.initializer(unknown, None).unwrap_or(unknown);
                     let local = Local { name, kind: Kind::Local, ty };
                     reader.facts.add_local(&mut reader.current.unit, local, Role::Definition, visible.clone());
                 }

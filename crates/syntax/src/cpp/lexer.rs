@@ -62,6 +62,7 @@ pub(super) fn lex<'a>(facts: &mut FactsBuilder<'a>, dialect: Dialect) -> Lexed<'
                 if kind == Tok::Name {
                     link = facts.mark_name(lexer.span());
                     lexed.name_count += 1;
+                    kind = if is_qt_emit(word, &lexer) { Tok::Prefix } else { kind };
                 } else {
                     facts.mark(lexer.span(), Class::Keyword);
                 }
@@ -98,7 +99,7 @@ pub(crate) fn mark_fragment(facts: &mut FactsBuilder, fragment: Range<usize>) ->
 }
 
 /// A letter beyond ASCII starts a name; anything else unknown is passed over.
-fn unusual_character(lexer: &mut Lexer<Tok>) -> Tok {
+pub(super) fn unusual_character(lexer: &mut Lexer<Tok>) -> Tok {
     if !lexer.slice().starts_with(char::is_alphabetic) {
         return Tok::Other;
     }
@@ -151,6 +152,12 @@ fn is_c_name(kind: Tok, previous: Tok, lexer: &Lexer<Tok>) -> bool {
         }
         _ => false,
     }
+}
+
+/// Qt's `emit` is an empty macro before a call, which would otherwise read as the type of a variable.
+fn is_qt_emit(word: &str, lexer: &Lexer<Tok>) -> bool {
+    let next = || lexer.remainder().trim_start_matches([' ', '\t']);
+    matches!(word, "emit" | "Q_EMIT") && next().starts_with(|first: char| first.is_alphabetic() || first == '_')
 }
 
 fn is_contextual_keyword(word: &str, previous: Tok, lexer: &Lexer<Tok>, is_in_directive: bool) -> bool {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::Dialect;
 use super::token::{Tok, Token};
 use crate::facts::{Builtin, FactsBuilder, Lookup, NameId, Shortfall, SymbolId, Term, TermId, UnitBuilder};
 
@@ -19,12 +20,13 @@ pub(super) struct File {
     pub(super) containers: Vec<(Range<u32>, SymbolId)>,
     pub(super) is_first_pass: bool,
     pub(super) deadline: Instant,
+    pub(super) dialect: Dialect,
 }
 
 impl File {
-    pub(super) fn new(name_count: usize) -> Self {
+    pub(super) fn new(name_count: usize, dialect: Dialect) -> Self {
         let deadline = Instant::now() + PARSING_TIME;
-        Self { is_read: vec![false; name_count], containers: Vec::new(), is_first_pass: true, deadline }
+        Self { is_read: vec![false; name_count], containers: Vec::new(), is_first_pass: true, deadline, dialect }
     }
 }
 

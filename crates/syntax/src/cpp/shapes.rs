@@ -149,6 +149,12 @@ impl CppReader<'_, '_> {
             && self.kind_at(self.after(open)) == Tok::OpenParen
     }
 
+    /// Whether a macro wraps a prototype's parameters, as in `name OF((int a))`.
+    pub(super) fn wraps_parameters(&self, index: usize) -> bool {
+        let is_doubled = (self.kind_at(index + 1), self.kind_at(index + 2)) == (Tok::OpenParen, Tok::OpenParen);
+        is_doubled && self.is_macro_shaped(index) && self.after(index + 2) + 1 == self.after(index + 1)
+    }
+
     /// Whether the group could not be the parameters of a function.
     pub(super) fn holds_values(&self, open: usize) -> bool {
         self.pieces(self.inside(open), Context::Type).into_iter().any(|piece| {

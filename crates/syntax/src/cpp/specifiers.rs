@@ -76,6 +76,7 @@ impl CppReader<'_, '_> {
             specifiers.is_extern |= kind == Tok::Extern;
             specifiers.is_friend |= kind == Tok::Friend;
             specifiers.flags.set(Flags::STATIC, kind == Tok::Static);
+            specifiers.flags.set(Flags::MUTABLE, kind == Tok::Specifier && self.text_at(start) == "mutable");
             specifiers.flags.set(Flags::VIRTUAL, kind == Tok::Virtual);
             specifiers.flags.set(Flags::EXPLICIT, kind == Tok::Explicit);
             if self.at == start {
@@ -109,11 +110,19 @@ impl CppReader<'_, '_> {
                     match self.kind_at(end) {
                         Tok::Scope => return names.before(index),
                         _ if self.kind_before(end) == Tok::Scope => return names.before(index),
+                        // `int PUBLIC(scale)(int by)`
+                        Tok::OpenParen
+                            if self.is_macro_shaped(index)
+                                && self.is_bracketed_name(end)
+                                && (names.has_keyword_type || !names.plain.is_empty()) =>
+                        {
+                            return names.before(end);
+                        }
                         Tok::OpenParen
                             if may_be_named && !self.is_pointer_group(end) && !self.is_bracketed_name(end) =>
                         {
                             let next = self.after(end);
-                            if is_annotation && names.has_type_and_name() {
+                            if (is_annotation || self.wraps_parameters(index)) && names.has_type_and_name() {
                                 return names.including_declarator(index);
                             }
                             let is_first = names.all.is_empty() && !names.has_keyword_type;

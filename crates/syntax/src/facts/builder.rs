@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Class, Expansion, Facts, Flags, FrameFacts, Include, Kind, Local, Lookup, MacroTemplate, Mark, NameId, NameUse,
-    Outline, Position, Role, Scope, Shortfall, SplitString, Symbol, SymbolId, Term, TermId, UnitBuilder,
+    Outline, PackedUnit, Position, Role, Scope, Shortfall, SplitString, Symbol, SymbolId, Term, TermId, UnitBuilder,
 };
 use crate::FrameSpan;
 
@@ -81,6 +81,18 @@ impl<'a> FactsBuilder<'a> {
             symbol_ids: FxHashMap::default(),
             facts: Facts::default(),
         }
+    }
+
+    /// A builder for code whose declarations join those of another text.
+    pub(crate) fn extending(text: &'a str, outline: Outline) -> Self {
+        Self { facts: Facts { outline, ..Facts::default() }, ..Self::new(text) }
+    }
+
+    /// The outline, the units and the marks of the names.
+    pub(crate) fn finish_extension(mut self) -> (Outline, Vec<PackedUnit>, Vec<Mark>) {
+        self.facts.units.sort_by_key(|unit| *unit.names().start());
+        let names = self.name_marks.iter().map(|&mark| self.marks[mark as usize]).collect();
+        (self.facts.outline, self.facts.units, names)
     }
 
     /// Classifies the next stretch of text.
@@ -272,16 +284,29 @@ impl<'a> FactsBuilder<'a> {
         self.facts.includes.push(Include { path: self.text[path].to_owned(), is_system, line, parent });
     }
 
+    /// Records that an include may add members to `parent`, as a macro call may.
+    pub(crate) fn add_list_include(&mut self, path: Range<usize>, parent: SymbolId) {
+        let (position, name) = (self.position(path.start as u32 - 1), self.intern(&self.text[path]));
+        let call = Expansion { callee: name, argument: Expansion::CALL, name, position, parent: Some(parent) };
+        self.facts.outline.expansions.push(call);
+    }
+
     pub(crate) fn add_macro_template(&mut self, template: MacroTemplate) {
         self.facts.outline.macro_templates.push(template);
     }
 
-    pub(crate) fn add_expansion(&mut self, callee: NameId, argument: u32, name: NameId, parent: Option<SymbolId>) {
+    pub(crate) fn add_expansion(
+        &mut self,
+        callee: NameId,
+        argument: u32,
+        word: Range<usize>,
+        parent: Option<SymbolId>,
+    ) {
         let expansion = Expansion {
             callee: self.intern(self.name_text(callee)),
             argument,
-            name: self.intern(self.name_text(name)),
-            position: self.position(self.name_offset(name)),
+            position: self.position(word.start as u32),
+            name: self.intern(&self.text[word]),
             parent,
         };
         self.facts.outline.expansions.push(expansion);
@@ -300,6 +325,7 @@ impl<'a> FactsBuilder<'a> {
     pub(crate) fn finish(mut self, frames: &[FrameSpan]) -> Facts {
         self.flatten_scopes();
         self.classes.sort_unstable();
+        self.facts.outline.expansions.sort_by_key(|own| own.argument >= Expansion::LONE);
         self.split_strings.sort_by_key(|joined| joined.pieces[0].1);
         self.facts.units.sort_by_key(|unit| *unit.names().start());
         self.facts.frames = frames.iter().map(|frame| self.frame_facts(frame)).collect();

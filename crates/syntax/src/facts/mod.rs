@@ -6,12 +6,14 @@
 
 mod builder;
 mod frames;
+mod implicit;
 mod outline;
 mod terms;
 mod units;
 
 pub(crate) use builder::{FactsBuilder, NewSymbol};
 pub use frames::{Class, FrameFacts, Mark, Scope, SplitString};
+pub use implicit::{Callee, ImplicitCall, Initialization, Operator};
 pub use outline::{Expansion, Flags, Include, Kind, MacroTemplate, Outline, Position, Role, Symbol, SymbolId};
 pub use terms::{Builtin, Lookup, NameId, NameUse, Term, TermId};
 pub(crate) use units::UnitBuilder;

@@ -164,6 +164,12 @@ impl Flags {
     pub const MACRO_HEADED: Self = Self(1 << 12);
     /// A macro that its file has defined before, with no `#undef` since. The two stand in different arms of an `#if`.
     pub const LATER_ARM: Self = Self(1 << 13);
+    /// A function that is defined in a class as its friend, and so is not a member.
+    pub const FRIEND: Self = Self(1 << 14);
+    /// A `mutable` member.
+    pub const MUTABLE: Self = Self(1 << 15);
+    /// A template parameter that is not declared with `typename` or `class`. It shares its bit with a member's flag.
+    pub const VALUE_PARAMETER: Self = Self::MUTABLE;
 
     /// Whether `flag` is set.
     pub fn has(self, flag: Self) -> bool {
@@ -234,7 +240,7 @@ pub struct MacroTemplate {
 pub struct Expansion {
     /// The macro's name.
     pub callee: NameId,
-    /// Which argument this is.
+    /// Which argument this is, or one of the constants of this type.
     pub argument: u32,
     /// The name passed.
     pub name: NameId,
@@ -242,6 +248,22 @@ pub struct Expansion {
     pub position: Position,
     /// What the call is written in.
     pub parent: Option<SymbolId>,
+}
+
+impl Expansion {
+    /// The entry is for the call as a whole, and `name` is the macro's. An include in a class or a namespace is one too.
+    pub const CALL: u32 = u32::MAX;
+    /// The name is passed to another macro in the body of `callee`, as an item of a list is.
+    pub const LISTED: u32 = u32::MAX - 1;
+    /// The body of `callee` declares a variable of this name.
+    pub const DECLARED: u32 = u32::MAX - 2;
+    /// As [`Self::CALL`], for a macro that has no arguments and a line of its own.
+    pub const LONE: u32 = u32::MAX - 3;
+
+    /// Whether the entry stands for a whole call.
+    pub fn is_call(&self) -> bool {
+        matches!(self.argument, Self::CALL | Self::LONE)
+    }
 }
 
 /// The declarations of one file.
@@ -255,7 +277,7 @@ pub struct Outline {
     pub symbols: Vec<Symbol>,
     /// What its macros declare.
     pub macro_templates: Vec<MacroTemplate>,
-    /// What its macro calls may declare.
+    /// What its macro calls may declare. The entries for arguments come first.
     pub expansions: Vec<Expansion>,
 }
 
@@ -281,6 +303,18 @@ impl Outline {
     /// The last name of a term such as `llvm::Value`.
     pub fn last_name(&self, term: TermId) -> Option<&str> {
         self.name_use(term).map(|name| self.name(name.name))
+    }
+
+    /// The last name of a data member's type, if it is held by value.
+    pub fn member_type(&self, member: &Symbol) -> Option<&str> {
+        let ty = member.ty.filter(|_| member.kind == Kind::Member)?;
+        self.last_name(if let Term::Const(inner) = self.terms[ty as usize] { inner } else { ty })
+    }
+
+    /// Whether a macro stands alone in the file or in one of its namespaces, as `BEGIN_NAMESPACE` does.
+    pub fn has_lone_macro(&self) -> bool {
+        let is_in_namespace = |call: &Expansion| call.parent.is_none_or(|own| self.symbol(own).kind == Kind::Namespace);
+        self.expansions.iter().any(|call| call.argument == Expansion::LONE && is_in_namespace(call))
     }
 
     /// The symbols that `symbol` is written in, innermost first.

@@ -8,7 +8,7 @@ use std::ops::{Range, RangeInclusive};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{FactsBuilder, Kind, Lookup, NameId, NameUse, SymbolId, Term, TermId};
+use super::{Callee, FactsBuilder, ImplicitCall, Kind, Lookup, NameId, NameUse, Position, SymbolId, Term, TermId};
 
 /// A name that lives inside one function, lambda or macro.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +39,17 @@ pub struct PackedUnit {
     later_names: u32,
     #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    implicit_calls: Vec<u8>,
+}
+
+/// Signed differences as small unsigned numbers, which are short as varints.
+fn zigzag(step: u32) -> u32 {
+    (step << 1) ^ ((step as i32) >> 31) as u32
+}
+
+fn unzigzag(code: u32) -> u32 {
+    (code >> 1) ^ (code & 1).wrapping_neg()
 }
 
 impl PackedUnit {
@@ -52,10 +63,26 @@ impl PackedUnit {
         let mut unit: Unit = postcard::from_bytes(&self.bytes).ok()?;
         let mut previous = self.first_name;
         unit.recode(|name| {
-            previous = previous.wrapping_add((*name >> 1) ^ (*name & 1).wrapping_neg());
+            previous = previous.wrapping_add(unzigzag(*name));
             *name = previous;
         });
         Some(unit)
+    }
+
+    /// The operators and constructions in it that may call a function, in order of position.
+    pub fn implicit_calls(&self) -> Vec<ImplicitCall> {
+        let mut calls: Vec<ImplicitCall> = postcard::from_bytes(&self.implicit_calls).unwrap_or_default();
+        let (mut line, mut term) = (0u32, 0u32);
+        for call in &mut calls {
+            line = line.wrapping_add(call.position.line);
+            call.position.line = line;
+            call.for_each_operand(|operand| {
+                term = term.wrapping_add(unzigzag(*operand));
+                *operand = term;
+            });
+            call.result = call.result.map(|distance| term.wrapping_add(distance));
+        }
+        calls
     }
 }
 
@@ -72,10 +99,40 @@ impl Unit {
         self.locals.iter_mut().for_each(|local| name(&mut local.name));
     }
 
-    /// Keeps the names, the types of locals, and what those refer to.
-    fn drop_unused_terms(&mut self) {
+    /// Whether a term is plainly a number or a pointer, for which no operator is overloaded.
+    fn is_built_in(&self, term: TermId, depth: u32) -> bool {
+        const DEEPEST: u32 = 6;
+        let inner = |term| depth < DEEPEST && self.is_built_in(term, depth + 1);
+        match self.terms[term as usize] {
+            Term::Builtin(_) | Term::Pointer(_) | Term::Array(_) | Term::This | Term::Function(_) => true,
+            Term::Const(term) | Term::Reference(term) | Term::Copy(term) => inner(term),
+            Term::Arithmetic(left, right) => inner(left) && inner(right),
+            Term::Name(NameUse { lookup: Lookup::Local(local), arguments: None, .. }) => {
+                inner(self.locals[local as usize].ty)
+            }
+            _ => false,
+        }
+    }
+
+    /// Says whether a call may have a class among its operands. A name that is called is a function unless it is a
+    /// local, whose type then stands in for it.
+    fn may_be_overloaded(&self, call: &mut ImplicitCall) -> bool {
+        let Callee::Operator(operator) = call.callee else { return true };
+        if operator.symbol() == "()" && call.result.take() == Some(call.operands[0]) {
+            let Term::Name(NameUse { lookup: Lookup::Local(local), .. }) = self.terms[call.operands[0] as usize] else {
+                return false;
+            };
+            call.operands[0] = self.locals[local as usize].ty;
+        }
+        let deciding = if operator.is_member_only() { &call.operands[..1] } else { &call.operands };
+        !deciding.iter().all(|&operand| self.is_built_in(operand, 0))
+    }
+
+    /// Keeps the names, the types of locals, the operands of `calls`, and what those refer to.
+    fn drop_unused_terms(&mut self, calls: &mut [ImplicitCall]) {
         let mut is_used: Vec<bool> = self.terms.iter().map(|term| matches!(term, Term::Name(_))).collect();
         self.locals.iter().for_each(|local| is_used[local.ty as usize] = true);
+        calls.iter_mut().for_each(|call| call.for_each_operand(|operand| is_used[*operand as usize] = true));
         for (index, term) in self.terms.iter_mut().enumerate().rev() {
             if is_used[index] {
                 term.for_each_operand(|operand| is_used[*operand as usize] = true);
@@ -83,6 +140,10 @@ impl Unit {
         }
         let count = |kept: &mut TermId, &is_used: &bool| Some(std::mem::replace(kept, *kept + TermId::from(is_used)));
         let new_ids: Vec<TermId> = is_used.iter().scan(0, count).collect();
+        for call in calls {
+            call.for_each_operand(|operand| *operand = new_ids[*operand as usize]);
+            call.result = call.result.filter(|&term| is_used[term as usize]).map(|term| new_ids[term as usize]);
+        }
         let mut is_used = is_used.into_iter();
         self.terms.retain_mut(|term| {
             term.for_each_operand(|operand| *operand = new_ids[*operand as usize]);
@@ -106,6 +167,8 @@ pub(crate) struct UnitBuilder {
     unit: Unit,
     /// For each local, the offsets between which its name means it.
     visibility: Vec<Range<u32>>,
+    /// Each with its offset. Most are dropped, so positions are worked out only at the end.
+    implicit_calls: Vec<(u32, ImplicitCall)>,
 }
 
 impl UnitBuilder {
@@ -160,6 +223,17 @@ impl UnitBuilder {
         self.push(call)
     }
 
+    pub(crate) fn add_implicit_call(
+        &mut self,
+        callee: Callee,
+        offset: u32,
+        operands: &[TermId],
+        result: Option<TermId>,
+    ) {
+        let call = ImplicitCall { callee, position: Position::default(), operands: operands.into(), result };
+        self.implicit_calls.push((offset, call));
+    }
+
     /// Adds a local that is visible between two offsets, and gives its number.
     pub(crate) fn declare(&mut self, local: Local, visible: Range<u32>) -> u32 {
         self.unit.locals.push(local);
@@ -167,21 +241,32 @@ impl UnitBuilder {
         self.unit.locals.len() as u32 - 1
     }
 
-    /// Binds and packs the unit; `None` if it holds no name.
+    /// Binds and packs the unit; `None` if it holds no name and no call.
     pub(crate) fn finish(mut self, scope: Option<SymbolId>, facts: &FactsBuilder) -> Option<PackedUnit> {
-        let (first_name, last_name) = (self.unit.names().min()?, self.unit.names().max()?);
+        let span = self.unit.names().min().zip(self.unit.names().max());
+        let (first_name, last_name) = span.or((!self.implicit_calls.is_empty()).then_some((0, 0)))?;
         self.bind_locals(facts);
-        self.unit.drop_unused_terms();
+        self.implicit_calls.retain_mut(|(_, call)| self.unit.may_be_overloaded(call));
+        self.implicit_calls.sort_by_key(|call| call.0);
+        let placed = |(offset, call)| ImplicitCall { position: facts.position(offset), ..call };
+        let mut calls: Vec<ImplicitCall> = self.implicit_calls.into_iter().map(placed).collect();
+        self.unit.drop_unused_terms(&mut calls);
         let mut previous = first_name;
-        self.unit.recode(|name| {
-            let step = name.wrapping_sub(std::mem::replace(&mut previous, *name)) as i32;
-            *name = ((step << 1) ^ (step >> 31)) as u32;
-        });
+        self.unit.recode(|name| *name = zigzag(name.wrapping_sub(std::mem::replace(&mut previous, *name))));
+        let (mut line, mut term) = (0, 0u32);
+        for call in &mut calls {
+            call.position.line -= std::mem::replace(&mut line, call.position.line);
+            call.for_each_operand(|operand| {
+                *operand = zigzag(operand.wrapping_sub(std::mem::replace(&mut term, *operand)))
+            });
+            call.result = call.result.map(|result| result.wrapping_sub(term));
+        }
         Some(PackedUnit {
             scope,
             first_name,
             later_names: last_name - first_name,
             bytes: postcard::to_stdvec(&self.unit).ok()?,
+            implicit_calls: if calls.is_empty() { Vec::new() } else { postcard::to_stdvec(&calls).ok()? },
         })
     }
 

@@ -34,6 +34,7 @@ fn by_name(name: &str, head: &str) -> Option<Language> {
         Some("ts") if head.starts_with("<?xml") => "XML",
         Some("cl") if !head.trim_start().starts_with([';', '(']) => "C",
         Some("ll") if head.contains("%{\n") => "Plain Text",
+        _ if name == "kconfig" || name.starts_with("kconfig.") && !has_code_extension(name) => "Kconfig",
         _ => "",
     };
     let extensions = || name.match_indices('.').map(|(dot, _)| &name[dot + 1..]);
@@ -41,6 +42,12 @@ fn by_name(name: &str, head: &str) -> Option<Language> {
     Language::from_name(if is_makefile { "Makefile" } else { by_content })
         .or_else(|| Language::of_syntect_extension(name).filter(|_| name.len() > 3))
         .or_else(|| extensions().find_map(Language::from_extension))
+}
+
+/// `Kconfig.debug` is Kconfig, but `kconfig.h` and `kconfig.rst` are not.
+fn has_code_extension(name: &str) -> bool {
+    let language = name.rsplit('.').next().and_then(Language::from_extension);
+    language.is_some_and(|language| language.is_analysed() || language.is_prose() || language.name() == "Perl")
 }
 
 fn by_first_line(line: &str) -> Option<Language> {

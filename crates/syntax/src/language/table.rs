@@ -77,14 +77,15 @@ macro_rules! grammar {
     };
 }
 
-const CPP_EXTENSIONS: &str = "cpp cc cxx c++ cp cppm ixx h hh hpp hxx h++ inc inl ipp tcc txx tpp def cu cuh hip clcpp";
+const CPP_EXTENSIONS: &str =
+    "cpp cc cxx c++ cp cppm ixx h hh hpp hxx h++ inc inl ipp tcc txx tpp def cu cuh hip clcpp ino";
 const SCRIPT_FILES: &str = "* *.ts *.tsx *.js *.jsx *.mjs *.cjs *.d.ts */index.ts */index.tsx */index.js */index.jsx";
 
 use Analyser::Lexer;
 use Linkage::{Files, Includes, Modules, Packages};
 
 #[rustfmt::skip]
-pub(crate) static ROWS: [Row; 21] = [
+pub(crate) static ROWS: [Row; 23] = [
     row("C++", Includes, CPP_EXTENSIONS, Lexer(|facts| cpp::read(facts, cpp::Dialect::Cpp))).with("C").called("cuda"),
     row("C", Includes, "c", Lexer(|facts| cpp::read(facts, cpp::Dialect::C))).called("opencl"),
     row("TableGen", Includes, "td", Lexer(tablegen::read)),
@@ -93,6 +94,8 @@ pub(crate) static ROWS: [Row; 21] = [
     row("MLIR", Files, "mlir", Lexer(lexed::mlir::read)),
     row("Assembly", Files, "s asm nasm", Lexer(lexed::assembly::read))
         .called("unix assembly,gas,x86_64 assembly,arm assembly"),
+    row("Device Tree", Files, "dts dtsi dtso", Lexer(lexed::device_tree::read)).called("devicetree,dts"),
+    row("Kconfig", Files, "kconfig", Lexer(lexed::kconfig::read)),
     row("CMake", Files, "cmake", Lexer(lexed::cmake::read)).importing("* *.cmake"),
     row("Makefile", Files, "mk mak make gmk", Lexer(lexed::make::read)).called("makefile-gmake,makefile-automake"),
     row("Rust", Modules, "rs", grammar!(tree_sitter_rust::LANGUAGE, "rust.scm"))

@@ -6,7 +6,7 @@ use logos::{Lexer, Logos};
 use rustc_hash::FxHashSet;
 
 use super::recorder::{EVERYWHERE, Recorder, line_length, next_byte};
-use crate::facts::{Class, FactsBuilder, Kind, Lookup, Role};
+use crate::facts::{Class, Expansion, FactsBuilder, Kind, Lookup, NameId, Role};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t]+")]
@@ -47,6 +47,8 @@ struct AssemblyReader<'l, 'r, 'a> {
     macros: FxHashSet<&'a str>,
     /// Where the macro that is being defined ends.
     macro_end: usize,
+    /// The macro that starts this statement, until its first argument is read.
+    macro_call: Option<(NameId, Range<usize>)>,
     is_in_data: bool,
     /// The label that the lines since belong to.
     routine: Option<Range<usize>>,
@@ -57,8 +59,16 @@ pub(crate) fn read(facts: &mut FactsBuilder) {
     // Local labels are seen by the whole file, so it is all one unit.
     Recorder::run(facts, |recorder| {
         let (expect, macros) = (Expect::Statement, FxHashSet::default());
-        let mut reader =
-            AssemblyReader { recorder, lexer, expect, macros, macro_end: 0, is_in_data: false, routine: None };
+        let mut reader = AssemblyReader {
+            recorder,
+            lexer,
+            expect,
+            macros,
+            macro_end: 0,
+            macro_call: None,
+            is_in_data: false,
+            routine: None,
+        };
         while let Some(kind) = reader.lexer.next() {
             reader.step(kind.unwrap_or(Tok::Other));
         }
@@ -70,7 +80,7 @@ impl AssemblyReader<'_, '_, '_> {
     fn step(&mut self, kind: Tok) {
         let (span, rest) = (self.lexer.span(), self.lexer.remainder());
         match kind {
-            Tok::Newline => self.expect = Expect::Statement,
+            Tok::Newline => (self.expect, self.macro_call) = (Expect::Statement, None),
             Tok::Word if self.expect == Expect::Statement => self.statement(),
             Tok::Word => self.operand(),
             Tok::Number => self.recorder.mark(span, Class::Number),
@@ -144,7 +154,7 @@ impl AssemblyReader<'_, '_, '_> {
         } else if next_byte(rest) == Some(b'=') && !is_register(word) || is_before("equ") {
             self.recorder.define(span, Kind::Variable, Role::Definition);
         } else if self.macros.contains(word) || rest.starts_with('(') || is_macro_shaped(word) || self.follows(b"\\") {
-            self.recorder.refer(span, Lookup::Plain);
+            self.macro_call = Some((self.recorder.mark_use(span.clone()), span)).filter(|_| rest.starts_with('('));
         } else {
             self.recorder.mark(span, Class::Keyword);
         }
@@ -211,6 +221,14 @@ impl AssemblyReader<'_, '_, '_> {
             _ if self.follows(b"\\") => self.recorder.refer(span, Lookup::Plain),
             _ if is_register(word) || self.follows(b"%@") => self.recorder.mark(span, Class::Keyword),
             _ if word == "." => {}
+            // `ENTRY(name)` may expand to a label.
+            _ if self.follows(b"(") && self.macro_call.is_some() => {
+                self.recorder.refer(span.clone(), Lookup::Plain);
+                if let Some((callee, callee_span)) = self.macro_call.take() {
+                    self.recorder.facts.add_expansion(callee, Expansion::CALL, callee_span, None);
+                    self.recorder.facts.add_expansion(callee, 0, span, None);
+                }
+            }
             _ => self.recorder.refer(span, Lookup::Plain),
         }
     }

@@ -2,7 +2,9 @@
 
 pub(crate) mod assembly;
 pub(crate) mod cmake;
+pub(crate) mod device_tree;
 mod ir_token;
+pub(crate) mod kconfig;
 pub(crate) mod llvm;
 pub(crate) mod make;
 pub(crate) mod mir;

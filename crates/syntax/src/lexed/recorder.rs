@@ -30,6 +30,13 @@ impl<'r, 'a> Recorder<'r, 'a> {
         self.unit.push_name(name, lookup);
     }
 
+    /// Records a plain use, and gives its occurrence.
+    pub(super) fn mark_use(&mut self, range: Range<usize>) -> NameId {
+        let name = self.facts.mark_name(range);
+        self.unit.push_name(name, Lookup::Plain);
+        name
+    }
+
     pub(super) fn call(&mut self, range: Range<usize>) {
         let callee = self.unit.push_name(self.facts.mark_name(range), Lookup::Global);
         self.unit.name_mut(callee).into_iter().for_each(|callee| callee.arguments = Some(Box::default()));

@@ -33,7 +33,12 @@ impl TableGenReader<'_, '_> {
             // A named argument, as in `Base<size = 4>`, belongs to the class.
             Tok::Name if self.kind_at(self.at + 1) == Tok::Equals => self.member_of_unknown(),
             Tok::Name if self.at > 0 && self.kind_at(self.at - 1) == Tok::Dot => self.member_of_unknown(),
-            Tok::Foreign => self.member_of_unknown(),
+            // TableGen has no `::`, so this lookup is free to mark a name of C++.
+            Tok::Foreign => {
+                let name = self.tokens[self.at].name;
+                self.at += 1;
+                self.unit().push_name(name, Lookup::Global);
+            }
             Tok::Name => self.chain(),
             Tok::Operator => self.operator(),
             Tok::Open | Tok::OpenBrace => {

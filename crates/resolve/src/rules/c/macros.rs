@@ -1,136 +1,138 @@
-//! Finds the declarations that X-macros and the like make of their arguments.
+//! Finds the declarations that macros make. They are in no stored outline, so the index only says which files to expand.
 
-use std::rc::Rc;
-
-use refscope_store::Declared;
-use refscope_syntax::{Expansion, Kind, MacroTemplate, SymbolId};
+use refscope_store::{Declared, Slot};
+use refscope_syntax::{Expansion, Kind};
+use roaring::RoaringBitmap;
 
 use crate::engine::{
-    Context, Meaning, Memo, Shape, SourceFile, SymbolRef, Target, TermSite, Ty, enclosing, join, last_name, memo,
+    Candidate, Context, Meaning, NameAtSite, Shape, SnapshotFacts, SymbolRef, Target, TermSite, enclosing, is_list,
+    memo, word_runs,
 };
 use crate::{Certainty, Entity, Place};
 
-/// The macro calls that a file can see, by the name that is passed to them.
-type MacroCalls = Memo<String, Rc<[(SourceFile, Expansion)]>>;
+/// The most files that are expanded in search of one name.
+const MOST_HOSTS: usize = 24;
 
-/// The classes and namespaces in which a name was looked for.
-#[derive(Default)]
-struct Searched {
-    classes: Vec<SymbolRef>,
-    namespaces: Vec<String>,
-}
+impl SnapshotFacts<'_> {
+    /// The files in whose expansion an argument in `slot` ends up: that file, those that include it as a list, and
+    /// those that call a macro of its own that lists the argument.
+    fn hosts(&self, slot: Slot, argument: &str) -> Vec<Slot> {
+        let (source, mut hosts) = (self.source(slot), vec![slot]);
+        let outline = source.outline();
+        let is_listed = |own: &&Expansion| own.argument == Expansion::LISTED && outline.name(own.name) == argument;
+        for item in outline.expansions.iter().filter(is_listed) {
+            hosts.extend(self.declaring(Declared::MacroArgument(outline.name(item.callee))));
+        }
+        if !self.is_translation_unit(slot) {
+            hosts.extend(self.list_includers(slot));
+        }
+        hosts
+    }
 
-impl Searched {
-    /// The qualified name of the searched scope, if any, that a declaration in `parent` is a member of.
-    fn holding(&self, source: &SourceFile, parent: Option<SymbolId>) -> Option<String> {
-        let class =
-            self.classes.iter().find(|class| class.source.slot == source.slot && source.is_within(parent, class.id));
-        let namespace = || source.namespace_within(parent).filter(|path| self.namespaces.iter().any(|own| own == path));
-        class.map(SymbolRef::written_name).or_else(|| namespace().map(str::to_owned))
+    fn list_includers(&self, slot: Slot) -> Vec<Slot> {
+        let name = self.view().file(slot).name();
+        let includers = self.declaring(Declared::IncludeOf(name));
+        if includers.len() > 4 * MOST_HOSTS {
+            return Vec::new();
+        }
+        let summaries = self.read(self.view().summaries(&includers));
+        let lists_it = |summary: &refscope_store::Summary| {
+            summary.includes.iter().any(|include| include.path.ends_with(name) && is_list(include))
+        };
+        let mut hosts: Vec<Slot> =
+            includers.into_iter().zip(summaries).filter(|pair| lists_it(&pair.1)).map(|pair| pair.0).collect();
+        hosts.sort_by_key(|&host| self.is_translation_unit(host));
+        hosts
+    }
+
+    /// The declarations of `name` that macros make in the files of `among`, or in any file.
+    pub(crate) fn made_by_macros(&self, name: &str, among: Option<&RoaringBitmap>) -> Vec<SymbolRef> {
+        let is_wanted = |slot: &Slot| among.is_none_or(|among| among.contains(*slot));
+        let (mut tried, mut made) = (Vec::new(), Vec::new());
+        // With all files to choose from, a short word would match too many.
+        for run in word_runs(name).into_iter().filter(|run| among.is_some() || run.len() * 5 >= name.len()) {
+            let argument = &name[run];
+            for passing in self.shared_declaring(Declared::MacroArgument(argument)).iter().filter(is_wanted) {
+                for host in self.hosts(passing, argument).into_iter().filter(is_wanted) {
+                    if !tried.contains(&host) && tried.len() < MOST_HOSTS {
+                        tried.push(host);
+                        made.extend(self.with_macros_expanded(&self.source(host)).made(name));
+                    }
+                }
+                if tried.len() == MOST_HOSTS {
+                    return made;
+                }
+            }
+            // Across all files, namesakes in other scopes may be made from other parts of the name.
+            if among.is_some() && !made.is_empty() {
+                break;
+            }
+        }
+        made
+    }
+
+    /// The declarations that are made of the macro argument `name`, which stands at `place`. Its namesakes come first.
+    pub(super) fn made_of_argument(&self, place: Place, name: &str) -> Vec<SymbolRef> {
+        let hosts = self.hosts(place.slot, name).into_iter().take(MOST_HOSTS);
+        let expanded = hosts.map(|host| self.with_macros_expanded(&self.source(host)));
+        let is_it = |made: &SymbolRef| made.place() == place && !made.kind.is_local() && made.name().contains(name);
+        let mut made: Vec<SymbolRef> =
+            expanded.flat_map(|host| Vec::from_iter(host.all_made().filter(is_it))).collect();
+        made.sort_by_key(|made| made.name() != name);
+        made
     }
 }
 
 impl Context<'_> {
-    fn searched(&self, site: &TermSite, owner: Option<&Ty>) -> Searched {
-        let self_and_bases =
-            |class| self.self_and_bases(class).filter_map(|(base, _)| Some(base.class()?.symbol.clone()));
-        match owner.map(|owner| &owner.shape) {
-            Some(Shape::Class(class)) => Searched { classes: self_and_bases(class).collect(), ..Searched::default() },
-            Some(Shape::Namespace(path)) => Searched { namespaces: vec![path.to_string()], ..Searched::default() },
-            Some(_) => Searched::default(),
+    /// The members of the searched namespaces that macros make.
+    pub(super) fn made_in_namespaces(&self, site: &TermSite, name: &NameAtSite) -> Vec<Candidate> {
+        let from = self.viewpoint(site);
+        let made = memo(&from.made, name.name.into(), || {
+            let visible = self.included_by(&from);
+            let mut made = self.facts.made_by_macros(name.name, Some(visible));
+            // A macro with no arguments may declare a name too, such as the namespace that it opens.
+            let with_lone_macros = &*self.facts.shared_declaring(Declared::LoneMacro) & visible;
+            let lone = with_lone_macros.iter().take(if made.is_empty() { MOST_HOSTS } else { 0 });
+            made.extend(lone.flat_map(|slot| Vec::from_iter(self.source_at(slot).made(name.name))));
+            made.into()
+        });
+        if made.is_empty() {
+            return Vec::new();
+        }
+        let searched: Vec<String> = match name.owner.as_ref().map(|owner| &owner.shape) {
+            Some(Shape::Namespace(path)) => vec![path.to_string()],
+            Some(_) => Vec::new(),
             None => {
                 let scopes = self.scopes(site);
-                let mut classes: Vec<SymbolRef> = scopes.symbols.iter().map(|scope| scope.0.clone()).collect();
-                for class in scopes.symbols.iter().filter_map(|scope| scope.1.as_ref()) {
-                    classes
-                        .extend(self.self_and_bases(class).filter_map(|(base, _)| Some(base.class()?.symbol.clone())));
-                }
-                let mut namespaces: Vec<String> = enclosing(&scopes.namespace).map(str::to_owned).collect();
-                namespaces.extend(self.all_nominated(site, &scopes).map(|path| path.to_string()));
-                Searched { classes, namespaces }
+                let nominated = self.all_nominated(site, &scopes).map(|path| path.to_string());
+                enclosing(&scopes.namespace).map(str::to_owned).chain(nominated).collect()
             }
-        }
-    }
-
-    /// The macro call that declares `name` in one of the scopes that were searched for it.
-    pub(super) fn made_by_macro(&self, site: &TermSite, owner: Option<&Ty>, name: &str) -> Meaning {
-        let searched = self.searched(site, owner);
-        let mut scopes: Vec<&str> = searched.classes.iter().map(SymbolRef::name).collect();
-        scopes.extend(searched.namespaces.iter().map(|path| last_name(path)));
-        if scopes.is_empty() {
-            return Meaning::unknown();
-        }
-        let mut sources: Vec<SourceFile> = Vec::new();
-        for source in
-            scopes.into_iter().chain([""]).flat_map(|scope| self.visible_sources(Declared::DeclaringMacroIn(scope)))
-        {
-            sources.extend(sources.iter().all(|known| known.slot != source.slot).then_some(source));
-        }
-        let templates =
-            sources.iter().flat_map(|source| source.outline().macro_templates.iter().map(move |t| (source, t)));
-        let mut made: Vec<(Certainty, Entity)> = Vec::new();
-        for (source, template) in templates {
-            let argument = name.strip_prefix(&template.prefix).and_then(|rest| rest.strip_suffix(&template.suffix));
-            made.extend(argument.and_then(|argument| self.expansion_of(source, template, argument, &searched)));
-        }
-        let best = made.into_iter().min_by_key(|(certainty, _)| std::cmp::Reverse(*certainty));
-        best.map_or_else(Meaning::unknown, |(certainty, entity)| Meaning::new(certainty, [Target::Synthesised(entity)]))
-    }
-
-    /// Finds the macro call that passes `argument` to `template`, and so declares the name in a searched scope.
-    fn expansion_of(
-        &self,
-        home: &SourceFile,
-        template: &MacroTemplate,
-        argument: &str,
-        searched: &Searched,
-    ) -> Option<(Certainty, Entity)> {
-        let definition = home.symbol(template.symbol);
-        let name = format!("{}{argument}{}", template.prefix, template.suffix);
-        self.macro_calls(argument).iter().find_map(|(source, call)| {
-            let is_direct = source.outline().name(call.callee) == definition.name();
-            // An X-macro list often calls more specific macros, which default to the one that its includer defines.
-            let is_forwarded = || {
-                definition.parent.is_some()
-                    && source.slot != home.slot
-                    && source.named(definition.name()).next().is_some()
-            };
-            if call.argument != template.argument || !(is_direct || is_forwarded()) {
-                return None;
-            }
-            // A list in its own file, such as a `.def`, is taken to expand in the scope where its macro is defined. If
-            // that is file scope, the scope of the expansion is unknown.
-            let is_listed_apart = call.parent.is_none() && !self.facts.is_translation_unit(source.slot);
-            let (certainty, scope) = match (is_listed_apart, definition.parent) {
-                (false, _) => (Certainty::Exact, searched.holding(source, call.parent)?),
-                (true, Some(_)) => (Certainty::Exact, searched.holding(home, definition.parent)?),
-                (true, None) => (Certainty::Likely, String::new()),
-            };
-            let place = Place { slot: source.slot, position: call.position };
-            let certainty = if is_direct { certainty } else { Certainty::Likely };
-            Some((certainty, Entity::defined_at(&name, join(&scope, &name), template.kind, place)))
-        })
-    }
-
-    /// The visible macro calls in declaration position that have this name as an argument.
-    fn macro_calls(&self, argument: &str) -> Rc<[(SourceFile, Expansion)]> {
-        memo(self.cache.of_rules::<MacroCalls>(), argument.to_owned(), || {
-            let mut calls = Vec::new();
-            for source in self.visible_sources(Declared::MacroArgument(argument)) {
-                let passing =
-                    source.outline().expansions.iter().filter(|call| source.outline().name(call.name) == argument);
-                calls.extend(passing.map(|call| (source.clone(), call.clone())));
-            }
-            calls.into()
-        })
-    }
-
-    /// Guesses that a name with no declaration is declared by the first macro call that it is passed to.
-    pub(super) fn passed_to_macro(&self, name: &str) -> Meaning {
-        let made = |(source, call): &(SourceFile, Expansion)| {
-            let place = Place { slot: source.slot, position: call.position };
-            Target::Synthesised(Entity::defined_at(name, name.to_owned(), Kind::Variable, place))
         };
-        Meaning::new(Certainty::Likely, self.macro_calls(name).first().map(made))
+        let members = |namespace: &String| {
+            let is_member = |own: &&SymbolRef| own.namespace() == Some(namespace) && name.want.allows(own);
+            Vec::from_iter(made.iter().filter(is_member).cloned().map(Candidate::from))
+        };
+        searched.iter().map(members).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// For a name that no visible file declares: what a macro makes elsewhere or, if it is passed to a macro that the
+    /// source does not define, that argument.
+    pub(super) fn made_elsewhere(&self, name: &str) -> Meaning {
+        let is_reachable = |own: &SymbolRef| own.source.slot == self.file.source.slot || !own.is_internal();
+        let mut made = self.facts.made_by_macros(name, None);
+        made.retain(|own| own.namespace().is_some() && is_reachable(own));
+        let certainty = if made.len() == 1 { Certainty::Likely } else { Certainty::Name };
+        Meaning::of_symbols(certainty, made).or_else(|| {
+            let passed = self.visible_sources(Declared::MacroArgument(name)).find_map(|source| {
+                let outline = source.outline();
+                let is_unknown = |callee| self.facts.shared_declaring(Declared::Macro(outline.name(callee))).is_empty();
+                let is_it =
+                    |own: &&Expansion| !own.is_call() && outline.name(own.name) == name && is_unknown(own.callee);
+                Some(Place { slot: source.slot, position: outline.expansions.iter().find(is_it)?.position })
+            });
+            let variable =
+                |place| Target::Synthesised(Entity::defined_at(name, name.to_owned(), Kind::Variable, place));
+            Meaning::new(Certainty::Likely, passed.map(variable))
+        })
     }
 }

@@ -1,26 +1,42 @@
 //! C and C++: headers, macros, argument-dependent lookup, and the names that TableGen generates.
 
+mod constructors;
+mod expanded;
 mod headers;
+mod macro_uses;
 mod macros;
+mod operators;
 mod redeclarations;
 
+use std::cell::OnceCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
 pub(super) use headers::is_translation_unit;
-use refscope_store::{Field, Slot};
-use refscope_syntax::{Flags, Include, Kind, Lookup};
+use refscope_store::{Declared, Field, Slot};
+use refscope_syntax::{Callee, Flags, Include, Kind, Language, Lookup, SymbolId, TermId};
 
 use super::standard::{self, Standard};
-use crate::Entity;
 use crate::engine::{
-    Call, Candidate, Context, Instance, Meaning, NameAtSite, Rules, Semantics, Shape, SnapshotFacts, StandardLibrary,
-    SymbolRef, TermSite, Ty, Want, accepts_arity,
+    Call, Candidate, Context, Instance, Meaning, Memo, NameAtSite, NameInFile, OpenUnit, RefKind, Rules, Semantics,
+    Shape, SnapshotFacts, Spelling, StandardLibrary, SymbolRef, Target, TermSite, Ty, Want, accepts_arity, last_name,
 };
+use crate::{Certainty, Entity};
 
 pub(super) struct CFamily {
     /// False for C, which also lets a call pass arguments to a function that is declared with no parameter list.
     pub(super) has_overloads: bool,
+}
+
+/// What the rules of C keep for one file.
+#[derive(Default)]
+struct CCache {
+    expansions: expanded::Expansions,
+    /// The macros whose bodies declare a variable, by its name.
+    declaring_macros: Memo<Box<str>, Rc<[Box<str>]>>,
+    macro_uses: Memo<SymbolId, Rc<macro_uses::Uses>>,
+    operators: Memo<operators::OperatorKey, Meaning>,
+    includers: OnceCell<Vec<Slot>>,
 }
 
 impl Rules for CFamily {
@@ -59,6 +75,13 @@ impl Rules for CFamily {
         call: &Call,
         found: &mut Vec<Candidate>,
     ) {
+        // An enumerator cannot be called, so in `value.~Name()` it hides nothing.
+        if call.arguments.is_some()
+            && name.owner.is_none()
+            && found.iter().any(|own| own.symbol.kind == Kind::Enumerator)
+        {
+            *found = context.lookup(site, name.name, Want::Type);
+        }
         let is_free_function = |found: &Candidate| found.owner.is_none() && found.symbol.kind == Kind::Function;
         if name.written.lookup == Lookup::Plain && found.iter().all(is_free_function) {
             context.drop_later_overloads(site, call, found);
@@ -76,8 +99,56 @@ impl Rules for CFamily {
     ) -> Meaning {
         meaning
             .or_else(|| context.macro_named(name.name, context.line.get(), call.arguments.is_some()))
-            .or_else(|| context.meaning_beyond_outlines(site, name))
-            .or_else(|| context.guess(name, call))
+            .or_else(|| context.generated_name(site, name))
+            .or_else(|| context.guard_macro(name))
+            .or_else(|| context.guess_outside_library(name, call))
+    }
+
+    fn made_by_macros(&self, context: &Context, site: &TermSite, name: &NameAtSite) -> Vec<Candidate> {
+        let is_in_namespace = name.owner.as_ref().is_none_or(|owner| matches!(owner.shape, Shape::Namespace(_)));
+        let may_be_made = is_in_namespace && standard::integer(name.name).is_none();
+        if may_be_made { context.made_in_namespaces(site, name) } else { Vec::new() }
+    }
+
+    fn made_anywhere(&self, facts: &SnapshotFacts, name: &str) -> Vec<SymbolRef> {
+        facts.made_by_macros(name, None)
+    }
+
+    fn reconsider(
+        &self,
+        context: &Context,
+        unit: &OpenUnit,
+        term: TermId,
+        name: NameInFile,
+        plain: &Meaning,
+    ) -> Option<Meaning> {
+        if context.file.names.expanded_at().is_some() {
+            return None;
+        }
+        context.through_macros(unit, term, name, plain).or_else(|| context.through_includer(unit, term, name, plain))
+    }
+
+    fn implicit_callee(&self, context: &Context, unit: &OpenUnit, callee: Callee, operands: &[TermId]) -> Meaning {
+        let site = context.site_in(unit);
+        let values = || operands.iter().map(|&operand| context.evaluate(&site, operand, Want::Anything)).collect();
+        match (callee, operands) {
+            (Callee::NamedOperator(operator, lookup), _) => context.named_operator(&site, operator, lookup, values()),
+            (Callee::Operator(operator), [_, ..]) => context.operator(&site, operator, values()),
+            (_, [ty, arguments @ ..]) if self.has_overloads => context.construction(unit, *ty, callee, arguments),
+            _ => Meaning::unknown(),
+        }
+    }
+
+    fn names_that_construct(&self, facts: &SnapshotFacts, class: &str) -> Vec<Spelling> {
+        facts.names_that_construct(class)
+    }
+
+    fn is_exported_to(&self, entity: &Entity, language: Language) -> bool {
+        match language.name() {
+            "Assembly" => entity.qualified_name == entity.name && !entity.kind.is_class(),
+            "Device Tree" => entity.kind == Kind::Macro,
+            name => matches!(name, "Objective-C" | "Objective-C++" | "Yacc" | "Lex" | "TableGen"),
+        }
     }
 
     fn follow_using(
@@ -91,9 +162,9 @@ impl Rules for CFamily {
         context.within_budget(|| context.declarations(&TermSite::of(&using, owner.cloned()), term, want))
     }
 
-    fn declaring_macro_call(&self, context: &Context, name: &str) -> Meaning {
+    fn declaring_macro_call(&self, context: &Context, name: &NameAtSite) -> Meaning {
         // A macro that is passed one of the C library's types does not declare it.
-        if standard::integer(name).is_some() { Meaning::unknown() } else { context.passed_to_macro(name) }
+        if standard::integer(name.name).is_some() { Meaning::unknown() } else { context.made_elsewhere(name.name) }
     }
 
     fn redeclarations(&self, context: &Context, symbol: &SymbolRef) -> Vec<SymbolRef> {
@@ -108,8 +179,12 @@ impl Rules for CFamily {
         };
         let naming = context.facts.naming_rules();
         let (namespace, name) = naming.base_of(name)?;
-        let found = context.lookup_in_namespace(site, namespace, name, Want::Tag).into_iter().next()?;
-        Some(Shape::Class(context.plain_instance(&context.definition(&found.symbol))).into())
+        // Only the generated header, which is not in the source, may include the base's header.
+        let sources = context.facts.sources(&context.facts.declaring(Declared::Member(name, last_name(namespace))));
+        let is_it = |own: &SymbolRef| own.kind.is_class() && own.is_definition() && own.namespace() == Some(namespace);
+        let classes = sources.iter().filter_map(|source| source.named(name).find(is_it));
+        let nearest = classes.max_by_key(|class| context.facts.nearness(class.source.slot, site.source.slot))?;
+        Some(Shape::Class(context.plain_instance(&nearest)).into())
     }
 
     fn generated_subclasses(&self, facts: &SnapshotFacts, base: &Entity) -> Vec<String> {
@@ -125,10 +200,16 @@ impl Rules for CFamily {
 }
 
 impl Context<'_> {
+    fn c_cache(&self) -> &CCache {
+        self.cache.of_rules()
+    }
+
     /// Drops the overloads declared below the call, except in a template, where lookup happens at instantiation.
     fn drop_later_overloads(&self, site: &TermSite, call: &Call, found: &mut Vec<Candidate>) {
         let is_later = |Candidate { symbol, .. }: &Candidate| {
-            site.unit.is_some() && symbol.source.slot == self.file.source.slot && symbol.position.line > self.line.get()
+            site.unit.is_some()
+                && symbol.place().slot == self.file.source.slot
+                && symbol.position.line > self.line.get()
         };
         let is_in_template = || self.scopes(site).symbols.iter().any(|(scope, _)| scope.has(Flags::TEMPLATE));
         // If no earlier overload is viable, keep the later ones: a macro may have declared one of them earlier.
@@ -140,9 +221,11 @@ impl Context<'_> {
         }
     }
 
-    /// Argument-dependent lookup: the functions in the namespaces of a call's arguments.
+    /// Argument-dependent lookup: the functions in the namespaces of a call's arguments and of their bases.
     fn argument_dependent_lookup(&self, site: &TermSite, name: &str, call: &Call) -> Vec<Candidate> {
         let classes = call.arguments.iter().flatten().filter_map(|value| value.core().class());
+        let classes =
+            classes.flat_map(|class| self.self_and_bases(class)).filter_map(|(base, _)| base.class().cloned());
         let mut namespaces: Vec<_> =
             classes.map(|class| self.scopes(&TermSite::of(&class.symbol, None)).namespace).collect();
         namespaces.sort_unstable();
@@ -152,16 +235,61 @@ impl Context<'_> {
         found.filter(|found| found.symbol.kind == Kind::Function).collect()
     }
 
-    /// Resolves a name that a macro expansion or a code generator declares, and that is therefore in no outline.
-    fn meaning_beyond_outlines(&self, site: &TermSite, name: &NameAtSite) -> Meaning {
+    /// An include guard is tested on the line before its definition.
+    fn guard_macro(&self, name: &NameAtSite) -> Meaning {
+        let is_next = |own: &SymbolRef| own.kind == Kind::Macro && own.position.line - 1 == self.line.get();
+        Meaning::of_symbols(Certainty::Exact, self.file.source.named(name.name).find(is_next))
+    }
+
+    /// Resolves a name that a code generator declares, and that is therefore in no outline.
+    fn generated_name(&self, site: &TermSite, name: &NameAtSite) -> Meaning {
         let scope = match name.written.lookup {
+            Lookup::Dot(_) | Lookup::Arrow(_) => return Meaning::unknown(),
             Lookup::Scope(scope) => self.name_use(site, scope, Want::Type).map(|scope| scope.name),
             _ => None,
         };
-        let made = self.made_by_macro(site, name.owner.as_ref(), name.name);
-        made.or_else(|| match name.written.lookup {
-            Lookup::Dot(_) | Lookup::Arrow(_) => Meaning::unknown(),
-            _ => self.facts.generated(self.file.source.slot, scope, name.name),
-        })
+        let (facts, own) = (self.facts, self.file.source.slot);
+        facts.kconfig_option(own, name.name).or_else(|| facts.generated(own, scope, name.name))
+    }
+
+    /// Guesses by spelling, but never takes a namesake for what a system header may well declare.
+    fn guess_outside_library(&self, name: &NameAtSite, call: &Call) -> Meaning {
+        let (facts, own) = (self.facts, self.file.source.slot);
+        // Only a variable is an lvalue here. A name that is itself unknown also has an external type, named after it.
+        if let Some(Ty { shape: Shape::External(class), is_guess: false, reference: RefKind::Lvalue, .. }) = &name.owner
+            && name.is_member_access()
+            && facts.is_undeclared(own, &class.name)
+        {
+            return Meaning { is_external: true, ..Meaning::unknown() };
+        }
+        let guess = self.guess(name, call);
+        let is_far = guess.targets.first().is_some_and(|first| {
+            let slot = first.place().slot;
+            !self.file.visible.contains(slot) && (first.kind() == Kind::Macro || !facts.shares_top(slot, own))
+        });
+        if is_far && facts.includes_a_library(own) { guess.at_most(Certainty::Name) } else { guess }
+    }
+
+    /// A file that does not include what it uses relies on its includer to have done so.
+    fn through_includer(&self, unit: &OpenUnit, term: TermId, name: NameInFile, plain: &Meaning) -> Option<Meaning> {
+        let needed: Vec<Slot> = match plain.targets.first()? {
+            _ if plain.is_by_spelling && plain.depends_on.is_none() => {
+                plain.targets.iter().map(|own| own.place().slot).collect()
+            }
+            // A header is read as C++, but in C a bare name means the typedef of a struct, never the struct.
+            Target::Symbol(found) if found.symbol.kind == Kind::Struct && !found.symbol.is_definition() => {
+                let home = self.definition(&found.symbol).source;
+                vec![home.named(name.text).find(|own| own.kind == Kind::Typedef)?.source.slot]
+            }
+            _ => return None,
+        };
+        let own = self.file.source.slot;
+        let sees_one =
+            |&&includer: &&Slot| needed.iter().any(|&slot| self.facts.include_closure(includer).contains(slot));
+        let includer =
+            *self.c_cache().includers.get_or_init(|| self.facts.nearest_includers(own)).iter().find(sees_one)?;
+        let meaning =
+            Context::included_in(self.facts, own, includer).meaning_in_unit(unit, term, name.place.position.line);
+        (!meaning.is_by_spelling && !meaning.targets.is_empty()).then(|| meaning.at_most(Certainty::Likely))
     }
 }

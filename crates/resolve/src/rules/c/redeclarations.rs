@@ -83,6 +83,9 @@ impl Context<'_> {
             let seeing: Vec<SymbolRef> = definitions.iter().filter(|definition| sees(definition)).cloned().collect();
             definitions = if seeing.is_empty() { definitions } else { seeing };
         }
+        if definitions.is_empty() && anchor.namespace() == Some("") {
+            definitions = self.facts.assembly_labels(symbol.name());
+        }
         family.extend(definitions);
         family
     }

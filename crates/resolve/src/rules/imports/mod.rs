@@ -2,6 +2,7 @@
 
 mod files;
 mod lookup;
+mod selectors;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,8 +14,8 @@ use roaring::RoaringBitmap;
 
 use super::standard::Standard;
 use crate::engine::{
-    Call, Candidate, Context, Instance, Meaning, NameAtSite, Rules, Semantics, Shape, SnapshotFacts, SourceFile,
-    StandardLibrary, SymbolRef, Target, TermSite, Want,
+    Call, Candidate, Context, Instance, Meaning, NameAtSite, NameInFile, Rules, Semantics, Shape, SnapshotFacts,
+    SourceFile, StandardLibrary, SymbolRef, Target, TermSite, Want,
 };
 use crate::{Certainty, Entity, Place};
 
@@ -27,7 +28,7 @@ enum ModuleKind {
     File,
     /// A directory, whose files see each other, as in Go.
     Directory,
-    /// Nothing: a file stands alone or with the few that it includes, as in assembly.
+    /// Nothing: a file stands alone or with the few that it includes, as a shell script does.
     None,
 }
 
@@ -35,16 +36,20 @@ pub(super) struct Imports {
     kind: ModuleKind,
     /// Whether a package can add functions to the types of another.
     has_extensions: bool,
+    /// Whether a method's name goes on between its arguments.
+    has_selectors: bool,
     /// The file that makes its directory part of a package.
     package_marker: Option<&'static str>,
 }
 
 impl Imports {
-    pub(super) const NONE: Self = Self { kind: ModuleKind::None, has_extensions: false, package_marker: None };
+    pub(super) const NONE: Self =
+        Self { kind: ModuleKind::None, has_extensions: false, has_selectors: false, package_marker: None };
     pub(super) const PACKAGES: Self = Self { kind: ModuleKind::Package, ..Self::NONE };
     pub(super) const MODULES: Self = Self { kind: ModuleKind::File, ..Self::NONE };
     pub(super) const GO: Self = Self { kind: ModuleKind::Directory, ..Self::NONE };
     pub(super) const KOTLIN: Self = Self { has_extensions: true, ..Self::PACKAGES };
+    pub(super) const OBJECTIVE_C: Self = Self { has_selectors: true, ..Self::NONE };
     pub(super) const PYTHON: Self = Self { package_marker: Some("__init__.py"), ..Self::MODULES };
 }
 
@@ -144,6 +149,10 @@ impl Rules for Imports {
         // Often only likely: overloads are ranked by C++'s conversion rules, and an import may be bound at run time.
         let is_sure = meaning.targets.len() == 1 && (is_own || self.semantics().has_overloads);
         meaning.at_most(if is_sure { Certainty::Exact } else { Certainty::Likely })
+    }
+
+    fn narrow_namesakes(&self, context: &Context, name: NameInFile, namesakes: Meaning) -> Meaning {
+        if self.has_selectors { context.facts.with_selector_at(name.place, namesakes) } else { namesakes }
     }
 
     fn at_top_level(

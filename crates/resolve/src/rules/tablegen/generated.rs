@@ -6,7 +6,7 @@ use refscope_store::{Declared, Field, Slot};
 use refscope_syntax::{Kind, Language};
 
 use super::naming::NameRule;
-use crate::engine::{Meaning, SnapshotFacts, SymbolRef, Target};
+use crate::engine::{Meaning, SnapshotFacts, SymbolRef, Target, directory, word_runs};
 use crate::{Certainty, Entity, Location};
 
 /// Longer names are not traced through multiclasses, since each substring tried as a `defm`'s name costs a lookup.
@@ -33,6 +33,11 @@ fn fits(pattern: &str, name: &str) -> bool {
 /// Whether `name` contains a match of the pattern, as it would after further pasting on either side.
 fn may_hold(pattern: &str, name: &str) -> bool {
     fits(&format!("*{pattern}*"), name)
+}
+
+/// How much of a record's name is written out in the `defm`s and the `def` that make it.
+fn fixed_length(chain: &[SymbolRef]) -> usize {
+    chain.iter().map(|link| link.name().replace("{NAME}", "").replace('*', "").len()).sum()
 }
 
 impl SnapshotFacts<'_> {
@@ -72,8 +77,7 @@ impl SnapshotFacts<'_> {
         let rank = |chain: &Vec<SymbolRef>| {
             let slot = chain[0].source.slot;
             let is_named = scope.is_some_and(|scope| self.path(slot).split('/').any(|part| part == scope));
-            let spelt: usize = chain.iter().map(|link| link.name().replace("{NAME}", "").replace('*', "").len()).sum();
-            (is_named, self.nearness(from, slot), spelt, chain[0].name().len())
+            (is_named, self.nearness(from, slot), fixed_length(chain), chain[0].name().len())
         };
         let best = record_chains.iter().map(rank).max();
         let entity = |chain: &Vec<SymbolRef>| {
@@ -81,6 +85,8 @@ impl SnapshotFacts<'_> {
             if let [_, .., last] = &chain[..] {
                 entity.qualified_name = name.to_owned();
                 entity.locations.push(Location { role: last.role, place: last.place() });
+            } else if chain[0].name().contains('*') {
+                entity.qualified_name = name.to_owned();
             } else {
                 entity.name = entity.qualified_name.clone();
             }
@@ -110,13 +116,48 @@ impl SnapshotFacts<'_> {
             return record_chains;
         }
         let mut expansions_left = MOST_EXPANSIONS;
-        // A multiclass may paste before the name too, but seldom much.
-        for start in 0..name.len().min(3) {
+        // A multiclass may paste whole words before the name, or else a letter or two.
+        let mut starts: Vec<usize> =
+            word_runs(name).into_iter().map(|run| run.start).chain(0..name.len().min(3)).collect();
+        starts.sort_unstable();
+        starts.dedup();
+        for start in starts {
             for end in (start + 1..=name.len()).rev() {
                 for defm in self.top_level(&name[start..end], Kind::Records) {
                     let chain = self.trace(&defm, defm.name(), name, DEEPEST_MULTICLASS, &mut expansions_left);
                     record_chains.extend(chain.map(|chain| [vec![defm], chain].concat()));
                 }
+            }
+        }
+        let is_spelt_out =
+            |chain: &Vec<SymbolRef>| is_local(chain) && chain.iter().all(|link| !link.name().contains('*'));
+        if !record_chains.iter().any(is_spelt_out) {
+            record_chains.extend(self.made_in_loops(from, name));
+        }
+        record_chains
+    }
+
+    /// The records whose names a `foreach` pastes together, as `def F#Index#_F` does. The loop's values are not worked
+    /// out, so only the name's fixed parts are matched, and only in the directories above `from` and in shared files.
+    fn made_in_loops(&self, from: Slot, name: &str) -> Vec<Vec<SymbolRef>> {
+        let (mut slots, mut record_chains) = (self.declaring(Declared::PastedRecord), Vec::new());
+        slots.retain(|&slot| {
+            self.path(from).starts_with(directory(self.path(slot))) || self.path(slot).contains("/include/")
+        });
+        // A loop mostly counts, so digits may fill a name; otherwise half of it must be written out.
+        let letters = name.bytes().filter(|byte| !byte.is_ascii_digit()).count();
+        let mut expansions_left = MOST_EXPANSIONS;
+        for source in self.sources(&slots) {
+            for own in source.symbols().filter(|own| own.parent.is_none() && own.name().contains('*')) {
+                let chain = match own.kind {
+                    Kind::Record if fits(own.name(), name) => Some(Vec::new()),
+                    Kind::Records if may_hold(own.name(), name) => {
+                        self.trace(&own, own.name(), name, DEEPEST_MULTICLASS, &mut expansions_left)
+                    }
+                    _ => None,
+                };
+                let chain = chain.map(|chain| [vec![own], chain].concat());
+                record_chains.extend(chain.filter(|chain| fixed_length(chain) * 2 >= letters.max(1)));
             }
         }
         record_chains

@@ -1,5 +1,6 @@
 //! LLVM's TableGen: records, their fields, and the C++ names that are generated from them.
 
+mod code;
 mod fields;
 mod generated;
 mod naming;
@@ -32,6 +33,9 @@ impl Rules for TableGen {
 
     fn meaning_of_use(&self, context: &Context, unit: &OpenUnit, term: TermId, name: NameInFile) -> Meaning {
         let Term::Name(written) = &unit.unit.terms[term as usize] else { return Meaning::unknown() };
+        if matches!(written.lookup, Lookup::Global) {
+            return context.facts.meaning_in_code_block(name);
+        }
         let is_field = matches!(written.lookup, Lookup::Initializer | Lookup::Dot(_));
         let by_name = || {
             let declared = context.namesakes(name.text, |symbol| match symbol.kind {

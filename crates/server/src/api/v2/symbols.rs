@@ -2,8 +2,7 @@
 
 use axum::response::Response;
 use refscope_browse::{
-    CallList, Calls, Entity, Group, Hierarchy, Location, Place, ReferenceList, ReferenceRow, Spot, Symbol, SymbolName,
-    Visit,
+    CallList, Calls, Entity, Group, Hierarchy, Location, Place, ReferenceRow, Spot, Symbol, SymbolName, Visit,
 };
 use serde::Serialize;
 use utoipa::IntoParams;
@@ -38,10 +37,25 @@ struct SymbolAnswer<'a> {
     name: &'a str,
     /// `exact`, `likely`, or `name` if only the spelling speaks for the candidates.
     certainty: &'static str,
-    /// Best first. A name from outside the indexed source has none.
+    /// Best first. A name from outside the indexed source has none. A constructor that is called at the name follows
+    /// the first.
     candidates: Vec<Candidate<'a>>,
     /// Whether there are more candidates than these.
     has_more: bool,
+    /// Present if the name is a call of a macro.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expansion: Option<Expansion>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Expansion {
+    /// The expanded code. A long one is cut, with `…`.
+    text: String,
+    /// False if a limit stopped the expansion.
+    is_complete: bool,
+    /// The names that it declares.
+    names: Vec<String>,
 }
 
 /// One entity: for a function, one overload.
@@ -54,6 +68,10 @@ struct Candidate<'a> {
     documentation: String,
     /// Definitions first.
     locations: Vec<CandidateLocation>,
+    /// Present if it is a constructor that is called at the name, rather than a meaning of the name.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    is_construction: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -77,16 +95,20 @@ struct CandidateLocation {
 pub(crate) fn symbol(request: &HttpRequest) -> Result<Response> {
     let (path, (line, column)) = (request.params.required("path")?, request.params.line_and_column()?);
     let answer = request.visit.meaning_at(path, line, column)?;
-    let candidates = answer.candidates.iter().map(|entity| candidate(request, entity)).collect::<Result<_>>()?;
+    let mut meanings = answer.candidates.iter().map(|entity| candidate(request, entity, false));
+    let constructors = answer.constructors.iter().map(|entity| candidate(request, entity, true));
+    let candidates = meanings.next().into_iter().chain(constructors).chain(meanings).collect::<Result<_>>()?;
+    let expansion = request.visit.expansion(&answer)?;
     respond::json(&SymbolAnswer {
         name: &answer.name,
         certainty: answer.certainty.name(),
         candidates,
         has_more: answer.has_more,
+        expansion: expansion.map(|own| Expansion { text: own.text, is_complete: !own.is_cut, names: own.names }),
     })
 }
 
-fn candidate<'a>(request: &HttpRequest, entity: &'a Entity) -> Result<Candidate<'a>> {
+fn candidate<'a>(request: &HttpRequest, entity: &'a Entity, is_construction: bool) -> Result<Candidate<'a>> {
     let description = request.visit.describe(entity)?;
     let location =
         |own: &Location| Ok(CandidateLocation { spot: request.visit.spot(own.place)?, role: own.role.name() });
@@ -96,6 +118,7 @@ fn candidate<'a>(request: &HttpRequest, entity: &'a Entity) -> Result<Candidate<
         signature: description.signature,
         documentation: description.documentation,
         locations: entity.locations.iter().map(location).collect::<Result<_>>()?,
+        is_construction,
     })
 }
 
@@ -107,6 +130,8 @@ struct ReferencePage {
     total: usize,
     /// False if time ran out before every file was read.
     is_complete: bool,
+    /// The kinds of use that the list cannot see, each as a sentence.
+    blind_spots: Vec<String>,
     groups: Vec<GroupCount>,
     references: Vec<ReferenceRow>,
 }
@@ -133,12 +158,12 @@ pub(crate) fn references(request: &HttpRequest) -> Result<Response> {
     let (visit, only) = (&request.visit, request.params.reference_group()?);
     let symbol = visit.symbol(&request.params.symbol()?)?;
     let list = visit.references(&symbol, only)?;
-    let count =
-        |(group, count): (Group, _)| GroupCount { group: group.name(), title: ReferenceList::title(group), count };
+    let count = |(group, count): (Group, _)| GroupCount { group: group.name(), title: list.title(group), count };
     respond::json(&ReferencePage {
         symbol: visit.name_of(symbol.entity())?,
         total: list.rows().len(),
         is_complete: list.unread_files() == 0,
+        blind_spots: list.blind_spots(),
         groups: list.counts().map(count).collect(),
         references: visit.reference_rows(request.params.page_of(list.rows())?.2)?,
     })
@@ -153,6 +178,8 @@ struct CallPage {
     total: usize,
     /// False if time ran out before every file was read.
     is_complete: bool,
+    /// The kinds of call that the list cannot see, each as a sentence.
+    blind_spots: Vec<String>,
     calls: Vec<CallsOfFunction>,
 }
 
@@ -167,31 +194,36 @@ struct CallsOfFunction {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct CallSite {
     path: String,
     line: u32,
     text: String,
+    /// Whether this call may be of a namesake.
+    is_undecided: bool,
 }
 
 fn calls(request: &HttpRequest, ask: fn(&Visit, &Symbol) -> refscope_browse::Result<CallList>) -> Result<Response> {
     let (visit, start) = (&request.visit, request.params.number("start")?.unwrap_or(0));
     let symbol = visit.symbol(&request.params.symbol()?)?;
     let list = ask(visit, &symbol)?;
-    let site = |&site: &Place| {
+    let site = |calls: &Calls, site: Place| {
         Ok(CallSite {
             path: visit.file_of(site).path.to_string(),
             line: site.position.line,
             text: visit.call_text(site)?,
+            is_undecided: calls.undecided_sites.contains(&site),
         })
     };
     let of_function = |calls: &Calls| {
-        let sites = calls.sites.iter().map(site).collect::<Result<_>>()?;
+        let sites = calls.sites.iter().map(|&own| site(calls, own)).collect::<Result<_>>()?;
         Ok(CallsOfFunction { function: visit.name_of(&calls.function)?, is_undecided: calls.is_undecided, sites })
     };
     respond::json(&CallPage {
         symbol: visit.name_of(symbol.entity())?,
         total: list.calls.len(),
         is_complete: list.unread_files == 0,
+        blind_spots: list.blind_spots.clone(),
         calls: list.calls.iter().skip(start).take(FUNCTIONS_PER_PAGE).map(of_function).collect::<Result<_>>()?,
     })
 }

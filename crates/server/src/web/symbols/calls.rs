@@ -31,8 +31,8 @@ struct CallNode {
     name: String,
     definition: Link,
     is_undecided: bool,
-    /// Each call's line, as the label of its link.
-    sites: Vec<(u32, Link)>,
+    /// Each call's line number, a link whose label is that line, and whether it alone is undecided.
+    sites: Vec<(u32, Link, bool)>,
     more_sites: usize,
     /// The page of the next level, if the function has a name to ask by.
     next: Option<Url>,
@@ -45,6 +45,7 @@ struct LevelList {
     nodes: Vec<CallNode>,
     rest: Option<Link>,
     is_complete: bool,
+    blind_spots: Vec<String>,
 }
 
 #[derive(Template)]
@@ -64,7 +65,8 @@ pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Respon
     }?;
     let node = |calls: &Calls| {
         let site = |&site: &Place| {
-            Ok((site.position.line, Link { label: request.visit.call_text(site)?, ..source_link(request, site) }))
+            let link = Link { label: request.visit.call_text(site)?, ..source_link(request, site) };
+            Ok((site.position.line, link, !calls.is_undecided && calls.undecided_sites.contains(&site)))
         };
         let (function, named) = (&calls.function, request.visit.name_of(&calls.function)?);
         let can_ask = words::is_identifier(&function.name) && matches!(function.kind, Kind::Function | Kind::Macro);
@@ -87,7 +89,8 @@ pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Respon
         )
     };
     let nodes = list.calls.iter().take(end).skip(start).map(node).collect::<Result<_>>()?;
-    let list = LevelList { direction, nodes, rest: (end < total).then(rest), is_complete: list.unread_files == 0 };
+    let (rest, is_complete) = ((end < total).then(rest), list.unread_files == 0);
+    let list = LevelList { direction, nodes, rest, is_complete, blind_spots: list.blind_spots };
     if request.params.flag("fragment") {
         return respond::html(&list);
     }

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use refscope_browse::{Group, Reference, ReferenceList};
+use refscope_browse::{Group, Reference};
 use refscope_search::LineOptions;
 
 use super::header::SymbolHeader;
@@ -13,6 +13,7 @@ use crate::web::render;
 
 struct Section {
     group: Group,
+    title: &'static str,
     count: usize,
     rows: String,
 }
@@ -25,6 +26,7 @@ struct ReferencesPage {
     total: usize,
     shown: std::ops::RangeInclusive<usize>,
     unread_files: usize,
+    blind_spots: Vec<String>,
     options: [OptionGroup; 3],
     sections: Vec<Section>,
     pages: Vec<Link>,
@@ -47,6 +49,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
             request.visit.reference_lines(rows, &LineOptions { syntax: true, context, ..LineOptions::default() })?;
         Ok(Section {
             group: rows[0].group,
+            title: list.title(rows[0].group),
             count: list.group(rows[0].group).len(),
             rows: render::table(request, &hits)?,
         })
@@ -72,6 +75,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         total: list.rows().len(),
         shown: start.saturating_add(1)..=start.saturating_add(rows.len()),
         unread_files: list.unread_files(),
+        blind_spots: list.blind_spots(),
         options: [
             OptionGroup { label: "Show", links: groups },
             OptionGroup::context(context, |lines| request.url().without("context").param("context", lines)),
