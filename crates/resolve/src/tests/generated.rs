@@ -109,7 +109,8 @@ fn a_class_may_include_generated_members() {
 
 #[test]
 fn the_code_in_a_record_means_cpp_declarations() {
-    check(
+    check_with(
+        Certainty::Likely,
         "//- Toy/Lower.h
          namespace toy { enum Cond { @aAlways }; bool @bisSmall(long); struct @cNode {}; }
          namespace other { enum { Always }; }

@@ -127,7 +127,7 @@ fn what_expansion_does_not_settle_stays_undecided() {
         #else
         #define VESSEL lid
         #endif
-        int f() { return LEVEL(jar) + LEVEL(jar) + LEVEL(jar) + LEVEL(jar) + LEVEL(lid); }
+        int p = LEVEL(jar); int q = LEVEL(jar); int r = LEVEL(jar); int s = LEVEL(jar); int t = LEVEL(lid);
         int g() { BOTH(size); return VESSEL.depth; }",
     );
     assert_eq!(marked.references('b'), ["definitions 2", "undecided 3"]);

@@ -19,8 +19,14 @@ pub(super) fn phrase(field: Field, text: &str, slop: u32) -> Result<Option<Node>
     Ok(tokens_in_order(field, text, slop)?.map(|tokens| or_whole_name(field, text, tokens)))
 }
 
-/// In some languages `llvm.abs.i32`, `add-item`, `$el` or `empty?` is one name.
+/// In some languages `llvm.abs.i32`, `add-item`, `$el` or `empty?` is one name. So are `operator==` and `~Box`.
 fn or_whole_name(field: Field, text: &str, tokens: Node) -> Node {
+    let is_sign = |rest: &str| !rest.is_empty() && !rest.contains(words::is_word_character);
+    let is_special_member =
+        text.strip_prefix("operator").is_some_and(is_sign) || text.strip_prefix('~').is_some_and(words::is_identifier);
+    if field == Field::Defs && is_special_member {
+        return Node::word(field, text.to_owned());
+    }
     let is_part = |character: char| words::is_word_character(character) || ".-$?!/+".contains(character);
     if field.holds_names() && text.chars().all(is_part) && !words::is_identifier(text) {
         return Node::any([Node::word(field, text.to_owned()), tokens]);
