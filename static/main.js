@@ -1,9 +1,11 @@
 // Pages are complete without scripts. Each part below adds to the markup that it finds, and does nothing elsewhere.
 
 import { setUpCallTrees } from "./js/call-trees.js";
+import { setUpFields } from "./js/fields.js";
 import { setUpKeyHelp } from "./js/key-help.js";
 import { setUpKeys } from "./js/keys.js";
 import { setUpPalette } from "./js/palette.js";
+import { setUpPasting } from "./js/pasting.js";
 import { setUpPathBar } from "./js/path-bar.js";
 import { setUpPermalink } from "./js/permalink.js";
 import { setUpPreviewLines } from "./js/preview-lines.js";
@@ -24,6 +26,8 @@ setUpThemeSwitch();
 setUpKeyHelp();
 setUpSuggestions();
 setUpPalette();
+setUpPasting();
+setUpFields();
 setUpPathBar();
 setUpRevisions();
 setUpPermalink();

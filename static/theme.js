@@ -11,7 +11,7 @@
     );
   }
   try {
-    for (const name of ["theme", "tree", "outline", "wrap", "keys"]) {
+    for (const name of ["theme", "tree", "outline", "wrap", "keys", "fields"]) {
       const value = localStorage.getItem(`refscope.${name}`);
       if (value) root.dataset[name] = value;
     }

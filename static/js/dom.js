@@ -106,7 +106,8 @@ export function oncePerFrame(action) {
 export function openDialog(id, label, ...children) {
   const dialog = element("dialog", { id, "aria-label": label }, ...children);
   dialog.addEventListener("close", () => dialog.remove());
-  dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+  // The second half of a double click on the button that opened it is no click outside.
+  dialog.addEventListener("mousedown", (event) => event.target === dialog && event.detail < 2 && dialog.close());
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

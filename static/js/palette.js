@@ -105,23 +105,12 @@ function whenEmpty(text) {
  */
 async function itemsFor(text, kind, signal) {
   if (/^:(?!:)/.test(text)) return lineItems(text.slice(1).trim());
+  if (/^#L\d+(-L?\d+)?$/.test(text) && find("#src")) return lineItems(text.replace(/[#L]/g, ""));
   if (text.startsWith("@") && find("#outline")) return outlineItems(text.slice(1));
   if (!text) return kind === "symbol" ? outlineItems("") : recentFiles();
   if (text === "#") return [];
   if (text.startsWith("#")) return (await api("palette", { q: text.slice(1), kind: "symbol" }, signal)).items;
-  const { name, line } = withoutLine(text);
-  /** @type {{items: Item[]}} */
-  const { items } = await api("palette", { q: name, kind: line ? "file" : kind }, signal);
-  return line ? items.map((item) => ({ ...item, url: `${item.url}#${line}` })) : items;
-}
-
-/**
- * Reads a place as compilers print it: "file.cpp:12:5" or "file.cpp(12)".
- * @param {string} text
- */
-function withoutLine(text) {
-  const [, name = text, line = ""] = text.match(/^(.+?)[:(#](\d+)(?:[:,]\d+)?\)?:?$/) ?? [];
-  return { name, line };
+  return (await api("palette", { q: text, kind }, signal)).items;
 }
 
 /** @param {string} lines */
@@ -163,7 +152,7 @@ function rememberFile() {
  * @param {string} text
  */
 function option(item, text) {
-  const lastPart = withoutLine(text).name.replace(/^.*(\/|::)|^[#@]/, "");
+  const lastPart = text.replace(/^.*(\/|::)|^[#@]|[:(#]L?\d.*$/g, "");
   return element(
     "a",
     { href: item.url, "data-icon": item.kind === "file" ? "file" : "symbol" },

@@ -7,12 +7,18 @@ import { toast } from "./toast.js";
 
 export function setUpPermalink() {
   if (!site.at) return;
-  const pinAndShow = () => void pin().then(show, (error) => toast(messageOf(error)));
-  bind("y", pinAndShow);
+  let isPinning = false;
+  const pinAndShow = async () => {
+    if (isPinning || find("#pinned-link")) return;
+    isPinning = true;
+    await pin(pageAddress()).then(show, (error) => toast(messageOf(error)));
+    isPinning = false;
+  };
+  bind("y", () => void pinAndShow());
   document.addEventListener("submit", (event) => {
     if (!targetOf(event, "form.pin")) return;
     event.preventDefault();
-    pinAndShow();
+    void pinAndShow();
   });
   const today = find(".banner.pinned a");
   if (today instanceof HTMLAnchorElement && site.page === "source") {
@@ -26,43 +32,73 @@ export function setUpPermalink() {
   }
 }
 
-async function pin() {
-  const page = new URL(location.href);
+/** A long paste is not in the browser's address, but the button's form always has the page's. */
+function pageAddress() {
+  const field = find("form.pin [name=url]");
+  const page = new URL(field instanceof HTMLInputElement ? field.value : location.href, location.href);
   page.searchParams.set("at", site.at);
+  return page.pathname + page.search + location.hash;
+}
+
+/**
+ * @param {string} url
+ * @param {string} [title]
+ */
+async function pin(url, title) {
   const response = await request(`${site.base}/api/v2/permalinks`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ url: page.pathname + page.search + page.hash }),
+    body: JSON.stringify({ url, title }),
   });
   // The browser knows the origin better than a server behind a proxy does.
   return `${location.origin}${site.base}/p/${(await response.json()).id}`;
 }
 
 /** @param {string} link */
-async function show(link) {
-  const field = element("input", { readonly: "", value: link, "aria-label": "Link" });
+function show(link) {
+  const field = element("input", { readonly: "", "aria-label": "Link" });
   const status = element("p", { class: "quiet", role: "status" });
-  const markdown = element("a", { class: "button", href: `${link}/share` }, "Copy as Markdown");
+  const title = element("input", {
+    placeholder: "Give it a title",
+    "aria-label": "Title",
+    maxlength: 200,
+    required: "",
+  });
+  const titling = element("form", { class: "titling" }, title, element("button", {}, "Set title"));
+  const markdown = element("a", { class: "button" }, "Copy as Markdown");
+  const footer = element("p", {}, markdown, " ", element("a", { href: `${site.base}/pins` }, "Your permalinks"));
   const close = tool("close", "Close", () => dialog.close());
   const header = element("header", {}, element("h2", {}, "Permanent link"), close);
-  const dialog = openDialog("pinned-link", "Permanent link", header, field, status, element("p", {}, markdown));
-  field.focus();
-  field.select();
+  const dialog = openDialog("pinned-link", "Permanent link", header, field, status, titling, footer);
+
+  /** @param {string} shown */
+  async function handOver(shown) {
+    field.value = shown;
+    markdown.href = `${shown}/share`;
+    field.focus();
+    field.select();
+    const promise = "It will show what this page shows, whatever is indexed later.";
+    try {
+      await navigator.clipboard.writeText(shown);
+      status.textContent = `Copied. ${promise}`;
+    } catch {
+      // Browsers keep the clipboard from a site that is served over plain HTTP.
+      status.textContent = `Press Ctrl+C or ⌘C to copy. ${promise}`;
+    }
+  }
+
+  titling.addEventListener("submit", (event) => {
+    event.preventDefault();
+    pin(link, title.value).then(handOver, (error) => (status.textContent = messageOf(error)));
+  });
   markdown.addEventListener("click", (event) => {
     event.preventDefault();
-    copyMarkdown(link).then(
+    copyMarkdown(field.value).then(
       () => (status.textContent = "Copied as Markdown."),
-      () => location.assign(`${link}/share`),
+      () => location.assign(markdown.href),
     );
   });
-  const promise = "It will show what this page shows, whatever is indexed later.";
-  try {
-    await navigator.clipboard.writeText(link);
-    status.textContent = `Copied. ${promise}`;
-  } catch {
-    // Browsers keep the clipboard from a site that is served over plain HTTP.
-    status.textContent = `Press Ctrl+C or ⌘C to copy. ${promise}`;
-  }
+  void handOver(link);
 }
 
 /** @param {string} link */

@@ -1,7 +1,7 @@
 // What the reader has chosen. A preference lasts across visits; a session value lasts as long as the tab and its
 // user do. Only a session value may hold anything of the code.
 
-/** @typedef {"theme" | "tree" | "outline" | "wrap" | "keys"} Preference */
+/** @typedef {"theme" | "tree" | "outline" | "wrap" | "keys" | "fields"} Preference */
 
 const root = document.documentElement;
 

@@ -41,6 +41,7 @@ for (const [kind, transport] of Object.entries(transports)) {
       definition: [{ name: "square", project: "shapes" }, /defined at \/shapes\/src\/shape.cpp:5$/m],
       references: [{ name: "square", path: "/vault/keys.cpp", line: 2 }, /^# calls \(1\)\n\/vault\/keys.cpp\n {2}2: /m],
       callers: [{ name: "square", project: "vault" }, /^combination at \/vault\/keys.cpp:2$/m],
+      locate: [{ text: "src/shape.cpp:5:8" }, /\/shapes\/src\/shape.cpp:5/],
       read_file: [{ path: "/" }, /\nshapes\/\nvault\/$/],
       history: [{ path: "/shapes/src/shape.cpp", limit: 1 }, /Make pi more precise\n\[More: call again with start=1]$/],
     };

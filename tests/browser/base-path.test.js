@@ -54,6 +54,7 @@ journey(
   "without scripts, the form of fields searches",
   "/",
   async (page) => {
+    await page.click("#advanced summary");
     await page.fill("#sbox [name=refs]", "area");
     await page.click("#sbox button");
     await arrivesAt(page, /\/source\/search\?.*refs=area/);

@@ -53,3 +53,15 @@ journey(
   },
   { javaScriptEnabled: false },
 );
+
+journey("a double click opens one dialog, in which the link gets a title", "/history/shapes/", async (page) => {
+  await page.dblclick("form.pin button");
+  await page.fill("#pinned-link [aria-label=Title]", "Before the rewrite");
+  assert.equal(await page.locator("dialog").count(), 1);
+  const plain = await page.inputValue("#pinned-link input");
+  await page.keyboard.press("Enter");
+  await eventually(async () => (await clipboard(page)) !== plain, true);
+  await page.click("#pinned-link a:text-is('Your permalinks')");
+  await page.click("a:text-is('Before the rewrite')");
+  assert.match(await page.textContent(".banner.pinned"), /Before the rewrite/);
+});

@@ -9,7 +9,7 @@
 //! let site = Site::new(Store::open("refscope-data")?.into(), Default::default());
 //! let visit = site.visit(&Visitor::default(), State::Live, "")?;
 //! let symbol = visit.symbol(&SymbolAt::position("/llvm/lib/IR/Value.cpp", 315, 18))?;
-//! println!("{} references", visit.references(&symbol, None)?.rows().len());
+//! println!("{} references", visit.references(&symbol, &Default::default())?.rows().len());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -20,6 +20,7 @@ mod groups;
 mod history;
 mod line_map;
 mod links;
+mod paste;
 pub mod paths;
 mod pins;
 mod question;
@@ -34,9 +35,16 @@ mod visitor;
 
 pub use error::{Error, ErrorKind, InvalidSetting, Result, Suggestion};
 pub use groups::ProjectGroup;
-pub use history::{Annotation, Changeset, Diff, DiffRun, DiffSide, FileVersion, History, LineDiff, MatchingCommit};
+pub use history::{
+    Annotation, ChangeSource, Changeset, CommitLog, Diff, DiffRun, DiffSide, FileChange, History, LineDiff,
+    MatchingCommit,
+};
 pub use links::{ProjectLinks, find_web_address};
-pub use pins::{ChangedRows, Changes, ListedLine, OpenPin, Pairing, Today, rows};
+pub use paste::{Destination, Located, PasteKind, Pasted, StackFrame, without_line};
+pub use pins::{
+    ChangedRows, Changes, DirectoryProgress, Drift, Kept, ListedLine, OpenPin, OwnPin, Pairing, Today, Trend,
+    TrendPoint, rows,
+};
 pub use question::{Presentation, Question, SearchFor, SymbolAt, Topic};
 // The plain data of the layers below, so that an adapter need not depend on them.
 pub use refscope_resolve::{Answer, Calls, Certainty, Entity, Group, Location, Place, Reference};
@@ -45,7 +53,9 @@ pub use refscope_vcs::{Change, ChangeKind, Commit, Entry as GitEntry, EntryKind 
 pub use site::{Settings, Site};
 pub use source::{ColouredLine, Definition, Document, OutlineItem, Piece};
 pub use status::{ProjectHealth, UpdateFailure};
-pub use symbols::{CallList, Click, Hierarchy, ReferenceList, ReferenceRow, Relative, Spot, Symbol, SymbolName};
+pub use symbols::{
+    CallList, Click, Hierarchy, Narrowing, PlaceCounts, ReferenceList, ReferenceRow, Relative, Spot, Symbol, SymbolName,
+};
 pub use tree::{Directory, IndexedFile, Node, Totals};
 pub use visit::{State, Visit};
 pub use visitor::{Admission, Identity, Rule, Visitor};

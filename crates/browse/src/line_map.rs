@@ -1,5 +1,6 @@
 //! Maps the lines of one version of a file to another: for blame, for switching revisions and for following a pin.
 
+use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,8 @@ const DISTINCTIVE_BYTES: usize = 12;
 const MOST_ANCHORS: usize = 8;
 /// How many lines on each side of a copy are compared with those around the original.
 const NEIGHBOURS: usize = 20;
+/// The most lines in a row that may have been added to a range that has also moved.
+const MOST_ADDED: usize = 200;
 
 /// Lines without their indentation, so that a line is still followed after its block was moved in or out.
 pub(crate) fn trimmed(text: &str) -> Vec<&str> {
@@ -99,7 +102,10 @@ impl<'a> LineMap<'a> {
             let (best, neighbours) = best_copy(self.old, anchor, self.new, place)?;
             if is_kept && best == place {
                 let (first, last) = (self.place_of(range.start).0, self.place_of(range.end - 1).0);
-                return Some(found(self.old, &range, self.new, first..last + 1));
+                // The diff may have matched a closing brace with some other function's.
+                let is_whole = depth(&self.old[range.clone()]) == depth(&self.new[first..=last]);
+                let by_diff = found(self.old, &range, self.new, first..last + 1);
+                return Some(if is_whole { by_diff } else { carried(self.old, &range, anchor, self.new, best) });
             }
             // A copy that the diff gives to another line was there before.
             let is_taken =
@@ -124,7 +130,35 @@ pub(crate) fn best_copy(old: &[&str], line: usize, new: &[&str], near: usize) ->
 
 /// Where `range` is if it moved as a whole, given that its line `anchor` is now at `copy`.
 pub(crate) fn carried(old: &[&str], range: &Range<usize>, anchor: usize, new: &[&str], copy: usize) -> Followed {
-    found(old, range, new, copy.saturating_sub(anchor - range.start)..(copy + range.end - anchor).min(new.len()))
+    let mut copies = HashMap::<&str, usize>::new();
+    old.iter().for_each(|line| *copies.entry(line).or_default() += 1);
+    // How many of `new` the lines of `old` reach over, both going away from the anchor.
+    let reach = |old: &mut dyn Iterator<Item = &&str>, new: Vec<&str>| {
+        let (mut reached, mut unmatched) = (0, 0);
+        for line in old {
+            // A line that has twins, such as `}`, is believed only where it is expected.
+            let window = unmatched + if copies[line] == 1 { MOST_ADDED } else { 1 };
+            match new[reached..].iter().take(window).position(|own| own == line) {
+                Some(skipped) => (reached, unmatched) = (reached + skipped + 1, 0),
+                None => unmatched += 1,
+            }
+        }
+        (reached + unmatched).min(new.len())
+    };
+    let start = copy - reach(&mut old[range.start..anchor].iter().rev(), new[..copy].iter().rev().copied().collect());
+    let end = copy + 1 + reach(&mut old[anchor + 1..range.end].iter(), new[copy + 1..].to_vec());
+    let (wanted, mut open) = (depth(&old[range.clone()]), depth(&new[start..end]));
+    let closing = new[end..].iter().take(MOST_ADDED).take_while(|&&line| {
+        let is_open = open > wanted;
+        open += depth(&[line]);
+        is_open
+    });
+    found(old, range, new, start..end + closing.count())
+}
+
+/// How many more braces some lines open than close.
+fn depth(lines: &[&str]) -> isize {
+    lines.iter().map(|line| line.matches('{').count() as isize - line.matches('}').count() as isize).sum()
 }
 
 fn found(old: &[&str], range: &Range<usize>, new: &[&str], lines: Range<usize>) -> Followed {
@@ -168,6 +202,22 @@ mod tests {
         let rest = "g() {|one();|two();|three();|four();|five();|}";
         check(&format!(">f() {{|>open(the_file);|>}}|{rest}"), &format!("{rest}|>f() {{|>open(the_file);|>}}"), true);
         check(&format!("f() {{|>x++;|y++;|}}|{rest}"), &format!("{rest}|f() {{|>x++;|y++;|}}"), true);
+    }
+
+    #[test]
+    fn a_moved_function_is_whole_though_lines_were_added_to_it() {
+        let rest = "g() {|one();|two();|three();|four();|five();|six();|}";
+        let old = format!(">f() {{|>begin();|>open(the_file, the_mode);|>end();|>}}|{rest}");
+        check(
+            &old,
+            &format!("{rest}|>f() {{|>a();|>b();|>c();|>begin();|>open(the_file, the_mode);|>end();|>}}"),
+            false,
+        );
+        check(
+            &old,
+            &format!("{rest}|>f() {{|>begin();|>open(the_file, the_mode);|>end();|>if (a) {{|>b();|>}}|>}}|h();"),
+            false,
+        );
     }
 
     #[test]

@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use refscope_resolve::Group;
 use refscope_search::{Request, Sort};
 
-use crate::paths;
+use crate::{Narrowing, paths};
 
 /// What a page shows, apart from the state of the index that it reads.
 #[derive(Clone, Debug, Default)]
@@ -41,12 +40,34 @@ pub enum Topic {
     Search(SearchFor),
     /// The lines of one file that match a search.
     MatchingLines(String, SearchFor),
-    /// The references to a symbol: those of one group, or all.
-    References(SymbolAt, Option<Group>),
+    /// The references to a symbol.
+    References(SymbolAt, Narrowing),
     /// A symbol's callers, callees or hierarchy.
-    Relatives(SymbolAt),
+    Relatives(SymbolAt, Narrowing),
     /// The files that include a file.
     Includers(String),
+    /// One page of the commits of a file or a directory.
+    Log {
+        /// Its path.
+        path: String,
+        /// The commit to go back from, instead of the indexed one.
+        commit: Option<String>,
+        /// How many newer commits come before the page.
+        skip: usize,
+        /// The most commits on it.
+        count: usize,
+    },
+    /// What one commit changed.
+    Commit {
+        /// Any path in its repository.
+        path: String,
+        /// The commit, instead of the indexed one.
+        commit: Option<String>,
+    },
+    /// A file in two versions, each given as `PATH@REVISION` or as a revision alone.
+    Diff(String, [String; 2]),
+    /// What some pasted text stands for.
+    Paste(String),
 }
 
 /// Choices that do not change an answer's rows. Only an adapter reads them; a pin keeps them.
@@ -71,6 +92,8 @@ pub struct SearchFor {
     pub groups: Vec<String>,
     /// The order of the files.
     pub sort: Sort,
+    /// The reading of the box to keep to, counted from the loosest, instead of the first that finds anything.
+    pub(crate) reading: Option<usize>,
 }
 
 /// The ways to say which symbol is meant.
@@ -143,22 +166,32 @@ impl Question {
     /// The file or directory that it is about, or an empty path.
     pub fn subject(&self) -> &str {
         match &self.topic {
-            Topic::Path { path, .. } | Topic::MatchingLines(path, _) | Topic::Includers(path) => path,
-            Topic::References(symbol, _) | Topic::Relatives(symbol) => symbol.path(),
-            Topic::Home | Topic::Status | Topic::Search(_) => "",
+            Topic::Path { path, .. }
+            | Topic::Log { path, .. }
+            | Topic::Commit { path, .. }
+            | Topic::Diff(path, _)
+            | Topic::MatchingLines(path, _)
+            | Topic::Includers(path) => path,
+            Topic::References(symbol, _) | Topic::Relatives(symbol, _) => symbol.path(),
+            Topic::Home | Topic::Status | Topic::Search(_) | Topic::Paste(_) => "",
         }
     }
 
     /// The same question about another file or directory.
     pub(crate) fn about(mut self, subject: &str) -> Self {
         match &mut self.topic {
-            Topic::Path { path, .. } | Topic::MatchingLines(path, _) | Topic::Includers(path) => *path = subject.into(),
-            Topic::References(symbol, _) | Topic::Relatives(symbol) => {
+            Topic::Path { path, .. }
+            | Topic::Log { path, .. }
+            | Topic::Commit { path, .. }
+            | Topic::Diff(path, _)
+            | Topic::MatchingLines(path, _)
+            | Topic::Includers(path) => *path = subject.into(),
+            Topic::References(symbol, _) | Topic::Relatives(symbol, _) => {
                 let (SymbolAt::Position { path, .. } | SymbolAt::OnLine { path, .. } | SymbolAt::Name { path, .. }) =
                     symbol;
                 *path = subject.into();
             }
-            Topic::Home | Topic::Status | Topic::Search(_) => {}
+            Topic::Home | Topic::Status | Topic::Search(_) | Topic::Paste(_) => {}
         }
         self
     }
@@ -170,13 +203,24 @@ impl Question {
 
     /// The commit that it reads, if it does not read the index.
     pub fn commit(&self) -> Option<&str> {
-        if let Topic::Path { commit, .. } = &self.topic { commit.as_deref() } else { None }
+        match &self.topic {
+            Topic::Path { commit, .. } | Topic::Log { commit, .. } | Topic::Commit { commit, .. } => commit.as_deref(),
+            _ => None,
+        }
     }
 
     /// The projects that it names.
     pub(crate) fn projects(&self) -> impl Iterator<Item = &str> {
         let searched =
             self.search().into_iter().flat_map(|search| search.request.projects.iter().chain([&search.request.dir]));
-        searched.map(String::as_str).chain([self.subject()]).map(paths::project).filter(|name| !name.is_empty())
+        let narrowed = match &self.topic {
+            Topic::References(_, narrowing) | Topic::Relatives(_, narrowing) => &narrowing.directory,
+            _ => "",
+        };
+        searched
+            .map(String::as_str)
+            .chain([self.subject(), narrowed])
+            .map(paths::project)
+            .filter(|name| !name.is_empty())
     }
 }

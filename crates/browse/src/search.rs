@@ -1,18 +1,19 @@
 //! Searches, completions and the finding of names, all within what a visitor may see.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use refscope_resolve::{Entity, Place};
 use refscope_search::{
     Budget, Completions, FileHit, FoundFile, FoundSymbol, HistoryQuery, LineOptions, Occurrence, Occurrences, Options,
-    Query, Request, Search, SearchError, Sort, Sources,
+    Query, Request, Sample, Search, SearchError, Sort, Sources,
 };
 use refscope_store::{Field, Slot, Snapshot, View};
 use refscope_syntax::words;
 use roaring::RoaringBitmap;
 
-use crate::{Error, IndexedFile, ProjectGroup, Result, SearchFor, Site, Visit, history};
+use crate::{Error, IndexedFile, ProjectGroup, Result, SearchFor, Site, SymbolAt, Visit, history, paths};
 
 /// Occurrences by file, in the order in which they are listed.
 pub(crate) type Places = Vec<(Slot, Vec<Occurrence>)>;
@@ -56,6 +57,14 @@ impl Sources for SiteSources {
     }
 }
 
+impl SearchFor {
+    pub(crate) fn query(&self) -> Result<Query> {
+        let query = Query::parse(&self.request)?;
+        let kept = self.reading.and_then(|index| query.readings().nth_back(index));
+        Ok(kept.unwrap_or(query))
+    }
+}
+
 impl Site {
     /// What searches of `view` know beyond the text, for a program that runs a [`Search`] by itself.
     pub fn search_sources(self: &Arc<Self>, view: &Arc<View>) -> Arc<dyn Sources> {
@@ -90,7 +99,7 @@ impl Visit {
 
     /// Plans a search. Files are read only as pages or counts are asked of the result.
     pub fn search(&self, search: &SearchFor) -> Result<Search> {
-        let query = Query::parse(&self.expand_groups(search.clone())?.request)?;
+        let query = self.expand_groups(search.clone())?.query()?;
         Ok(Search::new(self.view.clone(), &self.visible, &query, self.search_options(search.sort))?)
     }
 
@@ -106,6 +115,29 @@ impl Visit {
         prefers_definition: bool,
     ) -> Result<Option<(&str, refscope_search::Jump)>> {
         Ok(search.single_hit(prefers_definition)?.map(|jump| (&*self.view.file(jump.slot).path, jump)))
+    }
+
+    /// For a query that looks for one name by its spelling, the symbol that its first match in `hit` means.
+    pub fn symbol_spelt(&self, query: &Query, hit: &FileHit) -> Option<SymbolAt> {
+        let name = query.spelt_name()?;
+        if name.contains("::") {
+            return Some(SymbolAt::Name {
+                path: format!("/{}/", paths::project(&hit.path)),
+                name: name.to_owned(),
+                signature: None,
+            });
+        }
+        hit.lines.iter().find_map(|line| {
+            let is_name =
+                |found: &&Range<usize>| line.marks.iter().any(|mark| mark.class.is_name() && mark.range() == **found);
+            let column = line.text[..line.matches.iter().find(is_name)?.start].chars().count() as u32 + 1;
+            Some(SymbolAt::position(&hit.path, line.number, column))
+        })
+    }
+
+    /// Words of the visible source, for examples that find something in it.
+    pub fn sample(&self) -> Result<Sample> {
+        Ok(Sample::of(&self.view, &self.visible)?)
     }
 
     fn search_options(&self, sort: Sort) -> Options {

@@ -57,6 +57,8 @@ pub struct Site {
     pub(crate) logs: Cache<(FileKey, usize), Arc<[Commit]>>,
     /// By file, and by the commit whose list of revisions to ignore applies.
     pub(crate) blames: Cache<(FileKey, Option<ObjectId>), BlamedFile>,
+    /// By pin, state, revision and visitor.
+    pub(crate) list_lengths: Cache<(String, String, String, String), usize>,
     is_ready: AtomicBool,
 }
 
@@ -80,6 +82,7 @@ impl Site {
                 .expiring(COLOUR_CACHE_TIME),
             logs: Cache::new(16, log_bytes).expiring(HISTORY_CACHE_TIME),
             blames: Cache::new(16, blame_bytes).expiring(HISTORY_CACHE_TIME),
+            list_lengths: Cache::new(1, |_: &usize| 200).expiring(HISTORY_CACHE_TIME),
             is_ready: AtomicBool::new(false),
         })
     }

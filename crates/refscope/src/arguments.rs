@@ -1,10 +1,12 @@
 //! The arguments that several subcommands share.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use bytesize::ByteSize;
+use refscope_browse::{Site, State, Visit, Visitor};
 use refscope_indexer::{LanguageRule, Options, Source, Updates};
 use refscope_store::Store;
 
@@ -21,6 +23,13 @@ pub(crate) struct Data {
 }
 
 impl Data {
+    /// Reads the live state as its owner, who sees every project.
+    pub(crate) fn visit(&self, revision: &str) -> anyhow::Result<Visit> {
+        let site = Site::new(Arc::new(self.open()?), Arc::default());
+        site.set_ready();
+        Ok(site.visit(&Visitor::owner(), State::Live, revision)?)
+    }
+
     /// Reads the configuration file, if one is named.
     pub(crate) fn config(&self) -> anyhow::Result<Config> {
         self.config.as_deref().map_or_else(|| Ok(Config::default()), Config::load)

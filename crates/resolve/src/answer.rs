@@ -35,6 +35,13 @@ pub struct Place {
     pub position: Position,
 }
 
+impl Place {
+    /// The name that starts at `position` in a file.
+    pub fn new(slot: Slot, position: Position) -> Self {
+        Self { slot, position }
+    }
+}
+
 /// A place that defines or declares something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]

@@ -7,7 +7,7 @@ use refscope_store::{Cache, Result, Slot, View};
 use refscope_syntax::{Include, Position};
 use roaring::RoaringBitmap;
 
-use crate::engine::{Context, Meaning, SharedCaches, SnapshotCache, SnapshotFacts};
+use crate::engine::{Context, Meaning, SharedCaches, SnapshotCache, SnapshotFacts, signature};
 use crate::questions::unmarked_keys;
 use crate::{Answer, Base, Calls, Certainty, Deadline, Description, Entity, Error, MacroExpansion, Place, References};
 
@@ -109,6 +109,26 @@ impl Resolver {
         deadline: &dyn Deadline,
     ) -> Result<Vec<Entity>, Error> {
         self.within(view, slot, |facts| facts.entities_named(name, deadline))?
+    }
+
+    /// As [`Self::entities_named`], with the members that a class inherits and the names that a build generates.
+    pub fn entities_reached_by(
+        &self,
+        view: &Arc<View>,
+        slot: Slot,
+        name: &str,
+        deadline: &dyn Deadline,
+    ) -> Result<Vec<Entity>, Error> {
+        self.within(view, slot, |facts| facts.entities_reached_by(slot, name, deadline))?
+    }
+
+    /// What tells a function from its other overloads, in any state of the source: its parameters' types, without
+    /// their names. It is only for comparing.
+    pub fn overload_key(&self, view: &Arc<View>, entity: &Entity) -> Result<String> {
+        self.within(view, entity.place().slot, |facts| {
+            let function = facts.symbol_at(entity.place()).filter(|own| own.kind == refscope_syntax::Kind::Function);
+            function.map(|function| format!("{:?}", signature(&function))).unwrap_or_default()
+        })
     }
 
     /// As [`Self::entities_named`], but a bare name is looked for in every scope. `None` if it is too common for that.

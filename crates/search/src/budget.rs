@@ -39,7 +39,7 @@ impl Budget {
     }
 
     /// What is left of this budget, but no more than `time`.
-    pub(crate) fn at_most(&self, time: Duration) -> Self {
+    pub fn at_most(&self, time: Duration) -> Self {
         Self { allowed: self.allowed.saturating_sub(self.started.elapsed()).min(time), ..self.renewed() }
     }
 

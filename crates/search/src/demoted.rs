@@ -8,9 +8,8 @@ use roaring::RoaringBitmap;
 
 const TEST_WORDS: &[&str] =
     &["test", "tests", "testing", "unittest", "unittests", "testsuite", "selftests", "testdata"];
+const TEST_DIRECTORIES: &[&str] = &["spec", "fixtures"];
 const DIRECTORIES: &[&str] = &[
-    "spec",
-    "fixtures",
     "generated",
     "gen",
     "autogen",
@@ -23,7 +22,7 @@ const DIRECTORIES: &[&str] = &[
     "external",
     "node_modules",
 ];
-const NAME_PARTS: &[&str] = &[".pb.", "_pb2.", ".min.", ".gen.", ".generated.", "_generated.", ".spec.", "-lock."];
+const NAME_PARTS: &[&str] = &[".pb.", "_pb2.", ".min.", ".gen.", ".generated.", "_generated.", "-lock."];
 
 /// The files of a view that are seldom what a search is for.
 pub(crate) struct Demoted(pub(crate) RoaringBitmap);
@@ -66,15 +65,33 @@ fn has_test_word(name: &str) -> bool {
     name.split(['_', '-', '.']).any(|word| TEST_WORDS.contains(&word))
 }
 
+/// Whether a path, which starts with `/` and its project, is that of a test.
+pub fn is_test(path: &str) -> bool {
+    let (directory, name) = path.rsplit_once('/').unwrap_or_default();
+    has_directory(directory, is_test_directory) || is_test_name(name)
+}
+
 /// The project's own name does not count.
+fn has_directory(directory: &str, fits: impl Fn(&str) -> bool) -> bool {
+    directory.to_ascii_lowercase().split('/').skip(2).any(fits)
+}
+
+fn is_test_directory(name: &str) -> bool {
+    TEST_DIRECTORIES.contains(&name) || has_test_word(name)
+}
+
+fn is_test_name(name: &str) -> bool {
+    let (lower, stem) = (name.to_ascii_lowercase(), name.split('.').next().unwrap_or(name));
+    has_test_word(&lower) || stem.ends_with("Test") || stem.ends_with("Tests") || lower.contains(".spec.")
+}
+
 fn is_directory_demoted(directory: &str) -> bool {
-    directory.to_ascii_lowercase().split('/').skip(2).any(|name| DIRECTORIES.contains(&name) || has_test_word(name))
+    has_directory(directory, |name| DIRECTORIES.contains(&name) || is_test_directory(name))
 }
 
 fn is_name_demoted(name: &str) -> bool {
-    let (lower, stem) = (name.to_ascii_lowercase(), name.split('.').next().unwrap_or(name));
-    let is_test = has_test_word(&lower) || stem.ends_with("Test") || stem.ends_with("Tests");
-    is_test || lower.ends_with(".lock") || NAME_PARTS.iter().any(|part| lower.contains(part))
+    let lower = name.to_ascii_lowercase();
+    is_test_name(name) || lower.ends_with(".lock") || NAME_PARTS.iter().any(|part| lower.contains(part))
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Writes a whole result as it is found.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -50,29 +51,17 @@ impl Format {
 /// A file that matches by its path alone has one record, without a line.
 #[derive(Serialize)]
 struct Record<'a> {
-    path: Cow<'a, str>,
+    path: &'a str,
     line: Option<u32>,
     /// Of the first match, in characters from 1.
     column: Option<usize>,
-    text: Option<Cow<'a, str>>,
-    function: Option<Cow<'a, str>>,
-    tag: Option<Cow<'a, str>>,
+    text: Option<&'a str>,
+    function: Option<&'a str>,
+    tag: Option<&'a str>,
     /// Bytes of `text`. A table has no such column.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    matches: Option<&'a [Range<usize>]>,
-}
-
-fn records<'a>(hit: &'a FileHit, cell: fn(&str) -> Cow<str>) -> impl Iterator<Item = Record<'a>> {
-    let record = move |line: Option<&'a Line>| Record {
-        path: cell(&hit.path),
-        line: line.map(|line| line.number),
-        column: line.map(|line| line.matches.first().map_or(0, |first| line.text[..first.start].chars().count()) + 1),
-        text: line.map(|line| cell(&line.text)),
-        function: line.and_then(|line| line.scope.as_ref()).map(|scope| cell(&scope.name)),
-        tag: line.and_then(|line| line.tag.as_deref()).map(cell),
-        matches: Some(line.map_or(&[], |line| &line.matches)),
-    };
-    hit.lines.iter().map(Some).chain(hit.lines.is_empty().then_some(None)).map(record)
+    matches: &'a [Range<usize>],
+    #[serde(flatten)]
+    further: BTreeMap<&'a str, &'a str>,
 }
 
 /// A spreadsheet runs a cell that starts with one of these, even after spaces, unless an apostrophe comes first.
@@ -82,54 +71,95 @@ fn inert(text: &str) -> Cow<'_, str> {
     if is_formula { format!("'{text}").into() } else { text.into() }
 }
 
+/// Writes lines in one of the formats.
+pub struct Exporter<'a, W: Write> {
+    sink: Sink<W>,
+    further_columns: &'a [&'a str],
+}
+
+enum Sink<W: Write> {
+    /// With what comes before the next record.
+    Json(W, &'static str),
+    Csv(Box<csv::Writer<W>>),
+    Text(W),
+}
+
+impl<'a, W: Write> Exporter<'a, W> {
+    /// Starts an export whose records have these columns after the usual ones.
+    pub fn new(format: Format, mut output: W, further_columns: &'a [&'a str]) -> io::Result<Self> {
+        let sink = match format {
+            Format::Json => output.write_all(b"[").map(|()| Sink::Json(output, "\n"))?,
+            Format::Csv => {
+                // Every text is quoted, so that a spreadsheet that splits at `;` finds no new cell in it.
+                let mut table = csv::WriterBuilder::new();
+                let mut table = table.has_headers(false).quote_style(csv::QuoteStyle::NonNumeric).from_writer(output);
+                table.write_record(
+                    ["path", "line", "column", "text", "function", "tag"].iter().chain(further_columns),
+                )?;
+                Sink::Csv(Box::new(table))
+            }
+            Format::Text => Sink::Text(output),
+        };
+        Ok(Self { sink, further_columns })
+    }
+
+    /// Writes one record. `place` is a line and a column in it, and `further` has a value for each further column.
+    pub fn write(&mut self, path: &str, place: Option<(&Line, usize)>, further: &[&str]) -> io::Result<()> {
+        let (line, column) = place.unzip();
+        let (number, text) = line.map(|line| (line.number, line.text.as_str())).unzip();
+        let function = line.and_then(|line| Some(line.scope.as_ref()?.name.as_str()));
+        let tag = line.and_then(|line| line.tag.as_deref());
+        match &mut self.sink {
+            Sink::Json(output, separator) => {
+                output.write_all(std::mem::replace(separator, ",\n").as_bytes())?;
+                let matches = line.map_or(&[][..], |line| &line.matches);
+                let further = self.further_columns.iter().copied().zip(further.iter().copied()).collect();
+                let record = Record { path, line: number, column, text, function, tag, matches, further };
+                Ok(serde_json::to_writer(output, &record)?)
+            }
+            Sink::Csv(table) => {
+                let cells = [text, function, tag].map(|cell| cell.map(inert));
+                Ok(table.serialize((inert(path), number, column, cells, further))?)
+            }
+            Sink::Text(output) => match line {
+                Some(line) => writeln!(output, "{path}:{}:{}", line.number, line.text),
+                None => writeln!(output, "{path}"),
+            },
+        }
+    }
+
+    fn write_hit(&mut self, hit: &FileHit, kind: &str) -> io::Result<()> {
+        if hit.lines.is_empty() {
+            self.write(&hit.path, None, &[kind])?;
+        }
+        hit.lines.iter().try_for_each(|line| {
+            let before = line.matches.first().map_or(0, |first| line.text[..first.start].chars().count());
+            self.write(&hit.path, Some((line, before + 1)), &[kind])
+        })
+    }
+
+    /// Ends the export.
+    pub fn finish(self) -> io::Result<()> {
+        match self.sink {
+            Sink::Json(mut output, _) => output.write_all(b"\n]\n"),
+            Sink::Csv(mut table) => table.flush(),
+            Sink::Text(_) => Ok(()),
+        }
+    }
+}
+
 impl Search {
-    /// Writes every matching line of every file. If it fails, what was written is incomplete.
+    /// Writes every matching line of every file, and then the split strings. If it fails, what was written is
+    /// incomplete.
     pub fn export(&mut self, format: Format, output: &mut impl Write) -> Result<Total, SearchError> {
-        let hits = self.hits(LineOptions::default());
-        match format {
-            Format::Json => write_json(hits, output),
-            Format::Csv => write_csv(hits, output),
-            Format::Text => write_text(hits, output),
-        }?;
+        let (mut exporter, lines) = (Exporter::new(format, output, &["kind"])?, LineOptions::default());
+        for hit in self.hits(lines) {
+            exporter.write_hit(&hit?, "match")?;
+        }
+        for hit in self.split_hits(usize::MAX, &lines)? {
+            exporter.write_hit(&hit, "split")?;
+        }
+        exporter.finish()?;
         Ok(self.total())
     }
-}
-
-trait Hits: Iterator<Item = Result<FileHit, SearchError>> {}
-impl<T: Iterator<Item = Result<FileHit, SearchError>>> Hits for T {}
-
-fn write_json(hits: impl Hits, output: &mut impl Write) -> Result<(), SearchError> {
-    output.write_all(b"[")?;
-    let mut separator = "\n";
-    for hit in hits {
-        for record in records(&hit?, |text| text.into()) {
-            output.write_all(std::mem::replace(&mut separator, ",\n").as_bytes())?;
-            serde_json::to_writer(&mut *output, &record).map_err(io::Error::from)?;
-        }
-    }
-    Ok(output.write_all(b"\n]\n")?)
-}
-
-fn write_csv(hits: impl Hits, output: &mut impl Write) -> Result<(), SearchError> {
-    // Every text is quoted, so that a spreadsheet that splits at `;` finds no new cell in it.
-    let mut table =
-        csv::WriterBuilder::new().has_headers(false).quote_style(csv::QuoteStyle::NonNumeric).from_writer(output);
-    table.write_record(["path", "line", "column", "text", "function", "tag"]).map_err(io::Error::from)?;
-    for hit in hits {
-        records(&hit?, inert)
-            .try_for_each(|record| table.serialize(Record { matches: None, ..record }))
-            .map_err(io::Error::from)?;
-    }
-    Ok(table.flush()?)
-}
-
-fn write_text(hits: impl Hits, output: &mut impl Write) -> Result<(), SearchError> {
-    for hit in hits {
-        let hit = hit?;
-        if hit.lines.is_empty() {
-            writeln!(output, "{}", hit.path)?;
-        }
-        hit.lines.iter().try_for_each(|line| writeln!(output, "{}:{}:{}", hit.path, line.number, line.text))?;
-    }
-    Ok(())
 }

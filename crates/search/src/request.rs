@@ -1,5 +1,7 @@
 //! A search as it was asked for, before any parsing.
 
+use crate::query::box_items::{Form, Item, Key, items};
+
 /// The fields of the search form. An empty one is absent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Request {
@@ -97,6 +99,60 @@ impl Request {
         let scope = [("rev", self.rev.as_str()), ("dir", &self.dir), ("lang", &self.lang)];
         let pairs = texts.chain(flags.map(|(name, _)| (name, "true"))).chain(projects).chain(scope);
         pairs.filter(|(_, value)| !value.is_empty()).map(|(name, value)| (name, value.to_owned())).collect()
+    }
+
+    /// The text of the box, if it stands alone and has no filter, so that it may be what some program printed.
+    pub fn pasted_text(&self) -> Option<&str> {
+        let items = items(&self.query);
+        let is_filter =
+            |item: &Item| item.term().is_some_and(|term| term.key.is_some()) && !item.may_be_code(&self.query);
+        let is_delimited = matches!(&items[..], [only] if only.term().is_some_and(|term| term.form != Form::Bare));
+        let is_alone = self.texts().all(|(name, ..)| name == "query");
+        (is_alone && !is_delimited && !items.iter().any(is_filter)).then(|| self.query.trim())
+    }
+
+    /// Searches `revision`, even if the box names another.
+    pub fn set_revision(&mut self, revision: &str) {
+        revision.clone_into(&mut self.rev);
+        for item in items(&self.query).iter().rev() {
+            if item.term().is_some_and(|term| term.key == Some(Key::Revision) && term.value != revision) {
+                self.query.replace_range(item.bytes.clone(), "");
+            }
+        }
+    }
+
+    /// The same search in every file: with no project, directory or path.
+    pub fn everywhere(&self) -> Self {
+        let mut wider = Self { projects: Vec::new(), dir: String::new(), path: String::new(), ..self.clone() };
+        for item in items(&self.query).iter().rev() {
+            if item.term().is_some_and(|term| matches!(term.key, Some(Key::Path | Key::Project)))
+                && !item.may_be_code(&self.query)
+            {
+                wider.query.replace_range(item.bytes.clone(), "");
+            }
+        }
+        wider.query = wider.query.trim().to_owned();
+        wider
+    }
+
+    /// Replaces each value of `dir`, `path` and the box's `path:` for which `rewrite` gives another.
+    pub fn rewrite_paths<E>(&mut self, mut rewrite: impl FnMut(&str) -> Result<Option<String>, E>) -> Result<(), E> {
+        let is_path = |item: &Item| item.term().is_some_and(|term| term.key == Some(Key::Path));
+        for (text, is_box) in [(&mut self.path, false), (&mut self.query, true)] {
+            for item in items(text).iter().rev().filter(|item| !is_box || is_path(item)) {
+                let Some(term) = item.term() else { continue };
+                if let Some(new) = rewrite(&term.value)? {
+                    let new = if new.contains(' ') && term.form == Form::Bare { format!("\"{new}\"") } else { new };
+                    text.replace_range(term.value_start..term.value_start + term.value.len(), &new);
+                }
+            }
+        }
+        if !self.dir.is_empty()
+            && let Some(new) = rewrite(&format!("/{}/", self.dir.trim_matches('/')))?
+        {
+            self.dir = new;
+        }
+        Ok(())
     }
 
     /// Whether there is nothing to search for.

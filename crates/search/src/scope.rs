@@ -7,8 +7,13 @@ use crate::error::closest;
 use crate::{Query, QueryError, Request};
 
 /// The visible files of the chosen projects, revision, directory and language.
-pub(crate) fn of_query(view: &View, visible: &RoaringBitmap, query: &Query) -> Result<RoaringBitmap, QueryError> {
-    let slots = of_request(view, visible, &query.request, &query.revision)?;
+pub(crate) fn of_query(
+    view: &View,
+    visible: &RoaringBitmap,
+    query: &Query,
+    revision: &str,
+) -> Result<RoaringBitmap, QueryError> {
+    let slots = of_request(view, visible, &query.request, revision)?;
     Ok(match &query.language {
         Some(language) => crate::paths::filter(view, &slots, language),
         None => slots,

@@ -1,13 +1,14 @@
 //! One search from its plan to its pages. Files are read only as far as a caller's question needs.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use refscope_store::{Slot, View};
 use roaring::RoaringBitmap;
 
-use crate::lines::Matcher;
-use crate::plan::{Leaf, Plan, Planner, Verifier};
+use crate::lines::{Matcher, verifier};
+use crate::plan::{Leaf, Plan, Planner};
 use crate::query::{Field, Interpretation, TokenPattern};
 use crate::rank::Ranking;
 use crate::sources::TextOnly;
@@ -77,18 +78,22 @@ impl Asked {
 impl Search {
     /// Plans a search of the `visible` files. Nothing else is counted, ranked or suggested.
     pub fn new(view: Arc<View>, visible: &RoaringBitmap, query: &Query, options: Options) -> Result<Self> {
-        Self::within(&view, visible, scope::of_query(&view, visible, query)?, query, &options)
+        Self::within(&view, visible, &|revision| Ok(scope::of_query(&view, visible, query, revision)?), query, &options)
     }
 
     fn within(
         view: &Arc<View>,
         visible: &RoaringBitmap,
-        scope: RoaringBitmap,
+        scope_in: &dyn Fn(&str) -> Result<RoaringBitmap>,
         query: &Query,
         options: &Options,
     ) -> Result<Self> {
-        let attempt = |interpretation| {
-            Self::planned(view, visible, Asked { query: query.clone(), interpretation, scope: scope.clone() }, options)
+        let mut scopes = HashMap::new();
+        let mut attempt = |interpretation: usize| {
+            let revision = query.revision_of(&query.interpretations[interpretation]);
+            let scope = scopes.remove(revision).map_or_else(|| scope_in(revision), Ok)?;
+            scopes.insert(revision, scope.clone());
+            Self::planned(view, visible, Asked { query: query.clone(), interpretation, scope }, options)
         };
         let loosest = query.interpretations.len() - 1;
         for interpretation in 0..loosest {
@@ -102,15 +107,15 @@ impl Search {
     }
 
     fn planned(view: &Arc<View>, visible: &RoaringBitmap, asked: Asked, options: &Options) -> Result<Self> {
-        let mut planner = planner(view, visible, options);
-        let plan = planner.plan(&asked.interpretation().root, &asked.scope, Some(1.0))?;
+        let mut planner = Planner { region: asked.interpretation().region.clone(), ..planner(view, visible, options) };
+        let plan = planner.plan(&asked.interpretation().root, &planner.reach_of_region(&asked.scope)?, Some(1.0))?;
         let leaves = planner.wanted.iter().filter_map(|term| term.leaf.clone()).collect();
         let (mut order, mut featured) = (Vec::from_iter(&plan.maybe), Default::default());
         if options.sort == Sort::Relevance && asked.scope.len() > 1 {
             let ranking = Ranking::new(view, &plan.maybe, &planner.wanted, &asked.query.request)?;
             order = ranking.order();
             // OpenGrok's fields promise a file's first lines.
-            if !asked.query.request.query.is_empty() {
+            if !asked.query.request.query.is_empty() && planner.region.is_none() {
                 featured = (ranking.defined_names, ranking.definers);
             }
         }
@@ -137,7 +142,7 @@ impl Search {
             places.entry(slot).or_insert_with(first_seen).extend(more);
         }
         let plan = Plan::settled(places.keys().collect());
-        Self::of_plan(view, visible, plan, vec![Leaf::listed(places)], order, options)
+        Self::of_plan(view, visible, plan, vec![Leaf::listed(places).into()], order, options)
     }
 
     fn of_plan(
@@ -179,6 +184,16 @@ impl Search {
         self.asked.as_ref().map(|asked| &asked.query)
     }
 
+    /// The branch or tag that is searched, or nothing for each project's default.
+    pub fn revision(&self) -> &str {
+        self.asked.as_ref().map_or("", |asked| asked.query.revision_of(asked.interpretation()))
+    }
+
+    /// Whether the query was taken in its most literal reading.
+    pub fn is_literal(&self) -> bool {
+        self.asked.as_ref().is_none_or(|asked| asked.interpretation == 0)
+    }
+
     /// How many files match, as far as they have been read.
     pub fn total(&self) -> Total {
         let (files, unread) = (self.matching.len(), self.unread.len());
@@ -208,7 +223,7 @@ impl Search {
 
     /// Reads `files` to learn whether they match. Returns whether there was time.
     fn settle(&mut self, files: RoaringBitmap, budget: &Budget, will_show: bool) -> Result<bool> {
-        match self.plan.verify(&files, Verifier { view: &self.view, budget, will_show }) {
+        match self.plan.verify(&files, verifier(&self.view, budget, will_show)) {
             Err(SearchError::OutOfTime) => return Ok(false),
             verified => self.matching |= verified?,
         }
@@ -330,14 +345,14 @@ impl Search {
 
 pub(crate) fn planner<'a>(view: &'a View, visible: &'a RoaringBitmap, options: &'a Options) -> Planner<'a> {
     let sources = options.sources.as_deref().unwrap_or(&TextOnly);
-    Planner { view, visible, budget: &options.budget, sources, assumes_code: false, wanted: Vec::new() }
+    Planner { view, visible, budget: &options.budget, sources, assumes_code: false, region: None, wanted: Vec::new() }
 }
 
 /// The lines of one file that match any wanted term, split strings among them.
 pub fn lines_of(view: &Arc<View>, slot: Slot, query: &Query, lines: &LineOptions, options: Options) -> Result<FileHit> {
     let file = RoaringBitmap::from([slot]);
     let query = query.of_text_only();
-    let search = Search::within(view, &file, file.clone(), &query, &options)?;
+    let search = Search::within(view, &file, &|_| Ok(file.clone()), &query, &options)?;
     let mut hit = search.file(slot, lines)?;
     for line in search.split_hits(1, lines)?.into_iter().flat_map(|split| split.lines) {
         match hit.lines.binary_search_by_key(&line.number, |line| line.number) {

@@ -1,12 +1,14 @@
 //! Finds messages that C and C++ split over adjacent string literals.
 
+use std::sync::Arc;
+
 use refscope_store::{FrameId, Slot};
 use refscope_syntax::SplitString;
 use roaring::RoaringBitmap;
 
 use crate::demoted::Demoted;
-use crate::lines::Matcher;
-use crate::plan::{Leaf, Need, Planner, Verifier};
+use crate::lines::{Matcher, verifier};
+use crate::plan::{Leaf, Need, Planner};
 use crate::query::{Node, Pattern};
 use crate::search::planner;
 use crate::{FileHit, LineKind, LineOptions, Occurrence, Occurrences, Options, Search, SearchError, limits};
@@ -36,7 +38,9 @@ impl Search {
         if candidates.is_empty() || (is_word && candidates.len() > limits::SPLIT_WORD_FILES) {
             return Ok(Vec::new());
         }
-        let mut planner = Planner { assumes_code: true, ..planner(view, &self.visible, &options) };
+        let region = asked.interpretation().region.clone();
+        let mut planner =
+            Planner { assumes_code: true, region: region.clone(), ..planner(view, &self.visible, &options) };
         let rest = planner.plan(root, &candidates, Some(1.0))?;
         let demoted = Demoted::of(view);
         let order: Vec<Slot> = (&rest.maybe - &demoted.0).into_iter().chain(&rest.maybe & &demoted.0).collect();
@@ -52,14 +56,16 @@ impl Search {
                     places.entry(slot).or_default().push(part);
                 }
             }
-            let holders = rest.verify(&holders, Verifier { view, budget, will_show: false })?;
+            let holders = rest.verify(&holders, verifier(view, budget, false))?;
             found.extend(slots.iter().filter(|&&slot| holders.contains(slot)));
             if found.len() >= limit {
                 break;
             }
         }
         found.truncate(limit);
-        let mut hits = Matcher { view, leaves: &[Leaf::listed(places)], options: *lines, budget }.files(&found)?;
+        let leaves = [Arc::new(Leaf { region, ..Leaf::listed(places) })];
+        let mut hits = Matcher { view, leaves: &leaves, options: *lines, budget }.files(&found)?;
+        hits.retain(|hit| !hit.lines.is_empty());
         for line in hits.iter_mut().flat_map(|hit| &mut hit.lines).filter(|line| line.kind == LineKind::Match) {
             line.kind = LineKind::Split;
         }

@@ -44,8 +44,8 @@ const ROUTES_WITHOUT_PROJECTS: &[&str] = &[
     "/opensearch",
 ];
 
-/// These take the id of a pin, and have a test of their own.
-const ROUTES_OF_A_PIN: &[&str] = &["/api/v2/permalink", "/p"];
+/// These show pins, and have a test of their own.
+const ROUTES_OF_A_PIN: &[&str] = &["/api/v2/permalink", "/p", "/pins"];
 
 const PATHS: &[&str] = &["", "/vault/", "/vault/hidden.c", "/vault/mark.svg", "/lobby/same.c", "/lobby/hidden.c"];
 
@@ -66,6 +66,11 @@ const QUERIES: &[&str] = &[
     "path=/vault/&name=common",
     "path=/vault/same.c",
     "url=/xref/vault/hidden.c",
+    "text=vault/hidden.c:2",
+    "text=hidden_too",
+    "query=vault/hidden.c:2&q=vault/hidden.c:2",
+    "text=at+common+(hidden.c:2:1)%0Aat+caller+(same.c:2:1)",
+    "path=/lobby/same.c&line=2&column=27&dir=/vault/",
 ];
 
 /// For the routes that take a path.
@@ -227,6 +232,9 @@ async fn a_pin_shows_an_outsider_nothing_of_a_restricted_project() {
         ("/search?refs=absent&project=vault", false),
         ("/search?refs=absent&group=inner", false),
         ("/xref/vault/hidden.c#1", false),
+        ("/history/vault/hidden.c", false),
+        ("/commit/vault/", false),
+        ("/locate?text=vault/hidden.c:1", false),
         ("/references?path=/vault/hidden.c&line=1&column=5", false),
     ] {
         let answer = portal.ask(MEMBER, "/api/v2/permalinks", Some(&format!(r#"{{"url": "{url}"}}"#))).await;

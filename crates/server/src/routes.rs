@@ -52,6 +52,7 @@ pub(crate) fn table() -> Vec<Route> {
         under(Page, "/image", web::raw::as_image),
         get(Search, "/search", search::results::page),
         get(Search, "/s", search::results::page),
+        Route::get_or_post(Search, "/locate", web::locate::page),
         under(Search, "/more", search::more::page),
         get(Search, "/export", v2::export::download),
         get(Search, "/references", symbols::references::page),
@@ -67,6 +68,7 @@ pub(crate) fn table() -> Vec<Route> {
         under(History, "/switch", web::switcher::redirect),
         Route::post(Search, "/pin", pins::create).posting(Posts::Pins),
         under(Search, "/p", pins::page),
+        get(Page, "/pins", pins::own::page),
         get(Search, "/today", pins::today),
         with(Free, "/static/{version}/{*name}", routing::get(web::assets::asset)).open(),
         // For the pages' own scripts. These may change.
@@ -98,6 +100,7 @@ pub(crate) fn table() -> Vec<Route> {
             .open(),
         // Refscope's own API.
         api!(get, Page, "/api/v2/symbol", v2::symbols::symbol),
+        api!(get_or_post, Search, "/api/v2/locate", v2::locate::locate),
         api!(get, Search, "/api/v2/references", v2::symbols::references),
         api!(get, Search, "/api/v2/callers", v2::symbols::callers),
         api!(get, Search, "/api/v2/callees", v2::symbols::callees),

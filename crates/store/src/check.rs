@@ -8,7 +8,7 @@ use crate::catalog::{Catalog, blob_bytes};
 use crate::codec::{decompress, owner_and_part, unpack_bitmap};
 use crate::database::id_list;
 use crate::derived::Derived;
-use crate::pins::{stored_list, stored_text};
+use crate::pins::{stored_list, stored_parts};
 use crate::{Error, Result, Store, text_index};
 
 const FACTS_PER_QUERY: u32 = 4096;
@@ -153,7 +153,7 @@ async fn check_rows(
     publications: &[u8],
     catalog: &mut Option<Catalog>,
 ) -> Result<()> {
-    stored_text(connection, pin).await?;
+    stored_parts(connection, pin, None).await?;
     let Some(list) = stored_list(connection, pin).await? else { return Ok(()) };
     let catalog = match catalog {
         Some(catalog) => catalog,

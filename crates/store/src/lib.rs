@@ -39,7 +39,7 @@ pub use error::{Error, Result};
 pub use history::{History, Log, LoggedCommit, Renames};
 pub use model::{Content, DocumentId, File, Frame, FrameId, Slot, Snapshot, Summary, TextLine};
 pub use pinned_list::{PinnedFile, PinnedList, PinnedRow};
-pub use pins::{NewPin, Pin};
+pub use pins::{NewPin, Pin, PinPart};
 pub use store::Store;
 pub use text_index::Field;
 pub use view::View;

@@ -10,6 +10,8 @@ use crate::{Error, PinnedList, Result, Store, View};
 /// Crockford's base 32, which has no letters that look alike and nothing that chat programs take for markup.
 const ID_DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const ID_LENGTH: usize = 12;
+/// The name of the part that [`NewPin::text`] becomes.
+const TEXT_PART: &str = "";
 
 /// A page that is to be pinned.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,6 +26,25 @@ pub struct NewPin<'a> {
     pub list: Option<&'a PinnedList>,
     /// The whole path and the bytes of the file that it shows, if no snapshot has them.
     pub text: Option<(&'a str, &'a [u8])>,
+}
+
+/// Something that a pin keeps because no snapshot has it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PinPart {
+    /// What it is asked for by.
+    pub name: String,
+    /// The whole path of the file or directory that it tells of. A purge of that takes the pin.
+    pub path: String,
+    /// Its content.
+    pub bytes: Vec<u8>,
+}
+
+impl PinPart {
+    /// A part with this name.
+    pub fn new(name: &str, path: &str, bytes: Vec<u8>) -> Self {
+        Self { name: name.to_owned(), path: path.to_owned(), bytes }
+    }
 }
 
 /// A permalink.
@@ -42,13 +63,15 @@ pub struct Pin {
     pub created: i64,
     /// The user who first asked for it.
     pub creator: Option<String>,
+    /// What this link to the page is called, or nothing.
+    pub title: String,
 }
 
-type PinRow = (String, Option<String>, String, i64, i64, Option<String>);
+type PinRow = (String, Option<String>, String, i64, i64, Option<String>, String);
 
 impl From<PinRow> for Pin {
-    fn from((id, at, address, published, created, creator): PinRow) -> Self {
-        Self { id, at, address, published, created, creator }
+    fn from((id, at, address, published, created, creator, title): PinRow) -> Self {
+        Self { id, at, address, published, created, creator, title }
     }
 }
 
@@ -56,11 +79,19 @@ impl Store {
     /// Pins a page of `view` and gives the pin's id, which is the same for the same page. The pin is on disk when
     /// this returns. It needs no [`Writer`](crate::Writer).
     pub fn add_pin(&self, view: &View, pin: NewPin) -> Result<String> {
+        self.add_pin_with(view, pin, &[])
+    }
+
+    /// As [`Store::add_pin`], for a page that shows more than the snapshots have.
+    pub fn add_pin_with(&self, view: &View, pin: NewPin, parts: &[PinPart]) -> Result<String> {
         let json = pin.list.map(PinnedList::to_json).transpose()?;
-        let id = pin_id(&[view.id().as_bytes(), pin.address.as_bytes(), json.as_deref().unwrap_or_default()]);
+        let page = [view.id().as_bytes(), pin.address.as_bytes(), json.as_deref().unwrap_or_default()];
+        let id = pin_id(page.into_iter().chain(parts.iter().map(|part| &part.bytes[..])));
         let list = json.as_deref().map(compress).transpose()?;
-        let text =
-            pin.text.map(|(path, bytes)| compress(bytes).map(|zstd| (path, blake3::hash(bytes), zstd))).transpose()?;
+        let parts = parts.iter().map(|part| (&*part.name, &*part.path, &part.bytes[..]));
+        let parts = parts.chain(pin.text.map(|(path, bytes)| (TEXT_PART, path, bytes)));
+        let parts = parts.map(|(name, path, bytes)| Ok((name, path, blake3::hash(bytes), compress(bytes)?)));
+        let parts = parts.collect::<Result<Vec<_>>>()?;
         self.record.write(async |connection| {
             // The rows may quote a file that a purge has just cleared from the other pins.
             if purge_count(connection).await? != view.purges {
@@ -82,19 +113,49 @@ impl Store {
             .bind(&list)
             .execute(&mut *connection)
             .await?;
-            if let Some((path, hash, zstd)) = &text {
-                let insert = sqlx::query("INSERT OR IGNORE INTO pin_text VALUES (?, ?, ?, ?)");
-                insert.bind(&id).bind(*path).bind(&hash.as_bytes()[..]).bind(zstd).execute(connection).await?;
+            for (name, path, hash, zstd) in &parts {
+                let insert = sqlx::query("INSERT OR IGNORE INTO pin_part VALUES (?, ?, ?, ?, ?)").bind(&id).bind(*name);
+                insert.bind(*path).bind(&hash.as_bytes()[..]).bind(zstd).execute(&mut *connection).await?;
             }
+            let hold = sqlx::query("INSERT OR IGNORE INTO pin_holder VALUES (?, ?, NULL, ?)");
+            hold.bind(pin.creator.unwrap_or_default()).bind(&id).bind(unix_now()).execute(connection).await?;
             Ok(())
         })?;
         Ok(id)
     }
 
+    /// Makes another link to a pin, which shows it under `title`, and gives its id.
+    pub fn title_pin(&self, id: &str, title: &str, user: Option<&str>) -> Result<String> {
+        self.record.write(async |connection| {
+            let page = page_id(connection, id).await?;
+            let titled = pin_id([page.as_bytes(), title.as_bytes()]);
+            let insert = "INSERT INTO pin_title SELECT ?1, id, ?3 FROM pin WHERE id = ?2 AND forgotten IS NULL
+                          ON CONFLICT DO UPDATE SET title = ?3";
+            if sqlx::query(insert)
+                .bind(&titled)
+                .bind(&page)
+                .bind(title)
+                .execute(&mut *connection)
+                .await?
+                .rows_affected()
+                == 0
+            {
+                return Ok(page);
+            }
+            let hold =
+                sqlx::query("INSERT INTO pin_holder VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET titled = ?3");
+            hold.bind(user.unwrap_or_default()).bind(&page).bind(&titled).bind(unix_now()).execute(connection).await?;
+            Ok(titled)
+        })
+    }
+
     /// The pin with this id, even if it is forgotten.
     pub fn pin(&self, id: &str) -> Result<Option<Pin>> {
         self.record.run(async |connection| {
-            let query = "SELECT id, snapshot_set, address, published, created, creator FROM pin WHERE id = ?";
+            let query = "SELECT id, snapshot_set, address, published, created, creator, '' FROM pin WHERE id = ?1
+                         UNION ALL SELECT ?1, iif(title IS NULL, NULL, snapshot_set), iif(title IS NULL, '', address),
+                                          published, created, creator, ifnull(title, '')
+                         FROM pin_title JOIN pin ON pin.id = pin_title.pin WHERE pin_title.id = ?1";
             Ok(sqlx::query_as::<_, PinRow>(query).bind(id).fetch_optional(connection).await?.map(Pin::from))
         })
     }
@@ -102,20 +163,42 @@ impl Store {
     /// The pins that are not forgotten, oldest first.
     pub fn pins(&self) -> Result<Vec<Pin>> {
         self.record.run(async |connection| {
-            let query = "SELECT id, snapshot_set, address, published, created, creator FROM pin
+            let query = "SELECT id, snapshot_set, address, published, created, creator, '' FROM pin
                          WHERE forgotten IS NULL ORDER BY created, rowid";
             Ok(sqlx::query_as::<_, PinRow>(query).fetch_all(connection).await?.into_iter().map(Pin::from).collect())
         })
     }
 
+    /// `count` of the pins that a user asked for, after the newest `skip`. Each has the title and time that they gave it.
+    pub fn pins_of(&self, user: Option<&str>, skip: u32, count: u32) -> Result<Vec<Pin>> {
+        self.record.run(async |connection| {
+            let query = "SELECT ifnull(titled, pin.id), snapshot_set, address, published, pin_holder.created, creator, ifnull(title, '')
+                         FROM pin_holder JOIN pin ON pin.id = pin_holder.pin LEFT JOIN pin_title ON pin_title.id = titled
+                         WHERE user = ? ORDER BY pin_holder.created DESC, pin_holder.rowid DESC LIMIT ? OFFSET ?";
+            let query = sqlx::query_as::<_, PinRow>(query).bind(user.unwrap_or_default()).bind(count).bind(skip);
+            Ok(query.fetch_all(connection).await?.into_iter().map(Pin::from).collect())
+        })
+    }
+
     /// The rows of a pin, if it is of a list.
     pub fn pinned_list(&self, id: &str) -> Result<Option<PinnedList>> {
-        self.record.run(async |connection| stored_list(connection, id).await)
+        self.record.run(async |connection| {
+            let page = page_id(connection, id).await?;
+            stored_list(connection, &page).await
+        })
     }
 
     /// The bytes that a pin keeps itself, if any.
     pub fn pinned_text(&self, id: &str) -> Result<Option<Vec<u8>>> {
-        self.record.run(async |connection| stored_text(connection, id).await)
+        Ok(self.pinned_parts(id, &[TEXT_PART])?.pop().map(|part| part.bytes))
+    }
+
+    /// The parts of a pin that have any of these names.
+    pub fn pinned_parts(&self, id: &str, names: &[&str]) -> Result<Vec<PinPart>> {
+        self.record.run(async |connection| {
+            let page = page_id(connection, id).await?;
+            stored_parts(connection, &page, Some(names)).await
+        })
     }
 
     /// Forgets pins, and rewrites the record so that nothing of their queries or rows stays in it. Their snapshots
@@ -136,13 +219,34 @@ pub(crate) async fn stored_list(connection: &mut SqliteConnection, id: &str) -> 
     query.bind(id).fetch_optional(connection).await?.as_deref().map(PinnedList::unpack).transpose()
 }
 
-pub(crate) async fn stored_text(connection: &mut SqliteConnection, id: &str) -> Result<Option<Vec<u8>>> {
-    let query = sqlx::query_scalar::<_, Vec<u8>>("SELECT zstd FROM pin_text WHERE pin = ?");
-    query.bind(id).fetch_optional(connection).await?.as_deref().map(decompress).transpose()
+/// The parts of these names, or all.
+pub(crate) async fn stored_parts(
+    connection: &mut SqliteConnection,
+    id: &str,
+    names: Option<&[&str]>,
+) -> Result<Vec<PinPart>> {
+    let query = "SELECT name, path, zstd FROM pin_part WHERE pin = ?1 AND (?2 IS NULL OR name IN (SELECT value FROM json_each(?2)))";
+    let query = sqlx::query_as(query).bind(id).bind(names.map(|names| serde_json::json!(names).to_string()));
+    let rows: Vec<(String, String, Vec<u8>)> = query.fetch_all(connection).await?;
+    rows.into_iter().map(|(name, path, zstd)| Ok(PinPart { name, path, bytes: decompress(&zstd)? })).collect()
 }
 
+/// The id of the pin itself, for that of any link to it.
+async fn page_id(connection: &mut SqliteConnection, id: &str) -> Result<String> {
+    let query = sqlx::query_scalar("SELECT ifnull((SELECT pin FROM pin_title WHERE id = ?1), ?1)");
+    Ok(query.bind(id).fetch_one(connection).await?)
+}
+
+/// Every link to the pin goes with it, since any of them shows its query.
 pub(crate) async fn forget(connection: &mut SqliteConnection, id: &str) -> Result<()> {
-    sqlx::query("DELETE FROM pin_text WHERE pin = ?").bind(id).execute(&mut *connection).await?;
+    let id = &page_id(connection, id).await?;
+    for statement in [
+        "DELETE FROM pin_part WHERE pin = ?",
+        "DELETE FROM pin_holder WHERE pin = ?",
+        "UPDATE pin_title SET title = NULL WHERE pin = ?",
+    ] {
+        sqlx::query(statement).bind(id).execute(&mut *connection).await?;
+    }
     let query = "UPDATE pin SET snapshot_set = NULL, address = '', creator = NULL, list = NULL, forgotten = ?
                  WHERE id = ? AND forgotten IS NULL";
     sqlx::query(query).bind(unix_now()).bind(id).execute(connection).await?;
@@ -150,7 +254,7 @@ pub(crate) async fn forget(connection: &mut SqliteConnection, id: &str) -> Resul
 }
 
 /// 60 bits of the hash of `parts`.
-fn pin_id(parts: &[&[u8]]) -> String {
+fn pin_id<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
     let mut hasher = blake3::Hasher::new();
     for part in parts {
         hasher.update(&(part.len() as u64).to_le_bytes()).update(part);

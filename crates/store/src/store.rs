@@ -19,7 +19,8 @@ use crate::view::{Caches, LoadedSet};
 use crate::{Error, Result, View};
 
 /// Listed by hand, since `sqlx::migrate!` would have every build compile sqlx and SQLite a second time.
-const MIGRATIONS: [(&str, &str); 1] = [("record", include_str!("../migrations/0001_record.sql"))];
+const MIGRATIONS: [(&str, &str); 2] =
+    [("record", include_str!("../migrations/0001_record.sql")), ("pins", include_str!("../migrations/0002_pins.sql"))];
 
 pub(crate) static MIGRATOR: LazyLock<Migrator> = LazyLock::new(|| {
     let migration = |((name, sql), version): ((&'static str, &'static str), i64)| {
@@ -123,6 +124,24 @@ impl Store {
         let Some(view) = self.load_view(Some(id))?.map(Arc::new) else { return Ok(None) };
         self.old_views.insert(generation, view.clone());
         Ok(Some(view))
+    }
+
+    /// The kept states in which these projects differ, oldest first, each with when it was published in Unix seconds.
+    pub fn states_of(&self, projects: &[&str], revision: &str) -> Result<Vec<(String, i64)>> {
+        self.record.read(async |connection| {
+            let query = "SELECT publication.id, published FROM json_each(?) JOIN project ON name = value
+                         JOIN snapshot ON project = project.id JOIN publication ON snapshot = snapshot.id WHERE revision = ?";
+            let query = sqlx::query_as(query).bind(serde_json::json!(projects).to_string()).bind(revision);
+            let publications: Vec<(u32, i64)> = query.fetch_all(&mut *connection).await?;
+            let sets: Vec<(String, Vec<u8>)> = sqlx::query_as("SELECT id, publications FROM snapshot_set").fetch_all(connection).await?;
+            let mut by_newest = std::collections::BTreeMap::new();
+            for (id, members) in sets {
+                let members = unpack_bitmap(&members)?;
+                let newest = publications.iter().filter(|own| members.contains(own.0)).max();
+                by_newest.extend(newest.map(|&(publication, published)| (publication, (id, published))));
+            }
+            Ok(by_newest.into_values().collect())
+        })
     }
 
     /// The view of the set with this id, or of the live one.

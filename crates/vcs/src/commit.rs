@@ -1,9 +1,11 @@
-//! A commit and what it changed.
+//! A commit and what it changed. Pins store these as JSON, so no field is renamed.
+
+use serde::{Deserialize, Serialize};
 
 use crate::ObjectId;
 
 /// An author or committer, after `.mailmap`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Person {
     /// Their name.
     pub name: String,
@@ -14,7 +16,7 @@ pub struct Person {
 }
 
 /// One commit.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
     /// Its hash.
     pub id: ObjectId,
@@ -33,7 +35,7 @@ pub struct Commit {
 }
 
 /// What a commit did to a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ChangeKind {
     /// It is new.
     Added,
@@ -48,7 +50,7 @@ pub enum ChangeKind {
 }
 
 /// One path that a commit changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change {
     /// The path after the commit; for a deletion, before it.
     pub path: String,

@@ -2,10 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Result};
 
 /// A full SHA-1 or SHA-256 name. It holds only hex digits, so git can never take it for an option.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct ObjectId(Box<str>);
 
 impl ObjectId {
@@ -27,6 +30,14 @@ impl ObjectId {
     /// The eight digits that pages display.
     pub fn short(&self) -> &str {
         &self.0[..8]
+    }
+}
+
+impl TryFrom<String> for ObjectId {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        Self::from_output(&text)
     }
 }
 

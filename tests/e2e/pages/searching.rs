@@ -77,7 +77,7 @@ fn the_box_takes_pasted_code_and_says_how_it_read_it() {
     let (_sandbox, server) = demo(&[("log.c", "char *m = \"cannot open \"\n  \"the file\";\n")]);
     let page = server.page("/search?query=grow(int lang:c%2B%2B");
     assert_eq!(files(&page).len(), 2);
-    assert_contains(between(&page, "<p class=\"reading\">", "</p>")[0], "grow(int");
+    assert_contains(between(&page, "<p class=\"pagetitle\">", "</p>")[0], "grow(int");
     assert_contains(&page, "value=\"grow(int lang:c++\"");
     let split = server.page("/search?code=cannot open the file&xrd=1");
     assert_eq!(files(between(&split, "<section class=\"split\">", "</section>")[0]), ["/demo/log.c"]);

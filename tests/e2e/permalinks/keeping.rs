@@ -53,7 +53,7 @@ fn the_button_pins_what_the_reader_saw_after_a_reindex() {
     let link = after(&share, r#"id="share-link" readonly value=""#);
     let page = server.page(link.strip_prefix(&server.url).unwrap());
     assert_contains(&page, "in early()");
-    assert_contains(&page, &format!("at commit {}.", &first[..10]));
+    assert_contains(&page, &format!("based on commit {}.", &first[..10]));
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn what_cannot_be_pinned_is_refused_with_the_cause() {
     for (url, status, cause) in [
         ("/xref/demo/missing.c", 404, "There is no /demo/missing.c"),
         ("/xref/demo/a.c#99", 400, "which has 4 lines"),
-        ("/history/demo/a.c", 400, "git repository"),
+        ("/xref/demo/?r=HEAD", 400, "git repository"),
         ("/xref/demo/a.c?r=HEAD", 404, "not in a git repository"),
         ("/search?refs=(", 400, "refs"),
         ("/search?refs=needle&project=none", 400, "none"),

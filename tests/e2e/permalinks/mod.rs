@@ -1,7 +1,9 @@
 //! Permalinks, and the commands that look after them.
 
+mod changes;
 mod following;
 mod format_1;
+mod handing_over;
 mod keeping;
 mod upkeep;
 

@@ -1,24 +1,45 @@
-//! Logs, and what one commit changed.
+//! The commits of a file or a directory.
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use refscope_vcs::{Change, ChangeKind, Commit, ObjectId};
+use refscope_vcs::{Commit, ObjectId};
+use serde::{Deserialize, Serialize};
 
-use super::{Diff, History, LineDiff};
-use crate::line_map::DIFF_TIME;
-use crate::{Error, Result};
+use super::History;
+use crate::{Error, Result, Visit};
 
-/// A commit's diffs leave out a larger file.
-const LARGEST_FILE_BYTES: u64 = 4 << 20;
-/// Paths reach git as arguments, so a patch is asked for in parts.
-const PATHS_PER_PATCH: usize = 200;
+/// One page of a log. A pin stores it as JSON, so no field is renamed.
+#[derive(Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CommitLog {
+    /// Where the repository's files stand in the index.
+    pub mount: String,
+    /// The file, or the directory with its closing slash.
+    pub path: String,
+    /// The commit that the log goes back from.
+    pub from: ObjectId,
+    /// Newest first. Never empty.
+    pub commits: Vec<Commit>,
+    /// Whether there is a next page.
+    pub has_older: bool,
+}
 
-/// A commit with the changes that the visitor may see.
-pub struct Changeset {
-    /// The commit.
-    pub commit: Commit,
-    has_hidden_changes: bool,
+impl Visit {
+    /// `count` commits of a path after the newest `skip`, going back from `revision` or else from the indexed commit.
+    pub fn commit_log(&self, path: &str, revision: Option<&str>, skip: usize, count: usize) -> Result<CommitLog> {
+        let (history, count) = (self.history(path)?, count.min(History::MOST_COMMITS));
+        let from = history.commit(revision)?;
+        let is_directory = history.is_directory(&from)?.unwrap_or(path.ends_with('/'));
+        let (path, mut commits) = (history.own_path(is_directory), history.log(&from, is_directory, skip, count + 1)?);
+        if commits.is_empty() {
+            self.locate(&path)?;
+            let why = if skip > 0 { "has fewer commits than that" } else { "has no history: it is not in any commit" };
+            return Err(Error::not_found(format!("{path} {why}.")));
+        }
+        let has_older = commits.len() > count;
+        commits.truncate(count);
+        Ok(CommitLog { mount: history.mount, path, from, commits, has_older })
+    }
 }
 
 impl History<'_> {
@@ -32,7 +53,7 @@ impl History<'_> {
     }
 
     /// `count` commits after the newest `skip`, going back from `from`.
-    pub fn log(&self, from: &ObjectId, is_directory: bool, skip: usize, count: usize) -> Result<Vec<Commit>> {
+    fn log(&self, from: &ObjectId, is_directory: bool, skip: usize, count: usize) -> Result<Vec<Commit>> {
         let mut commits = if self.hides(&self.path, is_directory) {
             Vec::new()
         } else if is_directory {
@@ -72,46 +93,5 @@ impl History<'_> {
             commit.changes.iter().filter(|change| self.shows(change)).map(|change| self.full(&change.path)).collect()
         };
         Ok(self.repository.commits(&ids)?.iter().map(paths).collect())
-    }
-
-    /// One commit, with everything that it changed.
-    pub fn changeset(&self, id: &ObjectId) -> Result<Changeset> {
-        let commit = self.repository.commits(&[id])?.pop();
-        // The rest of a repository may be another project, with other readers.
-        let commit = commit.filter(|commit| self.repository.prefix().is_empty() || !commit.changes.is_empty());
-        let mut commit = commit
-            .ok_or_else(|| Error::not_found(format!("Commit {} changed nothing in {}.", id.short(), self.mount)))?;
-        let has_hidden_changes = commit.changes.extract_if(.., |change| !self.shows(change)).count() > 0;
-        Ok(Changeset { commit, has_hidden_changes })
-    }
-
-    /// A commit's changes from its first parent, as git prints them.
-    pub fn patch(&self, Changeset { commit, has_hidden_changes }: &Changeset) -> Result<Vec<u8>> {
-        let patch = |paths: &[&str]| Ok(self.repository.patch(commit.parents.first(), &commit.id, paths)?);
-        if !has_hidden_changes {
-            return patch(&[]);
-        }
-        let paths: Vec<&str> = commit.changes.iter().flat_map(|change| [change.old_path(), &change.path]).collect();
-        Ok(paths.chunks(2 * PATHS_PER_PATCH).map(patch).collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    /// The diff of each of a [`Changeset`]'s changes. They are worked out one at a time, within one time limit.
-    pub fn diffs(&self, changes: &[Change]) -> Result<impl Iterator<Item = Diff>> {
-        let edited = changes.iter().filter(|change| !change.is_submodule && change.old != change.new);
-        let ids: Vec<&ObjectId> = edited.flat_map(|change| [&change.old, &change.new]).flatten().collect();
-        let (blobs, deadline) = (self.repository.small_blobs(&ids, LARGEST_FILE_BYTES)?, Instant::now() + DIFF_TIME);
-        Ok(changes.iter().map(move |change| {
-            let sides = [&change.old, &change.new];
-            if change.is_submodule {
-                let [old, new] = sides.map(|id| id.iter().map(|id| format!("Submodule at {id}\n")).collect::<String>());
-                return LineDiff::new("", old.as_bytes(), new.as_bytes(), deadline);
-            }
-            match sides.map(|id| id.as_ref().map_or(Some(&[][..]), |id| blobs.get(id).map(Vec::as_slice))) {
-                _ if change.old == change.new && change.kind == ChangeKind::Modified => Err("Only the mode differs."),
-                _ if change.old == change.new => Err("The content is the same."),
-                [Some(old), Some(new)] => LineDiff::new(&change.path, old, new, deadline),
-                _ => Err("This change is too large to show here."),
-            }
-        }))
     }
 }

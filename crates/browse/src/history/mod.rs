@@ -3,6 +3,7 @@
 //! Every answer starts from a [`History`], which exists only for a path that the visitor may see.
 
 mod blame;
+mod changes;
 mod commits;
 mod diff;
 mod repository;
@@ -10,9 +11,12 @@ mod revisions;
 mod search;
 
 pub use blame::Annotation;
-pub use commits::Changeset;
+pub use changes::{ChangeSource, Changeset, FileChange};
+pub use commits::CommitLog;
 pub use diff::{Diff, DiffRun, DiffSide, LineDiff};
 pub use repository::History;
-pub use revisions::FileVersion;
 pub use search::MatchingCommit;
 pub(crate) use search::files_with_commits;
+
+/// The largest file that is read from git.
+const LARGEST_FILE_BYTES: u64 = 64 << 20;

@@ -8,7 +8,7 @@ use refscope_indexer::Exclusions;
 use refscope_store::Snapshot;
 use refscope_vcs::{Change, Entry, EntryKind, ObjectId, Repository};
 
-use crate::paths::normal;
+use crate::paths::{normal, project};
 use crate::{Error, ProjectLinks, Result, Visit};
 
 /// The history of one path of a visible project. The path itself need not be in the index.
@@ -96,6 +96,16 @@ impl Visit {
         url.filter(|_| self.nested_repository(snapshot, path).is_none())
     }
 
+    /// A commit's address on its project's host. A repository inside the project has none.
+    pub fn upstream_commit(&self, mount: &str, commit: &ObjectId) -> Option<String> {
+        self.project_links(mount).upstream_commit(commit.as_str()).filter(|_| mount.len() == project(mount).len() + 2)
+    }
+
+    /// Where the bug numbers lead in the project of `path`.
+    pub fn project_links(&self, path: &str) -> Arc<ProjectLinks> {
+        self.site.links.read().get(project(path)).cloned().unwrap_or_default()
+    }
+
     /// The innermost repository below the project's top that holds `path`, and its mount.
     fn nested_repository(&self, snapshot: &Snapshot, path: &str) -> Option<(Repository, String)> {
         let source = snapshot.source.as_ref().filter(|_| snapshot.revision.is_empty())?;
@@ -160,15 +170,5 @@ impl History<'_> {
             Some(node) => Some(node.is_directory()),
             None => self.entry(commit, &self.path)?.map(|entry| entry.kind == EntryKind::Directory),
         })
-    }
-
-    /// Where the project's bug numbers lead.
-    pub fn links(&self) -> Arc<ProjectLinks> {
-        self.visit.site.links.read().get(&self.snapshot.project).cloned().unwrap_or_default()
-    }
-
-    /// A commit's address on the project's host. A repository inside the project has none.
-    pub fn upstream_commit(&self, commit: &ObjectId) -> Option<String> {
-        self.links().upstream_commit(commit.as_str()).filter(|_| self.mount.len() == self.snapshot.project.len() + 2)
     }
 }

@@ -1,32 +1,11 @@
 //! A file or a directory as another commit or indexed revision has it.
 
-use std::time::Instant;
-
 use refscope_store::{Slot, Snapshot};
 use refscope_vcs::{ChangeKind, Entry, EntryKind, ObjectId};
 
-use super::{Diff, History, LineDiff};
-use crate::line_map::{DIFF_TIME, LineMap, trimmed};
+use super::{History, LARGEST_FILE_BYTES};
+use crate::line_map::{LineMap, trimmed};
 use crate::{Error, Result, Visit, format, paths};
-
-/// The largest file that is read from git.
-const LARGEST_FILE_BYTES: u64 = 64 << 20;
-
-/// One side of a diff.
-pub struct FileVersion {
-    /// The commit.
-    pub commit: ObjectId,
-    /// The file's path in the repository.
-    pub path: String,
-    entry: Option<Entry>,
-}
-
-impl FileVersion {
-    /// Whether the commit has the file.
-    pub fn exists(&self) -> bool {
-        self.entry.is_some()
-    }
-}
 
 impl History<'_> {
     /// This file or directory in a revision, under the name that it had then.
@@ -74,6 +53,12 @@ impl History<'_> {
         Ok(self.repository.commit(commit)?.author.time)
     }
 
+    /// When a commit was made, in Unix seconds, if it has this tag.
+    pub(crate) fn time_of_tag(&self, commit: &ObjectId, tag: &str) -> Result<Option<i64>> {
+        let commit = self.repository.commit(commit)?;
+        Ok(commit.tags.iter().any(|own| own == tag).then_some(commit.committer.time))
+    }
+
     /// The indexed path of the file that was here in `commit`, if it has been renamed since.
     pub fn renamed_since(&self, commit: &ObjectId) -> Result<Option<String>> {
         Ok(self.renamed_between(commit, &self.tip)?.filter(|path| self.visit.find(path).is_some()))
@@ -84,27 +69,6 @@ impl History<'_> {
         let mut changes = self.repository.changes(old, new)?.into_iter();
         let rename = changes.find(|change| matches!(&change.kind, ChangeKind::Renamed(from) if *from == self.path));
         Ok(rename.map(|change| self.full(&change.path)))
-    }
-
-    /// A file of this repository in a revision. The file may be absent from it.
-    pub fn version(&self, path: &str, revision: &str) -> Result<FileVersion> {
-        let commit = self.commit(Some(revision))?;
-        let entry = self.repository.entry(&commit, path)?;
-        if self.hides(path, false) || entry.as_ref().is_some_and(|entry| entry.kind == EntryKind::Directory) {
-            return Err(Error::not_found(format!("There is no file {} in revision `{revision}`.", self.full(path))));
-        }
-        Ok(FileVersion { commit, path: path.to_owned(), entry })
-    }
-
-    /// Compares two versions of a file.
-    pub fn diff(&self, old: &FileVersion, new: &FileVersion) -> Result<Diff> {
-        let bytes = |version: &FileVersion| version.entry.as_ref().map_or(Ok(Vec::new()), |entry| self.bytes(entry));
-        Ok(LineDiff::new(&self.path, &bytes(old)?, &bytes(new)?, Instant::now() + DIFF_TIME))
-    }
-
-    /// The same comparison, as git prints it.
-    pub fn patch_between(&self, old: &FileVersion, new: &FileVersion) -> Result<Vec<u8>> {
-        Ok(self.repository.patch(Some(&old.commit), &new.commit, &[&old.path, &new.path])?)
     }
 }
 

@@ -30,7 +30,7 @@ pub(crate) fn files_with_commits(
 }
 
 /// One commit of a file.
-struct FileChange<'a> {
+struct LoggedChange<'a> {
     snapshot: &'a Snapshot,
     log: &'a Log,
     commit: &'a LoggedCommit,
@@ -46,7 +46,7 @@ fn each_match(
     within: &RoaringBitmap,
     query: &HistoryQuery,
     budget: &Budget,
-    mut visit: impl FnMut(Slot, FileChange),
+    mut visit: impl FnMut(Slot, LoggedChange),
 ) -> Result<(), SearchError> {
     let history = store.history();
     let candidates = history.candidates(&query.prefixes())?;
@@ -72,7 +72,7 @@ fn each_match(
                         if let Some(slot) = view.find(snapshot, &today).filter(|&slot| within.contains(slot)) {
                             visit(
                                 slot,
-                                FileChange { snapshot, log, commit, path, old_path: from.as_ref().unwrap_or(path) },
+                                LoggedChange { snapshot, log, commit, path, old_path: from.as_ref().unwrap_or(path) },
                             );
                         }
                     }
@@ -117,7 +117,7 @@ impl Visit {
     }
 }
 
-impl FileChange<'_> {
+impl LoggedChange<'_> {
     fn matching(&self, query: &HistoryQuery) -> MatchingCommit {
         let LoggedCommit { id, parent, date, author, message, .. } = self.commit;
         let heading = format!("{date} {author}: {}", message.lines().next().unwrap_or_default());

@@ -1,17 +1,15 @@
 //! What has become of a pinned list: which rows are gone, which are new, and which stand elsewhere.
-//!
-//! Two rows can be the same reference only if their text is the same, apart from white space. Such rows are paired in
-//! rounds, first by file, function and line and then by less, so that of several equal lines the right one is reported.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
-use std::hash::Hash;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use refscope_resolve::Group;
 use refscope_search::Budget;
 use refscope_store::{PinnedFile, PinnedList, PinnedRow};
 
 use super::follow::Follower;
-use super::{ListedLine, OpenPin, rows};
-use crate::{Error, ErrorKind, Result, SymbolAt, Topic, Visit};
+use super::pairing::pair;
+use super::{ListedLine, OpenPin, Pairing, rows};
+use crate::{Error, ErrorKind, ReferenceList, Result, Visit, paths};
 
 /// A pinned list, compared with the answer to the same question today.
 pub struct Changes {
@@ -19,22 +17,31 @@ pub struct Changes {
     pub visit: Visit,
     /// How the rows pair up.
     pub rows: Pairing,
+    /// What has become of the list's symbol or file, if it is not as it was.
+    pub remark: Option<String>,
     then: (Visit, PinnedList),
-    now: PinnedList,
+    pub(super) now: PinnedList,
 }
 
-/// How the rows of two lists pair up.
+/// How many rows the files of one directory had, and have.
 #[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct Pairing {
-    /// How many stand where they stood.
-    pub unchanged: usize,
-    /// Each as it was, and as it is.
-    pub moved: Vec<(ListedLine, ListedLine)>,
-    /// Those that only the pinned list has.
-    pub removed: Vec<ListedLine>,
-    /// Those that only today's has.
-    pub added: Vec<ListedLine>,
+pub struct DirectoryProgress {
+    /// With its closing slash.
+    pub path: String,
+    /// In the pinned list.
+    pub pinned: usize,
+    /// In today's.
+    pub left: usize,
+}
+
+/// A pinned question's answer in another state.
+#[derive(Default)]
+pub(super) struct Rerun {
+    pub(super) list: PinnedList,
+    remark: Option<String>,
+    /// The symbol's old and new name, if those differ.
+    renamed: Option<(String, String)>,
 }
 
 /// The rows of one kind of change, as a list of their own.
@@ -51,27 +58,28 @@ pub struct ChangedRows<'a> {
 }
 
 impl OpenPin {
+    pub(super) fn rerun(&self, follower: &Follower) -> Result<Rerun> {
+        let rerun = self.follow_with(follower).and_then(|today| {
+            let (symbol, remark, renamed) =
+                today.heir.map_or_else(Default::default, |heir| (Some(heir.symbol), heir.remark, heir.renamed));
+            let list = follower.now.whole_list(&today.question.topic, symbol)?.unwrap_or_default().0;
+            Ok(Rerun { list, remark, renamed })
+        });
+        match rerun {
+            // What the list was of is gone, and so are all its rows.
+            Err(error) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::EmptyProject) => {
+                Ok(Rerun { remark: Some(error.message), ..Rerun::default() })
+            }
+            other => other,
+        }
+    }
+
     /// Compares the list with today's in `revision`, or else in the one that was pinned. `budget` shortens the time.
     pub fn changes(&self, revision: Option<&str>, budget: Option<Budget>) -> Result<Changes> {
         let not_a_list = || Error::invalid("Only a list has changes, and this permalink is not of one.");
         let (then, mut follower) = (self.list.as_ref().ok_or_else(not_a_list)?, Follower::new(&self.visit, revision)?);
         follower.now.budget = budget.unwrap_or_else(|| self.visit.budget.clone());
-        let visit = &follower.now;
-        let now = follower.follow(&self.lasting_question()).and_then(|mut today| {
-            // A global that is gone must not be mistaken for its namesake in some class.
-            if let Topic::References(SymbolAt::Name { name, .. }, _) = &mut today.question.topic
-                && !name.contains("::")
-            {
-                name.insert_str(0, "::");
-            }
-            visit.whole_list(&today.question.topic)
-        });
-        let now = match now {
-            // What the list was of is gone, and so are all its rows.
-            Err(error) if matches!(error.kind, ErrorKind::NotFound | ErrorKind::EmptyProject) => PinnedList::default(),
-            other => other?.unwrap_or_default().0,
-        };
-
+        let (visit, Rerun { list: now, remark, renamed }) = (&follower.now, self.rerun(&follower)?);
         // Most files are as they were, and need not be read.
         let key = |file: &PinnedFile| (file.group.clone(), file.path.clone());
         let mut unpaired: HashMap<_, usize> = now.files.iter().map(key).zip(0..).collect();
@@ -95,10 +103,11 @@ impl OpenPin {
             Ok(today.map_or_else(String::new, |file| file.path.to_string()))
         };
         let old = lines_of(&self.visit, then, &old, path_today)?;
-        let mut rows = pair(old, lines_of(visit, &now, &new, |file| Ok(file.path.clone()))?);
+        let new = lines_of(visit, &now, &new, |file| Ok(file.path.clone()))?;
+        let mut rows: Pairing = pair(old, new, renamed.as_ref().map(|(old, new)| (&**old, &**new)));
         rows.unchanged += unchanged;
         let visit = follower.now.with_budget(self.visit.budget.clone());
-        Ok(Changes { visit, rows, then: (self.visit.clone(), then.clone()), now })
+        Ok(Changes { visit, rows, remark, then: (self.visit.clone(), then.clone()), now })
     }
 }
 
@@ -128,6 +137,21 @@ impl Changes {
         ]
     }
 
+    /// Every directory that either list has rows in, with the most left first.
+    pub fn by_directory(&self) -> Vec<DirectoryProgress> {
+        let mut counts = BTreeMap::<&str, [usize; 2]>::new();
+        for (side, list) in [&self.then.1, &self.now].into_iter().enumerate() {
+            list.files
+                .iter()
+                .for_each(|file| counts.entry(paths::parent(&file.path)).or_default()[side] += rows::count_of(file));
+        }
+        let progress =
+            |(path, [pinned, left]): (&str, [usize; 2])| DirectoryProgress { path: path.to_owned(), pinned, left };
+        let mut directories = Vec::from_iter(counts.into_iter().map(progress));
+        directories.sort_by_key(|own| std::cmp::Reverse(own.left));
+        directories
+    }
+
     /// The indexed revisions of the projects that either list has rows in. The default one is empty.
     pub fn revisions(&self) -> BTreeSet<&str> {
         let projects: BTreeSet<&str> =
@@ -148,40 +172,18 @@ fn lines_of(
     let paths = files.iter().map(path_today).collect::<Result<Vec<_>>>()?;
     let in_list = |line: ListedLine| {
         let (file, row) = line.index;
-        ListedLine { index: (indexes[file], row), path_today: paths[file].clone(), group: String::new(), ..line }
+        let declares = [Group::Definitions, Group::Declarations]
+            .into_iter()
+            .find(|&own| ReferenceList::plain_title(own) == line.group);
+        ListedLine {
+            index: (indexes[file], row),
+            path_today: paths[file].clone(),
+            declares,
+            group: String::new(),
+            ..line
+        }
     };
     Ok(visit.pinned_rows(&files)?.into_iter().map(in_list).collect())
-}
-
-fn pair(old: Vec<ListedLine>, new: Vec<ListedLine>) -> Pairing {
-    let words = |row: &ListedLine| row.text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut pairing = Pairing { removed: old, added: new, ..Pairing::default() };
-    pairing.take(|row| Some((row.path_today.clone(), row.scope.clone(), row.line, words(row))));
-    pairing.take(|row| Some((row.path_today.clone(), row.scope.clone(), words(row))));
-    pairing.take(|row| Some((row.path_today.clone(), words(row))));
-    // A function that went to another file.
-    pairing.take(|row| (!row.scope.is_empty()).then(|| (row.scope.clone(), words(row))));
-    pairing.moved.sort_by_key(|(_, now)| now.index);
-    pairing
-}
-
-impl Pairing {
-    /// Pairs, in order, the rows left that have the same key.
-    fn take<K: Hash + Eq>(&mut self, key: impl Fn(&ListedLine) -> Option<K>) {
-        let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
-        for (index, key) in self.added.iter().enumerate().filter_map(|(index, row)| Some((index, key(row)?))) {
-            waiting.entry(key).or_default().push_back(index);
-        }
-        let mut new: Vec<_> = std::mem::take(&mut self.added).into_iter().map(Some).collect();
-        for then in std::mem::take(&mut self.removed) {
-            match key(&then).and_then(|key| new[waiting.get_mut(&key)?.pop_front()?].take()) {
-                Some(now) if (&now.path, now.line) == (&then.path, then.line) => self.unchanged += 1,
-                Some(now) => self.moved.push((then, now)),
-                None => self.removed.push(then),
-            }
-        }
-        self.added = new.into_iter().flatten().collect();
-    }
 }
 
 /// The part of `list` that holds these lines, each under its new tag if it is given one.
@@ -195,36 +197,4 @@ fn select(list: &PinnedList, lines: &[(&ListedLine, Option<String>)]) -> Vec<Pin
         rows::with_rows(file, lines.iter().filter_map(row).collect())
     };
     lines.chunk_by(|left, right| left.0.index.0 == right.0.index.0).map(of_file).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Rows are `path:line:scope:text`; `old.c` has been renamed to `new.c`.
-    fn check(old: &[&str], new: &[&str], expected: &str) {
-        let row = |row: &&str| {
-            let [path, line, scope, text]: [String; 4] =
-                row.split(':').map(str::to_owned).collect::<Vec<_>>().try_into().unwrap();
-            let path_today = path.replace("old.c", "new.c");
-            ListedLine { path_today, path, line: line.parse().unwrap(), scope, text, ..ListedLine::default() }
-        };
-        let pairing = pair(old.iter().map(row).collect(), new.iter().map(row).collect());
-        let place = |row: &ListedLine| format!("{}:{}", row.path, row.line);
-        let mut found = vec![format!("={}", pairing.unchanged)];
-        found.extend(pairing.removed.iter().map(|row| format!("-{}", place(row))));
-        found.extend(pairing.added.iter().map(|row| format!("+{}", place(row))));
-        found.extend(pairing.moved.iter().map(|(then, now)| format!("{}>{}", place(then), place(now))));
-        assert_eq!(found.join(" "), expected);
-    }
-
-    #[test]
-    fn rows_are_paired_by_text_and_place() {
-        check(&["a:1:f:use(x);"], &["a:1:f:   use(x);"], "=1");
-        check(&["a:1:f:use(x);"], &["a:1:f:use(x, 1);"], "=0 -a:1 +a:1");
-        check(&["a:2:f:use(x);", "a:5:g:use(x);"], &["a:2:g:use(x);"], "=0 -a:2 a:5>a:2");
-        check(&["a:2:f:use(x);"], &["a:2:renamed:use(x);"], "=1");
-        check(&["old.c:1::int x;", "a:1::int x;"], &["b:1::int x;", "new.c:1::int x;"], "=0 -a:1 +b:1 old.c:1>new.c:1");
-        check(&["a:2:f:use(x);"], &["b:3:g:use(x);", "b:9:f:use(x);"], "=0 +b:3 a:2>b:9");
-    }
 }

@@ -5,22 +5,24 @@ use std::ops::RangeInclusive;
 use refscope_store::{NewPin, PinnedList};
 use refscope_syntax::Text;
 
+use super::kept::MOST_KEPT_BYTES;
 use crate::{Error, Node, Question, Result, Topic, Visit, format};
 
 const LONGEST_ADDRESS_BYTES: usize = 16 << 10;
-const LARGEST_KEPT_TEXT_BYTES: usize = 16 << 20;
+const LONGEST_TITLE: usize = 200;
 
 impl Visit {
     /// Pins the answer to a question in this state, and gives the pin's id. The same answer always gets the same id.
     pub fn create_pin(&self, mut question: Question, print: fn(&Question) -> String) -> Result<String> {
-        if print(&question).len() > LONGEST_ADDRESS_BYTES {
+        // A paste has a limit of its own.
+        if print(&question).len() > LONGEST_ADDRESS_BYTES && !matches!(question.topic, Topic::Paste(_)) {
             return Err(Error::invalid(format!("A pinned address has at most {LONGEST_ADDRESS_BYTES} bytes.")));
         } else if self.snapshots().next().is_none() {
             return Err(Error::not_found("Nothing is indexed, so there is nothing to pin."));
         }
         let visit = self.in_revision(&question.revision);
-        let text = visit.normalise(&mut question)?;
-        let (list, lookup) = visit.whole_list(&question.topic)?.unzip();
+        let (text, parts) = (visit.normalise(&mut question)?, visit.parts_to_keep(&mut question.topic)?);
+        let (list, lookup) = visit.whole_list(&question.topic, None)?.unzip();
         let lookup = lookup.flatten().map(|topic| print(&Question::new(topic, ""))).unwrap_or_default();
         let list = list.map(|list| PinnedList { lookup, ..list });
         let pin = NewPin {
@@ -30,7 +32,18 @@ impl Visit {
             list: list.as_ref(),
             text: text.as_deref().map(|text| (question.subject(), text)),
         };
-        Ok(self.site.store.add_pin(&self.view, pin)?)
+        Ok(self.site.store.add_pin_with(&self.view, pin, &parts)?)
+    }
+
+    /// Makes another link to a pin, which shows it under `title`, and gives its id. An empty title makes none.
+    pub fn title_pin(&self, id: &str, title: &str, parse: fn(&str) -> Result<Question>) -> Result<String> {
+        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        if title.chars().count() > LONGEST_TITLE {
+            return Err(Error::invalid(format!("A title has at most {LONGEST_TITLE} characters.")));
+        } else if title.is_empty() {
+            return Ok(id.to_owned());
+        }
+        Ok(self.site.store.title_pin(&self.open_pin(id, parse)?.pin.id, &title, self.visitor.name())?)
     }
 
     /// Checks that the question has an answer, and rewrites whatever in it could later mean something else. For a file
@@ -42,8 +55,8 @@ impl Visit {
                 let (id, entry) = history.in_revision(commit)?;
                 let bytes = history.bytes(&entry)?;
                 let text = Text::decode(&bytes);
-                if bytes.len() > LARGEST_KEPT_TEXT_BYTES {
-                    let most = format::size(LARGEST_KEPT_TEXT_BYTES as u64);
+                if bytes.len() > MOST_KEPT_BYTES {
+                    let most = format::size(MOST_KEPT_BYTES as u64);
                     return Err(Error::invalid(format!("A pin keeps at most {most} of an old revision.")));
                 } else if text.is_binary() {
                     return Err(Error::invalid("An old revision can be pinned only if it is text."));
@@ -62,7 +75,7 @@ impl Visit {
             }
             // A group can change or go, so the pin names its projects.
             Topic::Search(search) => *search = self.expand_groups(search.clone())?,
-            Topic::Relatives(_) | Topic::Includers(_) => drop(self.locate(question.subject())?),
+            Topic::Relatives(..) | Topic::Includers(_) => drop(self.locate(question.subject())?),
             _ => {}
         }
         Ok(None)

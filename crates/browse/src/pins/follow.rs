@@ -38,7 +38,10 @@ impl<'a> Follower<'a> {
     pub(super) fn path(&self, path: &str) -> Result<String> {
         let old = self.then.snapshots().find(|snapshot| snapshot.project == paths::project(path));
         let Some(old) = old else { return Ok(path.to_owned()) };
-        let name = self.now.site.store.present_name(old)?.filter(|name| self.now.may_see(name));
+        let name = self.now.site.store.present_name(old)?;
+        // A kept state may be from before the project was renamed.
+        let is_there = |name: &String| self.now.is_live() || !self.now.view.revisions_of(name).is_empty();
+        let name = name.filter(|name| self.now.may_see(name) && is_there(name));
         Ok(path.replacen(&old.project, name.as_ref().unwrap_or(&old.project), 1))
     }
 

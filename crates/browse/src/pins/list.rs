@@ -1,15 +1,15 @@
 //! Turns an answer into the rows that a pin keeps, and those rows back into lines.
 
 use refscope_resolve::Group;
-use refscope_search::{FileHit, Line, LineKind, LineOptions, Occurrence, Query, SearchError};
+use refscope_search::{FileHit, Line, LineKind, LineOptions, Occurrence, SearchError};
 use refscope_store::{PinnedFile, PinnedList, PinnedRow};
-use refscope_syntax::{Role, Scope};
+use refscope_syntax::Scope;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::rows::count_of;
 use crate::symbols::by_file;
-use crate::{Error, IndexedFile, ReferenceList, Result, Symbol, SymbolAt, Topic, Visit, format};
+use crate::{Error, IndexedFile, ReferenceList, Result, Symbol, Topic, Visit, format};
 
 const MOST_ROWS: usize = 200_000;
 const SPLIT_GROUP: &str = "Split over adjacent string literals";
@@ -37,11 +37,19 @@ pub struct ListedLine {
     /// The path that its file has today. Rows are compared by this, so that a rename changes none.
     #[serde(skip)]
     pub(super) path_today: String,
+    /// Its group, if it defines or declares the symbol that the list is of.
+    #[serde(skip)]
+    pub(super) declares: Option<Group>,
 }
 
 impl Visit {
-    /// The whole list that answers a topic, if a list does, and a topic to find it by in later states.
-    pub(super) fn whole_list(&self, topic: &Topic) -> Result<Option<(PinnedList, Option<Topic>)>> {
+    /// The whole list that answers a topic, if a list does, and a topic to find it by in later states. `symbol` stands
+    /// in for the one that the topic names.
+    pub(super) fn whole_list(
+        &self,
+        topic: &Topic,
+        symbol: Option<Symbol>,
+    ) -> Result<Option<(PinnedList, Option<Topic>)>> {
         let (mut collector, mut lookup) = (Collector { visit: self, list: PinnedList::default(), rows: 0 }, None);
         match topic {
             Topic::Search(search) | Topic::MatchingLines(_, search) if search.request.is_empty() => {
@@ -60,41 +68,26 @@ impl Visit {
                 }
             }
             Topic::MatchingLines(path, search) => {
-                let query = Query::parse(&search.request)?;
+                let query = search.query()?;
                 collector.list.title = query.to_string();
                 let hit = self.matching_lines(self.file(path)?, &query, &ALL_LINES)?;
                 (!hit.lines.is_empty()).then(|| collector.add("", hit)).transpose()?;
             }
-            Topic::References(at, only) => {
-                let symbol = self.symbol(at)?;
-                collector.list.title = format!("references to {}", symbol.entity().qualified_name);
-                for rows in self.references(&symbol, *only)?.whole()?.chunk_by(|left, right| left.group == right.group)
+            Topic::References(at, narrowing) => {
+                let symbol = symbol.map_or_else(|| self.symbol(at), Ok)?;
+                collector.list.title =
+                    format!("references to {}{}", symbol.entity().qualified_name, narrowing.describe());
+                for rows in
+                    self.references(&symbol, narrowing)?.whole()?.chunk_by(|left, right| left.group == right.group)
                 {
                     let title = ReferenceList::plain_title(rows[0].group);
                     self.listing(by_file(rows)).hits(ALL_LINES).try_for_each(|hit| collector.add(title, hit?))?;
                 }
-                lookup = self.by_qualified_name(at, &symbol, *only)?;
+                lookup = self.lasting_address(at, &symbol)?.map(|at| Topic::References(at, narrowing.clone()));
             }
             _ => return Ok(None),
         }
         Ok(Some((collector.list, lookup)))
-    }
-
-    /// The same references, with the symbol named in a way that survives edits. A local has no such name.
-    fn by_qualified_name(&self, at: &SymbolAt, symbol: &Symbol, only: Option<Group>) -> Result<Option<Topic>> {
-        let (entity, name) = (symbol.entity(), symbol.entity().qualified_name.clone());
-        let namesakes = self.site.resolver.entities_named(&self.view, entity.place().slot, &name, &self.budget)?;
-        let signature = match at {
-            _ if !namesakes.iter().any(|other| other.place() == entity.place()) => return Ok(None),
-            SymbolAt::Name { name: asked, .. } if asked.contains("::") || *asked == name => return Ok(None),
-            SymbolAt::Name { signature, .. } => signature.clone(),
-            SymbolAt::Position { with_overloads: true, .. } => None,
-            _ => Some(self.describe(entity)?.signature),
-        };
-        // The file tells namesakes apart. If the signature changes, the header has all the overloads that replace it.
-        let declaration = entity.locations.iter().find(|location| location.role == Role::Declaration);
-        let path = self.file_of(declaration.map_or(entity.place(), |location| location.place)).path.to_string();
-        Ok(Some(Topic::References(SymbolAt::Name { path, name, signature }, only)))
     }
 
     pub(super) fn pinned_file(&self, file: &PinnedFile) -> Result<IndexedFile<'_>> {

@@ -6,13 +6,23 @@
 mod changes;
 mod create;
 mod follow;
+mod follow_search;
+mod follow_symbol;
+mod kept;
 mod list;
 mod moment;
 mod open;
+mod own;
+mod pairing;
 pub mod rows;
 mod today;
+mod trend;
 
-pub use changes::{ChangedRows, Changes, Pairing};
+pub use changes::{ChangedRows, Changes, DirectoryProgress};
+pub use kept::Kept;
 pub use list::ListedLine;
 pub use open::OpenPin;
-pub use today::Today;
+pub use own::OwnPin;
+pub use pairing::Pairing;
+pub use today::{Drift, Today};
+pub use trend::{Trend, TrendPoint};

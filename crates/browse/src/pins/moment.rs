@@ -1,8 +1,11 @@
 //! Says which moment of the code an answer shows.
 
 use refscope_store::Snapshot;
+use refscope_syntax::Text;
+use refscope_vcs::Repository;
 
-use crate::{Question, Visit, format, paths};
+use super::OpenPin;
+use crate::{ErrorKind, Question, Topic, Visit, format, paths};
 
 const SHORT_COMMIT: usize = 10;
 
@@ -12,8 +15,13 @@ impl Visit {
         self.subjects(question).iter().map(|snapshot| snapshot.published).max().unwrap_or_default()
     }
 
-    /// Such as `llvm as indexed on 05-Mar-2026, at commit 0123456789`.
+    /// Such as `llvm (v2) as indexed on 05-Mar-2026, at commit 0123456789`.
     pub fn describe_moment(&self, question: &Question, published: i64) -> String {
+        self.moment(question, published, None)
+    }
+
+    /// `is_committed` says whether the file in question is as the commit has it, if that is known.
+    fn moment(&self, question: &Question, published: i64, is_committed: Option<bool>) -> String {
         if let Some(commit) = question.commit() {
             return format!("{} at commit {commit:.SHORT_COMMIT$}", paths::project(question.subject()));
         }
@@ -26,8 +34,18 @@ impl Visit {
             };
         };
         let revision = if only.revision.is_empty() { String::new() } else { format!(" ({})", only.revision) };
-        let commit =
-            only.commit.as_ref().map(|commit| format!(", at commit {commit:.SHORT_COMMIT$}")).unwrap_or_default();
+        let is_bare =
+            || only.source.as_ref().and_then(|source| Repository::at(source)).is_some_and(|own| own.is_bare());
+        let relation = match is_committed {
+            Some(false) => "with uncommitted changes to",
+            None if only.revision.is_empty() && !is_bare() => "from a working tree based on",
+            _ => "at",
+        };
+        let commit = only
+            .commit
+            .as_ref()
+            .map(|commit| format!(", {relation} commit {commit:.SHORT_COMMIT$}"))
+            .unwrap_or_default();
         format!("{}{revision} as indexed on {date}{commit}", only.project)
     }
 
@@ -35,5 +53,25 @@ impl Visit {
     fn subjects(&self, question: &Question) -> Vec<&Snapshot> {
         let named: Vec<&str> = question.projects().collect();
         self.projects().filter(|snapshot| named.is_empty() || named.contains(&snapshot.project.as_str())).collect()
+    }
+}
+
+impl OpenPin {
+    /// As [`Visit::describe_moment`]. For a file it asks git whether that had been committed.
+    pub fn describe_moment(&self) -> String {
+        self.visit.moment(&self.question, self.pin.published, self.is_committed())
+    }
+
+    fn is_committed(&self) -> Option<bool> {
+        let Topic::Path { path, commit: None, .. } = &self.question.topic else { return None };
+        let file =
+            self.visit.file(path).ok().filter(|file| file.document().is_some() && self.visit.revision().is_empty())?;
+        let history =
+            self.visit.history(path).ok().filter(|history| history.mount.len() == paths::project(path).len() + 2)?;
+        history.time_of(&history.tip).ok()?;
+        match history.in_revision(history.tip.as_str()) {
+            Ok((_, entry)) => Some(Text::decode(&history.bytes(&entry).ok()?).as_str() == file.text().ok()?.as_str()),
+            Err(error) => (error.kind == ErrorKind::NotFound).then_some(false),
+        }
     }
 }

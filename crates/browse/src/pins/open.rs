@@ -2,7 +2,8 @@
 
 use refscope_store::{Pin, PinnedList};
 
-use crate::{Error, ErrorKind, Question, Result, State, Topic, Visit};
+use super::Kept;
+use crate::{Error, ErrorKind, Question, Result, State, Topic, Visit, paths};
 
 /// A pin, as one visitor may see it.
 pub struct OpenPin {
@@ -14,6 +15,8 @@ pub struct OpenPin {
     pub list: Option<PinnedList>,
     /// The file, if it was pinned as an old commit had it.
     pub text: Option<Vec<u8>>,
+    /// The answer, if it is one that no snapshot can give again.
+    pub kept: Option<Kept>,
     /// Reads the pinned state.
     pub visit: Visit,
     /// Names the list's symbol in a way that survives edits, if the question does not.
@@ -39,13 +42,18 @@ impl Visit {
             list.files.retain(|file| visit.may_see(file.project()));
             is_hidden |= list.files.is_empty();
         }
+        let kept = Kept::load(store, &id, &question.topic)?;
+        // A trace names the functions of every project that it runs through.
+        if let Some(Kept::Paste(located)) = &kept {
+            is_hidden |= located.places.iter().any(|place| !visit.may_see(paths::project(&place.path)));
+        }
         if is_hidden {
             return Err(unknown());
         }
-        let text = if question.commit().is_some() { store.pinned_text(&id)? } else { None };
+        let text = if question.commit().is_some() && kept.is_none() { store.pinned_text(&id)? } else { None };
         let lookup =
             list.as_ref().filter(|list| !list.lookup.is_empty()).map(|list| parse(&list.lookup)).transpose()?;
-        Ok(OpenPin { pin, question, list, text, visit, lookup: lookup.map(|lookup| lookup.topic) })
+        Ok(OpenPin { pin, question, list, text, kept, visit, lookup: lookup.map(|lookup| lookup.topic) })
     }
 }
 

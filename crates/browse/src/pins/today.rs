@@ -6,19 +6,30 @@ use refscope_syntax::Text;
 
 use super::OpenPin;
 use super::follow::Follower;
+use super::follow_symbol::Heir;
 use crate::line_map::{LineMap, trimmed};
-use crate::{Error, IndexedFile, Node, Question, Result, Suggestion, SymbolAt, Topic, Visit, paths};
-
-/// A directory that is gone is followed by way of this many of its files.
-const FILES_FOLLOWED: usize = 5;
+use crate::{Error, ErrorKind, IndexedFile, Narrowing, Node, Question, Result, Suggestion, Topic, Visit, paths};
 
 /// An old question, as it is asked of the live state.
 #[non_exhaustive]
 pub struct Today {
     /// The question.
     pub question: Question,
-    /// Whether the lines that it selects have been changed or removed.
-    pub has_changed: bool,
+    /// How what it is about has changed, if the reader should be told.
+    pub drift: Option<Drift>,
+    pub(super) heir: Option<Heir>,
+}
+
+/// A change that makes what was found less surely the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Drift {
+    /// The selected lines were changed or removed.
+    Lines,
+    /// The function has other parameters.
+    Signature,
+    /// The symbol has another name.
+    Name,
 }
 
 impl Visit {
@@ -37,50 +48,60 @@ impl OpenPin {
             None => follower.follow(&self.lasting_question()),
         }
     }
+
+    /// As [`Self::today`] for a list, whose search keeps the reading that it had.
+    pub(super) fn follow_with(&self, follower: &Follower) -> Result<Today> {
+        let mut question = self.lasting_question();
+        if let (Topic::Search(search) | Topic::MatchingLines(_, search), Some(list)) = (&mut question.topic, &self.list)
+        {
+            search.reading = follower.then.pinned_reading(search, list)?;
+        }
+        follower.follow(&question)
+    }
 }
 
 impl Follower<'_> {
-    pub(super) fn follow(&self, old: &Question) -> Result<Today> {
+    fn follow(&self, old: &Question) -> Result<Today> {
         let (mut new, path) = (Question { revision: self.now.revision.clone(), ..old.clone() }, old.subject());
-        if let Topic::Search(search) | Topic::MatchingLines(_, search) = &mut new.topic {
-            search.request.rev.clone_from(&new.revision);
-            for name in search.request.projects.iter_mut().chain([&mut search.request.dir]) {
-                *name = self.path(name)?;
+        let mut drift = None;
+        match &mut new.topic {
+            Topic::Search(search) | Topic::MatchingLines(_, search) => self.search(search)?,
+            Topic::References(at, narrowing) | Topic::Relatives(at, narrowing) => {
+                let heir = self.symbol(at).map_err(|error| self.with_way_back(error, old))?;
+                (*at, *narrowing) = (heir.at.clone(), self.narrowing(narrowing)?);
+                return Ok(Today { question: new, drift: heir.drift, heir: Some(heir) });
             }
+            Topic::Log { commit, skip, .. } => (*commit, *skip) = (None, 0),
+            _ => {}
         }
-        let unchanged = |question| Ok(Today { question, has_changed: false });
-        if path.is_empty() || old.commit().is_some() {
-            return unchanged(new);
+        let is_of_history = matches!(new.topic, Topic::Log { .. } | Topic::Commit { .. } | Topic::Diff(..));
+        let path_today = match (self.then.find(path), &mut new.topic) {
+            (_, Topic::Diff(..) | Topic::Path { commit: Some(_), .. }) => path.to_owned(),
+            (Some(Node::File(file)), Topic::Path { lines: Some(lines), .. }) => {
+                let (file_today, followed) = self.lines(file, from_zero(lines))?.ok_or_else(|| self.gone(old))?;
+                (*lines, drift) = (followed.numbers(), (!followed.is_same).then_some(Drift::Lines));
+                file_today.path.to_string()
+            }
+            (Some(Node::File(file)), _) if let Some(file_today) = self.file(file)? => file_today.path.to_string(),
+            // A repository remembers what the index has lost.
+            _ if is_of_history || path.is_empty() => self.path(path)?,
+            (Some(Node::File(_)), _) => return Err(self.gone(old)),
+            _ => self.directory(path)?.ok_or_else(|| self.gone(old))?,
+        };
+        Ok(Today { question: new.about(&path_today), drift, heir: None })
+    }
+
+    fn narrowing(&self, old: &Narrowing) -> Result<Narrowing> {
+        let mut new = old.clone();
+        if !old.directory.is_empty() {
+            let gone = || Error::not_found(format!("{} is gone.", old.directory));
+            new.directory = self.directory(&old.directory)?.ok_or_else(gone)?;
         }
-        let is_by_name =
-            matches!(old.topic, Topic::References(SymbolAt::Name { .. }, _) | Topic::Relatives(SymbolAt::Name { .. }));
-        let file = match self.then.find(path) {
-            Some(Node::File(file)) => file,
-            _ if is_by_name => return unchanged(new.about(&self.path(path)?)),
-            _ => return unchanged(new.about(&self.directory(old)?)),
-        };
-        let follow_lines = |lines| self.lines(file, from_zero(&lines))?.ok_or_else(|| self.gone(old));
-        let (file_today, has_changed) = match &mut new.topic {
-            Topic::Path { lines: Some(lines), .. } => {
-                let (file_today, followed) = follow_lines(lines.clone())?;
-                *lines = followed.numbers();
-                (file_today, !followed.is_same)
-            }
-            Topic::References(SymbolAt::Position { line, column, .. }, _)
-            | Topic::Relatives(SymbolAt::Position { line, column, .. }) => {
-                let ((file_today, followed), before) = (follow_lines(*line..=*line)?, file.line(*line)?);
-                *line = *followed.numbers().start();
-                let gone = || Error::not_found(format!("That name has gone from its place in {path}."));
-                *column = same_word(&before, *column, &file_today.line(*line)?).ok_or_else(gone)?;
-                (file_today, false)
-            }
-            _ => match self.file(file)? {
-                Some(file_today) => (file_today, false),
-                None if is_by_name => return unchanged(new.about(&self.path(path)?)),
-                None => return Err(self.gone(old)),
-            },
-        };
-        Ok(Today { question: new.about(&file_today.path), has_changed })
+        for term in old.filter.split_whitespace().map(|term| term.trim_start_matches('-')) {
+            new.filter =
+                self.renamed_part(term)?.map(|renamed| new.filter.replacen(term, &renamed, 1)).unwrap_or(new.filter);
+        }
+        Ok(new)
     }
 
     /// As [`Self::follow`], for a file of an old commit whose `text` a pin has kept.
@@ -103,28 +124,26 @@ impl Follower<'_> {
             lines: followed.as_ref().map(|place| place.numbers()),
         };
         let question = Question { topic, revision: self.now.revision.clone(), ..old.clone() };
-        Ok(Today { question, has_changed: followed.is_some_and(|place| !place.is_same) })
+        Ok(Today { question, drift: followed.filter(|place| !place.is_same).map(|_| Drift::Lines), heir: None })
     }
 
-    fn directory(&self, old: &Question) -> Result<String> {
-        let (directory, same) = (self.then.directory(old.subject())?, self.path(old.subject())?);
-        if self.now.find(&same).is_some() {
-            return Ok(same);
-        }
-        for file in directory.slots.clone().take(FILES_FOLLOWED).map(|slot| self.then.file_at(slot)) {
-            let below = &file.path[directory.path.len() - 1..];
-            if let Some(moved) = self.file(file)?.as_ref().and_then(|new| new.path.strip_suffix(below)) {
-                return Ok(format!("{moved}/"));
-            }
-        }
-        Err(self.gone(old))
+    fn directory(&self, path: &str) -> Result<Option<String>> {
+        let (old, same) = (self.then.directory(path)?.path, self.path(path)?);
+        if self.now.find(&same).is_some() { Ok(Some(same)) } else { self.renamed_part(&old) }
     }
 
     fn gone(&self, old: &Question) -> Error {
-        let path = old.subject();
+        let message = format!("{} is gone, and nothing in its project today resembles it.", old.subject());
+        self.with_way_back(Error::not_found(message), old)
+    }
+
+    fn with_way_back(&self, error: Error, old: &Question) -> Error {
+        if error.kind != ErrorKind::NotFound {
+            return error;
+        }
+        let (path, at) = (old.subject(), Some(self.then.state_id().to_owned()));
         let nearest = self.now.nearest_directory(paths::parent(self.path(path).as_deref().unwrap_or(path)));
-        let at = Some(self.then.state_id().to_owned());
-        Error::not_found(format!("{path} is gone, and nothing in its project today resembles it.")).suggesting([
+        error.suggesting([
             self.now.suggestion(format!("Browse {nearest} as it is today"), Topic::path(&nearest)),
             Suggestion { label: "Go back to the snapshot".to_owned(), question: old.clone(), at },
         ])
@@ -133,22 +152,4 @@ impl Follower<'_> {
 
 fn from_zero(lines: &RangeInclusive<u32>) -> Range<usize> {
     (*lines.start() as usize).saturating_sub(1)..*lines.end() as usize
-}
-
-/// The column in `after` of the word that stands at `column` in `before`. Columns count characters from 1.
-fn same_word(before: &str, column: u32, after: &str) -> Option<u32> {
-    let words = |line: &str| -> Vec<(u32, String)> {
-        let (characters, mut end) = (Vec::from_iter(line.chars()), 1);
-        let is_in_name = |character: &char| character.is_alphanumeric() || *character == '_';
-        let word = |run: &[char]| {
-            end += run.len() as u32;
-            (end - run.len() as u32, String::from_iter(run))
-        };
-        characters.chunk_by(|left, right| is_in_name(left) && is_in_name(right)).map(word).collect()
-    };
-    let mut before = words(before);
-    before.retain(|word| word.0 <= column);
-    let (_, name) = before.pop()?;
-    let earlier = before.iter().filter(|word| word.1 == name).count();
-    words(after).into_iter().filter(|word| word.1 == name).take(earlier + 1).last().map(|word| word.0)
 }

@@ -11,7 +11,7 @@ pub use definitions::Definition;
 pub use document::{Document, Piece};
 pub use outline::OutlineItem;
 use refscope_store::TextLine;
-use refscope_syntax::{FrameFacts, Mark};
+use refscope_syntax::{FrameFacts, Mark, Scope};
 
 use crate::{IndexedFile, Result};
 
@@ -39,6 +39,12 @@ impl IndexedFile<'_> {
     /// One line, which is empty if the file is shorter.
     pub fn line(self, number: u32) -> Result<String> {
         Ok(self.read_lines(number..=number)?.iter().map(TextLine::text).collect())
+    }
+
+    /// The function that holds a line.
+    pub(crate) fn scope_at(self, line: u32) -> Result<Option<Scope>> {
+        let Some(frame) = self.view.frame_at_line(self.slot, line)? else { return Ok(None) };
+        Ok(self.view.frame_facts(frame)?.scope_at(line).cloned())
     }
 
     /// As [`Self::read_lines`], with the colours that the index has for them.

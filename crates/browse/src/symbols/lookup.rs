@@ -5,7 +5,7 @@ use refscope_search::Request;
 use refscope_store::Slot;
 use refscope_syntax::{Kind, Position, clip};
 
-use crate::{Error, Result, SymbolAt, Topic, Visit, paths};
+use crate::{Error, Narrowing, Result, SymbolAt, Topic, Visit, paths};
 
 const MOST_CHOICES: usize = 10;
 const LONGEST_QUOTED_BYTES: usize = 200;
@@ -23,6 +23,10 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    pub(crate) fn of(entities: Vec<Entity>) -> Self {
+        Self { entities, certainty: None, is_in_doubt: false }
+    }
+
     /// The first of its entities.
     pub fn entity(&self) -> &Entity {
         &self.entities[0]
@@ -76,8 +80,7 @@ impl Visit {
     /// The one symbol that is meant, or a refusal that lists the choices.
     pub fn symbol(&self, at: &SymbolAt) -> Result<Symbol> {
         if let SymbolAt::Name { path, name, signature } = at {
-            let entities = self.named(at, path, name, signature.as_deref())?;
-            return Ok(Symbol { entities, certainty: None, is_in_doubt: false });
+            return self.named(at, path, name, signature.as_deref()).map(Symbol::of);
         }
         let (mut entities, certainty) = self.candidates(at)?;
         let is_in_doubt = certainty == Some(Certainty::Name) || entities.len() > 1;
@@ -91,8 +94,9 @@ impl Visit {
     /// A name means what it would in code at the top level. Only a bare name that nothing there has is looked for in
     /// other scopes, and then it must fit just one.
     fn named(&self, at: &SymbolAt, path: &str, name: &str, signature: Option<&str>) -> Result<Vec<Entity>> {
-        let mut entities = self
-            .in_projects(path, |slot| Ok(self.site.resolver.entities_named(&self.view, slot, name, &self.budget)?))?;
+        let mut entities = self.in_projects(path, |slot| {
+            Ok(self.site.resolver.entities_reached_by(&self.view, slot, name, &self.budget)?)
+        })?;
         let is_in_any_scope = entities.is_empty();
         if is_in_any_scope {
             entities = self.candidates(at)?.0;
@@ -123,7 +127,10 @@ impl Visit {
             let label = format!("{} at {path}:{line}", entity.qualified_name);
             self.suggestion(
                 label,
-                Topic::References(SymbolAt::Name { path, name: entity.qualified_name.clone(), signature: None }, None),
+                Topic::References(
+                    SymbolAt::Name { path, name: entity.qualified_name.clone(), signature: None },
+                    Narrowing::default(),
+                ),
             )
         };
         let listed = if choices.len() > MOST_CHOICES {

@@ -2,12 +2,14 @@
 
 mod click;
 mod lookup;
+mod narrowing;
 mod references;
 mod relatives;
 mod spot;
 
 pub use click::Click;
 pub use lookup::Symbol;
+pub use narrowing::{Narrowing, PlaceCounts};
 pub(crate) use references::by_file;
 pub use references::{ReferenceList, ReferenceRow};
 pub use relatives::{CallList, Hierarchy, Relative};

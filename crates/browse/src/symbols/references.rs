@@ -4,23 +4,25 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use refscope_resolve::{Group, Reference, References};
-use refscope_search::{FileHit, Format, LineOptions, Occurrence, SearchError};
+use refscope_search::{Exporter, FileHit, Format, Line, LineOptions, Occurrence, SearchError};
 use refscope_syntax::clip;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Spot, Symbol};
+use super::{Narrowing, PlaceCounts, Spot, Symbol};
 use crate::search::Places;
-use crate::{Result, Visit};
+use crate::{Error, Result, Visit};
 
 /// Longer lines are cut, so that a generated line of many uses does not cost its square.
 const LONGEST_TEXT_BYTES: usize = 1000;
+const ROWS_PER_READ: usize = 4096;
 
 /// A symbol's references, by group, path and line.
 pub struct ReferenceList {
     all: Arc<References>,
     only: Option<Group>,
     is_of_class: bool,
+    left_out: usize,
 }
 
 /// One reference, with its line.
@@ -29,6 +31,8 @@ pub struct ReferenceList {
 pub struct ReferenceRow {
     /// Such as `calls`.
     pub group: &'static str,
+    /// `sure`, or `undecided` if it may be a use of a namesake.
+    pub certainty: &'static str,
     /// Where the name stands.
     #[serde(flatten)]
     pub spot: Spot,
@@ -53,6 +57,11 @@ impl ReferenceList {
     /// Each group that has rows, with how many.
     pub fn counts(&self) -> impl Iterator<Item = (Group, usize)> {
         Group::ALL.into_iter().map(|group| (group, self.group(group).len())).filter(|count| count.1 > 0)
+    }
+
+    /// How many rows lie in the files that were narrowed away.
+    pub fn left_out(&self) -> usize {
+        self.left_out
     }
 
     /// How many files that hold the name there was no time to read. The list is whole only if this is 0.
@@ -100,10 +109,25 @@ pub(crate) fn by_file(rows: &[Reference]) -> Places {
 }
 
 impl Visit {
-    /// The references to a symbol: those of one group, or all.
-    pub fn references(&self, symbol: &Symbol, only: Option<Group>) -> Result<ReferenceList> {
-        let all = self.site.resolver.references(&self.view, &symbol.entities, &self.budget)?;
-        Ok(ReferenceList { all, only, is_of_class: symbol.entity().kind.is_class() })
+    /// The references to a symbol.
+    pub fn references(&self, symbol: &Symbol, narrowing: &Narrowing) -> Result<ReferenceList> {
+        let (is_wanted, mut all) =
+            (self.path_test(narrowing)?, self.site.resolver.references(&self.view, &symbol.entities, &self.budget)?);
+        let unnarrowed = all.rows.len();
+        if narrowing.limits_files() {
+            all = Arc::new(all.in_files(|slot| is_wanted(&self.view.file(slot).path)));
+        }
+        Ok(ReferenceList {
+            left_out: unnarrowed - all.rows.len(),
+            all,
+            only: narrowing.group,
+            is_of_class: symbol.entity().kind.is_class(),
+        })
+    }
+
+    /// How many of a list's rows lie in each project and directory.
+    pub fn reference_places(&self, list: &ReferenceList) -> PlaceCounts {
+        PlaceCounts::of(list.rows().iter().map(|row| &*self.view.file(row.place.slot).path))
     }
 
     /// The lines of some rows, by file, as a search gives them.
@@ -111,33 +135,58 @@ impl Visit {
         self.lines_at(by_file(rows), options)
     }
 
-    /// A whole list as a file.
+    /// A whole list as a file, with a record for each use.
     pub fn export_references(&self, list: &ReferenceList, format: Format) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let total = self.listing(by_file(list.whole()?)).export(format, &mut bytes)?;
-        if total.out_of_time { Err(SearchError::OutOfTime.into()) } else { Ok(bytes) }
+        let mut exporter = Exporter::new(format, &mut bytes, &["group", "certainty"]).map_err(Error::internal)?;
+        for rows in list.whole()?.chunks(ROWS_PER_READ) {
+            for (row, line, column) in self.lines_of_uses(rows)? {
+                let (path, further) = (&self.view.file(row.place.slot).path, [row.group.name(), certainty(row)]);
+                exporter.write(path, Some((&line, column as usize)), &further).map_err(Error::internal)?;
+            }
+        }
+        exporter.finish().map_err(Error::internal)?;
+        Ok(bytes)
     }
 
     /// Some rows one by one, each with its line.
     pub fn reference_rows(&self, rows: &[Reference]) -> Result<Vec<ReferenceRow>> {
+        let row = |(row, line, column): (&Reference, Line, u32)| ReferenceRow {
+            group: row.group.name(),
+            certainty: certainty(row),
+            spot: Spot { path: self.view.file(row.place.slot).path.to_string(), line: line.number, column },
+            text: line.text,
+            scope: line.scope.map(|scope| scope.name),
+        };
+        Ok(self.lines_of_uses(rows)?.into_iter().map(row).collect())
+    }
+
+    /// Each row with its line, in which only that use is marked, and its column in characters from 1.
+    fn lines_of_uses<'r>(&self, rows: &'r [Reference]) -> Result<Vec<(&'r Reference, Line, u32)>> {
         let hits = self.reference_lines(rows, &LineOptions::default())?;
         let lines = hits.iter().flat_map(|hit| hit.lines.iter().map(move |line| ((hit.slot, line.number), line)));
         let lines: HashMap<_, _> = lines.collect();
         // For each line, the last offset and its column, so that a line of many uses is counted through only once.
         let mut counted = HashMap::new();
-        let row = |row: &Reference| {
+        let of_use = |row: &'r Reference| {
             let (slot, position) = (row.place.slot, row.place.position);
             let line = lines.get(&(slot, position.line))?;
             let (from, column) = counted.entry((row.group, slot, position.line)).or_insert((0, 1));
-            let offset = line.text.floor_char_boundary(position.column as usize);
-            (*from, *column) = (offset, *column + line.text[*from..offset].chars().count() as u32);
-            Some(ReferenceRow {
-                group: row.group.name(),
-                spot: Spot { path: self.view.file(slot).path.to_string(), line: position.line, column: *column },
-                text: clip(&line.text, offset..offset + row.length as usize, LONGEST_TEXT_BYTES).to_string(),
-                scope: line.scope.as_ref().map(|scope| scope.name.clone()),
-            })
+            let [start, end] =
+                [0, row.length].map(|extra| line.text.floor_char_boundary((position.column + extra) as usize));
+            (*from, *column) = (start, *column + line.text[*from..start].chars().count() as u32);
+            let shown = clip(&line.text, start..end, LONGEST_TEXT_BYTES);
+            let in_shown = |offset: usize| {
+                offset.clamp(shown.range.start, shown.range.end) - shown.range.start + shown.ellipses()[0].len()
+            };
+            let matches = Vec::from_iter((start < end).then(|| in_shown(start)..in_shown(end)));
+            let (scope, tag) = (line.scope.clone(), line.tag.clone());
+            Some((row, Line { text: shown.to_string(), matches, marks: Vec::new(), scope, tag, ..**line }, *column))
         };
-        Ok(rows.iter().filter_map(row).collect())
+        Ok(rows.iter().filter_map(of_use).collect())
     }
+}
+
+fn certainty(row: &Reference) -> &'static str {
+    if row.group == Group::Undecided { "undecided" } else { "sure" }
 }

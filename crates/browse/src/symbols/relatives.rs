@@ -7,7 +7,7 @@ use refscope_syntax::clip;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Spot, Symbol};
+use super::{Narrowing, PlaceCounts, Spot, Symbol};
 use crate::{Result, Visit};
 
 const MOST_RELATIVES: usize = 3000;
@@ -22,6 +22,8 @@ pub struct CallList {
     pub unread_files: usize,
     /// The kinds of call that the list cannot see, each as a sentence.
     pub blind_spots: Vec<String>,
+    /// How many functions lie in the files that were narrowed away.
+    pub left_out: usize,
 }
 
 /// One row of a tree that is listed depth first.
@@ -53,23 +55,30 @@ pub struct Hierarchy {
 
 impl Visit {
     /// The functions that call a function, call a virtual method that it overrides, or take its address.
-    pub fn callers(&self, symbol: &Symbol) -> Result<CallList> {
+    pub fn callers(&self, symbol: &Symbol, narrowing: &Narrowing) -> Result<CallList> {
         let references = self.site.resolver.call_sites(&self.view, &symbol.entities, &self.budget)?;
         Ok(CallList {
-            calls: self.site.resolver.callers(&self.view, &references)?,
             unread_files: references.unread_files,
             blind_spots: references.blind_spots.iter().map(ToString::to_string).collect(),
+            ..self.narrowed(self.site.resolver.callers(&self.view, &references)?, narrowing)?
         })
     }
 
     /// The functions of the indexed source that a function calls.
-    pub fn callees(&self, symbol: &Symbol) -> Result<CallList> {
+    pub fn callees(&self, symbol: &Symbol, narrowing: &Narrowing) -> Result<CallList> {
         let bodies = symbol.entities.iter().map(|entity| self.site.resolver.callees(&self.view, entity));
-        Ok(CallList {
-            calls: bodies.collect::<Result<Vec<_>, _>>()?.concat(),
-            unread_files: 0,
-            blind_spots: Vec::new(),
-        })
+        self.narrowed(bodies.collect::<Result<Vec<_>, _>>()?.concat(), narrowing)
+    }
+
+    fn narrowed(&self, mut calls: Vec<Calls>, narrowing: &Narrowing) -> Result<CallList> {
+        let is_wanted = self.path_test(narrowing)?;
+        let left_out = calls.extract_if(.., |own| !is_wanted(&self.view.file(own.function.place().slot).path)).count();
+        Ok(CallList { calls, unread_files: 0, blind_spots: Vec::new(), left_out })
+    }
+
+    /// How many of a list's functions lie in each project and directory.
+    pub fn call_places(&self, list: &CallList) -> PlaceCounts {
+        PlaceCounts::of(list.calls.iter().map(|own| &*self.view.file(own.function.place().slot).path))
     }
 
     /// The line of one call, without its indentation.

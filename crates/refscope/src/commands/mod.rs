@@ -6,10 +6,12 @@ mod container;
 mod forget;
 mod index;
 mod init;
+mod locate;
 mod manual;
 mod mcp;
 mod pins;
 mod project;
+mod remote;
 mod search;
 mod serve;
 mod token;
@@ -46,6 +48,8 @@ pub(crate) enum Command {
     Man(manual::Man),
     /// Search a data directory or a server, and print as grep does
     Search(Box<search::Arguments>),
+    /// Find the source of a stack trace, a message, a mangled name or anything else that a program printed
+    Locate(locate::Arguments),
 }
 
 impl Command {
@@ -65,11 +69,12 @@ impl Command {
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
             Self::Search(arguments) => search::run(*arguments),
+            Self::Locate(arguments) => locate::run(arguments),
         }
     }
 
     /// The exit code that stands for an error.
     pub(crate) fn failure_code(&self) -> ExitCode {
-        if matches!(self, Self::Search(_)) { search::TROUBLE.into() } else { ExitCode::FAILURE }
+        if matches!(self, Self::Search(_) | Self::Locate(_)) { search::TROUBLE.into() } else { ExitCode::FAILURE }
     }
 }

@@ -1,8 +1,8 @@
 //! Finds entities by a qualified name, such as `llvm::Value::getName` or just `Value::getName`.
 
-use refscope_store::{Declared, Slot};
+use refscope_store::{Declared, Field, Slot};
 
-use crate::engine::{Context, SnapshotFacts, SymbolRef, Target, is_unspelt, last_name, word_runs};
+use crate::engine::{Context, SnapshotFacts, SymbolRef, Target, Want, is_unspelt, last_name, word_runs};
 use crate::{Deadline, Entity, Error};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -56,6 +56,36 @@ impl SnapshotFacts<'_> {
         let path = &as_stored(path);
         let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
         self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true, deadline)
+    }
+
+    /// What `Scope::name` would mean in code: also a member that the scope inherits, or a name that the build generates.
+    pub(crate) fn entities_reached_by(
+        &self,
+        any_file: Slot,
+        path: &str,
+        deadline: &dyn Deadline,
+    ) -> Result<Vec<Entity>> {
+        let mut entities = self.entities_named(path, deadline)?;
+        let path = as_stored(path);
+        let Some((scope, name)) = path.rsplit_once("::").filter(|_| entities.is_empty()) else { return Ok(entities) };
+        let owners = self.entities_in_any_scope(scope, deadline)?.unwrap_or_default();
+        for class in owners.iter().filter_map(|own| self.symbol_at(own.place())) {
+            let context = Context::new(self, class.source.slot);
+            let members =
+                class.kind.is_class().then(|| context.members(&context.plain_instance(&class), name, Want::Anything));
+            for member in members.into_iter().flatten() {
+                let entity = Context::new(self, member.symbol.source.slot).entity(&Target::Symbol(member));
+                entities.extend((!entities.contains(&entity)).then_some(entity));
+            }
+        }
+        if entities.is_empty() {
+            // Records of one name are told apart by how near they are to a file that uses it.
+            let user = self.in_files(self.read(self.view().frames_with(Field::Refs, name))).next();
+            let user = user.map_or(any_file, |(slot, _)| slot);
+            let generated = self.generated(user, Some(last_name(scope)), name);
+            entities.extend(generated.targets.iter().map(|target| Context::new(self, user).entity(target)));
+        }
+        Ok(entities)
     }
 
     /// Whatever has this name, in any scope if it has no qualifier. `None` if too many files declare it.

@@ -93,6 +93,15 @@ pub struct References {
     pub blind_spots: Vec<BlindSpot>,
 }
 
+impl References {
+    /// The same list, with only the rows of the files that `is_wanted` takes.
+    pub fn in_files(&self, is_wanted: impl Fn(refscope_store::Slot) -> bool) -> Self {
+        let files = self.rows.chunk_by(|left, right| left.place.slot == right.place.slot);
+        let rows = files.filter(|rows| is_wanted(rows[0].place.slot)).flatten().cloned().collect();
+        Self { rows, unread_files: self.unread_files, blind_spots: self.blind_spots.clone() }
+    }
+}
+
 /// What is being looked for.
 pub(super) struct Wanted<'a> {
     spellings: Vec<String>,

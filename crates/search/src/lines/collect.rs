@@ -6,10 +6,12 @@ use std::sync::Arc;
 use memchr::{memchr, memchr_iter, memrchr};
 use refscope_store::{Frame, FrameId, Slot, View};
 use refscope_syntax::{FrameFacts, Mark};
+use roaring::RoaringBitmap;
 
 use super::{FileHit, Line, LineKind, LineOptions};
 use crate::parallel::map_parts;
-use crate::plan::{Leaf, Test, phrase_spans};
+use crate::plan::{Leaf, Test, Verifier, phrase_spans};
+use crate::query::Region;
 use crate::spans::{Span, token_spans};
 use crate::{Budget, Occurrence, SearchError, limits};
 
@@ -23,6 +25,16 @@ pub(crate) struct Matcher<'a> {
     pub(crate) leaves: &'a [Arc<Leaf>],
     pub(crate) options: LineOptions,
     pub(crate) budget: &'a Budget,
+}
+
+pub(crate) fn verifier<'a>(view: &'a View, budget: &'a Budget, will_show: bool) -> Verifier<'a> {
+    let with_lines = |Verifier { view, budget, .. }: Verifier, leaf: &Arc<Leaf>, files: &RoaringBitmap| {
+        let options = LineOptions { limit: Some(0), ..LineOptions::default() };
+        let hits =
+            Matcher { view, leaves: std::slice::from_ref(leaf), options, budget }.files(&Vec::from_iter(files))?;
+        Ok(hits.into_iter().filter(|hit| hit.has_more).map(|hit| hit.slot).collect())
+    };
+    Verifier { view, budget, will_show, with_lines }
 }
 
 /// A file whose lines are being collected.
@@ -79,7 +91,11 @@ impl Matcher<'_> {
 
     /// How many matching lines fill a file's share and show that it has more.
     fn enough(&self) -> usize {
-        self.options.limit.map_or(usize::MAX, |limit| limit.saturating_add(1))
+        self.options.limit.filter(|_| self.region().is_none()).map_or(usize::MAX, |limit| limit.saturating_add(1))
+    }
+
+    fn region(&self) -> Option<&Region> {
+        self.leaves.first()?.region.as_deref()
     }
 
     fn open(&self, slot: Slot) -> Result<Open> {
@@ -134,6 +150,9 @@ impl Matcher<'_> {
                 }
             }
             spans.sort_unstable_by_key(|span| span.start);
+            if let Some(region) = self.region() {
+                region.retain(&mut spans, (&frame.text, frame.first_line), &facts);
+            }
             found.push(Matching { file, frame, facts, spans });
         }
         Ok(found)

@@ -7,7 +7,7 @@ use std::ops::Range;
 use refscope_store::Slot;
 use refscope_syntax::{Mark, Scope};
 
-pub(crate) use collect::Matcher;
+pub(crate) use collect::{Matcher, verifier};
 
 /// Which lines to give, and with what.
 #[derive(Clone, Copy, Debug, Default)]

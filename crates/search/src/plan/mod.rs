@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use refscope_store::{FrameId, View};
+use refscope_syntax::words;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashSet;
 
@@ -16,7 +17,7 @@ pub(crate) use phrases::phrase_spans;
 pub(crate) use trigrams::Need;
 pub(crate) use verify::Verifier;
 
-use crate::query::{Field, Filter, Node, Occur, Pattern, Phrase, TokenPattern};
+use crate::query::{Field, Filter, Node, Occur, Pattern, Phrase, Region, TokenPattern};
 use crate::{Budget, HistoryQuery, Occurrences, QueryError, SearchError, Sources, dictionary, limits, paths, scope};
 
 type Result<T> = std::result::Result<T, SearchError>;
@@ -43,6 +44,8 @@ pub(crate) struct Leaf {
     pub(crate) frames: RoaringBitmap,
     /// How often it occurs in each frame at most, where the index knows.
     pub(crate) counts: Vec<(FrameId, u32)>,
+    /// Only the matches that start here count. The leaves of one query share it.
+    pub(crate) region: Option<Arc<Region>>,
 }
 
 pub(crate) enum Test {
@@ -55,8 +58,12 @@ pub(crate) enum Test {
 }
 
 impl Leaf {
-    pub(crate) fn listed(occurrences: Occurrences) -> Arc<Self> {
-        Arc::new(Self { test: Test::Listed(occurrences), frames: RoaringBitmap::new(), counts: Vec::new() })
+    fn new(test: Test, frames: RoaringBitmap, counts: Vec<(FrameId, u32)>) -> Self {
+        Self { test, frames, counts, region: None }
+    }
+
+    pub(crate) fn listed(occurrences: Occurrences) -> Self {
+        Self::new(Test::Listed(occurrences), RoaringBitmap::new(), Vec::new())
     }
 
     pub(crate) fn matches_code(&self, line: &str) -> bool {
@@ -81,6 +88,7 @@ pub(crate) struct Planner<'a> {
     pub(crate) sources: &'a dyn Sources,
     /// Takes every wanted pattern as found, to learn where the rest of the query holds.
     pub(crate) assumes_code: bool,
+    pub(crate) region: Option<Arc<Region>>,
     pub(crate) wanted: Vec<Wanted>,
 }
 
@@ -96,6 +104,7 @@ impl Planner<'_> {
         self.budget.check()?;
         let (view, budget) = (self.view, self.budget);
         let (files, leaf) = match node {
+            Node::Refused(error) => return Err(error.clone().into()),
             Node::Group(clauses) => return self.group(clauses, within, boost),
             Node::Boost(node, factor) => return self.plan(node, within, boost.map(|boost| (boost * factor).min(1e9))),
             Node::Code(_) if self.assumes_code && boost.is_some() => return Ok(Plan::settled(within.clone())),
@@ -120,18 +129,18 @@ impl Planner<'_> {
                         let places = self.sources.unmarked_definitions(within, name)?;
                         (places.keys().collect(), Some(Leaf::listed(places)))
                     }
-                    _ => (files, Some(Arc::new(leaf))),
+                    _ => (files, Some(leaf)),
                 }
             }
             Node::Phrase(field, phrase) => {
                 let (files, leaf) = self.phrase(*field, phrase, within)?;
-                (files, Some(Arc::new(leaf)))
+                (files, Some(leaf))
             }
             Node::Code(pattern) => {
                 let containing = |text: &[u8]| budget.check().and_then(|()| Ok(view.frames_containing(text)?));
                 let frames = Need::of(&pattern.hir).frames(&containing)?;
                 let files = view.slots_of(&frames) & within;
-                (files, Some(Arc::new(Leaf { test: Test::Code(pattern.clone()), frames, counts: Vec::new() })))
+                (files, Some(Leaf::new(Test::Code(pattern.clone()), frames, Vec::new())))
             }
             Node::Qualified { field, name, otherwise } => {
                 match self.sources.qualified(view, within, name, *field == Field::Defs, budget)? {
@@ -140,6 +149,7 @@ impl Planner<'_> {
                 }
             }
         };
+        let leaf = leaf.map(|leaf| Arc::new(Leaf { region: self.region.clone(), ..leaf }));
         if let Some(boost) = boost {
             let foremost = match node {
                 Node::Qualified { field: Field::Defs, .. } => files.clone(),
@@ -148,10 +158,28 @@ impl Planner<'_> {
             };
             self.wanted.push(Wanted { leaf: leaf.clone(), files: files.clone(), boost, foremost });
         }
-        Ok(match leaf.filter(|leaf| matches!(leaf.test, Test::Phrase(..) | Test::Code(_))) {
+        Ok(match leaf.filter(|leaf| leaf.region.is_some() || matches!(leaf.test, Test::Phrase(..) | Test::Code(_))) {
             Some(leaf) => Plan { sure: RoaringBitmap::new(), maybe: files, doubt: Doubt::Read(leaf) },
             None => Plan::settled(files),
         })
+    }
+
+    /// The files of `within` that can have a match in the region.
+    pub(crate) fn reach_of_region(&self, within: &RoaringBitmap) -> Result<RoaringBitmap> {
+        let (view, mut files) = (self.view, within.clone());
+        let Some(region) = &self.region else { return Ok(files) };
+        let names =
+            region.functions.wanted.iter().map(|name| name.as_exact().filter(|name| words::is_identifier(name)));
+        if let Some(names) = names.collect::<Option<Vec<_>>>().filter(|names| !names.is_empty()) {
+            let mut frames = RoaringBitmap::new();
+            for name in names {
+                frames |= view.frames_with(Field::Refs.in_index(), name)?;
+            }
+            files &= view.slots_of(&frames);
+        }
+        // Only an analyser stores where comments and strings are.
+        let is_known = |&slot: &u32| region.syntax.is_empty() || view.file(slot).language.is_analysed();
+        Ok(files.into_iter().filter(is_known).collect())
     }
 
     /// Each clause is planned within what the cheaper ones before it have left.
@@ -183,7 +211,7 @@ impl Planner<'_> {
             None => self.expand(field, pattern)?,
         };
         let frames = RoaringBitmap::from_sorted_iter(counts.iter().map(|entry| entry.0)).unwrap_or_default();
-        Ok(Leaf { test: Test::Token(field, pattern.clone()), frames, counts })
+        Ok(Leaf::new(Test::Token(field, pattern.clone()), frames, counts))
     }
 
     fn expand(&self, field: Field, pattern: &TokenPattern) -> Result<Vec<(FrameId, u32)>> {
@@ -238,12 +266,12 @@ impl Planner<'_> {
                 (anchor, frames) = (index, leaf.frames);
             }
             // The index does not count punctuation.
-            if word.contains(refscope_syntax::words::is_word_character) {
+            if word.contains(words::is_word_character) {
                 counts.push(leaf.counts);
             }
         }
         let counts = counts.into_iter().reduce(dictionary::together).unwrap_or_default();
-        Ok((files, Leaf { test: Test::Phrase(field, phrase.clone(), anchor), frames, counts }))
+        Ok((files, Leaf::new(Test::Phrase(field, phrase.clone(), anchor), frames, counts)))
     }
 }
 
@@ -260,6 +288,6 @@ fn cost(node: &Node) -> u8 {
         Node::Qualified { .. } => 3,
         Node::Token(Field::Path, _) | Node::Phrase(Field::Path, _) | Node::Filter(_) => 2,
         Node::Phrase(..) | Node::Code(_) => 1,
-        Node::Token(..) => 0,
+        Node::Token(..) | Node::Refused(_) => 0,
     }
 }

@@ -1,5 +1,7 @@
 //! Reads the frames that settle what the index leaves open.
 
+use std::sync::Arc;
+
 use refscope_store::{FrameId, Slot, View};
 use roaring::RoaringBitmap;
 
@@ -18,6 +20,8 @@ pub(crate) struct Verifier<'a> {
     pub(crate) budget: &'a Budget,
     /// Whether the files are about to be shown, so that their frames are worth caching.
     pub(crate) will_show: bool,
+    /// Finds the files in which a leaf selects a line. Only the matcher knows where a match stands.
+    pub(crate) with_lines: fn(Self, &Arc<Leaf>, &RoaringBitmap) -> Result<RoaringBitmap>,
 }
 
 impl Plan {
@@ -27,6 +31,7 @@ impl Plan {
         match &self.doubt {
             _ if open.is_empty() => {}
             Doubt::None => {}
+            Doubt::Read(leaf) if leaf.region.is_some() => open = (reader.with_lines)(reader, leaf, &open)?,
             Doubt::Read(leaf) => open = leaf.verify(&open, reader)?,
             Doubt::Group(parts) => {
                 let choices = || parts.iter().filter(|part| part.0 == Occur::Optional);
@@ -66,7 +71,7 @@ impl Leaf {
 
     /// Reads in rounds, a few more frames of each file every time, because most files match in their first.
     fn verify_code(&self, pattern: &Pattern, files: &RoaringBitmap, reader: Verifier) -> Result<RoaringBitmap> {
-        let Verifier { view, budget, will_show } = reader;
+        let Verifier { view, budget, will_show, .. } = reader;
         let have_matches = |frames: &[FrameId]| {
             Ok(match will_show {
                 true => view.frames(frames)?.iter().map(|frame| pattern.is_in(&frame.text)).collect(),

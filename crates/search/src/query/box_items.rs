@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::region::Syntax;
+
 /// What a `name:` prefix asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Key {
@@ -17,6 +19,8 @@ pub(crate) enum Key {
     History,
     Case,
     Revision,
+    Syntax,
+    Function,
 }
 
 /// Each filter's own name, then its aliases, Zoekt's among them.
@@ -33,6 +37,8 @@ pub(crate) const KEYS: &[(Key, &[&str])] = &[
     (Key::History, &["hist"]),
     (Key::Case, &["case"]),
     (Key::Revision, &["rev", "branch", "b"]),
+    (Key::Syntax, &["in"]),
+    (Key::Function, &["func", "function"]),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +80,21 @@ impl Item {
             Piece::Term(term) => Some(term),
             _ => None,
         }
+    }
+
+    /// Whether it has the form of a filter but may well be code, as TableGen's `r:$src` and `C:\src` are.
+    pub(crate) fn may_be_code(&self, text: &str) -> bool {
+        let Some(term) = self.term().filter(|term| term.key.is_some() && !term.is_negated) else { return false };
+        let is_in_list = term.value.ends_with([',', ';']) || text[..self.bytes.start].trim_end().ends_with(',');
+        term.form == Form::Bare
+            && (term.value_start - self.bytes.start == 2 || term.value.starts_with(['$', '%', '@']) || is_in_list)
+    }
+
+    /// The same characters as a word of text.
+    pub(super) fn as_text(&self, text: &str) -> Self {
+        let (value, value_start) = (text[self.bytes.clone()].to_owned(), self.bytes.start);
+        let term = Term { is_negated: false, key: None, form: Form::Bare, value, value_start };
+        Self { piece: Piece::Term(term), bytes: self.bytes.clone() }
     }
 
     fn ends_operand(&self) -> bool {
@@ -125,6 +146,11 @@ fn term(text: &str, offset: usize, depth: usize) -> (Piece, usize) {
         let has_value = value.starts_with(|next: char| !next.is_whitespace())
             && (!value.starts_with(':') || (name.len() > 1 && value.starts_with("::")));
         let key = KEYS.iter().find(|(_, names)| has_value && names.contains(&name))?.0;
+        // `in:` is common in code, so it is a filter only before one of its own values.
+        let word = value.split([' ', ')']).next().unwrap_or_default();
+        if key == Key::Syntax && Syntax::from_name(word).is_none() {
+            return None;
+        }
         start += name.len() + 1;
         Some(key)
     });

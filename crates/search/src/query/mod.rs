@@ -1,11 +1,14 @@
 //! Turns a [`Request`] in any syntax into one tree. Nothing here reads the index.
 
 pub(crate) mod box_items;
+mod box_settings;
 mod classic;
 mod filter;
 mod history;
+mod path_filter;
 mod pattern;
 mod phrase;
+mod region;
 mod search_box;
 mod terms;
 #[cfg(test)]
@@ -18,8 +21,10 @@ use std::sync::Arc;
 
 pub(crate) use filter::Filter;
 pub use history::HistoryQuery;
+pub use path_filter::PathFilter;
 pub(crate) use pattern::Pattern;
 pub(crate) use phrase::Phrase;
+pub(crate) use region::Region;
 pub(crate) use token::TokenPattern;
 pub(crate) use tree::{Field, Node, Occur};
 
@@ -31,7 +36,6 @@ pub struct Query {
     pub(crate) request: Arc<Request>,
     /// At least one. A search uses the first that finds anything.
     pub(crate) interpretations: Arc<[Interpretation]>,
-    pub(crate) revision: String,
     pub(crate) language: Option<Filter>,
 }
 
@@ -40,6 +44,32 @@ pub struct Query {
 pub(crate) struct Interpretation {
     pub(crate) root: Node,
     pub(crate) reading: Vec<Reading>,
+    /// What `rev:` names.
+    revision: Option<String>,
+    pub(crate) region: Option<Arc<Region>>,
+}
+
+impl Interpretation {
+    fn of(root: Node) -> Self {
+        Self { root, reading: Vec::new(), revision: None, region: None }
+    }
+
+    /// The same, with OpenGrok's fields beside it.
+    fn with_fields(self, fields: &[Node]) -> Self {
+        let from_box = match self.root {
+            Node::Group(clauses) if clauses.is_empty() => None,
+            root if fields.is_empty() => Some(Node::among_all_files(root)),
+            root => Some(root),
+        };
+        Self { root: join(from_box.into_iter().chain(fields.iter().cloned()).collect()), ..self }
+    }
+
+    fn has_region_without_text(&self) -> bool {
+        let is_text = |leaf: &&Node| {
+            matches!(leaf, Node::Code(_)) || matches!(leaf.field(), Some(Field::Full | Field::Defs | Field::Refs))
+        };
+        self.region.is_some() && !self.root.wanted_leaves().iter().any(is_text)
+    }
 }
 
 /// How one part of the search box was read.
@@ -85,38 +115,57 @@ impl Query {
         if let Some(error) = first_empty {
             return Err(error);
         }
-        let revision = search_box.as_mut().and_then(|read| read.revision.take());
         let interpretations: Arc<[_]> = match search_box {
-            None => [Interpretation { root: join(fields), reading: Vec::new() }].into(),
-            Some(read) => {
-                let with_fields = |Interpretation { root, reading }| {
-                    let from_box = match root {
-                        Node::Group(clauses) if clauses.is_empty() => None,
-                        root if fields.is_empty() => Some(Node::among_all_files(root)),
-                        root => Some(root),
-                    };
-                    Interpretation { root: join(from_box.into_iter().chain(fields.clone()).collect()), reading }
-                };
-                read.interpretations.into_iter().map(with_fields).collect()
-            }
+            None => [Interpretation::of(join(fields))].into(),
+            Some(read) => read.into_iter().map(|each| each.with_fields(&fields)).collect(),
         };
+        if interpretations[0].has_region_without_text() {
+            let hint = "Add the text to look for. To find a function itself, write def:NAME.";
+            let error = QueryError::new("`in:` and `func:` narrow the lines, and nothing selects any", hint);
+            return Err(error.within("query", &request.query));
+        }
         let language = (!request.lang.is_empty()).then(|| Filter::language(&request.lang)).transpose();
         Ok(Self {
             request: Arc::new(request.clone()),
             interpretations,
-            revision: revision.unwrap_or_else(|| request.rev.clone()),
             language: language.map_err(|error| error.within("lang", &request.lang))?,
         })
     }
 
     /// The branch or tag that is searched, or nothing for each project's default.
     pub fn revision(&self) -> &str {
-        &self.revision
+        self.interpretations.iter().rev().find_map(|each| each.revision.as_deref()).unwrap_or(&self.request.rev)
+    }
+
+    /// A reading that takes `b:$x` for code names no revision.
+    pub(crate) fn revision_of<'a>(&'a self, interpretation: &'a Interpretation) -> &'a str {
+        interpretation.revision.as_deref().unwrap_or(&self.request.rev)
+    }
+
+    /// A query for each way in which this one can be read, the most literal first.
+    pub fn readings(&self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
+        self.interpretations.iter().map(|each| Self { interpretations: [each.clone()].into(), ..self.clone() })
+    }
+
+    /// The one name that is looked for by its spelling, if the query is of that kind. It may be qualified.
+    pub fn spelt_name(&self) -> Option<&str> {
+        let names = self.interpretations[0].root.wanted_leaves().into_iter().filter_map(|leaf| match leaf {
+            Node::Token(Field::Path | Field::Hist, _)
+            | Node::Phrase(Field::Path | Field::Hist, _)
+            | Node::Filter(_) => None,
+            Node::Token(_, pattern) => Some(pattern.as_exact()),
+            Node::Code(pattern) => Some(pattern.literal()),
+            Node::Qualified { name, .. } => Some(Some(name.as_str())),
+            _ => Some(None),
+        });
+        let names: Vec<&str> = names.collect::<Option<_>>()?;
+        let is_name = |name: &str| refscope_syntax::words::is_identifier(name) || tree::is_qualified_name(name);
+        names.first().copied().filter(|first| is_name(first) && names.iter().all(|name| name == first))
     }
 
     /// The query for one file that has been chosen already, for which projects and commits decide nothing.
     pub(crate) fn of_text_only(&self) -> Self {
-        let strip = |each: &Interpretation| Interpretation { root: each.root.of_text_only(true), reading: Vec::new() };
+        let strip = |each: &Interpretation| Interpretation { root: each.root.of_text_only(true), ..each.clone() };
         Self { interpretations: self.interpretations.iter().map(strip).collect(), ..self.clone() }
     }
 

@@ -3,45 +3,48 @@
 //! `return -EINVAL` may be pasted code or a word and an exclusion, and only the indexed text can tell.
 //! So the box has several interpretations, from the most literal on, and a search keeps the first that finds anything.
 
+use std::sync::Arc;
+
 use refscope_syntax::Language;
 use refscope_syntax::words::{fold, is_identifier, is_word_character};
 
 use super::box_items::{Form, Item, KEYS, Key, Piece, Term, items};
+use super::box_settings::Settings;
 use super::tree::is_qualified_name;
-use super::{Field, Filter, Interpretation, Node, Occur, Pattern, Reading, TokenPattern, terms};
+use super::{Field, Filter, Interpretation, Node, Occur, Pattern, Reading, TokenPattern, path_filter, terms};
 use crate::error::closest;
 use crate::{QueryError, limits};
 
 type Parsed<T> = Result<T, QueryError>;
 
-pub(super) struct SearchBox {
-    pub(super) interpretations: Vec<Interpretation>,
-    pub(super) revision: Option<String>,
+pub(super) fn parse(text: &str, match_case: bool) -> Parsed<Vec<Interpretation>> {
+    let (items, mut found) = (items(text), Vec::new());
+    if items.iter().any(|item| item.may_be_code(text)) {
+        let as_code = |item: &Item| if item.may_be_code(text) { item.as_text(text) } else { item.clone() };
+        // A fault in this reading is a fault in the next too, which reports it.
+        _ = interpret(text, items.iter().map(as_code).collect(), match_case, true, &mut found);
+    }
+    let outcome = interpret(text, items.clone(), match_case, false, &mut found);
+    match outcome.and_then(|()| check_closed(text, &items)) {
+        Err(error) if found.is_empty() => return Err(error),
+        // Pasted code need not also make sense as a query, so the fault counts only if no file has the text.
+        Err(error) => found.push(Interpretation::of(Node::Refused(error.within("query", text)))),
+        Ok(()) => {}
+    }
+    Ok(found)
 }
 
-pub(super) fn parse(text: &str, match_case: bool) -> Parsed<SearchBox> {
-    let mut items = items(text);
-    let (mut case, mut revision, mut settings) = (match_case.then_some(true), None, Vec::new());
-    let is_setting = |item: &mut Item| item.term().is_some_and(|t| matches!(t.key, Some(Key::Case | Key::Revision)));
-    for item in items.extract_if(.., is_setting) {
-        let Piece::Term(term) = item.piece else { continue };
-        if term.is_negated {
-            let error =
-                QueryError::new("`rev:` and `case:` cannot be excluded", "Leave out the `-`, and name what you want.");
-            return Err(error.at(text[..item.bytes.start].chars().count()));
-        }
-        let meaning = if term.key == Some(Key::Revision) {
-            format!("in the branch or tag {}", revision.insert(term.value))
-        } else {
-            case = read_case(&term.value).map_err(|error| error.at(text[..term.value_start].chars().count()))?;
-            case.map_or("case matters in text with a capital", |on| if on { "case matters" } else { "case is ignored" })
-                .to_owned()
-        };
-        settings.push(Reading { text: text[item.bytes].to_owned(), meaning });
-    }
+/// Adds the interpretations of `items` to `found`, the most literal first.
+fn interpret(
+    text: &str,
+    mut items: Vec<Item>,
+    match_case: bool,
+    only_as_pasted: bool,
+    found: &mut Vec<Interpretation>,
+) -> Parsed<()> {
+    let settings = Settings::take(text, &mut items, match_case)?;
     let has_capital = items.iter().filter_map(Item::term).any(|term| is_text(term) && has_capital(term));
-    let cases = if case.is_none() && has_capital { vec![None, Some(false)] } else { vec![case] };
-    let mut interpretations = Vec::new();
+    let cases = if settings.case.is_none() && has_capital { vec![None, Some(false)] } else { vec![settings.case] };
     let only_excludes = items.iter().all(|item| item.term().is_some_and(|term| term.is_negated));
     let pasted = |key| as_pasted(text, &items, only_excludes, key);
     let is_pasted = pasted(None).is_some();
@@ -49,23 +52,37 @@ pub(super) fn parse(text: &str, match_case: bool) -> Parsed<SearchBox> {
         pasted(None).map(|items| (items, &cases[..])),
         // A longer paste may have crossed lines, or been spaced anew on its way here.
         pasted(Some(Key::Word)).filter(|pasted| items.len() - pasted.len() >= 3).map(|items| (items, &cases[..1])),
-        (!is_pasted || !only_excludes).then(|| (items.clone(), &cases[..])),
+        (!is_pasted || !(only_excludes || only_as_pasted)).then(|| (items.clone(), &cases[..])),
     ];
+    let region = (!settings.region.is_everything()).then(|| Arc::new(settings.region));
     for (items, cases) in attempts.iter().flatten() {
         for &case in *cases {
-            let mut reader = BoxParser { text, items, case, patterns: 0 };
-            match reader.all(0) {
-                Ok((clauses, mut reading)) => {
-                    reading.extend(settings.iter().cloned());
-                    interpretations.push(Interpretation { root: Node::group(quieten(clauses)), reading });
-                }
-                // Pasted code need not also make sense as a query.
-                Err(_) if !interpretations.is_empty() && is_pasted => break,
-                Err(error) => return Err(error),
-            }
+            let (clauses, mut reading) = BoxParser { text, items, case, patterns: 0 }.all(0)?;
+            reading.extend(settings.reading.iter().cloned());
+            let (revision, region) = (settings.revision.clone(), region.clone());
+            found.push(Interpretation { root: Node::group(quieten(clauses)), reading, revision, region });
         }
     }
-    Ok(SearchBox { interpretations, revision })
+    Ok(())
+}
+
+/// Refuses a quote or a regular expression that was opened and never closed.
+fn check_closed(text: &str, items: &[Item]) -> Parsed<()> {
+    for term in items.iter().filter_map(Item::term).filter(|term| term.form == Form::Bare && is_text(term)) {
+        let rest = &text[term.value_start..];
+        let is_open = |mark: char| rest.starts_with(mark) && rest.matches(mark).count() == 1;
+        let has_regex_sign = [r"\w", r"\d", r"\s", r"\b", r"\(", r"\.", ".*", ".+", "]+", "]*", "/^"];
+        let error = if is_open('"') && !text[..term.value_start].contains('"') {
+            QueryError::new("this `\"` is never closed, and no file has the text as it stands", "Close the quote.")
+        } else if is_open('/') && has_regex_sign.iter().any(|sign| rest.contains(sign)) {
+            let hint = "End a regular expression with `/`.";
+            QueryError::new("this `/` is never closed, and no file has the text as it stands", hint)
+        } else {
+            continue;
+        };
+        return Err(error.at(text[..term.value_start].chars().count()));
+    }
+    Ok(())
 }
 
 /// Beside words, a part such as `||` would only bury their lines under its own.
@@ -80,17 +97,6 @@ fn quieten(mut clauses: Vec<Clause>) -> Vec<Clause> {
         clauses.iter_mut().filter(|clause| is_text(clause, false)).for_each(|clause| clause.0 = Occur::Filtering);
     }
     clauses
-}
-
-fn read_case(value: &str) -> Parsed<Option<bool>> {
-    match value {
-        "yes" | "true" | "on" => Ok(Some(true)),
-        "no" | "false" | "off" => Ok(Some(false)),
-        "auto" => Ok(None),
-        _ => {
-            Err(QueryError::new(format!("`{value}` is no choice for `case:`"), "Write case:yes, case:no or case:auto."))
-        }
-    }
 }
 
 fn is_text(term: &Term) -> bool {
@@ -111,13 +117,14 @@ fn as_pasted(text: &str, items: &[Item], only_excludes: bool, key: Option<Key>) 
     let middle = &items[first..=last];
     let is_bare = |item: &Item| item.term().is_some_and(|term| term.form == Form::Bare);
     let is_operator = |item: &Item| matches!(item.piece, Piece::Or | Piece::And);
-    // A sentence has words side by side. In `a or b -c` each has an operator beside it.
+    // `read or write` may be text. `read OR write` is taken for text only among other words, as in SQL.
+    let is_shouted = |item: &Item| is_operator(item) && text[item.bytes.clone()].starts_with(char::is_uppercase);
     let is_plain = |item: &Item| is_bare(item) && item.term().is_some_and(|term| !term.is_negated);
     let is_sentence = middle.windows(2).any(|pair| pair.iter().all(is_plain));
     let is_query = middle.iter().any(is_filter)
         || !middle.iter().any(is_bare)
         || (middle.len() == 1 && !only_excludes)
-        || (middle.iter().any(is_operator) && !is_sentence)
+        || (middle.iter().any(is_shouted) && !is_sentence)
         || is_operator(&items[first])
         || is_operator(&items[last]);
     if is_query {
@@ -207,7 +214,10 @@ impl BoxParser<'_> {
             }
             Some(Key::Word) => (tokens(Field::Full, term)?, format!("{value} as whole words, in any case")),
             Some(Key::History) => (tokens(Field::Hist, term)?, format!("{value} in a file's commits")),
-            Some(Key::Path) => path(term)?,
+            Some(Key::Path) => {
+                let (paths, meaning) = path_filter::of_term(term)?;
+                filter(paths, meaning)
+            }
             Some(Key::Language) => {
                 let language = Filter::language(value)?;
                 let meaning = format!("files in {}", language.to_string().trim_start_matches("lang:"));
@@ -218,7 +228,7 @@ impl BoxParser<'_> {
                 let projects = value.split(',').map(|name| Node::Filter(Filter::Project(name.to_owned())));
                 (Node::any(projects), format!("files in the project {}", value.replace(',', " or ")))
             }
-            None | Some(Key::Text | Key::Regex | Key::Case | Key::Revision) => self.text(term)?,
+            _ => self.text(term)?,
         })
     }
 
@@ -242,13 +252,18 @@ impl BoxParser<'_> {
         }
         let was_quoted = self.text[..term.value_start].ends_with('"');
         if !was_quoted && (1..3).contains(&value.matches(' ').count()) && value.split(' ').all(is_identifier) {
-            meaning += " (put and between the words to find them apart)";
+            meaning += match value.split(' ').nth(1) {
+                Some("or") => " (write OR to find either word)",
+                Some("and") => " (write AND to find the words apart)",
+                _ => " (put AND between the words to find them apart)",
+            };
         }
         if let Some((name, rest)) = value.split_once(':').filter(|_| is_bare)
             && is_identifier(name)
             && rest.starts_with(|next| next != ':' && next != '/')
         {
             meaning += &match closest(name, KEYS.iter().map(|(_, names)| names[0])) {
+                Some("in") => " (in: is a filter before code, comment or string)".to_owned(),
                 Some(known) => format!(" ({name}: is not a filter, but {known}: is)"),
                 None => format!(" ({name}: is not a filter)"),
             };
@@ -290,26 +305,4 @@ fn tokens(field: Field, term: &Term) -> Parsed<Node> {
         Form::Bare => terms::word(field, value)?,
     };
     node.ok_or_else(|| super::nothing_to_find(field))
-}
-
-/// A path is a substring unless it has characters that only a glob or a regular expression would have.
-fn path(term: &Term) -> Parsed<(Node, String)> {
-    let value = term.value.as_str();
-    let is_regex = value.contains(['^', '$', '|', '(', '['])
-        || [r"\.", ".+", r"\w", r"\d", r"\b"].iter().any(|sign| value.contains(sign));
-    // `io.*` is a name with any extension; in `lib.*io` the star repeats the dot.
-    let is_regex = is_regex || value.trim_end_matches('*').contains(".*");
-    let substring = |text: String| (Filter::PathText(fold(&text).into_owned()), format!("paths that contain {text}"));
-    let (filter, meaning) = match term.form {
-        Form::Quoted => substring(value.to_owned()),
-        _ if is_regex => {
-            (Filter::path_regex(value, value)?, format!("paths that match the regular expression {value}"))
-        }
-        _ if value.contains(['*', '?', '{']) => {
-            (Filter::path_glob(value)?, format!("paths that match the glob {value}"))
-        }
-        Form::Regex => substring(format!("/{value}/")),
-        Form::Bare => substring(value.replace('\\', "/")),
-    };
-    Ok((Node::Filter(filter), meaning))
 }

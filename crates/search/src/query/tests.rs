@@ -114,7 +114,7 @@ fn the_box_takes_code_as_it_is() {
             ("../lib/io.c:12:5", r#"code:"../lib/io.c:12:5" path:lib/io.c"#),
             ("node.parent", r#"code:"node.parent""#),
             ("case:", r#"code:"case:""#),
-            ("\"open", r#"code:""open""#),
+            ("\"open", r#"code:""open" ELSE this `"` is never closed, and no file has the text as it stands"#),
             ("or", r#"code:"or""#),
             ("a name or (", r#"code:"a name or (" ELSE full:"a name or (" ELSE +code:"a" +(code:"name" code:"(")"#),
         ],
@@ -127,12 +127,14 @@ fn the_box_has_operators_and_filters() {
         "query",
         &[
             (r#""a b" /c+ d/"#, r#"+code:"a b" +code:/c+ d/"#),
-            ("a or b f:lib", r#"+(code:"a" code:"b") +path:lib"#),
+            ("a OR b file:lib", r#"+(code:"a" code:"b") +path:lib"#),
+            ("a or b", r#"code:"a or b" ELSE code:"a" code:"b""#),
+            ("f:lib", r#"code:"f:lib" ELSE path:lib"#),
             ("“a b”", r#"code:"a b""#),
             ("-path:test", "+*:* -path:test"),
-            ("a and b", r#"+code:"a" +code:"b""#),
-            ("(f() or g) -lang:c", r#"+(code:"f()" code:"g") -lang:C"#),
-            ("sym:Box* r:core case:yes", "+defs:Box* +project:core"),
+            ("a AND b", r#"+code:"a" +code:"b""#),
+            ("(f() OR g) -lang:c", r#"+(code:"f()" code:"g") -lang:C"#),
+            ("sym:Box* repo:core case:yes", "+defs:Box* +project:core"),
             ("x = 1 -path:test/", r#"+code:"x = 1" -path:test/ ELSE +code:"x" +code:"=" +code:"1" -path:test/"#),
         ],
     );
@@ -168,7 +170,7 @@ fn an_error_points_at_its_place() {
 
 #[test]
 fn a_query_past_a_limit_is_refused_and_one_at_it_is_not() {
-    let nested = |depth| format!("{}a or b{}", "(".repeat(depth), ")".repeat(depth));
+    let nested = |depth| format!("{}a OR b{}", "(".repeat(depth), ")".repeat(depth));
     for (field, at_limit, past_it) in [
         ("full", "a".repeat(limits::QUERY_LENGTH), "a".repeat(limits::QUERY_LENGTH + 1)),
         ("full", nested(limits::NESTING), nested(limits::NESTING + 1)),

@@ -6,6 +6,7 @@ use std::fmt;
 use refscope_syntax::words;
 
 use super::{Filter, Pattern, Phrase, TokenPattern};
+use crate::QueryError;
 
 /// A field that is matched by whole tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +97,8 @@ pub(crate) enum Node {
         otherwise: Box<Node>,
     },
     Filter(Filter),
+    /// A reading that does not parse. A search that comes to it fails with this cause.
+    Refused(QueryError),
 }
 
 impl Node {
@@ -189,6 +192,7 @@ impl fmt::Display for Node {
             Self::Code(pattern) => write!(formatter, "code:{pattern}"),
             Self::Qualified { field, name, .. } => write!(formatter, "{}:{name}", field.name()),
             Self::Filter(filter) => filter.fmt(formatter),
+            Self::Refused(error) => formatter.write_str(&error.message),
         }
     }
 }

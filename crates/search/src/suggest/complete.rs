@@ -133,7 +133,7 @@ fn narrowed(
     options: &Options,
 ) -> Result<RoaringBitmap, SearchError> {
     let query = Query::parse(&Request { hist: String::new(), ..others.clone() })?;
-    let scope = scope::of_query(view, visible, &query)?;
+    let scope = scope::of_query(view, visible, &query, query.revision())?;
     if query.request.is_empty() {
         return Ok(scope);
     }

@@ -1,6 +1,7 @@
 //! Searches of real indexes.
 
 mod against_a_scan;
+mod literals;
 mod pages;
 mod ranking;
 mod suggestions;
@@ -141,11 +142,17 @@ static DEMO: LazyLock<Corpus> = LazyLock::new(|| {
 });
 
 #[test]
-fn every_example_of_the_help_page_finds_something() {
-    for example in EXAMPLES {
-        let query = Query::parse(&example.request()).unwrap();
-        let mut search = Search::new(DEMO.view.clone(), &DEMO.visible, &query, Options::default()).unwrap();
-        let found = search.page(0, 100, &LineOptions::default()).unwrap().len();
-        assert!((1..6).contains(&found), "{} finds {found} files", example.text);
+fn every_example_of_the_help_page_finds_something_on_any_site() {
+    let kettle = "def bring_to_boil(water):\n    # Wait for bubbles.\n    # never leave unattended\n    return thermostat(water)\n";
+    let other = Corpus::new(&[("home/kitchen/kettle.py", kettle), ("home/notes.txt", "nothing\n")]);
+    for (corpus, sample) in [(&*DEMO, Sample::default()), (&other, Sample::of(&other.view, &other.visible).unwrap())] {
+        for example in EXAMPLES {
+            let (mut request, text) = (example.request(), sample.reword(example));
+            request.set(example.field, &text);
+            let query = Query::parse(&request).unwrap();
+            let mut search = Search::new(corpus.view.clone(), &corpus.visible, &query, Options::default()).unwrap();
+            let found = search.page(0, 100, &LineOptions::default()).unwrap().len();
+            assert!((1..6).contains(&found), "{text} finds {found} files");
+        }
     }
 }

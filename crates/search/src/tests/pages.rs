@@ -113,7 +113,7 @@ fn exports_hold_every_line_and_no_formula() {
     };
     let formula = [("refs", "size"), ("path", "README")];
     assert_eq!(export(&formula, Format::Text), "/demo/README.md:3:=size\n");
-    assert_eq!(export(&formula, Format::Csv).lines().nth(1), Some(r#""/demo/README.md",3,2,"'=size","","""#));
+    assert_eq!(export(&formula, Format::Csv).lines().nth(1), Some(r#""/demo/README.md",3,2,"'=size","","","match""#));
     assert_eq!(export(&[("path", "node")], Format::Text), "/demo/lib/node.c\n");
     let rows: serde_json::Value = serde_json::from_str(&export(&[("refs", "block")], Format::Json)).unwrap();
     assert_eq!(rows.as_array().unwrap().len(), 3);

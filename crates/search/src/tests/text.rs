@@ -155,3 +155,71 @@ fn sources_answer_for_history_and_qualified_names() {
     assert_eq!(lines(&[("query", "Pool::size")]), lines(&[("refs", "Pool::size")]));
     assert_eq!(lines(&[("refs", "Node::leak")]).len(), 1);
 }
+
+#[test]
+fn text_that_looks_like_a_query_is_first_looked_for_as_it_stands() {
+    let corpus =
+        Corpus::new(&[("p/a.td", "// read or write\ndef A : I<(ins r:$src, b:$flag)>;\n"), ("p/b.c", "int read;\n")]);
+    let paths = |text| corpus.paths(&[("query", text)]).len();
+    assert_eq!(["read or write", "read OR write", "write or read"].map(paths), [1, 2, 2]);
+    assert_eq!(["r:$src", "b:$flag", "(ins r:$src, b:$flag) lang:td", "read r:p"].map(paths), [1, 1, 1, 2]);
+}
+
+#[test]
+fn text_that_no_file_has_is_refused_with_its_fault_as_a_query() {
+    for (text, cause) in [
+        ("malloc /get(Size/", "unclosed group"),
+        (r"/get\w+Size", "this `/` is never closed"),
+        ("\"lock held", "this `\"` is never closed"),
+        ("r:$src", "no project called `$src`"),
+        ("func:grow", "nothing selects any"),
+    ] {
+        let error = DEMO.try_search(&[("query", text)], Options::default()).err().unwrap().to_string();
+        assert!(error.contains(cause), "{text}: {error}");
+    }
+    assert_eq!(DEMO.paths(&[("query", "\"out of")]).len(), 1);
+}
+
+#[test]
+fn lines_are_narrowed_to_code_comments_strings_and_functions() {
+    let source = "// salt first\nint salt;\nvoid boil() {\n  say(\"salt\"); // no pepper\n  salt++;\n}\nvoid fry() { salt--; }\n";
+    let corpus = Corpus::new(&[("p/a.c", source), ("p/b.c", "int salt, pepper;\n"), ("p/c.txt", "salt\n")]);
+    for (query, lines) in [
+        ("salt in:comment", "a1"),
+        ("salt in:string", "a4"),
+        ("salt in:code", "a2 a5 a7 b1"),
+        ("word:salt -in:code", "a1 a4"),
+        ("refs:salt func:boil", "a5"),
+        ("salt func:Pot::boil func:f*", "a4 a5 a7"),
+        ("salt -func:boil in:code path:a.c", "a2 a7"),
+        ("salt -pepper in:code", "a2 a5 a7"),
+        ("word:\"no pepper\" in:string", ""),
+    ] {
+        let mut search =
+            corpus.try_search(&[("query", query)], Options { sort: Sort::ALL[2], ..Options::default() }).unwrap();
+        let hits = search.page(0, 9, &LineOptions::default()).unwrap();
+        let places =
+            hits.iter().flat_map(|hit| hit.lines.iter().map(|line| format!("{}{}", &hit.path[3..4], line.number)));
+        assert_eq!(places.collect::<Vec<_>>().join(" "), lines, "{query}");
+        assert!(hits.iter().all(|hit| !hit.lines.is_empty()) && search.total().files == hits.len() as u64, "{query}");
+    }
+}
+
+#[test]
+fn an_export_has_the_split_strings_too() {
+    let mut table = Vec::new();
+    DEMO.search(&[("code", "while growing")]).export(Format::Csv, &mut table).unwrap();
+    let table = String::from_utf8(table).unwrap();
+    assert_eq!(
+        table.lines().map(|row| row.rsplit(',').next().unwrap()).collect::<Vec<_>>(),
+        ["\"kind\"", "\"split\"", "\"split\""]
+    );
+}
+
+#[test]
+fn a_path_filter_takes_substrings_globs_and_exclusions() {
+    let filter = PathFilter::parse("lib/ *.{c,h} -old -*.h").unwrap();
+    let paths = ["/p/lib/a.c", "/p/lib/a.h", "/p/lib/old/a.c", "/p/a.c", "/p/lib/a.py"];
+    assert_eq!(paths.map(|path| filter.matches(path)), [true, false, false, false, false]);
+    PathFilter::parse("a or b").unwrap_err();
+}

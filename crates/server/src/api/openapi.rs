@@ -42,6 +42,11 @@ pub(crate) fn document(request: &HttpRequest, routes: Vec<Route>) -> Result<Resp
     for route in routes {
         let Some(mut described) = route.description.map(|description| description()) else { continue };
         for mut item in std::mem::take(&mut described.paths.paths).into_values() {
+            // One description serves both methods, but each operation needs an id of its own.
+            if let (Some(_), Some(post)) = (&item.get, &mut item.post) {
+                post.operation_id = post.operation_id.take().map(|id| format!("{id}_posted"));
+                item.get.iter_mut().for_each(|get| get.request_body = None);
+            }
             [&mut item.get, &mut item.post].into_iter().flatten().for_each(|operation| complete(operation, &route));
             described.paths.paths.insert(route.path.to_owned(), item);
         }

@@ -5,9 +5,10 @@
 use std::ops::RangeInclusive;
 
 use percent_encoding::percent_decode_str;
-use refscope_browse::{Error, Question, Result, SearchFor, SymbolAt, Topic, paths};
+use refscope_browse::{Destination, Error, Narrowing, Question, Result, SearchFor, SymbolAt, Topic, paths};
 use refscope_search::{Request, Sort};
 
+use super::params::COMMITS_PER_PAGE;
 use super::{Params, Url, Urls};
 
 /// A URL as someone gave it: without its origin and base path, and still encoded.
@@ -36,8 +37,8 @@ pub(crate) fn parse(url: &str) -> Result<Question> {
     let (whole, params, fragment) = split(url);
     let (route, path) = whole.split_at(whole[1..].find('/').map_or(whole.len(), |slash| slash + 1));
     let commit = params.commit().map(str::to_owned);
-    let is_from_git = matches!(route, "/history" | "/diff" | "/commit" | "/rss");
-    if is_from_git || (commit.is_some() && (route != "/xref" || path.ends_with('/'))) {
+    let keeps_commit = matches!(route, "/history" | "/commit") || (route == "/xref" && !path.ends_with('/'));
+    if commit.is_some() && !keeps_commit {
         return Err(Error::invalid(
             "This page is read from the git repository, which a permalink cannot keep. Its own address lasts for as \
              long as the repository has the commit. To pin a branch or tag, index it with --ref.",
@@ -50,17 +51,30 @@ pub(crate) fn parse(url: &str) -> Result<Question> {
         }
         ("/more", _) => (Topic::MatchingLines(path.into(), params.search()), &["context"]),
         ("/search" | "/s", "" | "/") => (Topic::Search(params.search()), &["context"]),
-        ("/references", "" | "/") => (Topic::References(params.symbol()?, params.reference_group()?), &["context"]),
-        ("/callers" | "/callees" | "/hierarchy", "" | "/") => (Topic::Relatives(params.symbol()?), &[]),
+        ("/references", "" | "/") => (Topic::References(params.symbol()?, params.narrowing()?), &["context"]),
+        ("/callers" | "/callees", "" | "/") => (Topic::Relatives(params.symbol()?, params.file_narrowing()?), &[]),
+        ("/hierarchy", "" | "/") => (Topic::Relatives(params.symbol()?, Narrowing::default()), &[]),
+        ("/history", _) => {
+            let (skip, count) = params.log_page();
+            (Topic::Log { path: path.into(), commit, skip, count }, &[])
+        }
+        ("/commit", _) => (Topic::Commit { path: path.into(), commit }, &["format"]),
+        ("/diff", _) => (Topic::Diff(path.into(), params.versions()?), &["format", "full"]),
+        ("/locate", "" | "/") => (Topic::Paste(params.required("text")?.into()), &[]),
         ("/includers", "" | "/") => (Topic::Includers(params.required("path")?.into()), &[]),
         _ => {
             return Err(Error::invalid(format!(
-                "{whole} cannot be pinned. A file, a directory, a search or a symbol's page can."
+                "{whole} cannot be pinned. A file, a directory, a search, a symbol's page or history can."
             )));
         }
     };
     let (mut question, context) = (Question::new(topic, params.get("rev").unwrap_or_default()), params.context()?);
-    let options = options.iter().filter(|&&name| name != "context" || context > 0);
+    let options = options.iter().filter(|&&name| match name {
+        "context" => context > 0,
+        // A patch is git's own output, so its pin shows the page.
+        "format" => !matches!(params.get(name), Some("t" | "text")),
+        _ => true,
+    });
     question.presentation.options = options.filter_map(|&name| Some((name, params.get(name)?.to_owned()))).collect();
     question.presentation.page =
         ["/raw", "/download", "/callees", "/hierarchy"].into_iter().find(|&page| page == route);
@@ -112,6 +126,8 @@ impl Urls {
             let sort = (search.sort != Sort::default()).then(|| ("sort", search.sort.name()));
             url.params(search.groups.iter().map(|group| ("group", group))).params(sort).params(options())
         };
+        let at_commit =
+            |route, path, commit: &Option<String>| self.to(route, path).params(commit.iter().map(|id| ("r", id)));
         match &question.topic {
             Topic::Path { path, commit, lines } => {
                 // The lines decide which part of a very long file is shown.
@@ -125,15 +141,33 @@ impl Urls {
             }
             Topic::Search(search) => searching(self.route("/search"), search),
             Topic::MatchingLines(path, search) => searching(self.to("/more", path), search),
-            Topic::References(symbol, group) => {
-                let url = self.about("/references", symbol).params(group.map(|group| ("group", group.name())));
-                url.params(options()).params(revision)
+            Topic::References(symbol, narrowing) => {
+                self.about("/references", symbol).narrowed(narrowing).params(options()).params(revision)
             }
-            Topic::Relatives(symbol) => self.about(page("/callers"), symbol).params(revision),
+            Topic::Relatives(symbol, narrowing) => {
+                self.about(page("/callers"), symbol).narrowed(narrowing).params(revision)
+            }
+            Topic::Log { path, commit, skip, count } => {
+                let paging =
+                    [("start", skip, 0), ("n", count, COMMITS_PER_PAGE)].into_iter().filter(|own| *own.1 != own.2);
+                at_commit("/history", path, commit)
+                    .params(paging.map(|(name, value, _)| (name, value)))
+                    .params(revision)
+            }
+            Topic::Commit { path, commit } => at_commit("/commit", path, commit).params(options()).params(revision),
+            Topic::Diff(path, versions) => {
+                self.to("/diff", path).params(["r1", "r2"].into_iter().zip(versions)).params(options()).params(revision)
+            }
+            Topic::Paste(text) => self.route("/locate").param("text", text).params(revision),
             Topic::Includers(path) => self.route("/includers").param("path", path).params(revision),
             Topic::Status => self.route("/status"),
             _ => self.route("/").params(revision),
         }
+    }
+
+    /// The page of a place that a paste has led to.
+    pub(crate) fn destination(&self, place: &Destination) -> Url {
+        self.asking(&Question::new(place.topic(), ""))
     }
 
     /// A page about a symbol.
@@ -148,6 +182,19 @@ impl Urls {
             }
             _ => url,
         }
+    }
+}
+
+impl Url {
+    /// Keeps a list to some of its rows.
+    pub(crate) fn narrowed(self, narrowing: &Narrowing) -> Self {
+        let pairs = [
+            ("group", narrowing.group.map_or("", |group| group.name())),
+            ("dir", &narrowing.directory),
+            ("filter", &narrowing.filter),
+            ("tests", if narrowing.hides_tests { "hide" } else { "" }),
+        ];
+        self.params(pairs.into_iter().filter(|pair| !pair.1.is_empty()))
     }
 }
 
@@ -170,6 +217,14 @@ mod tests {
                 "/references?context=1&group=calls&name=A::f&path=/p/",
                 "/references?path=/p/&name=A::f&group=calls&context=1",
             ),
+            (
+                "/callers?tests=hide&filter=-a&dir=/p/b/&name=f&path=/p/",
+                "/callers?path=/p/&name=f&dir=/p/b/&filter=-a&tests=hide",
+            ),
+            ("/history/p/a.c?n=25&start=50&r1=2&r=abc", "/history/p/a.c?r=abc&start=50"),
+            ("/commit/p/?format=text&r=abc", "/commit/p/?r=abc"),
+            ("/diff/p/a.c?full=1&r2=def&r1=abc", "/diff/p/a.c?r1=abc&r2=def&full=1"),
+            ("/locate?xrd=1&text=a.c:1%0Ab.c:2", "/locate?text=a.c:1%0Ab.c:2"),
             ("http://host/source", "/"),
         ] {
             let spelling = |url| print(&parse(within_site(url, "/source")).unwrap());
@@ -180,7 +235,7 @@ mod tests {
     #[test]
     fn what_cannot_be_kept_is_refused() {
         for url in
-            ["/history/p/a.c", "/xref/p/?r=abc", "/raw/p/a.c?r=abc", "/help", "/search/x", "/api/v1/search?full=a", "é"]
+            ["/rss/p/a.c", "/xref/p/?r=abc", "/raw/p/a.c?r=abc", "/help", "/search/x", "/api/v1/search?full=a", "é"]
         {
             assert!(parse(url).is_err(), "{url}");
         }

@@ -2,11 +2,12 @@
 
 use std::str::FromStr;
 
-use refscope_browse::{Error, Group, Result, SearchFor, SymbolAt};
+use refscope_browse::{Error, Group, History, Narrowing, Result, SearchFor, SymbolAt};
 use refscope_search::{Format, Request, Sort};
 
 /// The most lines of context on each side of a match.
 const MOST_CONTEXT: u32 = 20;
+pub(super) const COMMITS_PER_PAGE: usize = 25;
 const REFERENCES_PER_PAGE: usize = 200;
 const MOST_REFERENCES_PER_PAGE: usize = 10_000;
 
@@ -113,8 +114,40 @@ impl Params {
         }
     }
 
-    /// The one group of references that is asked for, if any.
-    pub(crate) fn reference_group(&self) -> Result<Option<Group>> {
+    /// The files that a list of callers or references keeps to.
+    pub(crate) fn file_narrowing(&self) -> Result<Narrowing> {
+        let mut narrowing = Narrowing::default();
+        narrowing.directory = self.get("dir").unwrap_or_default().to_owned();
+        narrowing.filter = self.get("filter").unwrap_or_default().trim().to_owned();
+        narrowing.hides_tests = match self.get("tests") {
+            None | Some("show") => false,
+            Some("hide") => true,
+            Some(other) => return Err(Error::invalid(format!("`tests` is `show` or `hide`, not `{other}`."))),
+        };
+        Ok(narrowing)
+    }
+
+    /// The files and the group that a list of references keeps to.
+    pub(crate) fn narrowing(&self) -> Result<Narrowing> {
+        let mut narrowing = self.file_narrowing()?;
+        narrowing.group = self.reference_group()?;
+        Ok(narrowing)
+    }
+
+    /// The page of a log that `start` and `n` ask for: how many commits come before it, and its size. As in OpenGrok, a
+    /// value that is no number means the default.
+    pub(crate) fn log_page(&self) -> (usize, usize) {
+        let number = |name| self.number::<usize>(name).ok().flatten();
+        let count = number("n").filter(|&count| count > 0).unwrap_or(COMMITS_PER_PAGE);
+        (number("start").unwrap_or(0), count.min(History::MOST_COMMITS))
+    }
+
+    /// The two versions of a file that `r1` and `r2` name.
+    pub(crate) fn versions(&self) -> Result<[String; 2]> {
+        Ok([self.required("r1")?.to_owned(), self.required("r2")?.to_owned()])
+    }
+
+    fn reference_group(&self) -> Result<Option<Group>> {
         let Some(name) = self.get("group") else { return Ok(None) };
         let unknown = || {
             Error::invalid(format!(

@@ -6,7 +6,7 @@ use axum::body::Bytes;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use percent_encoding::percent_decode_str;
-use refscope_browse::{ErrorKind, Question, State, Visit, Visitor};
+use refscope_browse::{ErrorKind, Kept, Question, State, Topic, Visit, Visitor};
 use refscope_search::Budget;
 
 use super::{App, Error, Link, Params, Result, Url, Urls, address};
@@ -93,15 +93,39 @@ impl HttpRequest {
         format!("{}{url}", self.caller.origin)
     }
 
-    /// Pins the page at `url`, in the state that it names, and gives the pin's id.
-    pub(crate) fn pin(&self, url: &str) -> Result<String> {
+    /// Pins the page at `url`, in the state that it names, and gives the pin's id. `title` may be empty.
+    pub(crate) fn pin(&self, url: &str, title: &str) -> Result<String> {
         let url = address::within_site(url, &self.app.base_path);
         let (path, params, _) = address::split(url);
-        if let Some(rest) = path.strip_prefix("/p/") {
-            return Ok(self.visit.open_pin(rest.split('/').next().unwrap_or_default(), address::parse)?.pin.id);
-        }
-        let (question, state) = (address::parse(url)?, params.get("at").map_or(State::Live, State::At));
-        Ok(self.visit.moved_to(state, "")?.create_pin(question, address::print)?)
+        let id = match path.strip_prefix("/p/") {
+            Some(rest) => self.visit.open_pin(rest.split('/').next().unwrap_or_default(), address::parse)?.pin.id,
+            None => {
+                let (question, state) = (address::parse(url)?, params.get("at").map_or(State::Live, State::At));
+                match self.keeping_pin(&params, &question.topic) {
+                    Some((id, _)) => id,
+                    None => self.visit.moved_to(state, "")?.create_pin(question, address::print)?,
+                }
+            }
+        };
+        Ok(self.visit.title_pin(&id, title, address::parse)?)
+    }
+
+    /// This page's answer as the pin that `pin=` names has kept it, which lasts even if the repository does not.
+    pub(crate) fn kept(&self) -> Option<Kept> {
+        self.params.get("pin")?;
+        Some(self.keeping_pin(&self.params, &self.question()?.topic)?.1)
+    }
+
+    fn keeping_pin(&self, params: &Params, topic: &Topic) -> Option<(String, Kept)> {
+        let opened = self.visit.open_pin(params.get("pin")?, address::parse).ok()?;
+        let [pinned, asked] =
+            [&opened.question.topic, topic].map(|own| address::print(&Question::new(own.clone(), "")));
+        Some((opened.pin.id, opened.kept.filter(|_| pinned == asked)?))
+    }
+
+    /// A field of a posted form, or else the parameter of that name.
+    pub(crate) fn field(&self, name: &str) -> Option<String> {
+        Params::parse(&String::from_utf8_lossy(&self.body)).get(name).or(self.params.get(name)).map(str::to_owned)
     }
 }
 

@@ -49,6 +49,12 @@ impl Route {
         Self::with(lane, path, visiting(MethodFilter::POST, path, handler))
     }
 
+    /// A question that is posted when it is too long for an address.
+    pub(crate) fn get_or_post(lane: Lane, path: &'static str, handler: Handler) -> Self {
+        Self::with(lane, path, visiting(MethodFilter::GET.or(MethodFilter::POST), path, handler))
+            .posting(Posts::Questions)
+    }
+
     /// `GET path/project/directory/file`. The handler finds the rest in [`HttpRequest::path`].
     pub(crate) fn under(lane: Lane, path: &'static str, handler: Handler) -> Self {
         Self { takes_path: true, ..Self::get(lane, path, handler) }

@@ -1,6 +1,7 @@
 //! The Model Context Protocol, for coding agents: at `/mcp`, and over standard input and output.
 
 mod files;
+mod locate;
 mod search;
 mod symbols;
 mod text;

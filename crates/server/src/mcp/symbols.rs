@@ -3,7 +3,7 @@
 //! Models count columns badly, so a place is a name and the line that it stands on.
 
 use indexmap::IndexSet;
-use refscope_browse::{Certainty, Error, Place, Result, Symbol, SymbolAt, Visit, format};
+use refscope_browse::{Certainty, Error, Narrowing, Place, Result, Symbol, SymbolAt, Visit, format};
 use refscope_syntax::{Role, clip};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
@@ -28,6 +28,12 @@ pub(super) struct Arguments {
     line: Option<u32>,
     /// Keep to this project
     project: Option<String>,
+    /// For a list: keep to this directory, such as /project/lib/
+    dir: Option<String>,
+    /// For a list: terms that paths must fit; a leading - excludes
+    filter: Option<String>,
+    /// For a list: leave out tests
+    hide_tests: Option<bool>,
     /// An indexed branch or tag, instead of the default
     pub(super) rev: Option<String>,
     /// How many results to skip
@@ -46,6 +52,20 @@ impl Arguments {
                 Ok(SymbolAt::Name { path: self.project.clone().or(path).unwrap_or_default(), name, signature: None })
             }
         }
+    }
+
+    fn narrowing(&self) -> Narrowing {
+        let mut narrowing = Narrowing::default();
+        narrowing.directory = self.dir.clone().unwrap_or_default();
+        narrowing.filter = self.filter.clone().unwrap_or_default();
+        narrowing.hides_tests = self.hide_tests.unwrap_or_default();
+        narrowing
+    }
+
+    /// Such as ` in /p/lib/ (12 more elsewhere)`.
+    fn extent(&self, left_out: usize) -> String {
+        let elsewhere = (left_out > 0).then(|| format!(" ({left_out} more elsewhere)"));
+        self.narrowing().describe() + &elsewhere.unwrap_or_default()
     }
 
     fn page(&self, default_limit: usize) -> Paged {
@@ -112,10 +132,11 @@ fn title(visit: &Visit, at: &SymbolAt, symbol: &Symbol, unread_files: usize, bli
 pub(super) fn references(visit: &Visit, arguments: &Arguments) -> Result<String> {
     let (at, paged) = (arguments.symbol()?, arguments.page(DEFAULT_ROWS));
     let symbol = visit.symbol(&at)?;
-    let list = visit.references(&symbol, None)?;
+    let list = visit.references(&symbol, &arguments.narrowing())?;
     let heading = format!(
-        "{} to {}",
+        "{}{} to {}",
         format::count(list.rows().len(), "reference"),
+        arguments.extent(list.left_out()),
         title(visit, &at, &symbol, list.unread_files(), &list.blind_spots())
     );
     let (mut group, mut slot) = (None, None);
@@ -139,10 +160,11 @@ pub(super) fn references(visit: &Visit, arguments: &Arguments) -> Result<String>
 pub(super) fn callers(visit: &Visit, arguments: &Arguments) -> Result<String> {
     let (at, paged) = (arguments.symbol()?, arguments.page(DEFAULT_ROWS));
     let symbol = visit.symbol(&at)?;
-    let list = visit.callers(&symbol)?;
+    let list = visit.callers(&symbol, &arguments.narrowing())?;
     let heading = format!(
-        "{} of {}",
+        "{}{} of {}",
         format::count(list.calls.len(), "caller"),
+        arguments.extent(list.left_out),
         title(visit, &at, &symbol, list.unread_files, &list.blind_spots)
     );
     paged.draw(heading, list.calls.iter().skip(paged.start), |calls| {

@@ -10,7 +10,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, tool, tool_handler, tool_router};
 use serde_json::Value;
 
-use super::{files, search, symbols};
+use super::{files, locate, search, symbols};
 use crate::http::App;
 
 const INSTRUCTIONS: &str = "Searches and reads indexed source code. Paths look like /project/directory/file; \
@@ -65,6 +65,12 @@ impl Tools {
         self.ask(arguments.rev.clone(), move |visit| symbols::callers(visit, &arguments)).await
     }
 
+    /// Finds the source of a stack trace, a diagnostic, an error message, a mangled name, a flag, a URL or a commit hash.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn locate(&self, Parameters(arguments): Parameters<locate::Arguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| locate::locate(visit, &arguments)).await
+    }
+
     /// Gives numbered lines of a file, or the entries of a directory. / lists the projects.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn read_file(&self, Parameters(arguments): Parameters<files::ReadArguments>) -> Result<String, String> {
@@ -117,10 +123,10 @@ impl ServerHandler for Tools {
     }
 }
 
-/// Models at times send a number as a string, or a string of digits as a number.
+/// Models at times send a number or a boolean as a string, or a string of digits as a number.
 fn coerce(value: &mut Value, schema: &Value) {
-    match (&*value, schema["type"].to_string().contains("integer")) {
-        (Value::String(text), true) => *value = text.trim().parse::<u64>().map_or_else(|_| value.clone(), Value::from),
+    match (&*value, !schema["type"].to_string().contains("string")) {
+        (Value::String(text), true) => *value = serde_json::from_str(text).unwrap_or_else(|_| value.clone()),
         (Value::Number(number), false) => *value = number.to_string().into(),
         _ => {}
     }

@@ -1,8 +1,15 @@
 //! The lines across the top of a page: which moment of the code it shows, and whether that may be out of date.
 
-use refscope_browse::{OpenPin, Question, Topic, UpdateFailure, format};
+use refscope_browse::{Drift, OpenPin, Question, Topic, UpdateFailure, format};
 
 use crate::http::{HttpRequest, Link, address};
+
+/// Each change that "the same place today" can meet, with its value of `followed` and what the reader is told.
+pub(super) const DRIFTS: [(Drift, &str, &str); 3] = [
+    (Drift::Lines, "changed", "The lines that you followed have been changed or removed. This is where they stood."),
+    (Drift::Signature, "signature", "The function that you followed has other parameters now."),
+    (Drift::Name, "renamed", "The symbol that you followed has another name now."),
+];
 
 pub(super) struct Banner {
     pub(super) class: &'static str,
@@ -12,20 +19,21 @@ pub(super) struct Banner {
 
 /// For a pinned page, any page of an old state, and the page that "the same place today" has led to.
 pub(super) fn moment(request: &HttpRequest, question: Option<&Question>, pin: Option<&OpenPin>) -> Option<Banner> {
-    if request.params.get("followed") == Some("changed") {
-        let text = "The lines that you followed have been changed or removed. This is where they stood.".to_owned();
-        return Some(Banner { class: "warning", text, link: None });
+    if let Some((.., text)) = DRIFTS.iter().find(|drift| request.params.get("followed") == Some(drift.1)) {
+        return Some(Banner { class: "warning", text: (*text).to_owned(), link: None });
     }
     let visit = &request.visit;
-    let pin = pin.map(|opened| &opened.pin).filter(|pin| pin.at.as_deref() == Some(visit.state_id()));
+    let pin = pin.filter(|opened| opened.pin.at.as_deref() == Some(visit.state_id()));
     if pin.is_none() && visit.is_live() {
         return None;
     }
     let by_path = Question::new(Topic::path(&request.path), visit.revision());
     let about = question.filter(|question| pin.is_some() || question.commit().is_none()).unwrap_or(&by_path);
-    let moment = visit.describe_moment(about, pin.map_or_else(|| visit.published(about), |pin| pin.published));
+    let moment = pin.map_or_else(|| visit.describe_moment(about, visit.published(about)), OpenPin::describe_moment);
+    let title = pin.map(|opened| &opened.pin.title).filter(|title| !title.is_empty());
+    let title = title.map(|title| format!(", “{title}”,")).unwrap_or_default();
     let (shower, today) = match (pin, question) {
-        (Some(pin), _) => ("permalink", request.urls.pin(&pin.id, "/today")),
+        (Some(opened), _) => ("permalink", request.urls.pin(&opened.pin.id, "/today")),
         (None, Some(question)) => (
             "page",
             request.app.urls().route("/today").param("at", visit.state_id()).param("url", address::print(question)),
@@ -37,7 +45,7 @@ pub(super) fn moment(request: &HttpRequest, question: Option<&Question>, pin: Op
         if is_latest { (" That is still the latest.", "Leave the permalink") } else { ("", "The same place today") };
     Some(Banner {
         class: "pinned",
-        text: format!("This {shower} shows {moment}.{remark}"),
+        text: format!("This {shower}{title} shows {moment}.{remark}"),
         link: Some(Link::new(label, today)),
     })
 }

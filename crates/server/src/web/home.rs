@@ -1,4 +1,4 @@
-//! The home page: the search form and the projects.
+//! The home page: the search box and the projects.
 
 use askama::Template;
 use axum::response::Response;
@@ -17,6 +17,7 @@ struct HomePage<'a> {
     page: Page,
     summary: String,
     form: SearchForm<'a>,
+    is_form_filled: bool,
     sections: Vec<Section<'a>>,
 }
 
@@ -71,6 +72,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         page: Page::new(request, "home"),
         summary: format!("{lines} in {files} of {}", format::count(projects.len(), "project")),
         form: SearchForm::new(request, &fields),
+        is_form_filled: !fields.is_empty() || !fields.projects.is_empty(),
         sections: sections(request, projects),
     })
 }

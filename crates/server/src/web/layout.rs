@@ -1,6 +1,7 @@
 //! What every page has around its content.
 
-use refscope_browse::{OpenPin, Question, paths};
+use refscope_browse::{OpenPin, Question, Topic, paths};
+use refscope_search::Sort;
 
 use super::banner::Banner;
 use super::{assets, banner};
@@ -19,6 +20,8 @@ pub(crate) struct Page {
     /// The directory that the box offers to search in, and whether that is ticked.
     pub(crate) directory: String,
     pub(crate) searches_directory: bool,
+    /// What narrows or orders the results that are shown, which the box's next search keeps.
+    pub(crate) settings: Vec<(&'static str, String)>,
     pub(super) banners: Vec<Banner>,
     /// What the permalink button pins.
     pub(crate) pinnable: Option<String>,
@@ -49,6 +52,7 @@ impl Page {
             view_id: visit.state_id().to_owned(),
             path: String::new(),
             query: search.query,
+            settings: question.map(settings).unwrap_or_default(),
             searches_directory: !search.dir.is_empty(),
             directory: search.dir,
             banners: banner::moment(request, question, pin)
@@ -72,6 +76,7 @@ impl Page {
             query: String::new(),
             directory: String::new(),
             searches_directory: false,
+            settings: Vec::new(),
             banners: Vec::new(),
             pinnable: None,
             account: None,
@@ -92,6 +97,13 @@ impl Page {
     pub(crate) fn asset(&self, name: &str) -> String {
         format!("{}/static/{}/{name}", self.urls.base_path(), *assets::VERSION)
     }
+}
+
+fn settings(question: &Question) -> Vec<(&'static str, String)> {
+    let Topic::Search(search) = &question.topic else { return Vec::new() };
+    let sort = (search.sort != Sort::default()).then(|| ("sort", search.sort.name().to_owned()));
+    let kept = search.request.pairs().into_iter().filter(|pair| matches!(pair.0, "project" | "lang"));
+    kept.chain(search.groups.iter().map(|name| ("group", name.clone()))).chain(sort).collect()
 }
 
 /// Links of which one may be in force, such as the sort orders.

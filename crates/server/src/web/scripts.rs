@@ -1,12 +1,14 @@
 //! The JSON that the pages' scripts read: context lines, the palette and suggestions.
 
 use axum::response::Response;
-use refscope_browse::{format, paths};
+use refscope_browse::{Destination, Located, PasteKind, Pasted, format, paths, without_line};
+use refscope_search::Request;
 use refscope_syntax::clip;
 use serde_json::{Value, json};
 
+use super::locate;
 use super::render::Painter;
-use crate::http::{Error, HttpRequest, Result, respond};
+use crate::http::{Error, HttpRequest, Result, Url, respond};
 
 const MOST_CONTEXT_LINES: u32 = 500;
 const LONGEST_CONTEXT_LINE_BYTES: usize = 1000;
@@ -34,9 +36,11 @@ pub(crate) fn context(request: &HttpRequest) -> Result<Response> {
 }
 
 pub(crate) fn palette(request: &HttpRequest) -> Result<Response> {
-    let text = request.params.get("q").unwrap_or_default().trim();
+    let typed = request.params.get("q").unwrap_or_default().trim();
+    let (text, line) = without_line(typed);
     let (files, symbols) = match request.params.get("kind") {
         _ if text.is_empty() => (0, 0),
+        _ if line.is_some() => (PALETTE_ITEMS, 0),
         None => (PALETTE_ITEMS / 2, PALETTE_ITEMS / 2),
         Some("file") => (PALETTE_ITEMS, 0),
         Some("symbol") => (0, PALETTE_ITEMS),
@@ -45,7 +49,8 @@ pub(crate) fn palette(request: &HttpRequest) -> Result<Response> {
     // Each item with the name that the text may be exactly.
     let mut items: Vec<(String, Value)> = Vec::new();
     items.extend(request.visit.find_files(text, files).into_iter().map(|found| {
-        let (name, url) = (paths::name(&found.path), request.urls.xref(&found.path).to_string());
+        let (name, url) =
+            (paths::name(&found.path), line.into_iter().fold(request.urls.xref(&found.path), Url::line).to_string());
         (name.to_owned(), json!({ "kind": "file", "label": name, "detail": paths::parent(&found.path), "url": url }))
     }));
     items.extend(request.visit.find_symbols(text, symbols)?.into_iter().map(|found| {
@@ -56,7 +61,34 @@ pub(crate) fn palette(request: &HttpRequest) -> Result<Response> {
     }));
     let folded = text.to_lowercase();
     items.sort_by_cached_key(|(name, _)| (name != text, !name.to_lowercase().starts_with(&folded)));
-    respond::json(&json!({ "items": items.into_iter().map(|(_, item)| item).collect::<Value>() }))
+    let located = match request.visit.locate_query(&Request { query: typed.to_owned(), ..Request::default() }.into())? {
+        Pasted::Unmistakable(located) | Pasted::Possible(located) if located.kind.is_some() => located,
+        // Looking for a message is too costly for each letter of a name.
+        _ if items.is_empty() && !typed.is_empty() => request.visit.locate_text(typed)?,
+        _ => Located::default(),
+    };
+    let mut pasted = pasted_items(request, typed, &located);
+    items.retain(|(_, item)| pasted.iter().all(|own| own["url"] != item["url"]));
+    pasted.extend(items.into_iter().map(|(_, item)| item));
+    respond::json(&json!({ "items": pasted }))
+}
+
+fn pasted_items(request: &HttpRequest, text: &str, located: &Located) -> Vec<Value> {
+    let item = |place: &Destination| {
+        let is_file = located.kind == Some(PasteKind::Place);
+        let (kind, label) = if is_file { ("file", paths::name(&place.path)) } else { ("symbol", &*place.label) };
+        let detail = [place.address()].into_iter().chain(place.remark.clone()).collect::<Vec<_>>().join(" · ");
+        json!({ "kind": kind, "label": label, "detail": detail, "url": request.urls.destination(place).to_string() })
+    };
+    let whole = (!located.frames.is_empty() || located.has_more).then(|| {
+        let (label, url) = (
+            if located.frames.is_empty() { "More places" } else { "The whole trace" },
+            locate::target(request, text, located),
+        );
+        json!({ "kind": "file", "label": label, "detail": "", "url": url.to_string() })
+    });
+    let places = located.places.iter().map(item);
+    if located.frames.is_empty() { places.chain(whole).collect() } else { whole.into_iter().chain(places).collect() }
 }
 
 pub(crate) fn suggest(request: &HttpRequest) -> Result<Response> {

@@ -169,10 +169,10 @@ async fn clear_pins(connection: &mut SqliteConnection, doomed: &[Doomed], purge:
 
 /// Forgets the pins that keep their own copy of anything purged, by its content or by its path.
 async fn forget_pinned_texts(connection: &mut SqliteConnection, purge: &mut Purge) -> Result<()> {
-    let query = "SELECT pin FROM pin_text WHERE hash IN (SELECT hash FROM purge) OR EXISTS (
+    let query = "SELECT DISTINCT pin FROM pin_part WHERE hash IN (SELECT hash FROM purge) OR EXISTS (
                      SELECT 1 FROM purge JOIN project AS own ON own.id = purge.project
                      JOIN project AS named ON ifnull(named.successor, named.id) = ifnull(own.successor, own.id)
-                     WHERE instr(pin_text.path || '/', '/' || named.name || '/' || purge.path || '/') = 1)";
+                     WHERE instr(pin_part.path || '/', '/' || named.name || '/' || purge.path || '/') = 1)";
     let pins: Vec<String> = sqlx::query_scalar(query).fetch_all(&mut *connection).await?;
     for id in pins {
         forget(connection, &id).await?;

@@ -103,6 +103,11 @@ impl Language {
         self.0
     }
 
+    /// Every language of which [`Self::is_analysed`] holds.
+    pub fn analysed() -> impl Iterator<Item = Self> {
+        ROWS.iter().map(|row| Self(row.name))
+    }
+
     /// Whether a lexer finds its references. In other text every word is one.
     pub fn is_analysed(self) -> bool {
         self.row().is_some()

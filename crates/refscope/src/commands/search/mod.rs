@@ -4,17 +4,16 @@
 
 mod printer;
 mod records;
-mod remote;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
 use printer::{Printer, Style};
-use refscope_browse::{SearchFor, Site, State, Visitor};
+use refscope_browse::SearchFor;
 use refscope_search::{Format, Query, QueryError, Request, Sort};
 
+use super::remote;
 use crate::arguments::Data;
 
 /// As for grep, 1 means that nothing matched.
@@ -97,7 +96,10 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     Query::parse(&request).map_err(pointed)?;
     let mut printer = Printer::new(arguments.style);
     let outcome = match &arguments.server {
-        Some(url) => records::read(remote::export(url, &request, &arguments.sort)?, &mut printer),
+        Some(url) => {
+            let parameters = [request.pairs(), vec![("sort", arguments.sort), ("format", "json".to_owned())]].concat();
+            records::read(remote::ask(url, "/api/v2/export", &parameters, None)?, &mut printer)
+        }
         None => {
             let mut search_for = SearchFor::from(request);
             search_for.sort = Sort::from_name(&arguments.sort).unwrap_or_default();
@@ -117,9 +119,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn search_here(data: &Data, search_for: &SearchFor, printer: &mut Printer) -> anyhow::Result<()> {
-    let site = Site::new(Arc::new(data.open()?), Arc::default());
-    site.set_ready();
-    let visit = site.visit(&Visitor::owner(), State::Live, "")?;
+    let visit = data.visit("")?;
     printer.take_directories(visit.snapshots());
     let mut search = visit.search(search_for)?;
     let (export, sink) = io::pipe()?;

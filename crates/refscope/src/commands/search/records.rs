@@ -20,6 +20,9 @@ pub(super) struct Record {
     tag: Option<String>,
     /// Bytes of `text`.
     pub(super) matches: Vec<Range<usize>>,
+    /// `split` for a part of a match that runs over several string literals.
+    #[serde(default, skip_serializing)]
+    kind: String,
 }
 
 /// A failure to print comes back as an [`io::Error`], and no other failure does.
@@ -45,8 +48,11 @@ impl<'de> Visitor<'de> for &mut Each<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut records: A) -> Result<(), A::Error> {
-        while let Some(record) = records.next_element()? {
-            if let Err(failure) = self.printer.print(record) {
+        while let Some(record) = records.next_element::<Record>()? {
+            // As with grep, each line that is printed holds a whole match.
+            if record.kind != "split"
+                && let Err(failure) = self.printer.print(record)
+            {
                 self.failure = Some(failure);
                 return Err(A::Error::custom("cannot print"));
             }

@@ -42,7 +42,7 @@ fn fixed_length(chain: &[SymbolRef]) -> usize {
 
 impl SnapshotFacts<'_> {
     /// The record that generates a C++ name with no declaration, according to the naming rules.
-    pub(in crate::rules) fn generated(&self, from: Slot, scope: Option<&str>, name: &str) -> Meaning {
+    pub(crate) fn generated(&self, from: Slot, scope: Option<&str>, name: &str) -> Meaning {
         let naming = self.naming_rules();
         if !naming.has_tablegen {
             return Meaning::unknown();

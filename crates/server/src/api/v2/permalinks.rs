@@ -1,7 +1,7 @@
 //! Permalinks for programs.
 
 use axum::response::Response;
-use refscope_browse::{ListedLine, Pairing};
+use refscope_browse::{DirectoryProgress, ListedLine, Pairing};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -11,6 +11,8 @@ use crate::http::{Error, HttpRequest, Result, address, respond};
 struct PageToPin {
     /// With or without the origin and the base path. Its `at` names the state of the index, and its fragment the lines.
     url: String,
+    /// What the link is called. Each title makes a link of its own to the same pinned page.
+    title: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -26,8 +28,8 @@ struct Permalink {
 )]
 pub(crate) fn create(request: &HttpRequest) -> Result<Response> {
     let refusal = |cause| Error::bad_request(format!(r#"Send JSON such as {{"url": "/search?refs=name"}}: {cause}."#));
-    let PageToPin { url } = serde_json::from_slice(&request.body).map_err(refusal)?;
-    let id = request.pin(&url)?;
+    let PageToPin { url, title } = serde_json::from_slice(&request.body).map_err(refusal)?;
+    let id = request.pin(&url, &title.unwrap_or_default())?;
     respond::json(&Permalink { url: request.absolute(request.urls.pin(&id, "")), id })
 }
 
@@ -37,6 +39,9 @@ struct PermalinkContent {
     link: Permalink,
     /// The pinned page, without the base path.
     address: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    #[schema(required = false)]
+    title: String,
     /// The pinned state of the index.
     at: String,
     /// Unix seconds.
@@ -54,12 +59,24 @@ struct ChangesSince {
     removed: Vec<ListedLine>,
     added: Vec<ListedLine>,
     moved: Vec<MovedLine>,
+    /// What has become of the list's symbol or file, if it is not as it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remark: Option<String>,
+    /// Each directory that has or had rows, with the most left first.
+    directories: Vec<DirectoryCount>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct MovedLine {
     from: ListedLine,
     to: ListedLine,
+}
+
+#[derive(Serialize, ToSchema)]
+struct DirectoryCount {
+    path: String,
+    pinned: usize,
+    left: usize,
 }
 
 /// What a permalink keeps, or what has changed in its list since.
@@ -76,16 +93,19 @@ pub(crate) fn describe(request: &HttpRequest) -> Result<Response> {
     let opened = request.visit.open_pin(request.params.required("id")?, address::parse)?;
     let (mut rows, mut changes) = (None, None);
     if request.params.flag("changes") {
-        let Pairing { unchanged, removed, added, moved, .. } =
-            opened.changes(request.params.compared_revision(), None)?.rows;
+        let since = opened.changes(request.params.compared_revision(), None)?;
+        let count = |DirectoryProgress { path, pinned, left, .. }| DirectoryCount { path, pinned, left };
+        let directories = since.by_directory().into_iter().map(count).collect();
+        let Pairing { unchanged, removed, added, moved, .. } = since.rows;
         let moved = moved.into_iter().map(|(from, to)| MovedLine { from, to }).collect();
-        changes = Some(ChangesSince { unchanged, removed, added, moved });
+        changes = Some(ChangesSince { unchanged, removed, added, moved, remark: since.remark, directories });
     } else if let Some(list) = &opened.list {
         rows = Some(opened.visit.pinned_rows(&list.files)?);
     }
     respond::json(&PermalinkContent {
         link: Permalink { url: request.absolute(request.urls.pin(&opened.pin.id, "")), id: opened.pin.id },
         address: opened.pin.address,
+        title: opened.pin.title,
         at: opened.visit.state_id().to_owned(),
         created: opened.pin.created,
         rows,

@@ -2,8 +2,10 @@
 
 use axum::response::Response;
 use refscope_browse::{
-    CallList, Calls, Entity, Group, Hierarchy, Location, Place, ReferenceRow, Spot, Symbol, SymbolName, Visit,
+    CallList, Calls, Entity, Group, Hierarchy, Location, Narrowing, Place, PlaceCounts, ReferenceRow, Spot, Symbol,
+    SymbolName, Visit,
 };
+use refscope_search::Facet;
 use serde::Serialize;
 use utoipa::IntoParams;
 use utoipa::ToSchema;
@@ -29,6 +31,45 @@ struct SymbolParams<'a> {
     signature: Option<&'a str>,
     /// `all` for every overload of the function at the place.
     overloads: Option<&'a str>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "it only describes what `Params::file_narrowing` reads")]
+struct NarrowingParams<'a> {
+    /// Keeps to a project or a directory, such as `/llvm/lib/`.
+    dir: Option<&'a str>,
+    /// Terms that the path must fit, as for `path:` in the search box. A `-` excludes.
+    filter: Option<&'a str>,
+    /// `hide` leaves out tests.
+    tests: Option<&'a str>,
+}
+
+/// Where the rows of a list lie.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Spread {
+    /// How many more rows lie in the files that were narrowed away.
+    left_out: usize,
+    projects: Vec<PlaceCount>,
+    /// The first directories in which the rows differ.
+    directories: Vec<PlaceCount>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct PlaceCount {
+    /// A value for `dir`.
+    path: String,
+    count: u64,
+}
+
+impl Spread {
+    fn new(counts: PlaceCounts, left_out: usize) -> Self {
+        let count = |facet: Facet| PlaceCount { path: facet.value, count: facet.files };
+        let [projects, directories] =
+            [counts.projects, counts.directories].map(|all| all.into_iter().map(count).collect());
+        Self { left_out, projects, directories }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -133,6 +174,8 @@ struct ReferencePage {
     /// The kinds of use that the list cannot see, each as a sentence.
     blind_spots: Vec<String>,
     groups: Vec<GroupCount>,
+    #[serde(flatten)]
+    spread: Spread,
     references: Vec<ReferenceRow>,
 }
 
@@ -148,6 +191,7 @@ struct GroupCount {
     get, path = "", tag = "symbols",
     params(
         SymbolParams,
+        NarrowingParams,
         ("group" = Option<String>, Query, description = "`definitions`, `declarations`, `overrides`, `calls`, `writes`, `other` or `undecided`"),
         ("start" = Option<usize>, Query, description = "Rows to skip"),
         ("n" = Option<usize>, Query, description = "Rows to give; 200 by default"),
@@ -155,9 +199,9 @@ struct GroupCount {
     responses((status = 200, body = ReferencePage))
 )]
 pub(crate) fn references(request: &HttpRequest) -> Result<Response> {
-    let (visit, only) = (&request.visit, request.params.reference_group()?);
+    let (visit, narrowing) = (&request.visit, request.params.narrowing()?);
     let symbol = visit.symbol(&request.params.symbol()?)?;
-    let list = visit.references(&symbol, only)?;
+    let list = visit.references(&symbol, &narrowing)?;
     let count = |(group, count): (Group, _)| GroupCount { group: group.name(), title: list.title(group), count };
     respond::json(&ReferencePage {
         symbol: visit.name_of(symbol.entity())?,
@@ -165,6 +209,7 @@ pub(crate) fn references(request: &HttpRequest) -> Result<Response> {
         is_complete: list.unread_files() == 0,
         blind_spots: list.blind_spots(),
         groups: list.counts().map(count).collect(),
+        spread: Spread::new(visit.reference_places(&list), list.left_out()),
         references: visit.reference_rows(request.params.page_of(list.rows())?.2)?,
     })
 }
@@ -180,6 +225,8 @@ struct CallPage {
     is_complete: bool,
     /// The kinds of call that the list cannot see, each as a sentence.
     blind_spots: Vec<String>,
+    #[serde(flatten)]
+    spread: Spread,
     calls: Vec<CallsOfFunction>,
 }
 
@@ -203,10 +250,13 @@ struct CallSite {
     is_undecided: bool,
 }
 
-fn calls(request: &HttpRequest, ask: fn(&Visit, &Symbol) -> refscope_browse::Result<CallList>) -> Result<Response> {
+fn calls(
+    request: &HttpRequest,
+    ask: fn(&Visit, &Symbol, &Narrowing) -> refscope_browse::Result<CallList>,
+) -> Result<Response> {
     let (visit, start) = (&request.visit, request.params.number("start")?.unwrap_or(0));
     let symbol = visit.symbol(&request.params.symbol()?)?;
-    let list = ask(visit, &symbol)?;
+    let list = ask(visit, &symbol, &request.params.file_narrowing()?)?;
     let site = |calls: &Calls, site: Place| {
         Ok(CallSite {
             path: visit.file_of(site).path.to_string(),
@@ -224,6 +274,7 @@ fn calls(request: &HttpRequest, ask: fn(&Visit, &Symbol) -> refscope_browse::Res
         total: list.calls.len(),
         is_complete: list.unread_files == 0,
         blind_spots: list.blind_spots.clone(),
+        spread: Spread::new(visit.call_places(&list), list.left_out),
         calls: list.calls.iter().skip(start).take(FUNCTIONS_PER_PAGE).map(of_function).collect::<Result<_>>()?,
     })
 }
@@ -231,7 +282,7 @@ fn calls(request: &HttpRequest, ask: fn(&Visit, &Symbol) -> refscope_browse::Res
 /// The functions that call a function, call a virtual method that it overrides, or take its address.
 #[utoipa::path(
     get, path = "", tag = "symbols",
-    params(SymbolParams, ("start" = Option<usize>, Query, description = "Functions to skip")),
+    params(SymbolParams, NarrowingParams, ("start" = Option<usize>, Query, description = "Functions to skip")),
     responses((status = 200, body = CallPage))
 )]
 pub(crate) fn callers(request: &HttpRequest) -> Result<Response> {
@@ -241,7 +292,7 @@ pub(crate) fn callers(request: &HttpRequest) -> Result<Response> {
 /// The functions of the indexed source that a function calls.
 #[utoipa::path(
     get, path = "", tag = "symbols",
-    params(SymbolParams, ("start" = Option<usize>, Query, description = "Functions to skip")),
+    params(SymbolParams, NarrowingParams, ("start" = Option<usize>, Query, description = "Functions to skip")),
     responses((status = 200, body = CallPage))
 )]
 pub(crate) fn callees(request: &HttpRequest) -> Result<Response> {

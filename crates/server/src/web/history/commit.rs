@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::response::Response;
-use refscope_browse::{Change, ChangeKind, Commit, Diff, Person, format};
+use refscope_browse::{Change, ChangeKind, Changeset, Commit, Diff, Kept, Person, format};
 
 use super::comparison::{Comparison, Layout, Style};
 use super::links::HistoryLinks;
@@ -54,16 +54,17 @@ pub(super) fn event(kind: &ChangeKind) -> Option<String> {
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
-    let history = request.visit.history(&request.path)?;
-    let links = HistoryLinks { urls: &request.urls, history: &history };
-    let id = history.commit(request.params.commit())?;
-    let changeset = history.changeset(&id)?;
-    let (commit, changes) = (&changeset.commit, &changeset.commit.changes);
+    let changeset = match request.kept() {
+        Some(Kept::Commit(changeset)) => changeset,
+        _ => request.visit.changeset(&request.path, request.params.commit())?,
+    };
+    let (Changeset { source, commit, .. }, changes) = (&changeset, &changeset.commit.changes);
+    let (links, id) = (HistoryLinks { request, mount: &source.mount }, &commit.id);
     let layout = match request.params.get("format").unwrap_or("u") {
         "s" | "sdiff" => Layout::Split,
         "u" | "udiff" => Layout::Unified,
         "t" | "text" => {
-            return Ok(super::diff::patch(request, history.patch(&changeset)?, &format!("{}.diff", id.short())));
+            return Ok(super::diff::patch(request, request.visit.patch(&changeset)?, &format!("{}.diff", id.short())));
         }
         other => return Err(Error::bad_request(format!("`format` must be s, u or t, not `{other}`."))),
     };
@@ -77,8 +78,8 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     extent.extend((end - start < changes.len()).then(|| format!("; these are {} to {end}", start + 1)));
 
     let mut elsewhere =
-        vec![Link::new("Patch", with("format", &"text")), Link::new("Browse files", links.file(&id, ""))];
-    elsewhere.extend(history.upstream_commit(&id).map(|url| Link::new("Upstream", url)));
+        vec![Link::new("Patch", with("format", &"text")), Link::new("Browse files", links.file(id, ""))];
+    elsewhere.extend(request.visit.upstream_commit(links.mount, id).map(|url| Link::new("Upstream", url)));
     let layouts = [("Unified", "u", Layout::Unified), ("Side by side", "s", Layout::Split)];
     let layouts =
         layouts.map(|(label, code, choice)| Link::new(label, with("format", &code)).current(choice == layout));
@@ -87,8 +88,8 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let committer = (commit.committer != commit.author).then(|| person("Committer", &commit.committer));
     let (summary, body) = links.summary_and_body(&commit.message)?;
     respond::html(&CommitPage {
-        page: Page::new(request, "commit").about(&history.mount),
-        header: PathHeader::new(request, &history.mount, Tab::Other),
+        page: Page::new(request, "commit").about(links.mount),
+        header: PathHeader::new(request, links.mount, Tab::Other),
         commit,
         summary,
         body,
@@ -96,12 +97,17 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         parents: commit.parents.iter().map(|parent| Link::new(parent.short(), links.commit(parent))).collect(),
         options: vec![layouts.into(), elsewhere],
         extent,
-        files: files(links, commit, &changes[start..end], layout)?,
+        files: files(links, &changeset, &changes[start..end], layout)?,
         pages: earlier.into_iter().chain(later).collect(),
     })
 }
 
-fn files(links: HistoryLinks, commit: &Commit, changes: &[Change], layout: Layout) -> Result<Vec<ChangedFile>> {
+fn files(
+    links: HistoryLinks,
+    Changeset { source, commit, .. }: &Changeset,
+    changes: &[Change],
+    layout: Layout,
+) -> Result<Vec<ChangedFile>> {
     let file = |(change, lines): (&Change, Diff)| {
         let url = (change.new.is_some() && !change.is_submodule).then(|| links.file(&commit.id, &change.path));
         let diff = links.diff(commit, change).filter(|_| !change.is_submodule);
@@ -110,5 +116,5 @@ fn files(links: HistoryLinks, commit: &Commit, changes: &[Change], layout: Layou
         let comparison = if drawn.html.len() > LARGEST_DIFF_HTML_BYTES { Comparison::remark(LEFT_OUT) } else { drawn };
         Ok(ChangedFile { path: change.path.clone(), url, diff, event: event(&change.kind), comparison })
     };
-    changes.iter().zip(links.history.diffs(changes)?).map(file).collect()
+    changes.iter().zip(links.request.visit.diffs(source, changes)?).map(file).collect()
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use refscope_browse::{FileVersion, History, paths};
+use refscope_browse::{FileChange, Kept, ObjectId, paths};
 
 use super::comparison::{Comparison, Layout, Style};
 use super::links::HistoryLinks;
@@ -24,19 +24,8 @@ struct DiffPage {
     comparison: Comparison,
 }
 
-/// Reads `PATH@REVISION`, or a revision alone.
-fn version(request: &HttpRequest, history: &History, parameter: &str) -> Result<FileVersion> {
-    let value = request.params.required(parameter)?;
-    let Some((path, revision)) = value.rsplit_once('@').filter(|(path, _)| path.contains('/')) else {
-        return Ok(history.version(&history.path, value)?);
-    };
-    let elsewhere = || Error::bad_request(format!("`{parameter}` must name a file under {}.", history.mount));
-    Ok(history
-        .version(path.trim_start_matches('/').strip_prefix(&history.mount[1..]).ok_or_else(elsewhere)?, revision)?)
-}
-
-fn link(links: HistoryLinks, version @ FileVersion { commit, path, .. }: &FileVersion) -> Link {
-    if version.exists() {
+fn link(links: HistoryLinks, commit: &ObjectId, path: &str, exists: bool) -> Link {
+    if exists {
         Link::new(format!("{path} @ {}", commit.short()), links.file(commit, path))
     } else {
         Link::new(format!("absent @ {}", commit.short()), links.commit(commit))
@@ -44,21 +33,20 @@ fn link(links: HistoryLinks, version @ FileVersion { commit, path, .. }: &FileVe
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
-    let history = request.visit.history(&request.path)?;
-    let links = HistoryLinks { urls: &request.urls, history: &history };
-    let (old, new) = (version(request, &history, "r1")?, version(request, &history, "r2")?);
-    let path = history.full(&history.path);
-    if !old.exists() && !new.exists() {
-        return Err(Error::not_found(format!("{path} is in neither revision.")));
-    }
+    let file = match request.kept() {
+        Some(Kept::Diff(file)) => file,
+        _ => request.visit.file_change(&request.path, &request.params.versions()?)?,
+    };
+    let FileChange { source, path, commits: [old, new], change, .. } = &file;
+    let links = HistoryLinks { request, mount: &source.mount };
     let layout = match request.params.get("format").unwrap_or("s") {
         "s" | "sdiff" => Layout::Split,
         "u" | "udiff" => Layout::Unified,
         "o" | "old" => Layout::Old,
         "n" | "new" => Layout::New,
         "t" | "text" => {
-            let name = format!("{}@{}-{}.diff", paths::name(&path), old.commit.short(), new.commit.short());
-            return Ok(patch(request, history.patch_between(&old, &new)?, &name));
+            let name = format!("{}@{}-{}.diff", paths::name(path), old.short(), new.short());
+            return Ok(patch(request, request.visit.file_patch(&file)?, &name));
         }
         other => return Err(Error::bad_request(format!("`format` must be s, u, o, n or t, not `{other}`."))),
     };
@@ -83,12 +71,17 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
             Link::new("Download", with("format", "text").param("action", "download")),
         ],
     ];
+    let diff = request
+        .visit
+        .diffs(source, std::slice::from_ref(change))?
+        .next()
+        .ok_or_else(|| Error::internal("a change has no diff"))?;
     respond::html(&DiffPage {
-        page: Page::new(request, "diff").about(&path),
-        header: PathHeader::new(request, &path, Tab::Other),
-        comparison: Comparison::new(&history.diff(&old, &new)?, &style)?,
-        old: link(links, &old),
-        new: link(links, &new),
+        page: Page::new(request, "diff").about(path),
+        header: PathHeader::new(request, path, Tab::Other),
+        comparison: Comparison::new(&diff, &style)?,
+        old: link(links, old, change.old_path(), change.old.is_some()),
+        new: link(links, new, &change.path, change.new.is_some()),
         options,
     })
 }

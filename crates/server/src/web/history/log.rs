@@ -2,14 +2,12 @@
 
 use askama::Template;
 use axum::response::Response;
-use refscope_browse::{ChangeKind, Commit, History, format, paths};
+use refscope_browse::{ChangeKind, Commit, CommitLog, Kept, format, paths};
 
 use super::links::HistoryLinks;
-use crate::http::{Error, HttpRequest, Link, Result, Url, respond};
+use crate::http::{HttpRequest, Link, Result, Url, respond};
 use crate::web::header::{PathHeader, Tab};
 use crate::web::layout::Page;
-
-const PAGE_SIZE: usize = 25;
 
 #[derive(Template)]
 #[template(path = "history/log.html")]
@@ -47,32 +45,22 @@ struct Row {
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
-    let history = request.visit.history(&request.path)?;
-    let links = HistoryLinks { urls: &request.urls, history: &history };
-    let from = history.commit(request.params.commit())?;
-    let kind = history.is_directory(&from)?;
-    let is_directory = kind.unwrap_or(request.path.ends_with('/'));
-    let path = history.own_path(is_directory);
+    let (start, count) = request.params.log_page();
+    let CommitLog { mount, path, commits, has_older, .. } = match request.kept() {
+        Some(Kept::Log(log)) => log,
+        _ => request.visit.commit_log(&request.path, request.params.commit(), start, count)?,
+    };
     if path != request.path {
         return Ok(respond::redirect(request.urls.to("/history", &path).params(request.params.iter())));
     }
-    // As in OpenGrok, a value that is no number means the default.
-    let number = |name| request.params.number::<usize>(name).ok().flatten();
-    let count = number("n").filter(|&count| count > 0).unwrap_or(PAGE_SIZE).min(History::MOST_COMMITS);
-    let start = number("start").unwrap_or(0);
-    let mut commits = history.log(&from, is_directory, start, count + 1)?;
-    if commits.is_empty() {
-        request.visit.locate(&path)?;
-        let why = if start > 0 { "has fewer commits than that" } else { "has no history: it is not in any commit" };
-        return Err(Error::not_found(format!("{path} {why}.")));
-    }
-
+    let links = HistoryLinks { request, mount: &mount };
     let turn = |label, start| {
-        Link::new(label, request.url().without("start").without("r1").without("r2").param("start", start))
+        let url = ["start", "r1", "r2", "pin"].into_iter().fold(request.url(), Url::without);
+        Link::new(label, url.param("start", start))
     };
     let newer = (start > 0).then(|| turn("Newer", start.saturating_sub(count)));
-    let older = (commits.len() > count).then(|| turn("Older", start + count));
-    commits.truncate(count);
+    let older = has_older.then(|| turn("Older", start + count));
+    let number = |name| request.params.number::<usize>(name).ok().flatten();
     let chosen =
         [("r1", 1), ("r2", 0)].map(|(name, default)| number(name).map_or(default, |row| row.saturating_sub(start)));
     let [old, new] = chosen.map(|row| row.min(commits.len() - 1));
@@ -84,7 +72,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         page: Page::new(request, "history").about(&path),
         header: PathHeader::new(request, &path, Tab::History),
         name: paths::name(&path).to_owned(),
-        compare: (!is_directory).then(|| request.urls.to("/diff", &path).to_string()),
+        compare: (!path.ends_with('/')).then(|| request.urls.to("/diff", &path).to_string()),
         feed: request.urls.to("/rss", &path).without("at"),
         rows: rows.collect::<Result<_>>()?,
         pages: newer.into_iter().chain(older).collect(),
@@ -93,7 +81,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
 
 fn row(links: HistoryLinks, commit: &Commit, path: &str) -> Result<Row> {
     let change = commit.changes.first();
-    let then = change.map_or(&path[links.history.mount.len()..], |change| &change.path);
+    let then = change.map_or(&path[links.mount.len()..], |change| &change.path);
     let is_deletion = change.is_some_and(|change| change.kind == ChangeKind::Deleted);
     let (summary, body) = links.summary_and_body(&commit.message)?;
     Ok(Row {

@@ -22,10 +22,10 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         );
     };
     let history = request.visit.history(&request.path)?;
-    let links = HistoryLinks { urls: &request.urls, history: &history };
+    let links = HistoryLinks { request, mount: &history.mount };
     let (commit, entry) = history.in_revision(revision)?;
     if entry.kind == GitEntryKind::Directory {
-        return directory(request, links, &commit);
+        return directory(links, &history, &commit);
     }
     let (path, bytes) = (history.own_path(false), history.bytes(&entry)?);
     let indexed = request.visit.find(&path).filter(|node| !node.is_directory());
@@ -34,7 +34,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         Some(Node::File(file)) if file.document().is_some() && file.bytes()? == bytes => FileSource::Index(file),
         _ => FileSource::Bytes(&bytes),
     };
-    let (mut source, mut notice) = (SourceView::new(&path, origin), notice(links, &commit)?);
+    let (mut source, mut notice) = (SourceView::new(&path, origin), notice(links, &history, &commit)?);
     if entry.path != history.path {
         notice.text += &format!(" The file was then {}.", history.full(&entry.path));
     }
@@ -62,12 +62,12 @@ fn show(
         return source.page(request);
     }
     let annotation = history.annotate(file.0, file.1, bytes, request.params.get("ignore") != Some("false"))?;
-    let gutter = super::blame::gutter(&annotation, HistoryLinks { urls: &request.urls, history });
+    let gutter = super::blame::gutter(&annotation, HistoryLinks { request, mount: &history.mount });
     SourceView { gutter: Some(&gutter), ..source }.page(request)
 }
 
-fn notice(links: HistoryLinks, id: &ObjectId) -> Result<Notice> {
-    let text = format!("Revision {} of {}.", id.short(), format::date(links.history.time_of(id)?));
+fn notice(links: HistoryLinks, history: &History, id: &ObjectId) -> Result<Notice> {
+    let text = format!("Revision {} of {}.", id.short(), format::date(history.time_of(id)?));
     Ok(Notice { text, links: vec![Link::new("Commit", links.commit(id))] })
 }
 
@@ -81,8 +81,8 @@ struct DirectoryPage {
     rows: Vec<(&'static str, Link, String)>,
 }
 
-fn directory(request: &HttpRequest, links: HistoryLinks, commit: &ObjectId) -> Result<Response> {
-    let (history, path) = (links.history, links.history.own_path(true));
+fn directory(links: HistoryLinks, history: &History, commit: &ObjectId) -> Result<Response> {
+    let (request, path) = (links.request, history.own_path(true));
     if path != request.path {
         return Ok(respond::redirect(request.urls.xref(&path).params(request.params.iter())));
     }
@@ -98,7 +98,7 @@ fn directory(request: &HttpRequest, links: HistoryLinks, commit: &ObjectId) -> R
         (kind, Link::new(name, links.file(commit, &format!("{}{slash}", entry.path))), size)
     };
     let parent = (!history.path.is_empty()).then(|| Link::new("..", links.file(commit, paths::parent(&history.path))));
-    let mut notice = notice(links, commit)?;
+    let mut notice = notice(links, history, commit)?;
     notice.links.extend(request.visit.find(&path).map(|_| Link::new("Current version", request.urls.xref(&path))));
     respond::html(&DirectoryPage {
         page: Page::new(request, "directory").about(&path),

@@ -7,6 +7,7 @@ use axum::response::Response;
 use refscope_browse::{ChangedRows, Changes, OpenPin, PinnedFile, PinnedList, Topic, format, rows};
 use refscope_search::{Budget, LineOptions};
 
+use super::progress::Progress;
 use crate::http::{Error, HttpRequest, Link, Result, Url, address, respond};
 use crate::web::header::{PathHeader, Tab};
 use crate::web::layout::{OptionGroup, Page};
@@ -38,18 +39,21 @@ struct ListPage<'a> {
     /// For "Lines Matching".
     header: Option<PathHeader>,
     title: &'a str,
+    /// What its maker called the pin, or nothing.
+    name: &'a str,
     summary: String,
     options: Vec<OptionGroup>,
     notices: Vec<String>,
     sections: Vec<Section>,
     /// What the list is compared with, and the counts.
     comparison: Option<String>,
+    progress: Option<Progress>,
     changes: Vec<ChangeSection>,
     slider: Vec<Link>,
 }
 
 impl<'a> ListPage<'a> {
-    fn new(request: &HttpRequest, opened: &OpenPin, list: &'a PinnedList, is_of_changes: bool) -> Self {
+    fn new(request: &HttpRequest, opened: &'a OpenPin, list: &'a PinnedList, is_of_changes: bool) -> Self {
         let (url, path) = (|part| request.urls.pin(&opened.pin.id, part), opened.question.subject());
         let views = vec![
             Link::new("As pinned", url("")).current(!is_of_changes),
@@ -65,11 +69,13 @@ impl<'a> ListPage<'a> {
             page: if is_of_file { page.about(path) } else { page },
             header: is_of_file.then(|| PathHeader::new(request, path, Tab::Other)),
             title: &list.title,
+            name: &opened.pin.title,
             summary: rows::summary(&list.files),
             options: vec![OptionGroup { label: "Show", links: views }, OptionGroup { label: "Copy", links: copies }],
             notices: (list.purged_files > 0).then_some(purged).into_iter().collect(),
             sections: Vec::new(),
             comparison: None,
+            progress: None,
             changes: Vec::new(),
             slider: Vec::new(),
         }
@@ -121,6 +127,7 @@ pub(super) fn changes(request: &HttpRequest, opened: &OpenPin, list: &PinnedList
             return Err(Error::bad_request(format!("`show` is `removed`, `added` or `moved`, not `{name}`.")));
         }
     };
+    page.progress = only.is_none().then(|| Progress::new(opened, &changes)).transpose()?;
     add_changes(request, &mut page, opened, &changes, &here, only)?;
     respond::html(&page)
 }
@@ -134,6 +141,7 @@ fn add_changes(
     here: &Url,
     only: Option<(&str, usize)>,
 ) -> Result<()> {
+    page.notices.extend(changes.remark.clone());
     let kinds = changes.by_kind();
     let counts = kinds.iter().map(|kind| (kind.name, kind.count)).chain([("unchanged", changes.rows.unchanged)]);
     let counts: Vec<_> = counts.map(|(name, count)| format!("{} {name}", format::number(count))).collect();

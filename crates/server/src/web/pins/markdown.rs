@@ -6,24 +6,20 @@ use refscope_browse::{OpenPin, PinnedList, Topic, format, rows};
 use refscope_search::{LineKind, LineOptions};
 use refscope_syntax::{Language, Text, clip};
 
-use crate::http::{HttpRequest, Result, address};
+use crate::http::{HttpRequest, Result};
 
 const MOST_LINES: usize = 10_000;
 const LONGEST_ROW_BYTES: usize = 200;
 
 pub(super) fn of(request: &HttpRequest, opened: &OpenPin) -> Result<String> {
     let (question, link) = (&opened.question, request.absolute(request.urls.pin(&opened.pin.id, "")));
-    let state = plain(&opened.visit.describe_moment(question, opened.pin.published));
+    let state = plain(&opened.describe_moment());
+    let title = if opened.pin.title.is_empty() { String::new() } else { format!("**{}**: ", plain(&opened.pin.title)) };
     if let Some(list) = &opened.list {
-        let head = format!("[{}]({link}): {} of {state}\n", span(&list.title), rows::summary(&list.files));
+        let head = format!("{title}[{}]({link}): {} of {state}\n", span(&list.title), rows::summary(&list.files));
         return Ok(head + &items(request, list)?);
     }
-    let place = match (question.subject(), address::fragment(question).as_str()) {
-        ("", _) => "/".to_owned(),
-        (path, "") => path.to_owned(),
-        (path, fragment) => format!("{path}:{fragment}"),
-    };
-    let mut out = format!("[{}]({link}) in {state}\n", span(&place));
+    let mut out = format!("{title}[{}]({link}) in {state}\n", span(&super::own::describe(question).1));
     if let Topic::Path { path, lines: Some(range), .. } = &question.topic {
         let text = match &opened.text {
             Some(bytes) => Text::decode(bytes),

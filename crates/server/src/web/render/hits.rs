@@ -21,17 +21,17 @@ struct ResultTable<'a> {
     request: &'a HttpRequest,
     /// In order of first appearance.
     directories: IndexMap<&'a str, Vec<(&'a FileHit, &'a [MatchingCommit])>>,
-    all_lines: &'a dyn Fn(&str) -> Url,
+    all_lines: Option<&'a dyn Fn(&str) -> Url>,
     painter: Painter,
 }
 
 /// A table of files, grouped by directory. `commits` has the matching commits of each hit, or is empty. `all_lines`
-/// gives the address of the rest of a file's lines.
+/// gives the address of a file's "Lines Matching".
 pub(crate) fn results(
     request: &HttpRequest,
     hits: &[FileHit],
     commits: &[Vec<MatchingCommit>],
-    all_lines: &dyn Fn(&str) -> Url,
+    all_lines: Option<&dyn Fn(&str) -> Url>,
 ) -> Result<String> {
     let mut directories: IndexMap<_, Vec<_>> = IndexMap::new();
     for (index, hit) in hits.iter().enumerate() {
@@ -45,7 +45,7 @@ pub(crate) fn results(
 
 /// The same table, for hits that hold all their lines.
 pub(crate) fn table(request: &HttpRequest, hits: &[FileHit]) -> Result<String> {
-    results(request, hits, &[], &|path| request.urls.xref(path))
+    results(request, hits, &[], None)
 }
 
 pub(crate) fn lines_of_file(request: &HttpRequest, hit: &FileHit) -> Result<String> {
@@ -57,8 +57,8 @@ impl ResultTable<'_> {
         MatchingLines::new(self.request, hit, TABLE_LINE_BYTES, &self.painter)
     }
 
-    fn all_lines_url(&self, hit: &FileHit) -> Url {
-        (self.all_lines)(&hit.path)
+    fn all_lines_url(&self, hit: &FileHit) -> Option<Url> {
+        self.all_lines.filter(|_| !hit.lines.is_empty()).map(|url_of| url_of(&hit.path))
     }
 
     fn excerpt(&self, commit: &MatchingCommit) -> Vec<(bool, String)> {
@@ -121,7 +121,7 @@ fn painted(
     markup::split_at_matches(range, matches).into_iter().map(piece).collect()
 }
 
-/// The one-letter links beside a name in a list.
+/// The links beside a name in a list.
 #[derive(Template)]
 #[template(path = "results/shortcuts.html")]
 pub(crate) struct Shortcuts {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::response::Response;
-use refscope_search::{EXAMPLES, Example};
+use refscope_search::{EXAMPLES, Example, Sample};
 
 use super::form::FIELDS;
 use super::with_fields;
@@ -14,6 +14,7 @@ use crate::web::layout::Page;
 struct HelpPage {
     page: Page,
     sections: Vec<&'static [Example]>,
+    sample: Sample,
 }
 
 impl HelpPage {
@@ -32,13 +33,15 @@ impl HelpPage {
     }
 
     fn url(&self, example: &Example) -> Url {
-        with_fields(self.page.urls.route("/search"), &example.request())
+        let mut request = example.request();
+        request.set(example.field, &self.sample.reword(example));
+        with_fields(self.page.urls.route("/search"), &request)
     }
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let sections = EXAMPLES.chunk_by(|a, b| a.section == b.section).collect();
-    respond::html(&HelpPage { page: Page::new(request, "help"), sections })
+    respond::html(&HelpPage { page: Page::new(request, "help"), sections, sample: request.visit.sample()? })
 }
 
 #[derive(Template)]

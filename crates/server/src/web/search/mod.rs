@@ -10,14 +10,26 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 pub(super) use form::SearchForm;
-use refscope_search::{QueryError, Request};
+use refscope_search::{FileHit, Query, QueryError, Request};
 
 use super::layout::Page;
-use crate::http::{Error, HttpRequest, Result, Url, respond};
+use crate::http::{Error, HttpRequest, Link, Result, Url, respond};
 
 /// The address of a search at `url`.
 fn with_fields(url: Url, fields: &Request) -> Url {
     url.params(fields.pairs())
+}
+
+/// Leads from the matches of a spelling to the references of the symbol that the first of them means.
+fn symbol_link(request: &HttpRequest, query: &Query, hit: &FileHit) -> Option<Link> {
+    let (name, at) = (query.spelt_name()?, request.visit.symbol_spelt(query, hit)?);
+    let url = request.urls.about("/references", &at).param("at", request.visit.state_id());
+    let label = if name.contains("::") {
+        format!("References to {name}, by overload")
+    } else {
+        format!("References to the first {name} alone, without its namesakes")
+    };
+    Some(Link::new(label, url))
 }
 
 #[derive(Template)]

@@ -21,6 +21,7 @@ struct MorePage {
     header: PathHeader,
     query: Query,
     summary: String,
+    symbol: Option<Link>,
     options: [OptionGroup; 2],
     notices: Vec<String>,
     lines: String,
@@ -43,7 +44,7 @@ fn lines(request: &HttpRequest, file: IndexedFile, fields: &Request) -> Result<R
 
     let page = Page::new(request, "more").about(&hit.path);
     let search = |fields: Request| with_fields(request.urls.route("/search"), &fields).param("xrd", 1);
-    let everywhere = Request { projects: Vec::new(), dir: String::new(), ..fields.clone() };
+    let everywhere = fields.everywhere();
     let wider = vec![
         Link::new("this directory", search(Request { dir: page.directory.clone(), ..everywhere.clone() })),
         Link::new("this project", search(Request { projects: vec![page.project().to_owned()], ..everywhere.clone() })),
@@ -57,6 +58,7 @@ fn lines(request: &HttpRequest, file: IndexedFile, fields: &Request) -> Result<R
     respond::html(&MorePage {
         header: PathHeader::new(request, &hit.path, Tab::Other),
         page,
+        symbol: super::symbol_link(request, &query, &hit),
         query,
         summary: format::count(hit.lines.iter().filter(|line| line.kind != LineKind::Context).count(), "line"),
         options: [

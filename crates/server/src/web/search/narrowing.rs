@@ -1,37 +1,33 @@
 //! The links that narrow a search, and those that widen it again.
 
-use refscope_browse::format;
 use refscope_search::{Facet, Facets, Request};
 
-use crate::http::{Link, Url};
+use crate::http::{HttpRequest, Link, Url};
+use crate::web::facets::FacetPanel;
 
-const MOST_FACETS: usize = 15;
-
-pub(super) struct FacetGroup {
-    pub(super) label: &'static str,
-    /// Each with its count of files.
-    pub(super) entries: Vec<(Link, String)>,
-    pub(super) left_out: usize,
-}
-
-pub(super) fn facets(facets: &Facets, fields: &Request, url_of: impl Fn(&Request) -> Url) -> Vec<FacetGroup> {
-    type Narrow = fn(&mut Request, String);
-    let groups: [(_, &[Facet], Narrow); 3] = [
-        ("Projects", &facets.projects, |fields, name| fields.projects = vec![name]),
-        ("Directories", &facets.directories, |fields, directory| fields.dir = directory),
-        ("Languages", &facets.languages, |fields, language| fields.lang = language),
+pub(super) fn facets(
+    request: &HttpRequest,
+    facets: &Facets,
+    fields: &Request,
+    url_of: impl Fn(&Request) -> Url,
+) -> FacetPanel {
+    let groups: [(_, &[Facet], _); 3] = [
+        ("Projects", if facets.projects.len() > 1 { &facets.projects } else { &[] }, "project"),
+        ("Directories", &facets.directories, "dir"),
+        ("Languages", &facets.languages, "lang"),
     ];
-    let bound = if facets.is_exact { "" } else { "≤ " };
-    let group = |(label, all, narrow): (_, &[Facet], Narrow)| {
-        let entry = |facet: &Facet| {
+    let mut panel = FacetPanel::default();
+    for (label, all, field) in groups {
+        panel.add(request, label, (all, facets.is_exact), |value| {
             let mut narrowed = fields.clone();
-            narrow(&mut narrowed, facet.value.clone());
-            (Link::new(&facet.label, url_of(&narrowed)), format!("{bound}{}", format::number(facet.files)))
-        };
-        let entries = all.iter().take(MOST_FACETS).map(entry).collect();
-        FacetGroup { label, entries, left_out: all.len().saturating_sub(MOST_FACETS) }
-    };
-    groups.into_iter().filter(|(label, all, _)| all.len() > usize::from(*label == "Projects")).map(group).collect()
+            match field {
+                "project" => narrowed.projects = vec![value.to_owned()],
+                _ => _ = narrowed.set(field, value),
+            }
+            url_of(&narrowed)
+        });
+    }
+    panel
 }
 
 /// The filters in force, each linking to the search without it.

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use askama::Template;
 use axum::response::Response;
-use refscope_browse::{SearchFor, format};
-use refscope_search::{FileHit, LineOptions, Query, Reading, Request, Search, Sort, Total};
+use refscope_browse::{Located, Pasted, SearchFor, format};
+use refscope_search::{FileHit, LineOptions, Reading, Request, Search, Sort, Total};
 
-use super::narrowing::FacetGroup;
 use super::{SearchForm, more, narrowing, with_fields};
 use crate::http::{Error, HttpRequest, Link, Result, Url, respond};
+use crate::web::facets::FacetPanel;
 use crate::web::layout::{OptionGroup, Page};
+use crate::web::locate::{self, Offer};
 use crate::web::render;
 
 const PAGE_FILES: usize = 25;
@@ -33,7 +34,10 @@ struct ResultsPage<'a> {
     title: String,
     form: SearchForm<'a>,
     query: String,
+    /// It stands for the query if the box is the only field.
     reading: Vec<Reading>,
+    offer: Option<Offer>,
+    symbol: Option<Link>,
     /// Counted from 1; `None` when nothing was found.
     shown: Option<RangeInclusive<usize>>,
     total: Total,
@@ -47,7 +51,7 @@ struct ResultsPage<'a> {
     split: String,
     spellings: Vec<(String, Vec<Link>)>,
     other_searches: Vec<Link>,
-    facets: Vec<FacetGroup>,
+    facets: FacetPanel,
 }
 
 /// How the results are laid out, which links to other pages of them keep.
@@ -116,10 +120,19 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
 
 fn run(request: &HttpRequest, search_for: &SearchFor) -> Result<Response> {
     let (fields, layout) = (&search_for.request, Layout::read(request, search_for.sort)?);
+    let may_jump = request.params.get("xrd").is_none();
+    let mut located = match request.visit.locate_query(search_for)? {
+        Pasted::Unmistakable(located) if may_jump => {
+            return Ok(respond::redirect(locate::target(request, &fields.query, &located)));
+        }
+        Pasted::Unmistakable(located) | Pasted::Possible(located) => located,
+        _ => Located::default(),
+    };
     let mut search = request.visit.search(search_for)?;
     // Links to files go into the revision that `rev:` in the box names. The next search does not.
-    let linking = &request.showing(&request.visit.in_revision(search.query().map_or("", Query::revision)));
-    if request.params.get("xrd").is_none()
+    let linking = &request.showing(&request.visit.in_revision(search.revision()));
+    if may_jump
+        && located.kind.is_none()
         && let Some((path, jump)) = request.visit.single_hit(&mut search, request.address == "/s")?
     {
         let file = linking.urls.xref(path);
@@ -155,6 +168,9 @@ fn run(request: &HttpRequest, search_for: &SearchFor) -> Result<Response> {
         split.truncate(MOST_SPLIT_FILES);
         notices.push(format!("Only the first {MOST_SPLIT_FILES} files with split strings are listed."));
     }
+    if located.kind.is_none() && start == 0 {
+        located = request.visit.locate_message(search_for, &search, if hits.is_empty() { &split } else { &hits })?;
+    }
     let url_of = |fields: &Request| layout.url(request, fields);
     let context = (layout.context > 0).then_some(("context", layout.context));
     let all_lines = |path: &str| with_fields(linking.urls.to("/more", path), fields).params(context);
@@ -172,20 +188,40 @@ fn run(request: &HttpRequest, search_for: &SearchFor) -> Result<Response> {
         title: format!("{}{in_projects}{}", fields.title(), fields.projects.join(",")),
         form: SearchForm::new(request, fields),
         query: search.echo(),
-        reading: search.reading(),
+        reading: if (Request { query: String::new(), ..fields.clone() }).is_empty() {
+            search.reading()
+        } else {
+            Vec::new()
+        },
+        offer: Offer::new(request, &fields.query, located).filter(|_| start == 0),
+        symbol: search.query().zip(hits.first()).and_then(|(query, hit)| super::symbol_link(linking, query, hit)),
         shown: (!hits.is_empty()).then(|| start + 1..=start + hits.len()),
-        count_all: (!total.is_exact && !total.out_of_time)
-            .then(|| here.clone().param("start", start).param("count", "all")),
+        count_all: (!total.is_exact && !total.out_of_time).then(|| {
+            here.clone()
+                .params(request.params.get("facets").map(|all| ("facets", all)))
+                .param("start", start)
+                .param("count", "all")
+        }),
         sort: layout.sort.label(),
         filters: narrowing::filters(fields, request.visit.projects().nth(1).is_some(), url_of),
         notices,
         options: layout.options(request, fields),
-        rows: render::results(linking, &hits, &commits, &all_lines)?,
-        slider: slider(&here, start..start + hits.len(), layout.page_files(), &total),
-        split: if split.is_empty() { String::new() } else { render::results(linking, &split, &[], &all_lines)? },
+        rows: render::results(linking, &hits, &commits, Some(&all_lines))?,
+        // Later pages read the same state, so that none repeats or drops a file.
+        slider: slider(
+            &here.param("at", request.visit.state_id()),
+            start..start + hits.len(),
+            layout.page_files(),
+            &total,
+        ),
+        split: if split.is_empty() { String::new() } else { render::results(linking, &split, &[], Some(&all_lines))? },
         spellings,
         other_searches: narrowing::other_searches(fields, url_of),
-        facets: if hits.is_empty() { Vec::new() } else { narrowing::facets(&search.facets(), fields, url_of) },
+        facets: if hits.is_empty() {
+            FacetPanel::default()
+        } else {
+            narrowing::facets(request, &search.facets(), fields, url_of)
+        },
         total,
     })
 }

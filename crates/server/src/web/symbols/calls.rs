@@ -6,7 +6,9 @@ use refscope_browse::{Calls, Place};
 use refscope_syntax::{Kind, words};
 
 use super::header::{SymbolHeader, page_about, source_link};
+use super::narrowing::{self, NarrowingForm};
 use crate::http::{HttpRequest, Link, Result, Url, respond};
+use crate::web::facets::FacetPanel;
 use crate::web::layout::Page;
 
 const FUNCTIONS_PER_PAGE: usize = 200;
@@ -45,23 +47,26 @@ struct LevelList {
     nodes: Vec<CallNode>,
     rest: Option<Link>,
     is_complete: bool,
+    left_out: usize,
     blind_spots: Vec<String>,
 }
 
 #[derive(Template)]
 #[template(path = "symbols/calls.html")]
-struct CallsPage {
+struct CallsPage<'a> {
     page: Page,
     header: SymbolHeader,
+    form: NarrowingForm<'a>,
+    facets: FacetPanel,
     level: LevelList,
 }
 
 pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Response> {
-    let at = request.params.symbol()?;
+    let (at, narrowing) = (request.params.symbol()?, request.params.file_narrowing()?);
     let symbol = request.visit.symbol(&at)?;
     let list = match direction {
-        Direction::Callers => request.visit.callers(&symbol),
-        Direction::Callees => request.visit.callees(&symbol),
+        Direction::Callers => request.visit.callers(&symbol, &narrowing),
+        Direction::Callees => request.visit.callees(&symbol, &narrowing),
     }?;
     let node = |calls: &Calls| {
         let site = |&site: &Place| {
@@ -75,8 +80,10 @@ pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Respon
             is_undecided: calls.is_undecided,
             sites: calls.sites.iter().take(SITES_SHOWN).map(site).collect::<Result<_>>()?,
             more_sites: calls.sites.len().saturating_sub(SITES_SHOWN),
-            next: can_ask
-                .then(|| page_about(request, &request.address, &named.spot).param("at", request.visit.state_id())),
+            next: can_ask.then(|| {
+                let url = page_about(request, &request.address, &named.spot).param("at", request.visit.state_id());
+                url.params(narrowing.hides_tests.then_some(("tests", "hide")))
+            }),
             name: named.qualified_name,
         })
     };
@@ -90,10 +97,21 @@ pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Respon
     };
     let nodes = list.calls.iter().take(end).skip(start).map(node).collect::<Result<_>>()?;
     let (rest, is_complete) = ((end < total).then(rest), list.unread_files == 0);
-    let list = LevelList { direction, nodes, rest, is_complete, blind_spots: list.blind_spots };
+    let level = LevelList {
+        direction,
+        nodes,
+        rest,
+        is_complete,
+        left_out: list.left_out,
+        blind_spots: list.blind_spots.clone(),
+    };
     if request.params.flag("fragment") {
-        return respond::html(&list);
+        return respond::html(&level);
     }
     let header = SymbolHeader::new(request, &at, &symbol)?;
-    respond::html(&CallsPage { page: Page::new(request, "calls"), header, level: list })
+    let (form, facets) = (
+        NarrowingForm::new(request, &narrowing, list.left_out, "function"),
+        narrowing::facets(request, &request.visit.call_places(&list)),
+    );
+    respond::html(&CallsPage { page: Page::new(request, "calls"), header, form, facets, level })
 }

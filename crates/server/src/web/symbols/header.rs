@@ -22,7 +22,8 @@ impl SymbolHeader {
     /// `at` is how the request names `symbol`.
     pub(super) fn new(request: &HttpRequest, at: &SymbolAt, symbol: &Symbol) -> Result<Self> {
         let (visit, entity, current) = (&request.visit, symbol.entity(), &*request.address);
-        let to = |route| request.urls.about(route, at);
+        let narrowing = request.params.file_narrowing()?;
+        let to = |route| request.urls.about(route, at).narrowed(&narrowing);
         let is_function = entity.kind == Kind::Function;
         let tabs = [
             ("References", "/references", true),

@@ -5,4 +5,5 @@ pub(crate) mod files;
 mod header;
 pub(crate) mod hierarchy;
 pub(super) mod jump;
+mod narrowing;
 pub(crate) mod references;

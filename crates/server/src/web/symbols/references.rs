@@ -7,7 +7,9 @@ use refscope_browse::{Group, Reference};
 use refscope_search::LineOptions;
 
 use super::header::SymbolHeader;
+use super::narrowing::{self, NarrowingForm};
 use crate::http::{HttpRequest, Link, Result, respond};
+use crate::web::facets::FacetPanel;
 use crate::web::layout::{OptionGroup, Page};
 use crate::web::render;
 
@@ -20,9 +22,11 @@ struct Section {
 
 #[derive(Template)]
 #[template(path = "symbols/references.html")]
-struct ReferencesPage {
+struct ReferencesPage<'a> {
     page: Page,
     header: SymbolHeader,
+    form: NarrowingForm<'a>,
+    facets: FacetPanel,
     total: usize,
     shown: std::ops::RangeInclusive<usize>,
     unread_files: usize,
@@ -33,10 +37,9 @@ struct ReferencesPage {
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
-    let only = request.params.reference_group()?;
-    let at = request.params.symbol()?;
+    let (narrowing, at) = (request.params.narrowing()?, request.params.symbol()?);
     let symbol = request.visit.symbol(&at)?;
-    let list = request.visit.references(&symbol, only)?;
+    let list = request.visit.references(&symbol, &narrowing)?;
     if request.params.get("format").is_some() {
         let format = request.params.export_format()?;
         let name = respond::attachment(&format!("{}.{}", symbol.entity().name, format.extension()));
@@ -57,11 +60,11 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let with = |name| request.url().without("start").without(name);
     let mut groups = vec![
         Link::new(format!("all {}", list.counts().map(|count| count.1).sum::<usize>()), with("group"))
-            .current(only.is_none()),
+            .current(narrowing.group.is_none()),
     ];
     groups.extend(list.counts().map(|(group, count)| {
         Link::new(format!("{} {count}", group.name()), with("group").param("group", group.name()))
-            .current(only == Some(group))
+            .current(narrowing.group == Some(group))
     }));
     // Later pages read the same state, so that none repeats or drops a row.
     let from = |label, start: usize| {
@@ -72,6 +75,8 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     respond::html(&ReferencesPage {
         page: Page::new(request, "references"),
         header: SymbolHeader::new(request, &at, &symbol)?,
+        form: NarrowingForm::new(request, &narrowing, list.left_out(), "reference"),
+        facets: narrowing::facets(request, &request.visit.reference_places(&list)),
         total: list.rows().len(),
         shown: start.saturating_add(1)..=start.saturating_add(rows.len()),
         unread_files: list.unread_files(),

@@ -1,0 +1,155 @@
+//! What one commit changed, and how a file differs between two.
+//!
+//! A pin stores these as JSON, with the files beside them, so no field is renamed.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use refscope_vcs::{Change, ChangeKind, Commit, Entry, EntryKind, ObjectId};
+use serde::{Deserialize, Serialize};
+
+use super::{Diff, History, LARGEST_FILE_BYTES, LineDiff};
+use crate::line_map::DIFF_TIME;
+use crate::{Error, Result, Visit};
+
+/// A commit's diffs leave out a larger file.
+const LARGEST_IN_COMMIT_BYTES: u64 = 4 << 20;
+/// Paths reach git as arguments, so a patch is asked for in parts.
+const PATHS_PER_PATCH: usize = 200;
+
+/// Where the files of some changes are read from.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ChangeSource {
+    /// Where the repository's files stand in the index.
+    pub mount: String,
+    largest_bytes: u64,
+    /// The pin that keeps them, in place of the repository.
+    #[serde(skip)]
+    pub(crate) pin: Option<String>,
+}
+
+/// A commit with the changes that the visitor may see.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Changeset {
+    /// Where its files are.
+    pub source: ChangeSource,
+    /// The commit.
+    pub commit: Commit,
+    has_hidden_changes: bool,
+}
+
+/// One file in two commits. It may be absent from one of them.
+#[derive(Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FileChange {
+    /// Where the two versions are.
+    pub source: ChangeSource,
+    /// The file that was asked about, as a path of the index.
+    pub path: String,
+    /// The old and the new.
+    pub commits: [ObjectId; 2],
+    /// The file's path and blob in each.
+    pub change: Change,
+}
+
+impl Visit {
+    /// A commit of the repository that holds `path`: the one that `revision` names, or else the indexed one.
+    pub fn changeset(&self, path: &str, revision: Option<&str>) -> Result<Changeset> {
+        let history = self.history(path)?;
+        let id = history.commit(revision)?;
+        let commit = history.repository.commits(&[&id])?.pop();
+        // The rest of a repository may be another project, with other readers.
+        let commit = commit.filter(|commit| history.repository.prefix().is_empty() || !commit.changes.is_empty());
+        let mut commit = commit
+            .ok_or_else(|| Error::not_found(format!("Commit {} changed nothing in {}.", id.short(), history.mount)))?;
+        let has_hidden_changes = commit.changes.extract_if(.., |change| !history.shows(change)).count() > 0;
+        let source = ChangeSource { mount: history.mount, largest_bytes: LARGEST_IN_COMMIT_BYTES, pin: None };
+        Ok(Changeset { source, commit, has_hidden_changes })
+    }
+
+    /// A commit's changes from its first parent, as git prints them.
+    pub fn patch(&self, Changeset { source, commit, has_hidden_changes }: &Changeset) -> Result<Vec<u8>> {
+        let repository = self.history(&source.mount)?.repository;
+        let patch = |paths: &[&str]| Ok(repository.patch(commit.parents.first(), &commit.id, paths)?);
+        if !has_hidden_changes {
+            return patch(&[]);
+        }
+        let paths: Vec<&str> = commit.changes.iter().flat_map(|change| [change.old_path(), &change.path]).collect();
+        Ok(paths.chunks(2 * PATHS_PER_PATCH).map(patch).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// A file in two versions, each given as `PATH@REVISION` or as a revision alone.
+    pub fn file_change(&self, path: &str, [old, new]: &[String; 2]) -> Result<FileChange> {
+        let history = self.history(path)?;
+        let ((old_path, old_commit, old), (new_path, new_commit, new)) = (history.version(old)?, history.version(new)?);
+        let path = history.full(&history.path);
+        if old.is_none() && new.is_none() {
+            return Err(Error::not_found(format!("{path} is in neither revision.")));
+        }
+        let is_submodule = old.iter().chain(&new).any(|entry| entry.kind == EntryKind::Submodule);
+        let [old, new] = [old, new].map(|entry| entry.map(|entry| entry.id));
+        Ok(FileChange {
+            source: ChangeSource { mount: history.mount, largest_bytes: LARGEST_FILE_BYTES, pin: None },
+            path,
+            commits: [old_commit, new_commit],
+            change: Change { path: new_path, kind: ChangeKind::Renamed(old_path), old, new, is_submodule },
+        })
+    }
+
+    /// The same comparison, as git prints it.
+    pub fn file_patch(&self, FileChange { source, commits: [old, new], change, .. }: &FileChange) -> Result<Vec<u8>> {
+        Ok(self.history(&source.mount)?.repository.patch(Some(old), new, &[change.old_path(), &change.path])?)
+    }
+
+    /// The content of each side of each change, unless it is too large.
+    pub(crate) fn blobs_of(&self, source: &ChangeSource, changes: &[Change]) -> Result<HashMap<ObjectId, Vec<u8>>> {
+        let edited = changes.iter().filter(|change| !change.is_submodule && change.old != change.new);
+        let ids: Vec<&ObjectId> = edited.flat_map(|change| [&change.old, &change.new]).flatten().collect();
+        let Some(pin) = &source.pin else {
+            return Ok(self.history(&source.mount)?.repository.small_blobs(&ids, source.largest_bytes)?);
+        };
+        let parts = self.site.store.pinned_parts(pin, &Vec::from_iter(ids.iter().map(|id| id.as_str())))?;
+        Ok(parts.into_iter().filter_map(|part| Some((ObjectId::parse(&part.name)?, part.bytes))).collect())
+    }
+
+    /// The diff of each change. They are worked out one at a time, within one time limit.
+    pub fn diffs<'c>(
+        &self,
+        source: &ChangeSource,
+        changes: &'c [Change],
+    ) -> Result<impl Iterator<Item = Diff> + use<'c>> {
+        let (blobs, deadline) = (self.blobs_of(source, changes)?, Instant::now() + DIFF_TIME);
+        Ok(changes.iter().map(move |change| {
+            let sides = [&change.old, &change.new];
+            if change.is_submodule {
+                let [old, new] = sides.map(|id| id.iter().map(|id| format!("Submodule at {id}\n")).collect::<String>());
+                return LineDiff::new("", old.as_bytes(), new.as_bytes(), deadline);
+            }
+            match sides.map(|id| id.as_ref().map_or(Some(&[][..]), |id| blobs.get(id).map(Vec::as_slice))) {
+                _ if change.old == change.new && change.kind == ChangeKind::Modified => Err("Only the mode differs."),
+                _ if change.old == change.new => Err("The content is the same."),
+                [Some(old), Some(new)] => LineDiff::new(&change.path, old, new, deadline),
+                _ => Err("This change is too large to show here."),
+            }
+        }))
+    }
+}
+
+impl History<'_> {
+    /// The path, the commit and what stands there, for `PATH@REVISION` or for a revision of this file.
+    fn version(&self, version: &str) -> Result<(String, ObjectId, Option<Entry>)> {
+        let elsewhere = || Error::invalid(format!("`r1` and `r2` must name a file under {}.", self.mount));
+        let (path, revision) = match version.rsplit_once('@').filter(|(path, _)| path.contains('/')) {
+            Some((path, revision)) => {
+                (path.trim_start_matches('/').strip_prefix(&self.mount[1..]).ok_or_else(elsewhere)?, revision)
+            }
+            None => (&*self.path, version),
+        };
+        let commit = self.commit(Some(revision))?;
+        let entry = self.repository.entry(&commit, path)?;
+        if self.hides(path, false) || entry.as_ref().is_some_and(|entry| entry.kind == EntryKind::Directory) {
+            return Err(Error::not_found(format!("There is no file {} in revision `{revision}`.", self.full(path))));
+        }
+        Ok((path.to_owned(), commit, entry))
+    }
+}
