@@ -7,13 +7,11 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from measure import Argument, Bench, address, duration, git, megabytes, size_of
+from measure import Argument, Bench, duration, git, megabytes, size_of
 
 # The indexer reads a file again if it is younger than this, since its times could hide an edit.
 SETTLING_SECONDS = 3.1
 SNAPSHOTS = 100
-PROJECTS = 1000
-FILES_PER_PROJECT = 5
 
 
 def cold_and_unchanged(bench: Bench) -> None:
@@ -78,38 +76,3 @@ def changes(bench: Bench) -> None:
         "Reindex, one file changed: median; worst", f"{duration(statistics.median(walls))}; {duration(max(walls))}"
     )
     bench.report(f"{SNAPSHOTS} one-file snapshots", megabytes(added), f"{added / cold_size:.1%} of a cold index")
-
-
-def many_projects(bench: Bench) -> None:
-    """1,000 small projects against one project of the same files."""
-    root = bench.scratch / "projects"
-    small = text_files(
-        bench.tree,
-        [path for path, size in bench.files.items() if size < 4000] or [min(bench.files, key=bench.files.__getitem__)],
-    )
-    for project in range(PROJECTS):
-        (root / f"p{project}").mkdir(parents=True)
-        for number, path in enumerate(bench.random.choices(small, k=FILES_PER_PROJECT)):
-            (root / f"p{project}" / f"{number}{path.name}").write_bytes(
-                path.read_bytes() + f"\n// word{project % 20} of{project}\n".encode()
-            )
-    time.sleep(SETTLING_SECONDS)
-
-    def times(data: Path, *source: Argument) -> tuple[float, float, float]:
-        bench.index(data, *source)
-        unchanged = statistics.median(bench.index(data, *source).wall for _ in range(5))
-        with bench.serve(data) as server:
-            home = statistics.median(server.get("/")[1] for _ in range(20))
-            search = statistics.median(server.get(address("/search", full=f"word{number}"))[1] for number in range(20))
-        return home, search, unchanged
-
-    many, one = times(bench.scratch / "many-data", "--source", root), times(bench.scratch / "one-data", root)
-    for figure, as_many, as_one in zip(("home page", "search", "reindex, no change"), many, one):
-        bench.report(f"{PROJECTS:,} projects: {figure}", duration(as_many), f"{duration(as_one)} as one project")
-    for checkout in root.iterdir():
-        git(checkout, "init")
-        git(checkout, "add", "--all", "--force")
-        git(checkout, "commit", "--message=Base")
-    time.sleep(SETTLING_SECONDS)
-    unchanged = times(bench.scratch / "many-data", "--source", root)[2]
-    bench.report(f"{PROJECTS:,} git checkouts: reindex, no change", duration(unchanged))

@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -102,7 +103,7 @@ class Client:
 class Server(Client):
     def __init__(self, process: subprocess.Popen[str], port: int) -> None:
         super().__init__(port)
-        self.process, self.port, self.ready_seconds = process, port, 0.0
+        self.process, self.port, self.ready_seconds, self.first_page_seconds = process, port, 0.0, 0.0
 
     def memory(self, field: str) -> int:
         """A figure of /proc/PID/status, in bytes."""
@@ -152,7 +153,7 @@ class Bench:
         )
 
     @contextmanager
-    def serve(self, data: Path, *arguments: Argument) -> Iterator[Server]:
+    def serve(self, data: Path, *arguments: Argument, waits: bool = True) -> Iterator[Server]:
         start = time.perf_counter()
         command = [self.options.bin, "serve", *arguments, "--data", data, "--listen", "127.0.0.1:0"]
         process = subprocess.Popen(
@@ -162,7 +163,11 @@ class Bench:
             assert process.stdout
             listening = re.search(r":(\d+)/", process.stdout.readline()) or sys.exit("the server did not start")
             server = Server(process, int(listening[1]))
-            while server.fetch("/readyz")[0] != 200:
+            server.fetch("/")
+            server.first_page_seconds = time.perf_counter() - start
+            # A server whose reports nobody reads would stop once the pipe is full.
+            threading.Thread(target=process.stdout.read, daemon=True).start()
+            while waits and server.fetch("/readyz")[0] != 200:
                 time.sleep(0.005)
             server.ready_seconds = time.perf_counter() - start
             yield server

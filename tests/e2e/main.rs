@@ -5,6 +5,7 @@ mod harness;
 mod agreement;
 mod api;
 mod faults;
+mod growth;
 mod history;
 mod indexing;
 mod languages;

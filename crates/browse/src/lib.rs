@@ -20,6 +20,7 @@ mod groups;
 mod history;
 mod line_map;
 mod links;
+mod memory;
 mod paste;
 pub mod paths;
 mod pins;
@@ -47,6 +48,7 @@ pub use pins::{
 };
 pub use question::{Presentation, Question, SearchFor, SymbolAt, Topic};
 // The plain data of the layers below, so that an adapter need not depend on them.
+pub use memory::{DEFAULT_REQUEST_MEMORY, Reservation};
 pub use refscope_resolve::{Answer, Calls, Certainty, Entity, Group, Location, Place, Reference};
 pub use refscope_store::{Cache, Content, File, PinnedFile, PinnedList, Snapshot, Store, View};
 pub use refscope_vcs::{Change, ChangeKind, Commit, Entry as GitEntry, EntryKind as GitEntryKind, ObjectId, Person};

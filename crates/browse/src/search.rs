@@ -152,6 +152,8 @@ impl Visit {
     /// The lines of all these places, or a refusal if there is no time to read them.
     pub(crate) fn lines_at(&self, places: Places, options: &LineOptions) -> Result<Vec<FileHit>> {
         let (count, mut search) = (places.len(), self.listing(places));
+        // Finding the places may have taken all the time, and those that were found are still to be shown.
+        search.set_budget(self.budget.renewed());
         let hits = search.page(0, count, options)?;
         if (hits.len() as u64) < search.total().files { Err(SearchError::OutOfTime.into()) } else { Ok(hits) }
     }

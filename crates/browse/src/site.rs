@@ -36,6 +36,8 @@ pub struct Settings {
     pub groups: Vec<ProjectGroup>,
     /// How long a visit may search. With `None`, until it is cancelled.
     pub search_time: Option<Duration>,
+    /// How many bytes all requests may take between them, if not [`DEFAULT_REQUEST_MEMORY`](crate::DEFAULT_REQUEST_MEMORY).
+    pub request_memory: Option<u64>,
 }
 
 /// One data directory, ready for questions.
@@ -44,6 +46,7 @@ pub struct Site {
     pub(crate) resolver: Resolver,
     /// Keeps the projects current, once it is run.
     pub updater: Updater,
+    pub(crate) reserved: Arc<std::sync::atomic::AtomicU64>,
     /// How far the indexing has got.
     pub progress: Arc<Progress>,
     pub(crate) settings: RwLock<Arc<Settings>>,
@@ -74,6 +77,7 @@ impl Site {
             progress,
             resolver: Resolver::default(),
             updater: Updater::default(),
+            reserved: Arc::default(),
             settings: RwLock::default(),
             links: RwLock::default(),
             index_error: RwLock::default(),
@@ -119,6 +123,11 @@ impl Site {
 
     /// The time that a visit may take, from now.
     pub fn budget(&self) -> Budget {
-        self.settings.read().search_time.map_or_else(Budget::unlimited, Budget::new)
+        self.budget_after(Duration::ZERO)
+    }
+
+    /// The same, for a request that has worked for `spent` already.
+    pub fn budget_after(&self, spent: Duration) -> Budget {
+        self.settings.read().search_time.map_or_else(Budget::unlimited, |time| Budget::new(time.saturating_sub(spent)))
     }
 }

@@ -35,7 +35,7 @@ pub enum Node<'v> {
 }
 
 /// Sums over some files.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct Totals {
     /// How many there are.
@@ -62,6 +62,11 @@ impl IndexedFile<'_> {
         Ok(self.view.bytes(self.slot)?)
     }
 
+    /// Those bytes, a part at a time.
+    pub fn parts(self) -> Result<refscope_store::FileParts> {
+        Ok(self.view.parts(self.slot)?)
+    }
+
     /// Its whole text.
     pub fn text(self) -> Result<Text> {
         Ok(Text::decode(&self.bytes()?))
@@ -71,12 +76,14 @@ impl IndexedFile<'_> {
 impl<'v> Directory<'v> {
     /// The files at any depth below it, in path order.
     pub fn files(&self) -> &'v [File] {
-        &self.view.files()[self.slots.start as usize..self.slots.end as usize]
+        self.view.files_in(self.slots.clone())
     }
 
     /// Sums over those files.
     pub fn totals(&self) -> Totals {
-        Totals::of(self.files())
+        let is_project = !self.slots.is_empty() && self.view.snapshot_of(self.slots.start).slots == self.slots;
+        let sum = || Totals::of(self.files());
+        if is_project { *self.view.snapshot_memo(self.slots.start, sum) } else { sum() }
     }
 
     /// The deepest directory that holds all of those files.

@@ -2,50 +2,71 @@
 
 use std::path::Path;
 
-use refscope_store::{History, LivePublication, Log, LoggedCommit, Store};
+use refscope_store::{History, LivePublication, Log, LoggedCommit, Store, Writer};
 use refscope_vcs::{ChangeKind, Commit, ObjectId, Repository};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Phase, Progress, pipeline};
+use crate::{Error, Phase, Progress, pipeline, turns};
 
 const COMMITS_PER_BATCH: usize = 1000;
 /// How many batches git works on at a time.
 const BATCHES_AT_ONCE: usize = 4;
 
-/// For each project of a run, the directories that are repositories of their own, each ending in a slash.
-pub(crate) type Nested = FxHashMap<String, Vec<String>>;
+/// With more commits than this to read, other runs may write meanwhile.
+const MOST_COMMITS_IN_TURN: usize = 100;
+
+/// For each project of a run, the directories that are repositories of their own, each ending in a slash. `None` says
+/// that they and their commits are as they were.
+pub(crate) type Nested = FxHashMap<String, Option<Vec<String>>>;
 
 /// Brings the logs of the projects in `nested` up to date, and returns the projects whose history git could not give.
-pub(crate) fn update(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec<(String, String)>, Error> {
+pub(crate) fn update(
+    store: &Store,
+    writer: &mut Writer,
+    nested: &Nested,
+    progress: &Progress,
+) -> Result<Vec<(String, String)>, Error> {
     if store.history().is_damaged() {
         store.history().erase()?;
     }
-    match update_all(store, nested, progress) {
+    match update_all(store, writer, nested, progress) {
         Err(Error::Store(refscope_store::Error::Damaged(_))) => {
             store.history().erase()?;
-            update_all(store, nested, progress)
+            update_all(store, writer, nested, progress)
         }
         outcome => outcome,
     }
 }
 
-fn update_all(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec<(String, String)>, Error> {
-    let (live, history, mut failures) = (store.live_publications()?, store.history(), Vec::new());
+fn update_all(
+    store: &Store,
+    writer: &mut Writer,
+    nested: &Nested,
+    progress: &Progress,
+) -> Result<Vec<(String, String)>, Error> {
+    let projects = Vec::from_iter(nested.keys().map(String::as_str));
+    let (live, history, mut failures) = (store.live_publications_of(&projects)?, store.history(), Vec::new());
     for snapshots in live.chunk_by(|a, b| a.project == b.project) {
-        let Some(mounts) = nested.get(&snapshots[0].project) else { continue };
-        for mount in [""].into_iter().chain(mounts.iter().map(String::as_str)) {
+        let mounts = nested[&snapshots[0].project].iter().flatten();
+        for mount in [""].into_iter().chain(mounts.map(String::as_str)) {
             let snapshots = if mount.is_empty() { snapshots } else { &snapshots[..1] };
-            match update_repository(&history, snapshots, mount, progress) {
+            match update_repository(&history, writer, snapshots, mount, progress) {
                 Err(Error::Source(cause)) => failures.push((snapshots[0].project.clone(), format!("{mount}{cause}"))),
                 outcome => outcome?,
             }
+            turns::give_way(writer, progress)?;
         }
     }
+    let removed = store.removed_projects()?;
+    let projects = Vec::from_iter(projects.into_iter().chain(removed.iter().map(String::as_str)));
+    let live = store.live_publications_of(&projects)?;
     let live: FxHashMap<_, _> =
         live.iter().map(|snapshot| ((&*snapshot.project, &*snapshot.revision), snapshot)).collect();
-    history.retain(|project, mount, revision| match live.get(&(project, revision)) {
+    history.retain_among(Some(&projects), |project, mount, revision| match live.get(&(project, revision)) {
         Some(snapshot) if mount.is_empty() => snapshot.commit.is_some(),
-        Some(_) => nested.get(project).is_none_or(|mounts| mounts.iter().any(|other| other == mount)),
+        Some(_) => {
+            nested.get(project).and_then(Option::as_ref).is_none_or(|mounts| mounts.iter().any(|own| own == mount))
+        }
         None => false,
     })?;
     Ok(failures)
@@ -53,6 +74,7 @@ fn update_all(store: &Store, nested: &Nested, progress: &Progress) -> Result<Vec
 
 fn update_repository(
     history: &History,
+    writer: &mut Writer,
     snapshots: &[LivePublication],
     mount: &str,
     progress: &Progress,
@@ -83,7 +105,8 @@ fn update_repository(
                 }
             }
         }
-        add(history, &repository, &mut log, &repository.commits_between(old_tip.as_ref(), &tip)?, project, progress)?;
+        let commits = repository.commits_between(old_tip.as_ref(), &tip)?;
+        add(history, writer, &repository, &mut log, &commits, project, progress)?;
         log.tip = tip.to_string();
         history.save(&snapshot.revision, &log)?;
     }
@@ -97,6 +120,7 @@ fn numbers(history: &History, log: &Log, commits: &[ObjectId]) -> Result<FxHashM
 /// Commits that are stored, by another revision or by a run that was stopped, are not read again.
 fn add(
     history: &History,
+    writer: &mut Writer,
     repository: &Repository,
     log: &mut Log,
     commits: &[ObjectId],
@@ -110,10 +134,13 @@ fn add(
         let unknown: Vec<&ObjectId> = round.iter().filter(|id| !known.contains_key(id.as_str())).collect();
         let read = |(order, ids)| Ok((order, repository.commits(ids)?.into_iter().map(logged).collect()));
         let mut batches: Vec<(usize, Vec<LoggedCommit>)> = Vec::new();
-        pipeline::run(unknown.chunks(COMMITS_PER_BATCH).enumerate().map(|job| (0, job)), read, |batch| {
-            batches.push(batch);
-            progress.check_cancelled()
-        })?;
+        let mut ask_git = || {
+            pipeline::run(unknown.chunks(COMMITS_PER_BATCH).enumerate().map(|job| (0, job)), read, |batch| {
+                batches.push(batch);
+                progress.check_cancelled()
+            })
+        };
+        if unknown.len() > MOST_COMMITS_IN_TURN { turns::aside(writer, progress, ask_git)? } else { ask_git() }?;
         batches.sort_by_key(|batch| batch.0);
         history.add(log, &batches.into_iter().flat_map(|batch| batch.1).collect::<Vec<_>>())?;
         progress.advance(project, round.len() as u64, 0);

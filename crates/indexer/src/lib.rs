@@ -2,6 +2,7 @@
 //!
 //! A run costs what changed, holds a bounded amount of text at a time, and publishes whole or not at all.
 
+mod changes;
 mod ctags;
 mod directory;
 mod error;
@@ -17,6 +18,7 @@ mod revisions;
 mod run;
 mod source;
 mod stamps;
+mod turns;
 mod updates;
 mod vcs_metadata;
 mod walk;
@@ -28,4 +30,4 @@ pub use progress::{Phase, Progress, Status};
 pub use report::{Failure, Notice, ProjectReport, Report};
 pub use run::index;
 pub use source::{Options, Source, Updates};
-pub use updates::{Event, ProjectStatus, Remote, Stage, Updater, fetch_and_index};
+pub use updates::{Event, Job, ProjectStatus, Remote, Stage, Updater, fetch_and_index};

@@ -24,6 +24,8 @@ pub(crate) struct Plan {
     pub(crate) metadata_patterns: Vec<String>,
     /// See [`crate::walk::Listing::checkout`].
     pub(crate) checkout: Option<Stamp>,
+    /// Whether the directory was not walked, so that what the last walk noted of it still stands.
+    pub(crate) is_partial: bool,
 }
 
 /// A file that is new, or may have changed.
@@ -65,6 +67,7 @@ impl Plan {
             nested: Vec::new(),
             metadata_patterns: Vec::new(),
             checkout: None,
+            is_partial: false,
         }
     }
 
@@ -79,7 +82,11 @@ impl Plan {
 
     /// An entry of [`Stamps`] for what is not a file. It needs some document, and is forgotten with it.
     pub(crate) fn remember(&self, stamp: Stamp) -> Option<(Stamp, DocumentId)> {
-        Some((stamp, *self.stamps.values().min()?))
+        let documents = self.snapshot.files.iter().filter_map(|file| match file.content {
+            Content::Document(document) => Some(document),
+            _ => None,
+        });
+        Some((stamp, documents.min()?))
     }
 
     /// What the next run is to know of the files on the disk.

@@ -109,6 +109,12 @@ impl Progress {
         *self.lock() = (Status { phase, files_total, bytes_total, ..Status::default() }, Some(Instant::now()));
     }
 
+    /// Gives a way to show the present status again, after other runs have shown theirs.
+    pub(crate) fn suspend(&self) -> impl FnOnce() {
+        let kept = self.lock().clone();
+        move || *self.lock() = kept
+    }
+
     pub(crate) fn advance(&self, project: &str, files: u64, bytes: u64) {
         let status = &mut self.lock().0;
         project.clone_into(&mut status.project);

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use globset::GlobBuilder;
 use refscope_store::{Content, NewSnapshot, Snapshot, Stamp, Stamps, View, Writer};
 use refscope_syntax::Attributes;
-use refscope_vcs::{EntryKind, ObjectId, Ref, RefKind, Repository};
+use refscope_vcs::{Entry, EntryKind, ObjectId, Ref, RefKind, Repository};
 use rustc_hash::FxHashMap;
 
 use crate::plan::{Plan, Read, Unread};
 use crate::stamps::stamp_of;
-use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, pipeline, vcs_metadata};
+use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, changes, turns, vcs_metadata};
 
 /// Each revision is a whole list of files in a server's memory.
 const MOST_REVISIONS: usize = 200;
@@ -24,7 +24,7 @@ pub(crate) struct Revisions {
     /// The revisions that are to be published.
     pub(crate) plans: Vec<Plan>,
     /// Those that are live already, and have not moved.
-    pub(crate) unchanged: Vec<Snapshot>,
+    pub(crate) unchanged: Vec<String>,
     pub(crate) notices: Vec<Notice>,
     /// To be saved under [`stamps_name`] once the plans are published, if they differ from the stored ones.
     pub(crate) stamps: Option<Stamps>,
@@ -33,7 +33,7 @@ pub(crate) struct Revisions {
 impl Revisions {
     pub(crate) fn has(&self, revision: &str) -> bool {
         let planned = self.plans.iter().map(|plan| &plan.snapshot.revision);
-        planned.chain(self.unchanged.iter().map(|snapshot| &snapshot.revision)).any(|name| name == revision)
+        planned.chain(&self.unchanged).any(|name| name == revision)
     }
 }
 
@@ -98,7 +98,7 @@ fn read_all(
     let stored = writer.stamps(&stamps_name(source))?;
     let exclusions = Exclusions::new(&source.options.exclude)?;
     let mut reading = Reading { source, repository, exclusions, root, known: stored.clone(), writer, progress };
-    let mut used = Stamps::default();
+    let (mut used, mut unlisted) = (Stamps::default(), Vec::new());
     for (revision, commit) in wanted {
         // It stands for the revision as a whole, and lets a later run skip even the listing.
         let options = format!(
@@ -108,18 +108,27 @@ fn read_all(
             source.options.max_file_size.as_u64(),
             reading.root.display()
         );
-        let whole = Stamp::of(&[revision.as_bytes(), commit.as_str().as_bytes(), options.as_bytes()]);
-        let current =
-            live.snapshot(&source.name, &revision).filter(|current| current.commit.as_deref() == Some(commit.as_str()));
-        if let Some(current) = current.filter(|_| stored.contains_key(&whole)) {
-            revisions.unchanged.push(current.clone());
+        let whole_at = |commit: &str| Stamp::of(&[revision.as_bytes(), commit.as_bytes(), options.as_bytes()]);
+        let whole = whole_at(commit.as_str());
+        let old = live.snapshot(&source.name, &revision);
+        let old = old.filter(|old| old.commit.as_deref().is_some_and(|commit| stored.contains_key(&whole_at(commit))));
+        if let Some(current) = old.filter(|old| old.commit.as_deref() == Some(commit.as_str())) {
+            revisions.unchanged.push(revision);
+            unlisted.push(current.slots.clone());
             used.extend(stored.get_key_value(&whole));
             continue;
         }
-        if let Some(on_disk) = on_disk.take() {
-            reading.learn_from_checkout(on_disk)?;
-        }
-        let plan = reading.revision(revision, &commit)?;
+        let (plan, entries) = match old.and_then(|old| reading.list_changes(live, old, &commit)) {
+            Some(listed) => {
+                unlisted.extend(old.map(|old| old.slots.clone()));
+                listed
+            }
+            None => {
+                on_disk.take().map(|on_disk| reading.learn_from_checkout(on_disk)).transpose()?;
+                reading.list(revision, &commit)?
+            }
+        };
+        let plan = reading.read(plan, entries, &commit)?;
         reading.known.extend(&plan.stamps);
         used.extend(&plan.stamps);
         // Every run stores the patterns afresh, so a revision that has some must be listed by every run.
@@ -132,8 +141,8 @@ fn read_all(
             revisions.notices.push(notice(format!("`{}` is left out: it has no files here", plan.snapshot.revision)));
         }
     }
-    // The files of an unchanged revision were not listed. Those of its live snapshot keep their stamps.
-    let unlisted = revisions.unchanged.iter().flat_map(|snapshot| snapshot.slots.clone());
+    // The files that were not listed keep their stamps.
+    let unlisted = unlisted.into_iter().flatten();
     let documents: rustc_hash::FxHashSet<_> = unlisted.filter_map(|slot| live.file(slot).document()).collect();
     let blobs = stored.iter().filter(|(_, document)| documents.contains(document));
     used.extend(blobs);
@@ -203,12 +212,23 @@ impl Reading<'_> {
         Ok(())
     }
 
-    fn revision(&mut self, revision: String, commit: &ObjectId) -> Result<Plan, Error> {
+    /// As [`Self::list`], with only the entries that differ from those of `old`.
+    fn list_changes(&self, live: &View, old: &Snapshot, commit: &ObjectId) -> Option<(Plan, Vec<Entry>)> {
+        let changed = changes::between(&self.repository, old.commit.as_deref()?, commit)?;
+        let mut plan = changes::plan_rest(self.source, live, old, &changed)?;
+        plan.snapshot.commit = Some(commit.to_string());
+        let mut entries =
+            self.repository.files_among(commit, &Vec::from_iter(changed.iter().map(String::as_str))).ok()?;
+        entries.retain(|entry| changed.contains(&entry.path) && !self.exclusions.hides(&entry.path, false));
+        Some((plan, entries))
+    }
+
+    /// A plan with no file yet, and the entries that it is to have.
+    fn list(&self, revision: String, commit: &ObjectId) -> Result<(Plan, Vec<Entry>), Error> {
         let (project, source) = (self.source.name.clone(), Some(self.root.clone()));
         let snapshot = NewSnapshot { project, revision, commit: Some(commit.to_string()), source, files: Vec::new() };
         let mut plan = Plan::new(snapshot, Vec::new());
-        let (modified, max_size) = (self.repository.commit_time(commit)?, self.source.options.max_file_size);
-        let (mut blobs, mut links) = (FxHashMap::default(), Vec::new());
+
         let mut entries = self.repository.files(commit)?;
         entries.retain(|entry| !self.exclusions.hides(&entry.path, false));
         plan.note_metadata(vcs_metadata::directories_in(&self.repository, &entries));
@@ -219,6 +239,12 @@ impl Reading<'_> {
         for entry in entries.iter().filter(|entry| Attributes::is_file(&entry.path) && is_regular(entry.kind)) {
             plan.add_attributes(&entry.path, entry.size, || self.repository.blobs(&[&entry.id]).ok()?.next()?.ok());
         }
+        Ok((plan, entries))
+    }
+
+    fn read(&mut self, mut plan: Plan, entries: Vec<Entry>, commit: &ObjectId) -> Result<Plan, Error> {
+        let (modified, max_size) = (self.repository.commit_time(commit)?, self.source.options.max_file_size);
+        let (mut blobs, mut links) = (FxHashMap::default(), Vec::new());
         for entry in entries {
             let is_odd = entry.path.split('/').any(|name| matches!(name, "" | "." | ".."));
             let refusal = match entry.kind {
@@ -265,10 +291,9 @@ impl Reading<'_> {
         let prepare = |(file, bytes): (Unread, Vec<u8>)| {
             Ok((Read::Prepared { prepared: file.prepare(&preparer, &bytes)?, size: file.size }, file))
         };
-        pipeline::run(jobs, prepare, |(read, file)| {
+        turns::run_pipeline(self.writer, self.progress, jobs, prepare, |(read, file), writer| {
             self.progress.advance(&self.source.name, 1, file.size);
-            plan.receive(file, read, self.writer)?;
-            self.progress.check_cancelled()
+            plan.receive(file, read, writer)
         })?;
         failure.map_or(Ok(plan), |cause| Err(cause.into()))
     }

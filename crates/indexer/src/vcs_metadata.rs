@@ -88,6 +88,13 @@ pub(crate) fn directories_in(repository: &Repository, files: &[Entry]) -> Vec<Me
     directories.iter().filter_map(owned).collect()
 }
 
+/// Whether a file at `path` could help to show that a tool owns some directory.
+pub(crate) fn may_be_evidence(path: &str) -> bool {
+    let layouts = LAYOUTS.iter().flat_map(|layout| layout.holds.iter().copied().flatten().copied());
+    let mut names = layouts.flat_map(|held| held.split('/')).chain(["HEAD", "config", "objects", "refs"]);
+    names.any(|name| path.split('/').any(|own| own == name)) || path.split('/').any(is_reserved_name)
+}
+
 fn owner(name: &str, holds: impl Fn(&str) -> bool, read: impl Fn(&str) -> Option<Vec<u8>>) -> Option<&'static str> {
     let fits = |layout: &Layout| {
         layout.name.is_none_or(|own| own == name) && layout.holds.iter().all(|any| any.iter().any(|path| holds(path)))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use refscope_store::{Cache, Result, Slot, View};
+use refscope_store::{Cache, Result, Slot, SnapshotKey, View};
 use refscope_syntax::{Include, Position};
 use roaring::RoaringBitmap;
 
@@ -12,9 +12,6 @@ use crate::questions::unmarked_keys;
 use crate::{Answer, Base, Calls, Certainty, Deadline, Description, Entity, Error, MacroExpansion, Place, References};
 
 const MOST_CANDIDATES: usize = 20;
-
-/// The address of a view and the first slot of a snapshot. The cached value stops the address from being reused.
-type SnapshotKey = (usize, Slot);
 
 /// The entities to show for a meaning, and whether there are more.
 fn entities(context: &Context, meaning: &Meaning) -> (Vec<Entity>, bool) {
@@ -37,8 +34,8 @@ fn entities(context: &Context, meaning: &Meaning) -> (Vec<Entity>, bool) {
 pub struct Resolver {
     shared: SharedCaches,
     snapshots: Cache<SnapshotKey, Arc<SnapshotCache>>,
-    /// Complete reference lists, keyed by the view's id and the entities searched for.
-    references: Cache<(String, Vec<Entity>), Arc<References>>,
+    /// Complete reference lists, keyed by the snapshot and the entities searched for.
+    references: Cache<(SnapshotKey, Vec<Entity>), Arc<References>>,
 }
 
 impl Default for Resolver {
@@ -55,8 +52,8 @@ impl Resolver {
     /// Runs `work` on the snapshot that holds `slot`.
     fn within<T>(&self, view: &Arc<View>, slot: Slot, work: impl FnOnce(&SnapshotFacts) -> T) -> Result<T> {
         let slots = view.snapshot_of(slot).slots.clone();
-        let key = (Arc::as_ptr(view) as usize, slots.start);
-        let cache = self.snapshots.get_with(&key, || Arc::new(SnapshotCache::new(view, slots)));
+        let view = &view.focused_on(&RoaringBitmap::from([slot]));
+        let cache = self.snapshots.get_with(&view.snapshot_key(slot), || Arc::new(SnapshotCache::new(view, slots)));
         let facts = SnapshotFacts::new(view, cache, &self.shared, crate::rules::of);
         let value = work(&facts);
         facts.finish(value)
@@ -145,7 +142,9 @@ impl Resolver {
     /// The definitions in `files` that the text index has no word for: those of an operator or a destructor, and those
     /// that macros make. `name` may be qualified.
     pub fn unmarked_definitions(&self, view: &Arc<View>, files: &RoaringBitmap, name: &str) -> Result<Vec<Entity>> {
-        let holding = unmarked_keys(name, |key| view.files_declaring(key)).into_iter().collect::<Result<Vec<_>>>()?;
+        let focused = view.focused_on(files);
+        let holding =
+            unmarked_keys(name, |key| focused.files_declaring(key)).into_iter().collect::<Result<Vec<_>>>()?;
         let snapshots = holding.into_iter().flatten().filter(|&slot| files.contains(slot));
         let snapshots: BTreeSet<Slot> = snapshots.map(|slot| view.snapshot_of(slot).slots.start).collect();
         let mut found = Vec::new();
@@ -164,7 +163,7 @@ impl Resolver {
         deadline: &dyn Deadline,
     ) -> Result<Arc<References>> {
         let Some(first) = entities.first() else { return Ok(Arc::default()) };
-        let key = (view.id().to_owned(), entities.to_vec());
+        let key = (view.snapshot_key(first.place().slot), entities.to_vec());
         if let Some(known) = self.references.get(&key) {
             return Ok(known);
         }

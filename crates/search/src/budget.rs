@@ -34,7 +34,7 @@ impl Budget {
     }
 
     /// The same allowance from now, for a later stage of the same search.
-    pub(crate) fn renewed(&self) -> Self {
+    pub fn renewed(&self) -> Self {
         Self { started: Instant::now(), ..self.clone() }
     }
 

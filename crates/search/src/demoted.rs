@@ -1,8 +1,9 @@
 //! Tells tests, generated files and vendored code by their paths and by `.gitattributes`. Results put them last.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use refscope_store::{Slot, Snapshot, View};
+use refscope_store::{Snapshot, View};
 use refscope_syntax::Attributes;
 use roaring::RoaringBitmap;
 
@@ -24,41 +25,57 @@ const DIRECTORIES: &[&str] = &[
 ];
 const NAME_PARTS: &[&str] = &[".pb.", "_pb2.", ".min.", ".gen.", ".generated.", "_generated.", "-lock."];
 
-/// The files of a view that are seldom what a search is for.
+/// The files in a view's focus that are seldom what a search is for.
 pub(crate) struct Demoted(pub(crate) RoaringBitmap);
+
+/// Those of one snapshot, as runs counted from its first file.
+struct DemotedRuns(Vec<Range<u32>>);
 
 impl Demoted {
     pub(crate) fn of(view: &View) -> Arc<Self> {
         view.memo(|| {
-            // Files come sorted, so a directory is judged once.
-            let (mut files, mut judged) = (RoaringBitmap::new(), ("", false));
-            for (file, slot) in view.files().iter().zip(0..) {
-                let (directory, name) = file.path.rsplit_once('/').unwrap_or_default();
-                if judged.0 != directory {
-                    judged = (directory, is_directory_demoted(directory));
-                }
-                if judged.1 || is_name_demoted(name) {
-                    files.insert(slot);
+            let mut files = RoaringBitmap::new();
+            for snapshot in view.snapshots_in_focus().filter(|own| !own.slots.is_empty()) {
+                let first = snapshot.slots.start;
+                for run in &view.snapshot_memo(first, || DemotedRuns::of(view, snapshot)).0 {
+                    files.insert_range(first + run.start..first + run.end);
                 }
             }
-            files.extend(view.snapshots().iter().flat_map(|snapshot| demoted_by_attributes(view, snapshot)));
             Self(files)
         })
     }
 }
 
+impl DemotedRuns {
+    fn of(view: &View, snapshot: &Snapshot) -> Self {
+        let attributes = attributes_of(view, snapshot);
+        // Files come sorted, so a directory is judged once.
+        let (mut runs, mut judged) = (Vec::<Range<u32>>::new(), ("", false));
+        for (file, index) in view.files_in(snapshot.slots.clone()).iter().zip(0..) {
+            let (directory, name) = file.path.rsplit_once('/').unwrap_or_default();
+            if judged.0 != directory {
+                judged = (directory, is_directory_demoted(directory));
+            }
+            let set = attributes.of(&file.path[snapshot.project.len() + 2..]);
+            if judged.1 || is_name_demoted(name) || set.is_generated || set.is_vendored {
+                match runs.last_mut() {
+                    Some(run) if run.end == index => run.end += 1,
+                    _ => runs.push(index..index + 1),
+                }
+            }
+        }
+        Self(runs)
+    }
+}
+
 /// A file of attributes that cannot be read only leaves the order as it was.
-fn demoted_by_attributes(view: &View, snapshot: &Snapshot) -> Vec<Slot> {
+fn attributes_of(view: &View, snapshot: &Snapshot) -> Attributes {
     let path = |slot| &view.file(slot).path[snapshot.project.len() + 2..];
     let mut attributes = Attributes::default();
     for slot in snapshot.slots.clone().filter(|&slot| Attributes::is_file(path(slot))) {
         attributes.add(path(slot), view.file(slot).size, || view.bytes(slot).ok());
     }
-    let is_demoted = |&slot: &Slot| {
-        let set = attributes.of(path(slot));
-        set.is_generated || set.is_vendored
-    };
-    snapshot.slots.clone().filter(is_demoted).collect()
+    attributes
 }
 
 fn has_test_word(name: &str) -> bool {

@@ -36,8 +36,7 @@ impl Search {
         let (view, files) = (&*self.view, &self.matching | &self.unread);
         let named = |(name, files): (&str, u64)| Facet { value: name.to_owned(), label: name.to_owned(), files };
         let projects = view
-            .snapshots()
-            .iter()
+            .snapshots_holding(&files)
             .map(|snapshot| (&*snapshot.project, files.range_cardinality(snapshot.slots.clone())));
         let mut languages: Vec<(Language, u64)> = Vec::new();
         for language in files.iter().map(|slot| view.file(slot).language) {
@@ -52,7 +51,7 @@ impl Search {
             }
         }
         Facets {
-            projects: largest_first(projects.filter(|project| project.1 > 0).map(named).collect()),
+            projects: largest_first(projects.map(named).collect()),
             directories: largest_first(directories(view, &files)),
             languages: largest_first(
                 languages.into_iter().map(|(language, files)| named((language.name(), files))).collect(),

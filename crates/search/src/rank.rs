@@ -77,7 +77,9 @@ impl Sort {
 pub(crate) struct Ranking<'a> {
     view: &'a View,
     candidates: &'a RoaringBitmap,
+    /// From the first candidate to the last.
     scores: Vec<f32>,
+    first: Slot,
     /// The files that define, outside any function, a name that was asked for, or are the file asked for.
     pub(crate) definers: RoaringBitmap,
     /// Those names.
@@ -91,8 +93,10 @@ impl<'a> Ranking<'a> {
         wanted: &[Wanted],
         request: &Request,
     ) -> Result<Self, SearchError> {
-        let scores = vec![0.0; view.files().len()];
-        let mut ranking = Self { view, candidates, scores, definers: RoaringBitmap::new(), defined_names: Vec::new() };
+        let first = candidates.min().unwrap_or_default();
+        let scores = vec![0.0; candidates.max().map_or(0, |last| (last - first) as usize + 1)];
+        let mut ranking =
+            Self { view, candidates, scores, first, definers: RoaringBitmap::new(), defined_names: Vec::new() };
         for term in wanted.iter().filter(|term| !term.files.is_empty() && !candidates.is_empty()) {
             ranking.add_term(term, request)?;
         }
@@ -114,8 +118,14 @@ impl<'a> Ranking<'a> {
         order
     }
 
+    fn credit(&mut self, slot: Slot, score: f32) {
+        if let Some(sum) = self.scores.get_mut(slot.wrapping_sub(self.first) as usize) {
+            *sum += score;
+        }
+    }
+
     fn score(&self, slot: Slot) -> f32 {
-        self.scores[slot as usize] * if self.view.file(slot).language.is_prose() { PROSE } else { 1.0 }
+        self.scores[(slot - self.first) as usize] * if self.view.file(slot).language.is_prose() { PROSE } else { 1.0 }
     }
 
     fn add_term(&mut self, term: &Wanted, request: &Request) -> Result<(), SearchError> {
@@ -125,7 +135,7 @@ impl<'a> Ranking<'a> {
         let Some(leaf) = &term.leaf else {
             // Of files that match by their path, the shorter is the closer match.
             for slot in &term.files {
-                self.scores[slot as usize] += weight * (1.0 + 8.0 / self.view.file(slot).path.len() as f32);
+                self.credit(slot, weight * (1.0 + 8.0 / self.view.file(slot).path.len() as f32));
             }
             return Ok(());
         };
@@ -142,7 +152,7 @@ impl<'a> Ranking<'a> {
             Test::Code(pattern) => self.add_code(pattern, &leaf.frames, weight)?,
             Test::Listed(places) => {
                 for (&slot, places) in places {
-                    self.scores[slot as usize] += weight * self.saturate(slot, places.len() as u32);
+                    self.credit(slot, weight * self.saturate(slot, places.len() as u32));
                 }
             }
         }
@@ -153,10 +163,7 @@ impl<'a> Ranking<'a> {
     /// that are most likely to match, so a page reads fewer in vain.
     fn add_code(&mut self, pattern: &Pattern, frames: &RoaringBitmap, weight: f32) -> Result<(), SearchError> {
         let Some(text) = pattern.literal() else {
-            self.view
-                .slots_of(frames)
-                .iter()
-                .for_each(|slot| self.scores[slot as usize] += weight * self.saturate(slot, 1));
+            self.view.slots_of(frames).iter().for_each(|slot| self.credit(slot, weight * self.saturate(slot, 1)));
             return Ok(());
         };
         self.add_counts(frames.iter().map(|frame| (frame, 1)), weight);
@@ -181,10 +188,10 @@ impl<'a> Ranking<'a> {
                 self.add_definers(&spelling, weight)?;
             }
         }
-        let (paths, start) = (FoldedPaths::of(self.view), format!("/{}.", words::fold(name)));
-        for slot in paths.containing(self.candidates, &start) {
+        let (paths, start) = (FoldedPaths::of(self.view, self.candidates), format!("/{}.", words::fold(name)));
+        for slot in paths.containing(&start) {
             if paths.get(slot).rsplit_once(&start).is_some_and(|(_, extension)| !extension.contains('/')) {
-                self.scores[slot as usize] += weight * NAMESAKE;
+                self.credit(slot, weight * NAMESAKE);
             }
         }
         Ok(())
@@ -211,7 +218,7 @@ impl<'a> Ranking<'a> {
                 count += more;
             }
             let score = weight * self.saturate(copies[0], count);
-            copies.iter().for_each(|&slot| self.scores[slot as usize] += score);
+            copies.iter().for_each(|&slot| self.credit(slot, score));
         }
     }
 

@@ -32,8 +32,9 @@ pub(crate) fn of_request(
     for name in &projects {
         check_project(view, visible, name).map_err(|error| error.within("project", name))?;
     }
-    let is_chosen = |snapshot: &&Snapshot| projects.is_empty() || projects.binary_search(&&*snapshot.project).is_ok();
-    let chosen = || visible_snapshots(view, visible).filter(is_chosen);
+    let named = || projects.iter().flat_map(|name| view.revisions_of(name));
+    let candidates = || named().chain(if projects.is_empty() { view.snapshots() } else { &[] });
+    let chosen = || candidates().filter(|snapshot| is_visible(snapshot, visible));
     if !revision.is_empty() && !chosen().any(|snapshot| snapshot.revision == revision) {
         let revisions = chosen().map(|snapshot| snapshot.revision.as_str()).filter(|name| !name.is_empty());
         let message = format!("no branch or tag called `{revision}` is indexed");
@@ -43,11 +44,10 @@ pub(crate) fn of_request(
         "" => "/".to_owned(),
         names => format!("/{names}/"),
     };
-    let is_wanted = |snapshot: &&Snapshot| snapshot.revision == revision && is_chosen(snapshot);
-    let mut slots = Snapshot::slots_of(view.snapshots().iter().filter(is_wanted)) & visible;
+    let wanted = || candidates().filter(|snapshot| snapshot.revision == revision);
+    let mut slots = Snapshot::slots_of(wanted()) & visible;
     if directory != "/" {
-        let snapshots = view.snapshots().iter().filter(is_wanted);
-        slots &= RoaringBitmap::from_iter(snapshots.flat_map(|snapshot| view.slots_under(snapshot, &directory)));
+        slots &= RoaringBitmap::from_iter(wanted().flat_map(|snapshot| view.slots_under(snapshot, &directory)));
     }
     Ok(slots)
 }
@@ -61,16 +61,12 @@ pub(crate) fn check_project(view: &View, visible: &RoaringBitmap, name: &str) ->
     if view.revisions_of(name).iter().any(|snapshot| is_visible(snapshot, visible)) {
         return Ok(());
     }
-    let projects = visible_snapshots(view, visible).map(|snapshot| snapshot.project.as_str());
+    let projects = view.snapshots_holding(visible).map(|snapshot| snapshot.project.as_str());
     Err(QueryError::new(format!("there is no project called `{name}`"), offer(name, projects)))
 }
 
 fn is_visible(snapshot: &Snapshot, visible: &RoaringBitmap) -> bool {
     visible.range(snapshot.slots.clone()).next().is_some()
-}
-
-fn visible_snapshots<'a>(view: &'a View, visible: &RoaringBitmap) -> impl Iterator<Item = &'a Snapshot> {
-    view.snapshots().iter().filter(|snapshot| is_visible(snapshot, visible))
 }
 
 fn offer<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> String {

@@ -107,6 +107,7 @@ impl Search {
     }
 
     fn planned(view: &Arc<View>, visible: &RoaringBitmap, asked: Asked, options: &Options) -> Result<Self> {
+        let view = &Arc::new(view.focused_on(&asked.scope));
         let mut planner = Planner { region: asked.interpretation().region.clone(), ..planner(view, visible, options) };
         let plan = planner.plan(&asked.interpretation().root, &planner.reach_of_region(&asked.scope)?, Some(1.0))?;
         let leaves = planner.wanted.iter().filter_map(|term| term.leaf.clone()).collect();
@@ -271,6 +272,25 @@ impl Search {
             }
         }
         Ok(hits)
+    }
+
+    /// How many of the `count` files after the first `start` come to about `bytes`, and their size. It is at least one,
+    /// if there is one.
+    pub fn files_within(&mut self, start: usize, count: usize, bytes: u64) -> Result<(usize, u64)> {
+        let slots = self.take(&mut 0, start.saturating_add(count), &self.options.budget.clone())?;
+        let (mut files, mut size) = (0, 0);
+        for own in slots.into_iter().skip(start).map(|slot| self.view.file(slot).size) {
+            if files > 0 && size + own > bytes {
+                break;
+            }
+            (files, size) = (files + 1, size + own);
+        }
+        Ok((files, size))
+    }
+
+    /// Gives the rest of the search another deadline, as when it outlasts the call that began it.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.options.budget = budget;
     }
 
     /// The lines of one file, whether or not it matches as a whole.

@@ -69,7 +69,7 @@ pub fn occurrences_of_name(
     budget: &Budget,
 ) -> Result<Option<Occurrences>, SearchError> {
     let mut found: Option<Occurrences> = None;
-    for snapshot in view.snapshots().iter().filter(|own| within.range_cardinality(own.slots.clone()) > 0) {
+    for snapshot in view.snapshots_holding(within) {
         let entities = resolver.entities_named(view, snapshot.slots.start, name, budget)?;
         let Some(length) = entities.first().map(|entity| entity.name.len() as u32) else { continue };
         let places: Vec<Place> = if definitions_only {

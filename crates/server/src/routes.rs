@@ -70,6 +70,7 @@ pub(crate) fn table() -> Vec<Route> {
         under(Search, "/p", pins::page),
         get(Page, "/pins", pins::own::page),
         get(Search, "/today", pins::today),
+        with(Free, "/robots.txt", routing::get(web::robots::rules)).open(),
         with(Free, "/static/{version}/{*name}", routing::get(web::assets::asset)).open(),
         // For the pages' own scripts. These may change.
         get(Page, "/api/v2/context", web::scripts::context),
@@ -137,6 +138,9 @@ async fn sign_out(State(app): State<Arc<App>>, auth: Extension<Arc<Auth>>, reque
 pub(crate) fn router(app: &Arc<App>, auth: &Arc<Auth>) -> Router {
     let mut router = Router::new();
     for Route { path, lane, takes_path, is_open, posts, mut methods, .. } in table() {
+        if !matches!(lane, Lane::Free) {
+            methods = methods.layer(from_fn_with_state(app.clone(), crate::http::held::count));
+        }
         methods = methods.layer(from_fn_with_state((app.clone(), lane), middleware::queue));
         if !is_open {
             methods = methods.layer(from_fn_with_state((auth.clone(), posts), auth::admit));

@@ -18,6 +18,8 @@ use crate::{mcp, routes};
 
 /// How long requests that are under way may hold up a stop.
 const STOP_GRACE: Duration = Duration::from_secs(10);
+#[cfg(target_os = "linux")]
+const LONGEST_STALL: Duration = Duration::from_secs(60);
 
 type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
@@ -104,6 +106,9 @@ impl Site {
         let listener = listener.tap_io(|connection| {
             // A compressed page leaves in several writes, and Nagle's algorithm would hold back the last.
             let _ = connection.set_nodelay(true);
+            // A client that takes nothing would hold its answer's memory for ever.
+            #[cfg(target_os = "linux")]
+            let _ = socket2::SockRef::from(&*connection).set_tcp_user_timeout(Some(LONGEST_STALL));
         });
         let (stopping, stopped) = oneshot::channel();
         let server = axum::serve(listener, service.into_make_service_with_connect_info::<SocketAddr>())

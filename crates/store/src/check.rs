@@ -4,12 +4,12 @@ use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 use sqlx::SqliteConnection;
 
-use crate::catalog::{Catalog, blob_bytes};
+use crate::catalog::{Catalog, Publications, blob_bytes};
 use crate::codec::{decompress, owner_and_part, unpack_bitmap};
 use crate::database::id_list;
 use crate::derived::Derived;
 use crate::pins::{stored_list, stored_parts};
-use crate::{Error, Result, Store, text_index};
+use crate::{Error, Result, Store, states, text_index};
 
 const FACTS_PER_QUERY: u32 = 4096;
 /// A document's summary, outline and units.
@@ -111,58 +111,55 @@ impl Check {
     }
 
     async fn snapshots(&mut self, connection: &mut SqliteConnection) -> Result<()> {
-        for (kind, members, owners) in [
-            ("snapshot", "SELECT id FROM file", "SELECT public_id, files FROM snapshot"),
-            ("set", "SELECT id FROM publication", "SELECT id, publications FROM snapshot_set"),
-        ] {
+        let mut owners = Vec::new();
+        let snapshots = sqlx::query_as::<_, (String, Vec<u8>)>("SELECT public_id, files FROM snapshot");
+        for (id, files) in snapshots.fetch_all(&mut *connection).await? {
+            self.snapshots += 1;
+            owners.extend(self.note(&format!("snapshot {id}"), unpack_bitmap(&files))?.map(|files| (id, files)));
+        }
+        let sets = states::listed_states(connection).await?;
+        for (kind, members, owners) in
+            [("snapshot", "SELECT id FROM file", owners), ("set", "SELECT id FROM publication", sets)]
+        {
             let stored: Vec<u32> = sqlx::query_scalar(members).fetch_all(&mut *connection).await?;
             let stored = RoaringBitmap::from_iter(stored);
-            let owners: Vec<(String, Vec<u8>)> = sqlx::query_as(owners).fetch_all(&mut *connection).await?;
-            for (id, held) in owners {
-                let whole = unpack_bitmap(&held).and_then(|held| match held.difference_len(&stored) {
-                    0 => Ok(()),
-                    missing => Err(Error::Damaged(format!("{missing} of its members are missing"))),
-                });
-                self.note(&format!("{kind} {id}"), whole)?;
-                self.snapshots += u64::from(kind == "snapshot");
+            for (id, missing) in owners.iter().map(|(id, held)| (id, held.difference_len(&stored))) {
+                let fault = || format!("{kind} {id}: {missing} of its members are missing");
+                self.record_faults.extend((missing > 0).then(fault));
             }
         }
         Ok(())
     }
 
     async fn pins(&mut self, connection: &mut SqliteConnection) -> Result<()> {
-        let query = "SELECT pin.id, publications FROM pin JOIN snapshot_set ON snapshot_set.id = pin.snapshot_set
-                     ORDER BY pin.snapshot_set";
-        let pins: Vec<(String, Vec<u8>)> = sqlx::query_as(query).fetch_all(&mut *connection).await?;
+        let query = "SELECT id, snapshot_set FROM pin WHERE snapshot_set IS NOT NULL ORDER BY snapshot_set";
+        let pins: Vec<(String, String)> = sqlx::query_as(query).fetch_all(&mut *connection).await?;
         self.pins = pins.len() as u64;
-        for of_one_set in pins.chunk_by(|left, right| left.1 == right.1) {
-            let mut catalog = None;
-            for (id, publications) in of_one_set {
-                let outcome = check_rows(connection, id, publications, &mut catalog).await;
-                self.note(&format!("permalink {id}"), outcome)?;
-            }
+        let (catalog, mut loaded) = (Catalog::default(), (String::new(), Publications::default()));
+        for (id, state) in pins {
+            let outcome = check_rows(connection, (&id, state), &catalog, &mut loaded).await;
+            self.note(&format!("permalink {id}"), outcome)?;
         }
         Ok(())
     }
 }
 
-/// `catalog` is that of `publications`, once some pin has needed it.
+/// `loaded` is the last state that a pin has needed.
 async fn check_rows(
     connection: &mut SqliteConnection,
-    pin: &str,
-    publications: &[u8],
-    catalog: &mut Option<Catalog>,
+    (pin, state): (&str, String),
+    catalog: &Catalog,
+    loaded: &mut (String, Publications),
 ) -> Result<()> {
     stored_parts(connection, pin, None).await?;
     let Some(list) = stored_list(connection, pin).await? else { return Ok(()) };
-    let catalog = match catalog {
-        Some(catalog) => catalog,
-        None => catalog.insert(Catalog::load(connection, &unpack_bitmap(publications)?).await?),
-    };
+    if loaded.0 != state {
+        let members = states::members(connection, &state).await?.unwrap_or_default();
+        *loaded = (state, catalog.load(connection, &members).await?);
+    }
     for listed in &list.files {
-        let snapshot =
-            catalog.snapshots.iter().find(|s| s.project == listed.project() && s.revision == listed.revision);
-        let files = snapshot.map_or(&[][..], |s| &catalog.files[s.slots.start as usize..s.slots.end as usize]);
+        let place = loaded.1.binary_search_by_key(&(listed.project(), &*listed.revision), |own| own.key());
+        let files = place.map_or(&[][..], |place| &loaded.1[place].table.files);
         let file = files.binary_search_by(|file| (*file.path).cmp(&listed.path)).map(|index| &files[index]);
         if !file.is_ok_and(|file| listed.rows.iter().all(|row| (1..=file.lines).contains(&row.line))) {
             return Err(Error::Damaged(format!("its snapshot lacks its rows of {}", listed.path)));

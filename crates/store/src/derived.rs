@@ -4,13 +4,14 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 use sqlx::SqliteConnection;
 
 use crate::codec::{row_id, unpack_bitmap};
 use crate::database::Database;
-use crate::text_index::{self, Segment};
+use crate::text_index::{self, OpenSegments, Segment};
 use crate::{DocumentId, Error, Result};
 
 /// Names the directory. Raise it when stored facts or terms change, in form or in meaning.
@@ -49,12 +50,29 @@ pub(crate) struct Derived {
     /// The directory as it was found. It is held open so that no rebuilt one can get its inode.
     found: Option<File>,
     pub(crate) facts: Database,
+    segments: Arc<OpenSegments>,
 }
 
 impl Derived {
     pub(crate) fn under(data: &Path) -> Self {
         let directory = data.join("derived").join(VERSION);
-        Self { facts: Database::at(&directory.join(FACTS)), found: File::open(&directory).ok(), directory }
+        Self {
+            facts: Database::at(&directory.join(FACTS)),
+            found: File::open(&directory).ok(),
+            directory,
+            segments: Arc::default(),
+        }
+    }
+
+    /// Opens the directory as it is now, and shares the segments that are still the same.
+    pub(crate) fn reopened(&self, data: &Path) -> Self {
+        Self { segments: self.segments.clone(), ..Self::under(data) }
+    }
+
+    /// Whether no rebuild has begun since this was opened.
+    pub(crate) fn is_current(&self) -> bool {
+        let found = self.found.as_ref().and_then(|found| found.metadata().ok());
+        found.zip(self.directory.metadata().ok()).is_some_and(|(found, present)| found.ino() == present.ino())
     }
 
     pub(crate) fn directory(&self) -> &Path {
@@ -70,7 +88,7 @@ impl Derived {
     }
 
     /// The segments, and the documents that both they and the facts hold.
-    pub(crate) fn load(&self) -> Result<(Vec<Segment>, RoaringBitmap)> {
+    pub(crate) fn load(&self) -> Result<(Vec<Arc<Segment>>, RoaringBitmap)> {
         if self.is_marked_damaged() {
             return Err(Error::NeedsRebuild);
         }
@@ -79,8 +97,8 @@ impl Derived {
             Ok(sqlx::query_scalar("SELECT documents FROM indexed").fetch_optional(connection).await?)
         })?;
         let marked = marked.as_deref().map(unpack_bitmap).transpose()?.unwrap_or_default();
-        let segments = text_index::open_segments(&self.text_directory())?;
-        let present: RoaringBitmap = segments.iter().flat_map(Segment::documents).collect();
+        let segments = self.segments.current(&self.text_directory())?;
+        let present = segments.iter().map(|segment| &segment.documents).union();
         Ok((segments, marked & present))
     }
 
@@ -122,8 +140,7 @@ impl Derived {
     /// Leaves word for the next writer when damage is found, unless a rebuild has begun since this was opened.
     pub(crate) fn noting_damage<T>(&self, outcome: Result<T>) -> Result<T> {
         let Err(Error::Damaged(cause)) = &outcome else { return outcome };
-        let found = self.found.as_ref().map(File::metadata).transpose()?;
-        if found.zip(self.directory.metadata().ok()).is_some_and(|(found, present)| found.ino() == present.ino()) {
+        if self.is_current() {
             tracing::error!("the index is damaged and will be rebuilt: {cause}");
             self.mark_damaged(cause)?;
         }

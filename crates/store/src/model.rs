@@ -31,6 +31,13 @@ pub enum Content {
 pub(crate) const PURGED: &str = "an administrator has purged it";
 
 impl Content {
+    pub(crate) fn document(&self) -> Option<DocumentId> {
+        match self {
+            Self::Document(document) => Some(*document),
+            _ => None,
+        }
+    }
+
     /// What stands for a purged file.
     pub fn purged() -> Self {
         Self::Skipped(PURGED.into())
@@ -58,10 +65,7 @@ pub struct File {
 impl File {
     /// Its content, if that is stored.
     pub fn document(&self) -> Option<DocumentId> {
-        match self.content {
-            Content::Document(document) => Some(document),
-            _ => None,
-        }
+        self.content.document()
     }
 
     /// Whether its content was purged.

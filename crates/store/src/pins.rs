@@ -94,7 +94,7 @@ impl Store {
         let parts = parts.collect::<Result<Vec<_>>>()?;
         self.record.write(async |connection| {
             // The rows may quote a file that a purge has just cleared from the other pins.
-            if purge_count(connection).await? != view.purges {
+            if purge_count(connection).await? != view.purges() {
                 return Err(Error::Purged);
             }
             sqlx::query(

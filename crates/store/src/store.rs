@@ -8,19 +8,22 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{SqlStr, SqliteConnection};
 
 use crate::catalog::Catalog;
-use crate::codec::unpack_bitmap;
-use crate::database::Database;
+use crate::database::{Database, unpack_rows};
 use crate::derived::Derived;
 use crate::error::damaged;
 use crate::generation::purge_count;
+use crate::identities::Identities;
 use crate::leases::Leases;
 use crate::old_views::OldViews;
 use crate::view::{Caches, LoadedSet};
-use crate::{Error, Result, View};
+use crate::{Error, Result, View, states};
 
 /// Listed by hand, since `sqlx::migrate!` would have every build compile sqlx and SQLite a second time.
-const MIGRATIONS: [(&str, &str); 2] =
-    [("record", include_str!("../migrations/0001_record.sql")), ("pins", include_str!("../migrations/0002_pins.sql"))];
+const MIGRATIONS: [(&str, &str); 3] = [
+    ("record", include_str!("../migrations/0001_record.sql")),
+    ("pins", include_str!("../migrations/0002_pins.sql")),
+    ("generations", include_str!("../migrations/0003_generations.sql")),
+];
 
 pub(crate) static MIGRATOR: LazyLock<Migrator> = LazyLock::new(|| {
     let migration = |((name, sql), version): ((&'static str, &'static str), i64)| {
@@ -38,6 +41,9 @@ pub struct Store {
     pub(crate) directory: Arc<Path>,
     pub(crate) record: Arc<Database>,
     pub(crate) caches: Arc<Caches>,
+    pub(crate) identities: Arc<Identities>,
+    pub(crate) next_collection: Arc<Mutex<Option<std::time::Instant>>>,
+    derived: Arc<Mutex<Arc<Derived>>>,
     live: Arc<Mutex<Option<LiveView>>>,
     old_views: Arc<OldViews>,
     loading_old_view: Arc<Mutex<()>>,
@@ -50,6 +56,9 @@ impl Store {
         let directory = directory.as_ref().canonicalize()?;
         let store = Self {
             record: Arc::new(Database::at(&record_path(&directory))),
+            derived: Arc::new(Mutex::new(Arc::new(Derived::under(&directory)))),
+            identities: Arc::default(),
+            next_collection: Arc::default(),
             directory: directory.into(),
             caches: Arc::default(),
             live: Arc::default(),
@@ -102,6 +111,7 @@ impl Store {
         }
         let view = self.load_view(None)?.map_or_else(|| self.view_of(LoadedSet::default()), Ok)?;
         let view = Arc::new(view);
+        self.caches.catalog.note_live(view.purges(), view.publications().clone());
         *live = Some((generation, view.clone()));
         Ok(view)
     }
@@ -122,32 +132,16 @@ impl Store {
             return Ok(Some(view));
         }
         let Some(view) = self.load_view(Some(id))?.map(Arc::new) else { return Ok(None) };
-        self.old_views.insert(generation, view.clone());
+        self.old_views.insert(generation, view.clone(), &live);
         Ok(Some(view))
-    }
-
-    /// The kept states in which these projects differ, oldest first, each with when it was published in Unix seconds.
-    pub fn states_of(&self, projects: &[&str], revision: &str) -> Result<Vec<(String, i64)>> {
-        self.record.read(async |connection| {
-            let query = "SELECT publication.id, published FROM json_each(?) JOIN project ON name = value
-                         JOIN snapshot ON project = project.id JOIN publication ON snapshot = snapshot.id WHERE revision = ?";
-            let query = sqlx::query_as(query).bind(serde_json::json!(projects).to_string()).bind(revision);
-            let publications: Vec<(u32, i64)> = query.fetch_all(&mut *connection).await?;
-            let sets: Vec<(String, Vec<u8>)> = sqlx::query_as("SELECT id, publications FROM snapshot_set").fetch_all(connection).await?;
-            let mut by_newest = std::collections::BTreeMap::new();
-            for (id, members) in sets {
-                let members = unpack_bitmap(&members)?;
-                let newest = publications.iter().filter(|own| members.contains(own.0)).max();
-                by_newest.extend(newest.map(|&(publication, published)| (publication, (id, published))));
-            }
-            Ok(by_newest.into_values().collect())
-        })
     }
 
     /// The view of the set with this id, or of the live one.
     fn load_view(&self, id: Option<&str>) -> Result<Option<View>> {
         let leases = Leases::for_reader(&self.directory);
-        let Some(set) = self.record.read(async |connection| load_set(connection, id, leases).await)? else {
+        let Some(set) =
+            self.record.read(async |connection| load_set(connection, &self.caches.catalog, id, leases).await)?
+        else {
             return Ok(None);
         };
         self.caches.clear_if_behind(set.purges);
@@ -155,7 +149,21 @@ impl Store {
     }
 
     fn view_of(&self, set: LoadedSet) -> Result<View> {
-        View::new(&self.directory, self.record.clone(), self.caches.clone(), set)
+        View::new(self.record.clone(), self.derived(), self.caches.clone(), set)
+    }
+
+    /// The derived data as it is now. Views share its connections and segments.
+    pub(crate) fn derived(&self) -> Arc<Derived> {
+        let mut derived = self.derived.lock();
+        if !derived.is_current() {
+            *derived = Arc::new(derived.reopened(&self.directory));
+        }
+        derived.clone()
+    }
+
+    /// Whether this process reads views, as a server does and a run of the indexer does not.
+    pub(crate) fn has_readers(&self) -> bool {
+        self.live.lock().is_some()
     }
 
     /// Lets go of the views that no request is reading.
@@ -184,16 +192,24 @@ async fn stored_format(connection: &mut SqliteConnection) -> Result<i64> {
 
 async fn load_set(
     connection: &mut SqliteConnection,
+    catalog: &Catalog,
     id: Option<&str>,
     leases: Option<Leases>,
 ) -> Result<Option<LoadedSet>> {
-    let query = match id {
-        Some(id) => sqlx::query_as("SELECT id, publications FROM snapshot_set WHERE id = ?").bind(id),
-        None => sqlx::query_as("SELECT id, publications FROM snapshot_set WHERE retired IS NULL"),
+    let id = match id {
+        Some(id) => Some(id.to_owned()),
+        None => states::live_state(connection).await?,
     };
-    let row: Option<(String, Vec<u8>)> = query.fetch_optional(&mut *connection).await?;
-    let Some((id, publications)) = row else { return Ok(None) };
+    let Some(id) = id else { return Ok(None) };
+    let Some(members) = states::members(connection, &id).await? else { return Ok(None) };
     let lease = leases.and_then(|leases| leases.take(&id));
-    let catalog = Catalog::load(connection, &unpack_bitmap(&publications)?).await?;
-    Ok(Some(LoadedSet { id, catalog, purges: purge_count(connection).await?, lease }))
+    let restricted = "SELECT json_group_array(json_array(id, allow)) FROM project WHERE allow IS NOT NULL";
+    let allow_lists = unpack_rows(sqlx::query_scalar(restricted).fetch_one(&mut *connection).await?)?;
+    Ok(Some(LoadedSet {
+        id,
+        publications: catalog.load(connection, &members).await?,
+        allow_lists: allow_lists.into_iter().collect(),
+        purges: purge_count(connection).await?,
+        lease,
+    }))
 }

@@ -65,7 +65,7 @@ impl Remote {
         // Listing first finds a dead remote within a minute rather than the hours that a transfer may take.
         let mut listing = self.git();
         listing.args(["ls-remote", "--symref", "--", &self.url, "HEAD"]);
-        let listing = Process::start(&mut listing, Vec::new(), Lane::Probe(LISTING_TIME_LIMIT))?.output()?;
+        let listing = Process::start(&mut listing, Vec::new(), Lane::Transfer(LISTING_TIME_LIMIT))?.output()?;
         let listing = String::from_utf8_lossy(&listing);
         let default_branch =
             listing.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));

@@ -1,6 +1,7 @@
 //! Runs one git process within a time limit, and bounds how many run at once.
 
 use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -19,8 +20,6 @@ const CHUNK_BYTES: usize = 64 * 1024;
 static REQUESTS: Queue = Queue::new(8);
 static INDEXING: Queue = Queue::new(4);
 static TRANSFERS: Queue = Queue::new(8);
-/// These only wait for the network, and there must be more of them than there are remotes down at once.
-static PROBES: Queue = Queue::new(64);
 
 /// Who waits for a call, which decides its queue and how its time is counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,10 +28,8 @@ pub(crate) enum Lane {
     Request(Duration),
     /// The output grows with the repository, so the limit is on silence.
     Indexing(Duration),
-    /// A clone or fetch. The limit covers the call alone.
+    /// A call to a remote. The limit covers the call alone.
     Transfer(Duration),
-    /// A short question to a remote. The limit covers the call alone.
-    Probe(Duration),
 }
 
 /// Lets a fixed number of git processes run at once, and makes the rest wait.
@@ -73,7 +70,28 @@ pub(crate) struct Process {
     bytes_left: u64,
     limit: Duration,
     deadline: Option<Instant>,
+    _group: Option<Group>,
     _permit: Permit,
+}
+
+/// A process group that ends when this is dropped, or when this process dies in any way. Git waits for a silent remote
+/// for ever, and so do the helpers that it starts.
+struct Group(Child);
+
+impl Group {
+    /// Its leader waits for the end of a pipe that only this process can write to.
+    fn new() -> io::Result<Self> {
+        let mut leader = Command::new("/bin/sh");
+        leader.args(["-c", "read line; kill -s TERM 0"]).process_group(0);
+        leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Waiting closes the pipe.
+        let _ = self.0.wait();
+    }
 }
 
 impl Process {
@@ -82,9 +100,13 @@ impl Process {
         let (permit, limit, deadline) = match lane {
             Lane::Request(limit) => (REQUESTS.take(limit / 2)?, limit, Some(asked + limit)),
             Lane::Indexing(limit) => (INDEXING.take(Duration::MAX)?, limit, None),
-            Lane::Probe(limit) => (PROBES.take(Duration::MAX)?, limit, Some(Instant::now() + limit)),
+
             Lane::Transfer(limit) => (TRANSFERS.take(Duration::MAX)?, limit, Some(Instant::now() + limit)),
         };
+        let group = matches!(lane, Lane::Transfer(_)).then(Group::new).transpose().map_err(Error::Io)?;
+        if let Some(Group(leader)) = &group {
+            command.process_group(leader.id() as i32);
+        }
         let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
         let spawned = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = spawned.map_err(|error| match error.kind() {
@@ -109,6 +131,7 @@ impl Process {
             bytes_left,
             limit,
             deadline,
+            _group: group,
             _permit: permit,
         })
     }

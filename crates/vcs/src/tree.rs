@@ -53,6 +53,16 @@ impl Repository {
         self.entries(self.run(self.git(&["ls-tree", "-z", "-l", "-r", commit.as_str(), "--"]).args(inside), "")?)
     }
 
+    /// As [`Self::files`], for those that lie at or under these paths.
+    pub fn files_among(&self, commit: &ObjectId, paths: &[&str]) -> Result<Vec<Entry>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let paths = paths.iter().map(|path| self.pathspec(path)).collect::<Result<Vec<_>>>()?;
+        let mut listing = self.git(&["ls-tree", "-z", "-l", "-r", commit.as_str(), "--"]);
+        self.entries(self.run(listing.args(paths.into_iter().flatten()), "")?)
+    }
+
     /// The bytes of one blob, as committed: no filter or line-ending conversion applies.
     pub fn blob(&self, id: &ObjectId) -> Result<Vec<u8>> {
         self.run(&mut self.git(&["cat-file", "blob", id.as_str()]), "")?.output()

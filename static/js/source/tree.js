@@ -2,10 +2,12 @@
 
 import { element, find, revealInPane } from "../dom.js";
 import { bind } from "../keys.js";
-import { api, messageOf, site } from "../site.js";
+import { address, api, messageOf, site } from "../site.js";
 import { Pane } from "./panes.js";
 
 /** @typedef {{name: string, path: string, kind: "directory" | "file" | "link", url: string}} Entry */
+
+const MOST_ENTRIES = 10000;
 
 export function setUpTree() {
   const tree = find("#tree");
@@ -22,17 +24,15 @@ export function setUpTree() {
   bind("f", () => pane.toggle());
 }
 
-/** @typedef {Map<string, Promise<Entry[] | Error>>} Requests */
+/** @typedef {{entries: Entry[], total: number}} Listing */
+/** @typedef {Map<string, Promise<Listing | Error>>} Requests */
 
 /**
  * @param {string} path
- * @returns {Promise<Entry[] | Error>}
+ * @returns {Promise<Listing | Error>}
  */
 function entriesOf(path) {
-  return api("tree", { path }).then(
-    (answer) => answer.entries,
-    (error) => new Error(messageOf(error)),
-  );
+  return api("tree", { path, n: MOST_ENTRIES }).catch((error) => new Error(messageOf(error)));
 }
 
 /** Asks for every directory above the file at once. */
@@ -48,13 +48,18 @@ function ancestorRequests() {
  * @param {Requests} ancestors
  */
 async function fill(parent, path, ancestors) {
-  const entries = await (ancestors.get(path) ?? entriesOf(path));
+  const listing = await (ancestors.get(path) ?? entriesOf(path));
   ancestors.delete(path);
   parent.querySelector(":scope > :is(p, ul)")?.remove();
-  if (entries instanceof Error) return void parent.append(element("p", { class: "quiet" }, entries.message));
+  if (listing instanceof Error) return void parent.append(element("p", { class: "quiet" }, listing.message));
   const list = element("ul");
-  for (const entry of entries) {
+  for (const entry of listing.entries) {
     list.append(element("li", {}, entry.kind === "directory" ? await directory(entry, ancestors) : file(entry)));
+  }
+  const unlisted = listing.total - listing.entries.length;
+  if (unlisted > 0) {
+    const url = address(`/xref${path.split("/").map(encodeURIComponent).join("/")}/`);
+    list.append(element("li", {}, file({ name: `and ${unlisted.toLocaleString("en")} more`, path: "", kind: "file", url })));
   }
   parent.append(list);
 }

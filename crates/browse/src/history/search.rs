@@ -50,7 +50,7 @@ fn each_match(
 ) -> Result<(), SearchError> {
     let history = store.history();
     let candidates = history.candidates(&query.prefixes())?;
-    for snapshot in view.snapshots().iter().filter(|snapshot| within.range_cardinality(snapshot.slots.clone()) > 0) {
+    for snapshot in view.snapshots_holding(within) {
         let logs = history.logs(&snapshot.project, &snapshot.revision)?;
         if snapshot.commit.is_some() && logs.iter().all(|log| !log.mount.is_empty()) {
             let message = format!("the history of {} has not been indexed", snapshot.project);

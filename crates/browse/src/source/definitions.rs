@@ -68,7 +68,7 @@ impl IndexedFile<'_> {
                     .lines()
                     .next()
                     .unwrap_or_default();
-                let namespace = symbols.get(&position).map(|symbol| outline.written_scopes(symbol).join("::"));
+                let namespace = symbols.get(&position).map(|symbol| super::outline::scope_of(&outline, symbol));
                 found.push(Definition {
                     symbol: name.to_owned(),
                     r#type: facts.tag(mark).unwrap_or_default(),

@@ -13,8 +13,10 @@ use super::outline::{self, OutlineItem};
 use crate::{IndexedFile, Result, Visit};
 
 /// A page with more text or tokens than this has no colours or links, which would make it many times as large.
-const LARGEST_LINKED_BYTES: usize = 12 << 20;
+pub(super) const LARGEST_LINKED_BYTES: usize = 12 << 20;
 const MOST_MARKS: usize = 1_000_000;
+/// What a text takes with its marks, units and outline.
+const LINKED_BYTES_PER_BYTE: u64 = 20;
 const COLOURING_TIME: Duration = Duration::from_millis(1500);
 
 /// A run of whole lines, with marks that count from its start.
@@ -69,6 +71,7 @@ pub struct Document {
     pub local_lines: Vec<u32>,
     /// Of the whole file.
     outline: Outline,
+    _memory: crate::Reservation,
     /// Whether some of its bytes were not valid text.
     pub has_replacements: bool,
     /// Why some of its definitions may be missing.
@@ -84,8 +87,17 @@ impl Visit {
     pub fn document(&self, file: IndexedFile, lines: &RangeInclusive<u32>) -> Result<Document> {
         let (view, slot) = (file.view, file.slot);
         let (summary, ids) = (view.summary(slot)?, view.frames_holding(slot, lines)?);
+        let bytes = file.size * ids.len() as u64 / view.frames_of(slot).len().max(1) as u64;
+        // Units and the outline are read whole, even for a few lines.
+        let is_linked = file.language.is_analysed() && bytes <= LARGEST_LINKED_BYTES as u64;
+        let memory = self.reserve(if is_linked {
+            file.size.min(LARGEST_LINKED_BYTES as u64) * LINKED_BYTES_PER_BYTE
+        } else {
+            2 * bytes
+        })?;
         let frames = view.frames(&ids)?;
         let mut document = Document {
+            _memory: memory,
             has_replacements: summary.has_replacements,
             shortfall: summary.shortfall.clone(),
             ..Document::default()

@@ -6,7 +6,12 @@ use refscope_syntax::{FrameFacts, Kind, Outline, Role, Scope, Symbol};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{IndexedFile, Result};
+use super::document::LARGEST_LINKED_BYTES;
+use crate::{Error, ErrorKind, IndexedFile, Reservation, Result, Visit, format};
+
+const LONGEST_SCOPE_BYTES: usize = 256;
+/// Measured on a file of nothing but short declarations.
+const LISTING_BYTES_PER_BYTE: u64 = 45;
 
 /// One declaration of a file.
 #[derive(Serialize, ToSchema)]
@@ -35,6 +40,31 @@ impl IndexedFile<'_> {
     }
 }
 
+impl Visit {
+    /// Sets aside the memory that a file's outline or definitions take, or refuses a file that is too large for them.
+    pub fn reserve_for_listing(&self, file: IndexedFile) -> Result<Reservation> {
+        if file.lines > 0 && file.size > LARGEST_LINKED_BYTES as u64 {
+            let most = format::size(LARGEST_LINKED_BYTES as u64);
+            let message = format!("{} is larger than {most}, so its declarations are not listed.", file.path);
+            return Err(Error::new(ErrorKind::TooLarge, message));
+        }
+        self.reserve(if file.language.is_analysed() { file.size * LISTING_BYTES_PER_BYTE } else { file.size * 2 })
+    }
+}
+
+/// The scopes around a symbol. Each member repeats them, so the outer part of very long ones is left out.
+pub(super) fn scope_of(outline: &Outline, symbol: &Symbol) -> String {
+    let (mut names, mut length) = (outline.written_scopes(symbol), 0);
+    let too_far = names.iter().rposition(|name| {
+        length += name.len() + "::".len();
+        length > LONGEST_SCOPE_BYTES
+    });
+    if let Some(too_far) = too_far {
+        names.splice(..=too_far, ["…"]);
+    }
+    names.join("::")
+}
+
 pub(super) fn items<'a>(outline: &Outline, frames: impl Iterator<Item = &'a Arc<FrameFacts>>) -> Vec<OutlineItem> {
     let functions: Vec<&Scope> = frames.flat_map(|facts| &facts.scopes).collect();
     let is_listed = |symbol: &Symbol| {
@@ -46,7 +76,7 @@ pub(super) fn items<'a>(outline: &Outline, frames: impl Iterator<Item = &'a Arc<
     let entry = |(symbol, end_line): (&Symbol, Option<u32>)| OutlineItem {
         name: outline.name(symbol.name).to_owned(),
         kind: symbol.kind.name(),
-        scope: outline.written_scopes(symbol).join("::"),
+        scope: scope_of(outline, symbol),
         line: symbol.position.line,
         end_line,
         depth: outline.ancestors(symbol).filter(|outer| is_listed(outer)).count(),

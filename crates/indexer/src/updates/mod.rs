@@ -1,8 +1,9 @@
 //! Keeps projects current while a server runs: on a schedule, on request, and as files change.
 //!
-//! Each fetch has a thread of its own and one more thread indexes whatever is ready, so a remote that hangs holds up no
-//! other project.
+//! Fetches and runs of the indexer each have a few threads, so neither a remote that hangs nor a large project holds up
+//! the others.
 
+mod jobs;
 mod schedule;
 mod watch;
 
@@ -12,14 +13,20 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub use jobs::Job;
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use refscope_store::Store;
+use refscope_store::{LivePublication, Store};
 pub use refscope_vcs::Remote;
 use schedule::Tracked;
 pub use schedule::{ProjectStatus, Stage};
 
+use crate::run::Edits;
 use crate::{Error, Failure, Progress, Report, Source, SourceError};
 
+/// As many as git is allowed at once.
+const MOST_FETCHES: usize = 8;
+/// Remotes that are new or failing leave room for the others.
+const MOST_DOUBTFUL_FETCHES: usize = 6;
 /// How often the list of projects is made again, if anything is kept current at all.
 const LISTING_PERIOD: Duration = Duration::from_secs(60);
 
@@ -44,15 +51,17 @@ impl Source {
 /// is a failure of its own project only.
 pub fn fetch_and_index(store: &Store, sources: &[Source], progress: &Progress) -> Result<Report, Error> {
     Source::check_names(sources)?;
-    let mirrors = sources.iter().filter(|source| source.updates.remote.is_some());
-    let failed: Vec<(&Source, SourceError)> = thread::scope(|scope| {
-        let fetches: Vec<_> =
-            mirrors.map(|source| scope.spawn(move || Some((source, source.fetch().err()?)))).collect();
-        fetches
-            .into_iter()
-            .filter_map(|fetch| fetch.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+    let mirrors = Mutex::new(sources.iter().filter(|source| source.updates.remote.is_some()));
+    let failed: Mutex<Vec<(&Source, SourceError)>> = Mutex::default();
+    thread::scope(|scope| {
+        for _ in 0..MOST_FETCHES {
+            let failures =
+                std::iter::from_fn(|| mirrors.lock().next()).filter_map(|own| Some((own, own.fetch().err()?)));
+            scope.spawn(|| failures.for_each(|failure| failed.lock().push(failure)));
+        }
     });
+    let mut failed = failed.into_inner();
+    failed.sort_by_key(|(source, _)| &source.name);
     let fetched = sources.iter().filter(|source| failed.iter().all(|(other, _)| other.name != source.name));
     let mut report = crate::index(store, &fetched.cloned().collect::<Vec<_>>(), progress)?;
     for (source, cause) in failed {
@@ -79,6 +88,8 @@ struct State {
     projects: BTreeMap<String, Tracked>,
     listing_error: Option<String>,
     rebuilding_error: Option<String>,
+    fetches: usize,
+    bulk_jobs: usize,
     must_list: bool,
     has_listed: bool,
     /// Whether something has failed or succeeded since the last event.
@@ -141,21 +152,45 @@ impl Updater {
         &self,
         store: &Store,
         list: impl Fn() -> Result<Vec<Source>, String> + Sync,
-        index: impl FnMut(&[Source]) -> Result<Report, Error>,
+        mut index: impl FnMut(&[Source]) -> Result<Report, Error>,
         tell: impl FnMut(Event),
     ) {
         thread::scope(|scope| {
-            scope.spawn(|| {
-                let _stop = StopOnExit(self);
-                self.schedule(store, &list);
-            });
-            let _stop = StopOnExit(self);
-            self.index_when_ready(store, &list, index, tell);
+            scope.spawn(|| self.schedule(store, &list));
+            self.supervise(
+                store,
+                true,
+                |job| self.carry_out(job, store, (&list, true), |job| index(job.sources())),
+                tell,
+            );
+        });
+    }
+
+    /// As [`Updater::run`], but with several jobs at once, so that a small one need not wait for a large one. `index`
+    /// calls [`Job::run`].
+    pub fn run_jobs(
+        &self,
+        store: &Store,
+        list: impl Fn() -> Result<Vec<Source>, String> + Sync,
+        index: impl Fn(&Job) -> Result<Report, Error> + Sync,
+        tell: impl FnMut(Event),
+    ) {
+        let carry_out = |job| self.carry_out(job, store, (&list, false), &index);
+        thread::scope(|scope| {
+            scope.spawn(|| self.schedule(store, &list));
+            for _ in 0..jobs::INDEXING_THREADS {
+                scope.spawn(|| {
+                    let _stop = StopOnExit(self);
+                    std::iter::from_fn(|| self.wait_for_job()).for_each(carry_out);
+                });
+            }
+            self.supervise(store, false, carry_out, tell);
         });
     }
 
     /// Starts whatever is due, and sleeps until the next thing is.
     fn schedule(&self, store: &Store, list: &impl Fn() -> Result<Vec<Source>, String>) {
+        let _stop = StopOnExit(self);
         let mut watcher = watch::Watcher::new(self.clone(), store.directory());
         loop {
             let listed = list().and_then(|sources| match Source::check_names(&sources) {
@@ -164,7 +199,8 @@ impl Updater {
             });
             // Watching begins first, so that no change falls between it and the indexing.
             let unwatched = listed.as_ref().map(|sources| watcher.follow(sources)).unwrap_or_default();
-            self.change(|state| state.adopt(listed, unwatched));
+            let live = store.live_publications().unwrap_or_default();
+            self.change(|state| state.adopt(listed, unwatched, &live));
 
             let (mut state, listed_at) = (self.lock(), Instant::now());
             loop {
@@ -172,30 +208,44 @@ impl Updater {
                 let is_current =
                     |tracked: &Tracked| tracked.source.updates.watch || tracked.source.updates.every.is_some();
                 let relist = state.projects.values().any(is_current).then_some(listed_at + LISTING_PERIOD);
+                let is_replaced = watcher.next_look().is_some_and(|look| look <= now)
+                    && MutexGuard::unlocked(&mut state, || watcher.finds_replacement());
                 if state.is_stopping {
                     return;
-                } else if std::mem::take(&mut state.must_list) || relist.is_some_and(|relist| relist <= now) {
+                } else if std::mem::take(&mut state.must_list) || is_replaced || relist.is_some_and(|at| at <= now) {
                     break;
                 }
-                for tracked in state.projects.values_mut().filter(|tracked| tracked.due().is_some_and(|due| due <= now))
-                {
-                    if tracked.begin() == Stage::Fetching {
-                        let (updater, source) = (self.clone(), tracked.source.clone());
-                        thread::spawn(move || updater.fetch(&source));
-                    }
-                    self.0.1.notify_all();
-                }
-                let next = state.projects.values().filter_map(Tracked::due).chain(relist).min();
+                self.begin_what_is_due(&mut state, now);
+                // What is still due waits for a fetch to end.
+                let later = state.projects.values().filter_map(Tracked::due).filter(|&due| due > now);
+                let next = later.chain(relist).chain(watcher.next_look()).min();
                 let patience = next.map_or(Duration::MAX, |next| next.saturating_duration_since(now));
                 self.0.1.wait_for(&mut state, patience);
             }
         }
     }
 
+    fn begin_what_is_due(&self, State { projects, fetches, .. }: &mut State, now: Instant) {
+        let mut due = Vec::from_iter(projects.values_mut().filter(|own| own.due().is_some_and(|due| due <= now)));
+        due.sort_by_key(|tracked| (tracked.is_failing(), tracked.is_doubtful(), tracked.due()));
+        for tracked in due {
+            let most_fetches = if tracked.is_doubtful() { MOST_DOUBTFUL_FETCHES } else { MOST_FETCHES };
+            if tracked.source.updates.remote.is_some() && *fetches >= most_fetches {
+                continue;
+            }
+            if tracked.begin(now) == Stage::Fetching {
+                let (updater, source) = (self.clone(), tracked.source.clone());
+                *fetches += 1;
+                thread::spawn(move || updater.fetch(&source));
+            }
+            self.0.1.notify_all();
+        }
+    }
+
     fn fetch(&self, source: &Source) {
         let error = source.fetch().err().map(|cause| cause.to_string());
         self.change(|state| {
-            state.has_news = true;
+            (state.has_news, state.fetches) = (true, state.fetches - 1);
             if let Some(tracked) =
                 state.projects.get_mut(&source.name).filter(|tracked| tracked.stage == Stage::Fetching)
             {
@@ -204,33 +254,22 @@ impl Updater {
         });
     }
 
-    fn index_when_ready(
-        &self,
-        store: &Store,
-        list: &impl Fn() -> Result<Vec<Source>, String>,
-        mut index: impl FnMut(&[Source]) -> Result<Report, Error>,
-        mut tell: impl FnMut(Event),
-    ) {
+    /// Has the index repaired when that is needed, and tells the owner how things stand.
+    fn supervise(&self, store: &Store, takes_jobs: bool, mut carry_out: impl FnMut(Job), mut tell: impl FnMut(Event)) {
+        let _stop = StopOnExit(self);
         let (mut is_first, mut has_started) = (true, false);
-        while let Some(names) = self.wait_for_work() {
-            if std::mem::take(&mut is_first) || !names.is_empty() || store.needs_rebuild() {
-                let began = Instant::now();
-                // A project may have been dropped or restricted since it was queued.
-                let listed = if names.is_empty() { Ok(Vec::new()) } else { list() };
-                let outcome = match listed {
-                    Ok(mut sources) => {
-                        sources.retain(|source| names.contains(&source.name));
-                        match index(&sources) {
-                            Err(Error::Cancelled) => return,
-                            outcome => outcome.map_err(|error| error.to_string()),
-                        }
-                    }
-                    Err(cause) => Err(cause),
-                };
-                self.change(|state| state.indexed(&names, &outcome, began.elapsed()));
+        while let Some(mut state) = self.wait_for_news(takes_jobs) {
+            let job = takes_jobs.then(|| state.take_job()).flatten();
+            // Any job repairs the index first.
+            let is_busy = state.projects.values().any(|own| matches!(own.stage, Stage::Queued | Stage::Indexing));
+            drop(state);
+            let needs_repair = || !is_busy && (is_first || store.needs_rebuild());
+            if let Some(job) = job.or_else(|| needs_repair().then(Job::default)) {
+                carry_out(job);
             }
+            is_first = false;
             let mut state = self.lock();
-            if !has_started && !state.projects.values().all(|tracked| tracked.has_been_tried) {
+            if state.is_stopping || !has_started && !state.projects.values().all(|tracked| tracked.has_been_tried) {
                 continue;
             }
             let general: Vec<String> = state.listing_error.iter().chain(&state.rebuilding_error).cloned().collect();
@@ -247,11 +286,11 @@ impl Updater {
         }
     }
 
-    /// The projects that are ready for the indexer, which may be none. `None` means stop.
-    fn wait_for_work(&self) -> Option<BTreeSet<String>> {
+    /// Waits for a few seconds at most. `None` means stop.
+    fn wait_for_news(&self, takes_jobs: bool) -> Option<MutexGuard<'_, State>> {
         let is_idle = |state: &mut State| {
-            let has_work = state.has_news || state.projects.values().any(|tracked| tracked.stage == Stage::Queued);
-            !(state.is_stopping || has_work)
+            let has_job = takes_jobs && state.projects.values().any(|tracked| tracked.stage == Stage::Queued);
+            !(state.is_stopping || state.has_news || has_job)
         };
         let mut state = self.lock();
         self.0.1.wait_while(&mut state, |state| !state.has_listed && !state.is_stopping);
@@ -261,11 +300,11 @@ impl Updater {
             return None;
         }
         state.has_news = false;
-        Some(state.projects.values_mut().filter_map(Tracked::take_for_indexing).collect())
+        Some(state)
     }
 }
 
-/// Neither thread goes on alone, even after a panic.
+/// No thread goes on alone, even after a panic.
 struct StopOnExit<'a>(&'a Updater);
 
 impl Drop for StopOnExit<'_> {
@@ -276,7 +315,12 @@ impl Drop for StopOnExit<'_> {
 
 impl State {
     /// If the list cannot be made, the old one stays.
-    fn adopt(&mut self, listed: Result<Vec<Source>, String>, mut unwatched: BTreeMap<String, String>) {
+    fn adopt(
+        &mut self,
+        listed: Result<Vec<Source>, String>,
+        mut unwatched: BTreeMap<String, String>,
+        live: &[LivePublication],
+    ) {
         let (now, has_listed) = (Instant::now(), std::mem::replace(&mut self.has_listed, true));
         self.has_news = true;
         let sources = match listed {
@@ -293,16 +337,17 @@ impl State {
         let mut old = std::mem::take(&mut self.projects);
         for source in sources {
             let mut tracked = old.remove(&source.name).unwrap_or_else(|| Tracked::new(source.clone(), now));
+            tracked.has_index = live.binary_search_by_key(&&source.name, |own| &own.project).is_ok();
             tracked.set_up(source, now);
             tracked.unwatched = unwatched.remove(&tracked.source.name);
             self.projects.insert(tracked.source.name.clone(), tracked);
         }
         // In the same step, so that the first run publishes every local project together.
         let local = self.projects.values_mut().filter(|tracked| tracked.source.updates.remote.is_none());
-        local.filter(|tracked| tracked.due().is_some_and(|due| due <= now)).for_each(|tracked| _ = tracked.begin());
+        local.filter(|tracked| tracked.due().is_some_and(|due| due <= now)).for_each(|tracked| _ = tracked.begin(now));
     }
 
-    fn indexed(&mut self, names: &BTreeSet<String>, outcome: &Result<Report, String>, took: Duration) {
+    fn indexed(&mut self, names: &BTreeSet<String>, edits: &Edits, outcome: &Result<Report, String>, took: Duration) {
         self.rebuilding_error = outcome.as_ref().err().filter(|_| names.is_empty()).cloned();
         let mut errors: BTreeMap<&str, String> = BTreeMap::new();
         let mut notices: BTreeMap<&str, Vec<String>> = BTreeMap::new();
@@ -320,7 +365,14 @@ impl State {
         for name in names.iter().map(String::as_str) {
             let error = outcome.as_ref().err().map(|error| format!("project `{name}` was not updated: {error}"));
             if let Some(tracked) = self.projects.get_mut(name).filter(|tracked| tracked.stage == Stage::Indexing) {
-                tracked.indexed(error.or(errors.remove(name)), notices.remove(name), took, Instant::now());
+                let mut notices = notices.remove(name);
+                // A run that was told what changed may not have looked at the rest.
+                if let Some(notices) = notices.as_mut().filter(|_| edits.contains_key(name)) {
+                    notices.extend_from_slice(tracked.notices());
+                    notices.sort_unstable();
+                    notices.dedup();
+                }
+                tracked.indexed(error.or(errors.remove(name)), notices, took, Instant::now());
             }
         }
     }

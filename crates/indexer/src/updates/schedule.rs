@@ -3,11 +3,12 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::Source;
+use crate::changes::{ChangedPaths, MOST_CHANGES};
 
 const FIRST_RETRY: Duration = Duration::from_secs(10);
 const LONGEST_RETRY: Duration = Duration::from_secs(3600);
 /// A burst of edits, such as a checkout, is indexed when it has been quiet for this long, or has gone on for that long.
-const QUIET_TIME: Duration = Duration::from_millis(300);
+const QUIET_TIME: Duration = Duration::from_millis(100);
 const LONGEST_BURST: Duration = Duration::from_secs(5);
 
 /// What is happening to a project.
@@ -47,12 +48,17 @@ pub(super) struct Tracked {
     pub(super) source: Source,
     pub(super) stage: Stage,
     pub(super) has_been_tried: bool,
+    pub(super) has_index: bool,
+    /// When its last update left the idle stage.
+    pub(super) began: Instant,
     /// Why it cannot be watched.
     pub(super) unwatched: Option<String>,
     /// By its schedule, a retry or a request. One that comes during an update outlasts it.
     next: Option<Instant>,
     /// The first and the last edit that no update has begun to take in.
     edits: Option<(Instant, Instant)>,
+    /// Every path that has changed since the last update took its files, if the watcher knows them.
+    changed: Option<ChangedPaths>,
     /// Edits wait until then, so that a build in the tree keeps the indexer busy only half of the time.
     rests_until: Instant,
     failures: u32,
@@ -69,9 +75,12 @@ impl Tracked {
             source,
             stage: Stage::Idle,
             has_been_tried: false,
+            has_index: false,
+            began: now,
             unwatched: None,
             next: Some(now),
             edits: None,
+            changed: None,
             rests_until: now,
             failures: 0,
             fetch_error: None,
@@ -84,7 +93,7 @@ impl Tracked {
 
     pub(super) fn set_up(&mut self, source: Source, now: Instant) {
         if source != self.source {
-            self.source = source;
+            (self.source, self.changed) = (source, None);
             self.request(now);
         }
     }
@@ -93,7 +102,12 @@ impl Tracked {
         self.next = Some(now);
     }
 
-    pub(super) fn edited(&mut self, now: Instant) {
+    /// `paths` is `None` if anything may have changed.
+    pub(super) fn edited(&mut self, paths: Option<Vec<String>>, now: Instant) {
+        self.changed = self.changed.take().zip(paths).and_then(|(mut changed, paths)| {
+            changed.extend(paths);
+            (changed.len() <= MOST_CHANGES).then_some(changed)
+        });
         self.edits = Some((self.edits.map_or(now, |(first, _)| first), now));
     }
 
@@ -104,8 +118,11 @@ impl Tracked {
         self.next.into_iter().chain(settled).min().filter(|_| self.stage == Stage::Idle)
     }
 
-    pub(super) fn begin(&mut self) -> Stage {
-        (self.next, self.edits) = (None, None);
+    pub(super) fn begin(&mut self, now: Instant) -> Stage {
+        // Whoever asks for an update, or sets a schedule, may know of changes that the watcher cannot see.
+        self.changed.take_if(|_| self.next.is_some_and(|next| next <= now));
+        self.next.take_if(|_| self.changed.is_none());
+        (self.edits, self.began) = (None, now);
         self.stage = if self.source.updates.remote.is_some() { Stage::Fetching } else { Stage::Queued };
         self.stage
     }
@@ -119,11 +136,16 @@ impl Tracked {
         (self.fetch_error, self.stage) = (error, Stage::Queued);
     }
 
-    pub(super) fn take_for_indexing(&mut self) -> Option<String> {
-        (self.stage == Stage::Queued).then(|| {
-            self.stage = Stage::Indexing;
-            self.source.name.clone()
-        })
+    /// Gives the paths that have changed, if they are known.
+    pub(super) fn take_for_indexing(&mut self) -> Option<ChangedPaths> {
+        let is_watched = self.source.updates.watch && self.source.updates.remote.is_none() && self.unwatched.is_none();
+        self.stage = Stage::Indexing;
+        std::mem::replace(&mut self.changed, is_watched.then(ChangedPaths::new))
+    }
+
+    /// Whether its remote may well hang.
+    pub(super) fn is_doubtful(&self) -> bool {
+        self.is_failing() || !self.has_been_tried
     }
 
     pub(super) fn indexed(
@@ -134,7 +156,7 @@ impl Tracked {
         now: Instant,
     ) {
         if let Some(notices) = notices {
-            self.notices = notices;
+            (self.notices, self.has_index) = (notices, true);
         }
         self.rests_until = now + took.min(LONGEST_BURST);
         let error = self.fetch_error.take().or(error);
@@ -144,6 +166,7 @@ impl Tracked {
     fn finish(&mut self, error: Option<String>, now: Instant) {
         let wait = if error.is_some() {
             self.failures += 1;
+            self.changed = None;
             Some(FIRST_RETRY.saturating_mul(2u32.saturating_pow(self.failures - 1)).min(LONGEST_RETRY))
         } else {
             (self.failures, self.checked) = (0, Some(SystemTime::now()));
@@ -151,6 +174,10 @@ impl Tracked {
         };
         self.next = self.next.or(wait.and_then(|wait| now.checked_add(wait)));
         (self.stage, self.has_been_tried, self.error, self.is_error_logged) = (Stage::Idle, true, error, false);
+    }
+
+    pub(super) fn notices(&self) -> &[String] {
+        &self.notices
     }
 
     pub(super) fn is_failing(&self) -> bool {
@@ -187,7 +214,7 @@ mod tests {
 
     /// Runs an update, and gives the seconds to the next.
     fn update(project: &mut Tracked, error: Option<&str>, now: Instant) -> Option<u64> {
-        project.begin();
+        project.begin(now);
         project.indexed(error.map(String::from), None, Duration::ZERO, now);
         project.due().map(|due| (due - now).as_secs())
     }
@@ -206,7 +233,7 @@ mod tests {
     fn requests_during_an_update_bring_one_more() {
         let now = Instant::now();
         let mut project = project(None, now);
-        project.begin();
+        project.begin(now);
         project.request(now);
         project.request(now);
         assert_eq!(project.due(), None);
@@ -220,9 +247,9 @@ mod tests {
         let now = Instant::now();
         let mut project = project(None, now);
         update(&mut project, None, now);
-        project.edited(now);
+        project.edited(None, now);
         assert_eq!(project.due(), Some(now + QUIET_TIME));
-        project.edited(now + LONGEST_BURST);
+        project.edited(None, now + LONGEST_BURST);
         assert_eq!(project.due(), Some(now + LONGEST_BURST));
     }
 }

@@ -1,76 +1,124 @@
 //! Tells the updater which projects' files have changed.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::RwLock;
 
-use super::Updater;
+use super::{LISTING_PERIOD, Updater};
 use crate::{Exclusions, Source};
 
-/// One watched project.
+/// How often the watched directories are looked at, to see whether another has taken the place of one.
+const LOOKING_PERIOD: Duration = Duration::from_millis(250);
+const LOOKING_TIME_PER_DIRECTORY: Duration = Duration::from_micros(500);
+
+/// A directory's device and inode, if it is there.
+type Identity = Option<(u64, u64)>;
+
+fn identity(directory: &Path) -> Identity {
+    directory.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+/// One watched directory.
 struct Tree {
-    project: String,
-    root: PathBuf,
-    exclusions: Option<Exclusions>,
-    /// Whether its directory was removed or moved. The system does not watch another that takes its place.
+    /// With what each leaves out.
+    projects: Vec<(String, Option<Exclusions>)>,
+    identity: Identity,
+    /// Whether it was removed or moved. The system does not watch another that takes its place.
     is_lost: AtomicBool,
 }
+
+/// By their roots.
+type Trees = BTreeMap<PathBuf, Tree>;
 
 /// One for all projects, since the system allows few.
 pub(super) struct Watcher {
     updater: Updater,
     data: PathBuf,
-    trees: Arc<RwLock<Vec<Tree>>>,
+    trees: Arc<RwLock<Trees>>,
     system: Option<RecommendedWatcher>,
     /// With why watching failed, if it did.
     roots: BTreeMap<PathBuf, Option<String>>,
+    /// The directories as they were named, each with when it was last listed. One that is being swapped is missing from
+    /// a listing or two.
+    named: BTreeMap<PathBuf, (Identity, Instant)>,
+    last_look: Instant,
 }
 
 impl Watcher {
     pub(super) fn new(updater: Updater, data: &Path) -> Self {
-        Self { updater, data: data.to_owned(), trees: Arc::default(), system: None, roots: BTreeMap::new() }
+        let (data, trees, last_look) = (data.to_owned(), Arc::default(), Instant::now());
+        Self { updater, data, trees, system: None, roots: BTreeMap::new(), named: BTreeMap::new(), last_look }
+    }
+
+    /// When [`Self::finds_replacement`] should be called.
+    pub(super) fn next_look(&self) -> Option<Instant> {
+        let period = LOOKING_PERIOD.max(LOOKING_TIME_PER_DIRECTORY * self.named.len() as u32);
+        (!self.named.is_empty()).then(|| self.last_look + period)
+    }
+
+    /// Whether some name now leads to another directory. No event tells of that.
+    pub(super) fn finds_replacement(&mut self) -> bool {
+        self.last_look = Instant::now();
+        let mut is_replaced = false;
+        for (directory, (known, _)) in &mut self.named {
+            is_replaced |= std::mem::replace(known, identity(directory)) != *known;
+        }
+        is_replaced
     }
 
     /// Watches exactly those of `sources` that ask for it. Returns why, for each that cannot be.
     pub(super) fn follow(&mut self, sources: &[Source]) -> BTreeMap<String, String> {
-        let watched = sources.iter().filter(|source| source.updates.watch && source.updates.remote.is_none());
-        let tree = |source: &Source| {
-            let exclusions = Exclusions::new(&source.options.exclude).ok();
-            let root = source.directory.canonicalize().ok()?;
-            Some(Tree { project: source.name.clone(), root, exclusions, is_lost: AtomicBool::default() })
-        };
-        let trees: Vec<Tree> = watched.filter_map(tree).collect();
-        let roots: Vec<(String, PathBuf)> =
-            trees.iter().map(|tree| (tree.project.clone(), tree.root.clone())).collect();
-        let before = std::mem::replace(&mut *self.trees.write(), trees);
-        let is_gone = |old: Tree| old.is_lost.into_inner() || roots.iter().all(|(_, root)| *root != old.root);
-        // Projects can lie inside each other and share watches, so dropping one means starting again.
-        if before.into_iter().any(is_gone) {
-            (self.system, self.roots) = (None, BTreeMap::new());
+        let mut trees = Trees::new();
+        self.named.retain(|_, (_, listed)| listed.elapsed() < 2 * LISTING_PERIOD);
+        for source in sources.iter().filter(|source| source.updates.watch && source.updates.remote.is_none()) {
+            let identity = identity(&source.directory);
+            self.named.insert(source.directory.clone(), (identity, Instant::now()));
+            let Ok(root) = source.directory.canonicalize() else { continue };
+            let new = || Tree { projects: Vec::new(), identity, is_lost: AtomicBool::default() };
+            let project = (source.name.clone(), Exclusions::new(&source.options.exclude).ok());
+            trees.entry(root).or_insert_with(new).projects.push(project);
+        }
+        let shared = self.trees.clone();
+        let before = std::mem::replace(&mut *shared.write(), trees);
+        for (root, old) in before {
+            if old.is_lost.into_inner() || shared.read().get(&root).is_none_or(|new| new.identity != old.identity) {
+                self.remove(&root);
+            }
         }
         let mut failures = BTreeMap::new();
-        for (project, root) in roots {
-            if self.roots.get(&root) == Some(&None) {
+        for (root, tree) in shared.read().iter() {
+            if self.roots.get(root) == Some(&None) {
                 continue;
             }
-            let failure = self.add(&root).err().map(|cause| explain(&project, &cause));
-            let is_news = self.roots.insert(root, failure.clone()).is_none();
-            match failure {
-                // It may have changed while nothing watched it.
-                None => self.updater.note_edit(&project),
-                Some(failure) => {
-                    is_news.then(|| tracing::error!("{failure}"));
-                    failures.insert(project, failure);
+            let outcome = self.add(root);
+            for (project, _) in &tree.projects {
+                let failure = outcome.as_ref().err().map(|cause| explain(project, cause));
+                let is_news = self.roots.insert(root.clone(), failure.clone()).is_none();
+                match failure {
+                    // It may have changed while nothing watched it.
+                    None => self.updater.note_edit(project, None),
+                    Some(failure) => {
+                        is_news.then(|| tracing::error!("{failure}"));
+                        failures.insert(project.clone(), failure);
+                    }
                 }
             }
         }
         failures
+    }
+
+    fn remove(&mut self, root: &Path) {
+        // It fails for a directory that is gone, whose watches have ended with it.
+        let _ = self.system.as_mut().map(|system| system.unwatch(root));
+        // Projects that lie inside each other share watches, so those are made again.
+        self.roots.retain(|other, _| !other.starts_with(root) && !root.starts_with(other));
     }
 
     fn add(&mut self, root: &Path) -> notify::Result<()> {
@@ -93,41 +141,42 @@ fn explain(project: &str, cause: &notify::Error) -> String {
 }
 
 /// After an error or an overflow anything may have changed.
-fn notice(updater: &Updater, trees: &[Tree], data: &Path, event: notify::Result<Event>) {
-    let paths = match &event {
+fn notice(updater: &Updater, trees: &Trees, data: &Path, event: notify::Result<Event>) {
+    let event = match event {
         Ok(event) if matches!(event.kind, EventKind::Access(_)) => return,
-        Ok(event) if !event.need_rescan() => Some(&event.paths),
-        _ => None,
+        Ok(event) if !event.need_rescan() => event,
+        _ => return trees.values().flat_map(|tree| &tree.projects).for_each(|own| updater.note_edit(&own.0, None)),
     };
-    let is_edited = |tree: &&Tree| {
-        paths.is_none_or(|paths| paths.iter().any(|path| !path.starts_with(data) && tree.cares_for(path)))
-    };
-    trees.iter().filter(is_edited).for_each(|tree| updater.note_edit(&tree.project));
-    let is_departure =
-        |event: &Event| matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
-    let Some(departure) = event.ok().filter(is_departure) else { return };
-    for tree in trees.iter().filter(|tree| departure.paths.contains(&tree.root)) {
-        tree.is_lost.store(true, Ordering::Relaxed);
-        updater.change(|state| state.must_list = true);
+    for path in event.paths.iter().filter(|path| !path.starts_with(data)) {
+        for (root, tree) in path.ancestors().filter_map(|root| trees.get_key_value(root)) {
+            let inside = path.strip_prefix(root).unwrap_or(path);
+            for (project, _) in tree.projects.iter().filter(|(_, exclusions)| matters(inside, exclusions.as_ref())) {
+                // A run reads the project's own HEAD in any case.
+                let paths = if inside.starts_with(".git") {
+                    Some(Vec::new())
+                } else {
+                    inside.to_str().map(|path| vec![path.to_owned()])
+                };
+                updater.note_edit(project, paths);
+            }
+            if root == path && matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))) {
+                tree.is_lost.store(true, Ordering::Relaxed);
+                updater.change(|state| state.must_list = true);
+            }
+        }
     }
 }
 
 impl Updater {
-    fn note_edit(&self, project: &str) {
-        self.change(|state| state.projects.get_mut(project).map(|tracked| tracked.edited(Instant::now())));
+    fn note_edit(&self, project: &str, paths: Option<Vec<String>>) {
+        self.change(|state| state.projects.get_mut(project).map(|tracked| tracked.edited(paths, Instant::now())));
     }
 }
 
-impl Tree {
-    /// Of git's own files, only those that say where a branch is matter.
-    fn cares_for(&self, path: &Path) -> bool {
-        let Ok(path) = path.strip_prefix(&self.root) else { return false };
-        let mut in_git = path.iter().skip_while(|name| *name != ".git").skip(1);
-        match in_git.next() {
-            Some(name) => ["HEAD", "refs", "packed-refs", "reftable"].iter().any(|known| name == *known),
-            None => {
-                !self.exclusions.as_ref().is_some_and(|exclusions| exclusions.hides(&path.to_string_lossy(), false))
-            }
-        }
+/// Of git's own files, only those that say where a branch is matter.
+fn matters(path: &Path, exclusions: Option<&Exclusions>) -> bool {
+    match path.iter().skip_while(|name| *name != ".git").nth(1) {
+        Some(name) => ["HEAD", "refs", "packed-refs", "reftable"].iter().any(|known| name == *known),
+        None => !exclusions.is_some_and(|exclusions| exclusions.hides(&path.to_string_lossy(), false)),
     }
 }

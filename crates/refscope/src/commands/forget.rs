@@ -47,7 +47,11 @@ pub(super) fn run(Arguments { data, pins, files, dry_run }: Arguments) -> anyhow
 }
 
 fn purge(store: &Store, project: &str, path: &str, dry_run: bool) -> anyhow::Result<()> {
-    let purge = if dry_run { store.preview_purge(project, path) } else { store.writer()?.purge(project, path) }?;
+    let purge = if dry_run {
+        store.preview_purge(project, path)
+    } else {
+        store.writer_in_turn(|| false)?.purge(project, path)
+    }?;
     let [purged, shortened, forgot] =
         if dry_run { ["Would purge", "Would shorten", "Would forget"] } else { ["Purged", "Shortened", "Forgot"] };
     if purge.paths.is_empty() {

@@ -1,12 +1,12 @@
 //! `refscope serve`: listens at once, and indexes behind the progress page.
 
-use std::cell::Cell;
 use std::io::{ErrorKind, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{anyhow, bail};
-use refscope_indexer::{Error, Event, Report, Source};
+use refscope_indexer::{Error, Event, Job, Report};
 use refscope_store::Store;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -98,12 +98,12 @@ async fn bind(address: &str) -> anyhow::Result<TcpListener> {
 /// Indexes until the updater is stopped. Fails only if the start leaves nothing to serve.
 fn keep_current(running: &Running) -> anyhow::Result<()> {
     let Running { store, site, progress, .. } = running;
-    let (has_started, mut outcome) = (Cell::new(false), Ok(()));
-    let index = |sources: &[Source]| -> Result<Report, Error> {
-        let report = progress_bar::showing(progress, || refscope_indexer::index(store, sources, progress))?;
+    let (has_started, mut outcome) = (AtomicBool::new(false), Ok(()));
+    let index = |job: &Job| -> Result<Report, Error> {
+        let report = progress_bar::showing(progress, || job.run(store, progress))?;
         let has_news =
             report.rebuilt > 0 || report.projects.iter().any(|project| project.changed + project.removed > 0);
-        if has_news || !has_started.get() {
+        if has_news || !has_started.load(Ordering::Relaxed) {
             anstream::print!("{report}");
         }
         Ok(report)
@@ -113,7 +113,7 @@ fn keep_current(running: &Running) -> anyhow::Result<()> {
     let tell = |event: Event| match event {
         Event::Failing(is_failing) => site.set_index_error(is_failing.then(|| banner.to_owned())),
         Event::Started(problems) => {
-            has_started.set(true);
+            has_started.store(true, Ordering::Relaxed);
             outcome = has_something_to_serve(store, &problems);
             if outcome.is_err() {
                 return site.updater().stop();
@@ -123,7 +123,7 @@ fn keep_current(running: &Running) -> anyhow::Result<()> {
             site.set_ready();
         }
     };
-    site.updater().run(store, || running.sources().map_err(|error| error.to_string()), index, tell);
+    site.updater().run_jobs(store, || running.sources().map_err(|error| error.to_string()), index, tell);
     outcome
 }
 

@@ -113,4 +113,5 @@ pub(super) struct Oidc {
 pub(super) struct Limits {
     pub(super) search_time: Option<Parsed<Period>>,
     pub(super) pins_per_hour: Option<u32>,
+    pub(super) request_memory: Option<Parsed<bytesize::ByteSize>>,
 }

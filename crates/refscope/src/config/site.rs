@@ -58,6 +58,8 @@ impl Config {
         policy.groups = self.groups()?;
         policy.primary_url = self.file.primary_url.as_ref().map(|url| url.0.clone());
         policy.limits.search_time = limits.search_time.as_ref().map_or(policy.limits.search_time, |time| time.0.0);
+        policy.limits.request_memory =
+            limits.request_memory.as_ref().map_or(policy.limits.request_memory, |size| size.0.0);
         policy.limits.pins_per_hour = limits.pins_per_hour.unwrap_or(policy.limits.pins_per_hour);
         Ok(policy)
     }

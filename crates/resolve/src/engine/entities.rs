@@ -108,14 +108,11 @@ impl Context<'_> {
             Shape::Class(class) => &class.symbol,
             _ => symbol,
         };
-        let mut slots = self.facts.declaring(Declared::Member(name, last_name(&scope)));
+        let mut files = (*self.facts.shared_declaring(Declared::Member(name, last_name(&scope)))).clone();
         if home.is_internal() && self.facts.is_translation_unit(home.source.slot) {
-            slots.retain(|&slot| slot == home.source.slot || self.file.visible.contains(slot));
+            files &= &*self.file.visible | roaring::RoaringBitmap::from([home.source.slot]);
         }
-        slots.sort_by_cached_key(|slot| {
-            Reverse((self.file.visible.contains(*slot), self.facts.nearness(*slot, symbol.source.slot)))
-        });
-        slots.truncate(FILES_CONSIDERED);
+        let slots: Vec<_> = self.seen_first(&files, symbol.source.slot).take(FILES_CONSIDERED).collect();
         let has_owner = |other: &SymbolRef| {
             if other.qualifier.is_none() {
                 return match &owner {

@@ -337,8 +337,8 @@ impl Context<'_> {
         let seen = self.sources_from_includer(&self.viewpoint(site), declared);
         seen.iter().find_map(|source| source.named(name).find(is_it)).or_else(|| {
             // A system header may define a struct in the global namespace, but not one in the project's own.
-            let slots = self.facts.declaring(declared);
-            let [only] = slots[..] else { return None };
+            let slots = self.facts.shared_declaring(declared);
+            let only = slots.min().filter(|_| slots.len() == 1)?;
             self.source_at(only).named(name).find(is_it).filter(|_| !namespace.is_empty())
         })
     }
@@ -362,11 +362,9 @@ impl Context<'_> {
             if let Some(own) = self.sources_seen(&from, declared).find_map(|source| defined_in(source.slot)) {
                 return own;
             }
-            let mut slots = self.facts.declaring(declared);
-            slots.sort_by_cached_key(|&slot| std::cmp::Reverse(self.facts.nearness(slot, home)));
-            let (near, far) = slots.split_at(slots.len().min(DEFINITIONS_CONSIDERED));
-            let far = far.iter().filter(|&&slot| self.includer_sees(slot));
-            let defined = near.iter().chain(far).filter_map(|&slot| defined_in(slot));
+            let slots = self.facts.nearest_first((*self.facts.shared_declaring(declared)).clone(), home).enumerate();
+            let slots = slots.filter(|&(rank, slot)| rank < DEFINITIONS_CONSIDERED || self.includer_sees(slot));
+            let defined = slots.filter_map(|(_, slot)| defined_in(slot));
             let defined: Vec<SymbolRef> = defined.filter(|other| !other.is_internal()).collect();
             let seen = defined.iter().find(|other| defined.len() > 1 && self.includer_sees(other.source.slot));
             seen.or(defined.first()).unwrap_or(forward).clone()

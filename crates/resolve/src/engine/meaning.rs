@@ -1,7 +1,8 @@
 //! What one name in the file means: it is a declaration, a local, a macro, or a use to be looked up.
 
-use refscope_store::{Declared, Slot};
+use refscope_store::Declared;
 use refscope_syntax::{Class, Flags, Kind, Local, Lookup, Term};
+use roaring::RoaringBitmap;
 
 use super::context::{Candidate, Context};
 use super::occurrences::NameInFile;
@@ -48,7 +49,7 @@ pub(crate) struct Meaning {
     /// Whether it is known to be declared outside the indexed source.
     pub(crate) is_external: bool,
     /// Further files that declare the name, which were skipped because there were too many.
-    pub(crate) unread: Vec<Slot>,
+    pub(crate) unread: RoaringBitmap,
     /// Whether lookup failed, so that the targets are only spelt alike.
     pub(crate) is_by_spelling: bool,
     /// Whether nothing speaks for the first target over the others, so that a list must not be sure of it.
@@ -67,7 +68,7 @@ impl Meaning {
             certainty,
             targets,
             is_external: false,
-            unread: Vec::new(),
+            unread: RoaringBitmap::new(),
             is_by_spelling: false,
             is_arbitrary: false,
             meant: 1,

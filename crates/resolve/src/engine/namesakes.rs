@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use refscope_store::{Declared, Field, Slot};
 use refscope_syntax::{Flags, Kind};
+use roaring::RoaringBitmap;
 
 use super::context::{Candidate, Context, memo};
 use super::meaning::Meaning;
@@ -17,20 +18,27 @@ use crate::Certainty;
 const FILES_CONSIDERED: usize = 48;
 
 impl Context<'_> {
+    /// This file and those that it sees, and then the rest of `files`, each the nearest to `origin` first.
+    pub(super) fn seen_first(&self, files: &RoaringBitmap, origin: Slot) -> impl Iterator<Item = Slot> {
+        let (mut seen, own) = (files & &*self.file.visible, self.file.source.slot);
+        seen.extend(files.contains(own).then_some(own));
+        let unseen = files - &seen;
+        self.facts.nearest_first(seen, origin).chain(self.facts.nearest_first(unseen, origin))
+    }
+
     /// The declarations of `name`: this file's first, then those that it includes or imports, then the nearest by path.
     pub(crate) fn namesakes(&self, name: &str, suits: impl Fn(&SymbolRef) -> bool) -> Meaning {
         let (facts, own) = (self.facts, self.file.source.slot);
-        let mut slots = facts.declaring(Declared::Anywhere(name));
-        slots.extend(facts.declaring(Declared::Macro(name)));
-        slots.retain(|&slot| facts.are_related(own, slot));
+        let mut files =
+            &*facts.shared_declaring(Declared::Anywhere(name)) | &*facts.shared_declaring(Declared::Macro(name));
         let (semantics, is_analysed) = (self.rules.semantics(), facts.view().file(own).language.is_analysed());
-        if is_analysed && semantics.has_file_local_names && slots.contains(&own) {
-            slots = vec![own];
+        if is_analysed && semantics.has_file_local_names && files.contains(own) {
+            files = [own].into();
         }
         let rank = |slot: Slot| Reverse((slot == own, self.file.visible.contains(slot), facts.nearness(own, slot)));
-        slots.sort_by_cached_key(|&slot| (rank(slot), slot));
-        slots.dedup();
-        let unread = slots.split_off(slots.len().min(FILES_CONSIDERED));
+        let mut related = self.seen_first(&files, own).filter(|&slot| facts.are_related(own, slot));
+        let slots: Vec<Slot> = related.by_ref().take(FILES_CONSIDERED).collect();
+        let unread = related.next().map(|_| &files - RoaringBitmap::from_iter(&slots)).unwrap_or_default();
         let can_be_meant = |symbol: &SymbolRef| {
             let slot = symbol.source.slot;
             let is_hidden = (symbol.is_internal() || symbol.kind == Kind::Macro) && facts.is_translation_unit(slot);

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
 use refscope_store::{Cache, Declared, DocumentId, FrameId, Slot, View};
@@ -43,8 +43,6 @@ type RulesOf = fn(Language) -> &'static dyn Rules;
 
 /// The data that all requests on one snapshot share.
 pub(crate) struct SnapshotCache {
-    /// Stops the view's address, which is in this cache's key, from being reused, without keeping the view alive.
-    _view: Weak<View>,
     pub(super) id: u64,
     pub(crate) slots: Range<Slot>,
     pub(crate) includes: IncludeGraph,
@@ -63,7 +61,7 @@ impl SnapshotCache {
         (self.slots.len() * 2048).min(16 << 20)
     }
 
-    pub(crate) fn new(view: &Arc<View>, slots: Range<Slot>) -> Self {
+    pub(crate) fn new(view: &View, slots: Range<Slot>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -71,7 +69,7 @@ impl SnapshotCache {
             declaring: RwLock::default(),
             keys: RandomState::new(),
             frames: slots.clone().flat_map(|slot| view.frames_of(slot)).collect(),
-            _view: Arc::downgrade(view),
+
             slots,
         }
     }
@@ -206,6 +204,28 @@ impl<'r> SnapshotFacts<'r> {
     /// How many leading components the paths of two files share.
     pub(crate) fn nearness(&self, left: Slot, right: Slot) -> usize {
         self.path(left).split('/').zip(self.path(right).split('/')).take_while(|(left, right)| left == right).count()
+    }
+
+    /// `files` by their [nearness](Self::nearness) to `origin`, and then in order. The first few cost next to nothing,
+    /// however many there are.
+    pub(crate) fn nearest_first(&self, files: RoaringBitmap, origin: Slot) -> impl Iterator<Item = Slot> {
+        let (path, snapshot) = (self.path(origin), self.view.snapshot_of(origin));
+        let directories =
+            path.rmatch_indices('/').map(move |(slash, _)| self.view.slots_under(snapshot, &path[..=slash]));
+        let mut inner = origin..origin + 1;
+        let mut rings = directories.flat_map(move |outer| {
+            let inner = std::mem::replace(&mut inner, outer.clone());
+            [outer.start..inner.start, inner.end..outer.end]
+        });
+        let mut ring = origin..origin + 1;
+        std::iter::from_fn(move || {
+            loop {
+                match files.range(ring.start..).next().filter(|slot| ring.contains(slot)) {
+                    Some(slot) => break Some(slot).inspect(|slot| ring.start = slot + 1),
+                    None => ring = rings.find(|ring| !ring.is_empty())?,
+                }
+            }
+        })
     }
 
     /// Whether the languages of two files let a name in `user` refer to a declaration in `declarer`. Text with no lexer

@@ -1,6 +1,7 @@
 //! Finds entities by a qualified name, such as `llvm::Value::getName` or just `Value::getName`.
 
 use refscope_store::{Declared, Field, Slot};
+use rustc_hash::FxHashSet;
 
 use crate::engine::{Context, SnapshotFacts, SymbolRef, Target, Want, is_unspelt, last_name, word_runs};
 use crate::{Deadline, Entity, Error};
@@ -119,16 +120,15 @@ impl SnapshotFacts<'_> {
             symbols = self.made_by_macros(name, None);
         }
         symbols.sort_by_key(|symbol| symbol.qualifier.is_some());
-        let mut entities: Vec<Entity> = Vec::new();
+        let (mut entities, mut places, mut names) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
         for symbol in symbols {
             deadline.check()?;
-            let is_known = |known: &Entity| {
-                known.locations.iter().any(|location| location.place == symbol.place())
-                    || (symbol.kind == refscope_syntax::Kind::Namespace
-                        && known.qualified_name == symbol.written_name())
-            };
-            if !entities.iter().any(is_known) {
-                entities.push(Context::new(self, symbol.source.slot).entity(&Target::Symbol(symbol.into())));
+            let is_reopened = symbol.kind == refscope_syntax::Kind::Namespace && names.contains(&symbol.written_name());
+            if !is_reopened && !places.contains(&symbol.place()) {
+                let entity = Context::new(self, symbol.source.slot).entity(&Target::Symbol(symbol.into()));
+                places.extend(entity.locations.iter().map(|location| location.place));
+                names.insert(entity.qualified_name.clone());
+                entities.push(entity);
             }
         }
         // An enumerator matches with or without its enum's name, as an unscoped enum allows.

@@ -108,7 +108,7 @@ pub(super) struct Wanted<'a> {
     /// The names of the types and members at whose uses a wanted constructor may be called.
     constructing: Vec<String>,
     /// The files that declare the entities.
-    pub(super) homes: Vec<Slot>,
+    pub(super) homes: RoaringBitmap,
     /// The template parameters that a wanted member's class passes itself for, as in `class A : Visitor<A>`.
     curious_parameters: Vec<Place>,
     entities: &'a [Entity],
@@ -174,7 +174,7 @@ impl Wanted<'_> {
             (None, _) if meaning.depends_on.is_some() && is_member() => Group::Undecided,
             (Some(_), Certainty::Likely | Certainty::Name) => Group::Undecided,
             (None, Certainty::Name) if meaning.targets.is_empty() => Group::Undecided,
-            (None, _) if self.places.iter().any(|place| meaning.unread.contains(&place.slot)) => Group::Undecided,
+            (None, _) if !meaning.unread.is_disjoint(&self.homes) => Group::Undecided,
             _ => return None,
         };
         let within = usage.within.map(|within| within.place());
@@ -253,7 +253,7 @@ impl SnapshotFacts<'_> {
             };
             let names = FileNames::new(self, location.place.slot);
             let length = names.at(location.place.position).map_or(entities[0].name.len(), |name| name.text.len());
-            rows.retain(|row| row.place != location.place);
+
             rows.push(Reference {
                 group,
                 place: location.place,

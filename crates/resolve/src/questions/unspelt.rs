@@ -30,7 +30,7 @@ impl SnapshotFacts<'_> {
                     continue;
                 }
                 let visible = self.include_closure(slot);
-                if !wanted.homes.iter().any(|&home| visible.contains(home)) {
+                if wanted.homes.is_disjoint(&visible) {
                     continue;
                 }
                 let context = Context::with_headers(headers, self, slot);

@@ -83,7 +83,7 @@ pub fn complete(
     }
     let query_text = format!("{}{identifier}{}", &text[..word.start], &text[word.end..]);
     let completion = |(phrase, files): (String, RoaringBitmap)| {
-        let holders = view.snapshots().iter().filter(|snapshot| files.range_cardinality(snapshot.slots.clone()) > 0);
+        let holders = view.snapshots_holding(&files);
         Completion { phrase, projects: holders.map(|snapshot| snapshot.project.clone()).collect(), score: files.len() }
     };
     let mut suggestions: Vec<Completion> = candidates.into_iter().map(completion).collect();
@@ -184,7 +184,7 @@ fn from_index(
 }
 
 fn from_files(view: &View, within: &RoaringBitmap, source: Source, prefix: &str) -> Candidates {
-    let paths = FoldedPaths::of(view);
+    let paths = FoldedPaths::of(view, within);
     let words_of = |slot: Slot| match source {
         Source::PathTokens if paths.get(slot).contains(prefix) => words::path(paths.get(slot)),
         Source::PathNames if paths.get(slot).contains(prefix) => {

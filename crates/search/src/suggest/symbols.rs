@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use refscope_store::{Field, Slot, View};
@@ -38,7 +38,8 @@ pub struct FoundSymbol {
     pub matches: Vec<Range<usize>>,
 }
 
-/// Every name that the index has a definition of, in a form that is quick to scan.
+/// The names that a part of the index has definitions of, in a form that is quick to scan.
+#[derive(Default)]
 struct Names {
     text: String,
     /// For each name, where it ends and which letters it has.
@@ -50,27 +51,22 @@ fn letters_of(text: &str) -> u64 {
 }
 
 impl Names {
-    fn of(view: &View) -> Result<Arc<Self>, SearchError> {
-        view.try_memo(|| {
-            let mut names = Self { text: String::new(), entries: Vec::new() };
-            view.terms(Field::Symbols, "", |name| {
-                names.text.push_str(name);
-                names.entries.push((names.text.len(), letters_of(name)));
-                ControlFlow::Continue(())
-            })?;
-            names.text.shrink_to_fit();
-            names.entries.shrink_to_fit();
-            Ok(names)
-        })
+    fn of(view: &View) -> Result<Vec<Arc<Self>>, SearchError> {
+        Ok(view.term_memos(Field::Symbols, |names: &mut Self, name| {
+            names.text.push_str(name);
+            names.entries.push((names.text.len(), letters_of(name)));
+        })?)
     }
 
-    fn best(&self, typed: &str) -> impl Iterator<Item = &str> {
-        let (mut fuzzy, needed, mut start) = (Fuzzy::new(typed), letters_of(typed), 0);
-        let mut scored = Vec::new();
-        for &(end, letters) in &self.entries {
-            let name = &self.text[std::mem::replace(&mut start, end)..end];
-            if letters & needed == needed {
-                scored.extend(fuzzy.score(name).map(|score| (score, Reverse((name.len(), name)))));
+    fn best<'a>(parts: &'a [Arc<Self>], typed: &str) -> impl Iterator<Item = &'a str> {
+        let (mut fuzzy, needed, mut scored) = (Fuzzy::new(typed), letters_of(typed), Vec::new());
+        for part in parts {
+            let mut start = 0;
+            for &(end, letters) in &part.entries {
+                let name = &part.text[std::mem::replace(&mut start, end)..end];
+                if letters & needed == needed {
+                    scored.extend(fuzzy.score(name).map(|score| (score, Reverse((name.len(), name)))));
+                }
             }
         }
         // A heap, since most callers want only the first few of very many.
@@ -102,7 +98,7 @@ pub fn find_symbols(
     let (mut places, mut later) = (Vec::new(), Vec::new());
     let enough = if owner.is_empty() { limit.min(MOST_FILES) } else { MOST_FILES };
     let mut tried = FxHashSet::default();
-    for name in names.best(typed) {
+    for name in Names::best(&names, typed) {
         let files = dictionary::files_with(view, Field::Symbols, name, &visible)?;
         // A name that only hidden files define does not count towards the limit.
         if files.is_empty() || !tried.insert(name) {

@@ -59,6 +59,7 @@ impl Policy {
     pub(super) fn site_settings(&self) -> Settings {
         let mut settings = Settings::default();
         (settings.groups, settings.search_time) = (self.groups.clone(), Some(self.limits.search_time));
+        settings.request_memory = Some(self.limits.request_memory);
         if let Some(SignIn { allows_anonymous, allow, admins, .. }) = &self.sign_in {
             let admission = settings.admission.insert(Default::default());
             (admission.allows_anonymous, admission.allow, admission.admins) =
@@ -76,11 +77,17 @@ pub struct Limits {
     pub search_time: Duration,
     /// How many pins one user, or one address without a sign-in, may ask for in an hour.
     pub pins_per_hour: u32,
+    /// How many bytes all requests may take between them, for their work and for answers that are not read yet.
+    pub request_memory: u64,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { search_time: Duration::from_secs(10), pins_per_hour: 1000 }
+        Self {
+            search_time: Duration::from_secs(10),
+            pins_per_hour: 1000,
+            request_memory: refscope_browse::DEFAULT_REQUEST_MEMORY,
+        }
     }
 }
 

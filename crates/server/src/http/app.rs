@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::{Stream, stream};
 use refscope_browse::Site;
 use tokio::sync::Semaphore;
 
@@ -32,6 +33,17 @@ impl App {
     /// Links to the live state and the default revision.
     pub(crate) fn urls(&self) -> Urls {
         Urls::new(self.base_path.clone())
+    }
+
+    /// The chunks that `next` gives until its `None`. It may block, and is called only as the client reads.
+    pub(crate) fn chunks(
+        self: Arc<Self>,
+        next: impl FnMut() -> Result<Option<Vec<u8>>> + Send + 'static,
+    ) -> impl Stream<Item = Result<Vec<u8>>> + Send + 'static {
+        stream::try_unfold((self, next), async |(app, mut next)| {
+            let (chunk, next) = app.run_blocking(move || Ok((next()?, next))).await?;
+            Ok(chunk.map(|chunk| (chunk, (app, next))))
+        })
     }
 
     /// Runs `work` on a thread where it may block, once one is free.

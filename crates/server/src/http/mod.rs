@@ -3,6 +3,7 @@
 pub(crate) mod address;
 mod app;
 mod error;
+pub(crate) mod held;
 mod lanes;
 pub(crate) mod markup;
 mod metrics;

@@ -6,10 +6,11 @@ use askama::Template;
 use axum::body::{Body, Bytes};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use futures_util::{Stream, TryStreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use refscope_browse::IndexedFile;
 use serde::Serialize;
 
-use super::{Error, Result, encode_component};
+use super::{Error, HttpRequest, Result, encode_component};
 
 pub(crate) const TEXT: &str = "text/plain; charset=utf-8";
 pub(crate) const HTML: &str = "text/html; charset=utf-8";
@@ -33,8 +34,26 @@ pub(crate) fn html_stream(identity: &str, chunks: impl Stream<Item = Result<Stri
     ([(header::CONTENT_TYPE, HTML), (header::ETAG, &tag(identity.as_bytes()))], body).into_response()
 }
 
+/// A stored file. A long one is read as it is sent, so that a slow client holds little of it.
+pub(crate) fn file(request: &HttpRequest, file: IndexedFile, media_type: &str) -> Result<Response> {
+    let (size, mut parts) = (file.size, file.parts()?);
+    let headers = [(header::CONTENT_TYPE, media_type), (header::ETAG, &tag_of(parts.hash().into()))];
+    let first = parts.next().transpose().map_err(refscope_browse::Error::from)?.unwrap_or_default();
+    if first.len() as u64 >= size {
+        return Ok((headers, first).into_response());
+    }
+    let rest =
+        request.app.clone().chunks(move || Ok(parts.next().transpose().map_err(refscope_browse::Error::from)?));
+    let body = Body::from_stream(stream::iter([Ok(first)]).chain(rest).map_err(|error| error.message));
+    Ok((headers, [(header::CONTENT_LENGTH, size)], body).into_response())
+}
+
 fn tag(bytes: &[u8]) -> String {
-    format!("W/\"{}\"", &blake3::hash(bytes).to_hex()[..24])
+    tag_of(blake3::hash(bytes))
+}
+
+fn tag_of(hash: blake3::Hash) -> String {
+    format!("W/\"{}\"", &hash.to_hex()[..24])
 }
 
 pub(crate) fn redirect(url: impl Display) -> Response {

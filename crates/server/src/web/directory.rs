@@ -6,6 +6,7 @@ use refscope_browse::{Directory, Node, format};
 
 use super::header::{PathHeader, Tab};
 use super::layout::Page;
+use super::paging;
 use super::render;
 use super::render::{Painter, Shortcuts};
 use crate::http::{HttpRequest, Link, Preview, Result, Url, respond};
@@ -13,6 +14,9 @@ use crate::http::{HttpRequest, Link, Preview, Result, Url, respond};
 /// A README that is larger, or comes after so many others, stays a row of the listing.
 const LARGEST_README_BYTES: u64 = 512 * 1024;
 const MOST_READMES: usize = 5;
+/// Programs read these pages as they read OpenGrok's, so any directory that people keep by hand fits one.
+pub(super) const PAGE_ENTRIES: usize = 10_000;
+const PAGE_PROJECTS: usize = 500;
 
 #[derive(Template)]
 #[template(path = "directory.html")]
@@ -22,6 +26,7 @@ struct DirectoryPage {
     parent: Option<Url>,
     date: String,
     rows: Vec<Row>,
+    slider: Vec<Link>,
     readmes: Vec<Readme>,
 }
 
@@ -43,7 +48,8 @@ struct Readme {
 
 pub(super) fn page(request: &HttpRequest, directory: &Directory) -> Result<Response> {
     let children = request.visit.children(directory);
-    let totals = directory.totals();
+    let page_rows = if directory.path == "/" { PAGE_PROJECTS } else { PAGE_ENTRIES };
+    let (start, totals) = (request.params.number("start")?.unwrap_or(0), directory.totals());
     let mut header = PathHeader::new(request, &directory.path, Tab::Source);
     if totals.files > 0 {
         header.facts.extend([format::count(totals.files, "file"), format::count(totals.lines, "line")]);
@@ -54,7 +60,11 @@ pub(super) fn page(request: &HttpRequest, directory: &Directory) -> Result<Respo
         header,
         parent: (directory.path != "/").then(|| request.urls.relative("../")),
         date: format::date(totals.modified),
-        rows: children.iter().map(|child| row(request, directory, child)).collect(),
+        slider: paging::slider(&request.urls.xref(&directory.path), start, page_rows, children.len()),
+        rows: children[paging::rows(start, page_rows, children.len())]
+            .iter()
+            .map(|child| row(request, directory, child))
+            .collect(),
         readmes: readmes.collect::<Result<_>>()?,
     })
 }

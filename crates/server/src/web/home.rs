@@ -5,11 +5,13 @@ use axum::response::Response;
 use refscope_browse::{Snapshot, format};
 
 use super::layout::Page;
+use super::paging;
 use super::search::SearchForm;
+use super::search::form::FEW_PROJECTS;
 use crate::http::{HttpRequest, Link, Result, Url, respond};
 
-/// In each section. The list of all projects has the rest.
-const MOST_CARDS: usize = 48;
+/// In each section.
+const PAGE_CARDS: usize = 48;
 
 #[derive(Template)]
 #[template(path = "home.html")]
@@ -18,6 +20,11 @@ struct HomePage<'a> {
     summary: String,
     form: SearchForm<'a>,
     is_form_filled: bool,
+    has_projects: bool,
+    /// What is typed in the filter, on a site with enough projects to need one.
+    filter: Option<&'a str>,
+    /// The search that the filter keeps.
+    kept: Vec<(&'a str, &'a str)>,
     sections: Vec<Section<'a>>,
 }
 
@@ -27,8 +34,7 @@ struct Section<'a> {
     /// The form, with the group's projects chosen.
     search: Option<Url>,
     projects: Vec<Card<'a>>,
-    /// Those past [`MOST_CARDS`].
-    unlisted: Option<Link>,
+    slider: Vec<Link>,
 }
 
 struct Card<'a> {
@@ -38,7 +44,7 @@ struct Card<'a> {
 }
 
 impl<'a> Section<'a> {
-    fn new(request: &HttpRequest, title: &str, members: &[&'a Snapshot]) -> Self {
+    fn new(request: &HttpRequest, title: &str, members: &[&'a Snapshot], start: usize) -> Self {
         let card = |snapshot: &&'a Snapshot| {
             let files = format::count(snapshot.slots.len(), "file");
             let (lines, indexed) = (
@@ -48,14 +54,16 @@ impl<'a> Section<'a> {
             let url = request.urls.xref(&format!("/{}/", snapshot.project));
             Card { name: &snapshot.project, url, facts: format!("{files} · {lines} · indexed {indexed}") }
         };
-        let rest = members.len().saturating_sub(MOST_CARDS);
-        let unlisted =
-            (rest > 0).then(|| Link::new(format!("and {} more", format::number(rest)), request.urls.xref("/")));
+        let here = request
+            .urls
+            .route("/")
+            .params(SearchForm::parameters(request))
+            .params(request.params.get("find").map(|text| ("find", text)));
         Self {
             title: title.to_owned(),
             search: None,
-            projects: members.iter().take(MOST_CARDS).map(card).collect(),
-            unlisted,
+            projects: members[paging::rows(start, PAGE_CARDS, members.len())].iter().map(card).collect(),
+            slider: paging::slider(&here.param("section", title), start, PAGE_CARDS, members.len()),
         }
     }
 }
@@ -68,23 +76,36 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     );
     let files = format::count(projects.iter().map(|snapshot| snapshot.slots.len()).sum::<usize>(), "file");
     let fields = request.visit.expand_groups(request.params.search())?.request;
+    let (count, typed) = (projects.len(), request.params.get("find").unwrap_or_default());
+    let sections = sections(request, projects, typed)?;
+    let listed = sections.iter().flat_map(|section| &section.projects).map(|card| card.name);
     respond::html(&HomePage {
         page: Page::new(request, "home"),
-        summary: format!("{lines} in {files} of {}", format::count(projects.len(), "project")),
-        form: SearchForm::new(request, &fields),
+        summary: format!("{lines} in {files} of {}", format::count(count, "project")),
+        form: SearchForm::offering(request, &fields, listed),
         is_form_filled: !fields.is_empty() || !fields.projects.is_empty(),
-        sections: sections(request, projects),
+        has_projects: count > 0,
+        filter: (count > FEW_PROJECTS || !typed.is_empty()).then_some(typed),
+        kept: SearchForm::parameters(request).collect(),
+        sections,
     })
 }
 
-fn sections<'a>(request: &'a HttpRequest, mut projects: Vec<&'a Snapshot>) -> Vec<Section<'a>> {
-    let (groups, mut sections) = (request.visit.groups(), Vec::new());
+/// With the projects whose names hold every word of `typed`, in any case.
+fn sections<'a>(request: &'a HttpRequest, mut others: Vec<&'a Snapshot>, typed: &str) -> Result<Vec<Section<'a>>> {
+    let (only, start) = (request.params.get("section"), request.params.number("start")?.unwrap_or(0));
+    let (groups, mut sections, typed) = (request.visit.groups(), Vec::new(), typed.to_lowercase());
+    let section = |title: &str, members: &[&'a Snapshot]| {
+        let fits = |own: &&Snapshot| typed.split_whitespace().all(|word| own.project.to_lowercase().contains(word));
+        let members: Vec<_> = members.iter().copied().filter(fits).collect();
+        let is_shown = !members.is_empty() && only.is_none_or(|only| only == title);
+        is_shown.then(|| Section::new(request, title, &members, start))
+    };
     for (title, members) in &groups {
         let search = Some(request.urls.route("/").param("group", title).fragment("sbox"));
-        sections.push(Section { search, ..Section::new(request, title, members) });
-        projects.retain(|project| members.binary_search_by_key(&&project.project, |member| &member.project).is_err());
+        sections.extend(section(title, members).map(|section| Section { search, ..section }));
+        others.retain(|project| members.binary_search_by_key(&&project.project, |member| &member.project).is_err());
     }
-    let title = if groups.is_empty() { "Projects" } else { "Other projects" };
-    sections.extend((!projects.is_empty()).then(|| Section::new(request, title, &projects)));
-    sections
+    sections.extend(section(if groups.is_empty() { "Projects" } else { "Other projects" }, &others));
+    Ok(sections)
 }

@@ -29,25 +29,25 @@ pub(crate) fn as_image(request: &HttpRequest) -> Result<Response> {
 }
 
 fn send(request: &HttpRequest, media_type: &str) -> Result<Response> {
-    let (bytes, modified) = read(request)?;
+    let (response, modified) = read(request, media_type)?;
     // HTTP dates end with the year 9999.
     let modified = modified.and_then(|seconds| u32::try_from(seconds).ok());
     let modified = modified.map(|seconds| httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs(seconds.into())));
     let headers = AppendHeaders(modified.map(|date| (header::LAST_MODIFIED, date)));
-    Ok(([(header::CONTENT_SECURITY_POLICY, SANDBOX)], headers, respond::bytes(media_type, bytes)).into_response())
+    Ok(([(header::CONTENT_SECURITY_POLICY, SANDBOX)], headers, response).into_response())
 }
 
 /// The bytes, and when they last changed. A link's bytes are its target, as in git.
-fn read(request: &HttpRequest) -> Result<(Vec<u8>, Option<i64>)> {
+fn read(request: &HttpRequest, media_type: &str) -> Result<(Response, Option<i64>)> {
     if let Some(revision) = request.params.commit() {
         let history = request.visit.history(&request.path)?;
-        return Ok((history.bytes(&history.in_revision(revision)?.1)?, None));
+        return Ok((respond::bytes(media_type, history.bytes(&history.in_revision(revision)?.1)?), None));
     }
     let file = request.visit.file(&request.path)?;
-    let bytes = match &file.content {
-        Content::Document(_) => file.bytes()?,
-        Content::Link(target) => target.as_bytes().to_vec(),
+    let response = match &file.content {
+        Content::Document(_) => respond::file(request, file, media_type)?,
+        Content::Link(target) => respond::bytes(media_type, target.to_string()),
         Content::Skipped(reason) => return Err(Error::not_found(format!("{} is not stored: {reason}.", file.path))),
     };
-    Ok((bytes, Some(file.modified)))
+    Ok((response, Some(file.modified)))
 }

@@ -7,13 +7,18 @@ use axum::response::Response;
 use refscope_browse::{ProjectHealth, format};
 
 use super::layout::Page;
+use super::paging;
+use crate::http::Link;
 use crate::http::{HttpRequest, Result, respond};
+
+const PAGE_PROJECTS: usize = 200;
 
 #[derive(Template)]
 #[template(path = "status.html")]
 struct StatusPage {
     page: Page,
     projects: Vec<ProjectHealth>,
+    slider: Vec<Link>,
     is_admin: bool,
     now: i64,
 }
@@ -43,10 +48,12 @@ fn span(seconds: u64) -> String {
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let (page, now) = (Page::new(request, "status"), jiff::Timestamp::now().as_second());
-    respond::html(&StatusPage {
-        page,
-        projects: request.visit.status(),
-        is_admin: request.visit.visitor().is_admin(),
-        now,
-    })
+    let (mut projects, start) = (request.visit.status(), request.params.number("start")?.unwrap_or(0));
+    // On a long list, what needs attention must not lie pages in.
+    if projects.len() > PAGE_PROJECTS {
+        projects.sort_by_key(|project| project.error.is_none());
+    }
+    let slider = paging::slider(&request.urls.route("/status"), start, PAGE_PROJECTS, projects.len());
+    let projects = projects.into_iter().skip(start).take(PAGE_PROJECTS).collect();
+    respond::html(&StatusPage { page, projects, slider, is_admin: request.visit.visitor().is_admin(), now })
 }

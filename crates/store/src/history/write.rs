@@ -120,12 +120,26 @@ impl History {
 
     /// Drops the logs for whose project, mount and revision `keep` says no, and with its last log a repository's commits.
     pub fn retain(&self, keep: impl Fn(&str, &str, &str) -> bool) -> Result<()> {
+        self.retain_among(None, keep)
+    }
+
+    /// As [`Self::retain`], but it leaves the logs of other projects than these alone.
+    pub fn retain_among(&self, projects: Option<&[&str]>, keep: impl Fn(&str, &str, &str) -> bool) -> Result<()> {
         if !self.exists() {
             return Ok(());
         }
         self.database.write(async |connection| {
-            let query = "SELECT id, project, mount, revision FROM log JOIN repository ON id = repository";
-            let logs: Vec<(u32, String, String, String)> = sqlx::query_as(query).fetch_all(&mut *connection).await?;
+            let query = match projects {
+                None => {
+                    sqlx::query_as("SELECT id, project, mount, revision FROM log JOIN repository ON id = repository")
+                }
+                Some(projects) => sqlx::query_as(
+                    "SELECT id, project, mount, revision FROM log JOIN repository ON id = repository
+                     WHERE project IN (SELECT value FROM json_each(?))",
+                )
+                .bind(serde_json::json!(projects).to_string()),
+            };
+            let logs: Vec<(u32, String, String, String)> = query.fetch_all(&mut *connection).await?;
             let (kept, dropped): (Vec<_>, Vec<_>) = logs.iter().partition(|log| keep(&log.1, &log.2, &log.3));
             for (id, _, _, revision) in dropped {
                 let delete = sqlx::query("DELETE FROM log WHERE repository = ? AND revision = ?");

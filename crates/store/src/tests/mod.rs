@@ -1,5 +1,6 @@
 mod keeping;
 mod random_histories;
+mod sharing;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,6 +1,7 @@
 //! The tantivy index. It maps terms to frames and keeps no positions: matching reads the frame.
 
 mod merging;
+mod segments;
 mod terms;
 mod upkeep;
 
@@ -9,14 +10,13 @@ use std::path::Path;
 use tantivy::directory::{DirectoryLock, META_LOCK};
 use tantivy::indexer::IndexWriterOptions;
 use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{Directory, Index, IndexWriter, SegmentReader, TantivyError, Term};
+use tantivy::{Directory, Index, IndexWriter, TantivyError, Term};
 
+pub(crate) use segments::{OpenSegments, Segment};
 pub(crate) use terms::{entries, trigram_byte};
 pub(crate) use upkeep::{copy, expunge, verify_since};
 
-use crate::codec::owner_and_part;
 use crate::disk::is_unwritable;
-use crate::error::damaged;
 use crate::{DocumentId, Result};
 
 /// More memory would mean fewer segments to merge.
@@ -84,36 +84,10 @@ pub(crate) fn document_term(document: DocumentId) -> Term {
     Term::from_field_u64(DOCUMENT, document.0.into())
 }
 
-pub(crate) struct Segment {
-    pub(crate) reader: SegmentReader,
-    /// For each of tantivy's documents that is not deleted, our document and the number of its frame.
-    pub(crate) frames: Vec<Option<(u32, u32)>>,
-}
-
-impl Segment {
-    pub(crate) fn documents(&self) -> impl Iterator<Item = u32> {
-        self.frames.iter().flatten().filter(|frame| frame.1 == 0).map(|frame| frame.0)
-    }
-}
-
 /// Keeps a writer from deleting merged segments. Where this lock cannot be made, nor can a writer's.
 fn hold_segments(index: &Index, directory: &Path) -> Result<Option<DirectoryLock>> {
     match index.directory().acquire_lock(&META_LOCK) {
         Err(_) if is_unwritable(directory) => Ok(None),
         lock => Ok(Some(lock.map_err(TantivyError::from)?)),
     }
-}
-
-pub(crate) fn open_segments(directory: &Path) -> Result<Vec<Segment>> {
-    let index = Index::open_in_dir(directory)?;
-    let _lock = hold_segments(&index, directory)?;
-    let open = |segment| {
-        let reader = SegmentReader::open(segment)?;
-        let column = reader.fast_fields().u64("frame")?;
-        let frame = |id| column.first(id).filter(|_| !reader.is_deleted(id)).map(|row| owner_and_part(row as i64));
-        Ok(Segment { frames: (0..reader.max_doc()).map(frame).collect(), reader })
-    };
-    let segments: tantivy::Result<_> = index.searchable_segments()?.iter().map(open).collect();
-    // tantivy reports a bad footer as a failure of I/O.
-    segments.map_err(damaged)
 }

@@ -8,7 +8,7 @@ use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_fra
 use serde::de::DeserializeOwned;
 
 use super::View;
-use crate::catalog::blob_bytes;
+use crate::catalog::{Catalog, blob_bytes};
 use crate::codec::{decompress, owner_and_part, row_id, unpack};
 use crate::database::id_list;
 use crate::derived::Part;
@@ -19,6 +19,7 @@ type RowCache<T> = Cache<i64, Arc<T>>;
 
 /// Keyed by row. Rows never change, and their ids are never reused.
 pub(crate) struct Caches {
+    pub(crate) catalog: Catalog,
     frames: RowCache<Frame>,
     frame_facts: RowCache<FrameFacts>,
     summaries: RowCache<Summary>,
@@ -39,6 +40,7 @@ impl Caches {
 impl Default for Caches {
     fn default() -> Self {
         Self {
+            catalog: Catalog::default(),
             frames: Cache::new(4, |frame| frame.text.len()),
             frame_facts: Cache::new(8, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
             summaries: Cache::new(3, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
@@ -68,7 +70,7 @@ impl View {
 
     /// The text of several frames, in the order asked.
     pub fn frames(&self, frames: &[FrameId]) -> Result<Vec<Arc<Frame>>> {
-        cached(&self.caches.frames, &self.text_rows(frames), |rows| self.load_frames(rows))
+        cached(&self.state.caches.frames, &self.text_rows(frames), |rows| self.load_frames(rows))
     }
 
     /// As [`View::frames`], but past the cache, for scans that would only flush it.
@@ -84,10 +86,12 @@ impl View {
     /// What is known about several frames, in the order asked.
     pub fn facts_of_frames(&self, frames: &[FrameId]) -> Result<Vec<Arc<FrameFacts>>> {
         let row = |&frame: &FrameId| {
-            let document = self.document_of(frame);
-            Part::Frame(frame - document.frames.start).row(document.id)
+            let stored = self.state.caches.catalog.frames.stored(frame);
+            Part::Frame(stored.number).row(stored.document)
         };
-        cached(&self.caches.frame_facts, &frames.iter().map(row).collect::<Vec<_>>(), |rows| self.load_facts(rows))
+        cached(&self.state.caches.frame_facts, &frames.iter().map(row).collect::<Vec<_>>(), |rows| {
+            self.load_facts(rows)
+        })
     }
 
     /// The frame that holds a line, if the file has that line.
@@ -127,10 +131,10 @@ impl View {
 
     /// A file's exact bytes; none for a link or a skipped file.
     pub fn bytes(&self, slot: Slot) -> Result<Vec<u8>> {
-        let Some(document) = self.document_at(slot) else { return Ok(Vec::new()) };
-        let bytes = self.record.run(async |connection| blob_bytes(connection, document.blob).await)?;
+        let Some(blob) = self.file(slot).document().map(|_| self.stored(slot).blob) else { return Ok(Vec::new()) };
+        let bytes = self.state.record.run(async |connection| blob_bytes(connection, blob).await)?;
         if bytes.is_empty() && self.file(slot).size > 0 {
-            return Err(self.missing(row_id(document.blob, 0)));
+            return Err(self.missing(row_id(blob, 0)));
         }
         Ok(bytes)
     }
@@ -142,7 +146,9 @@ impl View {
 
     /// The summaries of several files, in the order asked.
     pub fn summaries(&self, slots: &[Slot]) -> Result<Vec<Arc<Summary>>> {
-        self.of_files(slots, Part::Summary, |rows| cached(&self.caches.summaries, rows, |rows| self.load_facts(rows)))
+        self.of_files(slots, Part::Summary, |rows| {
+            cached(&self.state.caches.summaries, rows, |rows| self.load_facts(rows))
+        })
     }
 
     /// What a file declares. This is not cached.
@@ -167,24 +173,24 @@ impl View {
         part: Part,
         load: impl FnOnce(&[i64]) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
-        let documents = slots.iter().map(|&slot| self.document_at(slot));
-        let rows: Vec<i64> = documents.clone().flatten().map(|document| part.row(document.id)).collect();
+        let documents = slots.iter().map(|&slot| self.file(slot).document());
+        let rows: Vec<i64> = documents.clone().flatten().map(|document| part.row(document)).collect();
         let mut values = load(&rows)?.into_iter();
         Ok(documents.map(|document| document.and_then(|_| values.next()).unwrap_or_default()).collect())
     }
 
     /// Collection leaves a view's rows alone, but a purge does not wait for it.
-    fn missing(&self, row: i64) -> Error {
-        match self.record.run(purge_count) {
-            Ok(purges) if purges != self.purges => Error::Purged,
+    pub(super) fn missing(&self, row: i64) -> Error {
+        match self.state.record.run(purge_count) {
+            Ok(purges) if purges != self.state.purges => Error::Purged,
             _ => Error::Damaged(format!("row {row} is missing")),
         }
     }
 
     fn text_rows(&self, frames: &[FrameId]) -> Vec<i64> {
         let row = |&frame: &FrameId| {
-            let document = self.document_of(frame);
-            row_id(document.blob, frame - document.frames.start)
+            let stored = self.state.caches.catalog.frames.stored(frame);
+            row_id(stored.blob, stored.number)
         };
         frames.iter().map(row).collect()
     }
@@ -197,13 +203,13 @@ impl View {
             let text = decode_frame(&decompress(&zstd)?, owner_and_part(row).1 == 0).0.into_owned();
             Ok(Frame { first_line, text })
         };
-        self.record.look_up(QUERY, &[&id_list(rows)])?.into_iter().map(frame).collect()
+        self.state.record.look_up(QUERY, &[&id_list(rows)])?.into_iter().map(frame).collect()
     }
 
     fn load_facts<T: DeserializeOwned>(&self, rows: &[i64]) -> Result<Vec<T>> {
         const QUERY: &str = "SELECT value, zstd FROM json_each(?) LEFT JOIN fact ON fact.id = value";
         let facts = |(row, zstd): (i64, Option<Vec<u8>>)| unpack(&zstd.ok_or_else(|| self.missing(row))?);
-        let rows = self.derived.facts.look_up(QUERY, &[&id_list(rows)]);
-        self.derived.noting_damage(rows.and_then(|rows| rows.into_iter().map(facts).collect()))
+        let rows = self.state.derived.facts.look_up(QUERY, &[&id_list(rows)]);
+        self.state.derived.noting_damage(rows.and_then(|rows| rows.into_iter().map(facts).collect()))
     }
 }

@@ -1,44 +1,56 @@
 //! One set of snapshots, as a request reads it from start to end.
 
 mod content;
-mod memo;
+mod focus;
+mod parts;
 mod postings;
 
+use std::any::Any;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
 
 pub(crate) use content::Caches;
-use postings::ViewSegment;
+use focus::Focus;
+pub use parts::FileParts;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Publications, StoredFile, Table};
 use crate::database::Database;
 use crate::derived::Derived;
-use crate::{DocumentId, Error, File, FrameId, Result, Slot, Snapshot};
+use crate::text_index::Segment;
+use crate::{Error, File, FrameId, Result, Slot, Snapshot};
+
+/// Several snapshots are given a focus for one search, which must be quick to make.
+const MOST_FILES_OF_PASSING_FOCUS: usize = 20_000;
 
 /// An unchanging set of snapshots with their index.
 ///
-/// Its methods panic on a slot or a frame of another view.
+/// Its methods panic on a slot of another view.
 pub struct View {
+    state: Arc<State>,
+    focus: Arc<Focus>,
+}
+
+/// Lays the tables of its snapshots end to end. It has nothing of its own for each file.
+struct State {
     id: String,
     snapshots: Vec<Snapshot>,
-    files: Vec<File>,
-    /// In order of id.
-    documents: Vec<ViewDocument>,
-    /// The slots of each document, one document after another.
-    document_slots: Vec<Slot>,
-    /// For each slot, an index into `documents`.
-    slot_documents: Vec<Option<u32>>,
-    /// For each frame, an index into `documents`.
-    frame_documents: Vec<u32>,
-    segments: Vec<ViewSegment>,
+    /// In the order of `snapshots`.
+    publications: Publications,
+    /// The first slot of each snapshot, and last the number of files.
+    starts: Vec<Slot>,
+    frame_count: FrameId,
+    whole: Arc<Focus>,
+    /// For each snapshot, the focus on it alone.
+    focuses: Vec<OnceLock<Arc<Focus>>>,
+    all_files: OnceLock<Vec<File>>,
+    segments: Vec<Arc<Segment>>,
     record: Arc<Database>,
-    derived: Derived,
+    derived: Arc<Derived>,
     caches: Arc<Caches>,
-    memos: memo::Memos,
-    /// How many purges there had been when it was loaded.
-    pub(crate) purges: i64,
+    purges: i64,
     _lease: Option<std::fs::File>,
 }
 
@@ -46,116 +58,198 @@ pub struct View {
 #[derive(Default)]
 pub(crate) struct LoadedSet {
     pub(crate) id: String,
-    pub(crate) catalog: Catalog,
+    pub(crate) publications: Publications,
+    /// The rules of each restricted project, by its row.
+    pub(crate) allow_lists: FxHashMap<u32, String>,
     pub(crate) purges: i64,
     pub(crate) lease: Option<std::fs::File>,
 }
 
-struct ViewDocument {
-    id: DocumentId,
-    blob: u32,
-    frames: Range<FrameId>,
-    /// A range of `document_slots`.
-    slots: Range<u32>,
+/// Two views give the same key only for a snapshot that has the same files in the same slots in both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SnapshotKey(u64, Slot);
+
+impl State {
+    fn table(&self, place: usize) -> &Table {
+        &self.publications[place].table
+    }
+
+    fn place_of(&self, slot: Slot) -> usize {
+        self.starts.partition_point(|&start| start <= slot) - 1
+    }
+
+    /// The table that has a file, and where in it.
+    fn locate(&self, slot: Slot) -> (&Table, usize) {
+        let place = self.place_of(slot);
+        (self.table(place), (slot - self.starts[place]) as usize)
+    }
+
+    fn places_holding(&self, files: &RoaringBitmap) -> impl Iterator<Item = usize> {
+        let from = |slot| files.range(slot..self.starts[self.snapshots.len()]).next().map(|slot| self.place_of(slot));
+        std::iter::successors(from(0), move |&place| from(self.starts[place + 1]))
+    }
 }
 
 impl View {
     pub(crate) fn new(
-        directory: &std::path::Path,
         record: Arc<Database>,
+        derived: Arc<Derived>,
         caches: Arc<Caches>,
         set: LoadedSet,
     ) -> Result<Self> {
-        let LoadedSet { id, catalog, purges, lease } = set;
-        let mut view = Self {
+        let LoadedSet { id, publications, allow_lists, purges, lease } = set;
+        let (mut snapshots, mut starts) = (Vec::with_capacity(publications.len()), vec![0]);
+        for publication in &*publications {
+            let start = starts[snapshots.len()];
+            let slots = start..start + publication.table.files.len() as Slot;
+            let allow = allow_lists.get(&publication.project_row).map(|rules| crate::codec::lines(rules));
+            starts.push(slots.end);
+            snapshots.push(Snapshot { slots, allow, ..publication.snapshot.clone() });
+        }
+        let state = State {
             id,
-            snapshots: catalog.snapshots,
-            slot_documents: vec![None; catalog.files.len()],
-            files: catalog.files,
-            documents: Vec::with_capacity(catalog.documents.len()),
-            document_slots: Vec::new(),
-            frame_documents: Vec::new(),
-            segments: Vec::new(),
+            segments: segments_of(&publications, &derived)?,
+            focuses: snapshots.iter().map(|_| OnceLock::new()).collect(),
+            snapshots,
+            publications,
+            starts,
+            frame_count: caches.catalog.frames.count(),
+            whole: Arc::default(),
+            all_files: OnceLock::new(),
             record,
-            derived: Derived::under(directory),
+            derived,
             caches,
-            memos: memo::Memos::default(),
             purges,
             _lease: lease,
         };
-        let stored = view.files.iter().zip(0..).filter_map(|(file, slot)| Some((file.document()?, slot)));
-        let mut stored: Vec<(DocumentId, Slot)> = stored.collect();
-        stored.sort_unstable();
-        for copies in stored.chunk_by(|left, right| left.0 == right.0) {
-            let (id, index) = (copies[0].0, view.documents.len() as u32);
-            let text = catalog.documents[&id];
-            let (first_frame, first_slot) = (view.frame_count(), view.document_slots.len() as u32);
-            view.frame_documents.extend(std::iter::repeat_n(index, text.text_frames as usize));
-            for &(_, slot) in copies {
-                view.document_slots.push(slot);
-                view.slot_documents[slot as usize] = Some(index);
-            }
-            let (frames, slots) = (first_frame..view.frame_count(), first_slot..view.document_slots.len() as u32);
-            view.documents.push(ViewDocument { id, blob: text.blob, frames, slots });
-        }
-        if !view.documents.is_empty() {
-            view.attach_index()?;
-        }
-        Ok(view)
+        Ok(Self { focus: state.whole.clone(), state: Arc::new(state) })
     }
 
-    fn attach_index(&mut self) -> Result<()> {
-        let (segments, indexed) = self.derived.load().map_err(|error| {
-            tracing::debug!("the derived data does not open: {error}");
-            Error::NeedsRebuild
-        })?;
-        if !self.documents.iter().all(|document| indexed.contains(document.id.0)) {
-            return Err(Error::NeedsRebuild);
+    /// How many purges there had been when it was loaded.
+    pub(crate) fn purges(&self) -> i64 {
+        self.state.purges
+    }
+
+    pub(crate) fn publications(&self) -> &Publications {
+        &self.state.publications
+    }
+
+    /// The same view, with the same slots and frames, for look-ups that need only reach `files`. It may leave out the
+    /// frames and holders of other snapshots, and then takes no time for them.
+    pub fn focused_on(&self, files: &RoaringBitmap) -> Self {
+        let state = &self.state;
+        let (mut places, mut size) = (Vec::new(), 0);
+        for place in state.places_holding(files) {
+            size += state.table(place).files.len();
+            places.push(place);
+            if size > self.file_count() / 2 || places.len() > 1 && size > MOST_FILES_OF_PASSING_FOCUS {
+                return Self { state: state.clone(), focus: state.whole.clone() };
+            }
         }
-        self.segments = segments.into_iter().map(|segment| ViewSegment::new(self, segment)).collect();
-        Ok(())
+        let focus = match places[..] {
+            [only] => state.focuses[only].get_or_init(|| Arc::new(Focus::on(places))).clone(),
+            _ => Arc::new(Focus::on(places)),
+        };
+        Self { state: state.clone(), focus }
+    }
+
+    /// The snapshots that its look-ups reach: all of them, unless it is [focused](Self::focused_on).
+    pub fn snapshots_in_focus(&self) -> impl Iterator<Item = &Snapshot> {
+        self.focus.places(&self.state).map(|place| &self.state.snapshots[place])
+    }
+
+    /// The snapshots that hold any of `files`, in order.
+    pub fn snapshots_holding(&self, files: &RoaringBitmap) -> impl Iterator<Item = &Snapshot> {
+        self.state.places_holding(files).map(|place| &self.state.snapshots[place])
+    }
+
+    /// This view's one value of type `T`, built on first use.
+    pub fn memo<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> Arc<T> {
+        self.focus.memos.get(build)
+    }
+
+    /// As [`View::memo`]. A failure is not kept.
+    pub fn try_memo<T: Any + Send + Sync, E>(&self, build: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
+        self.focus.memos.try_get(build)
+    }
+
+    /// The one value of type `T` for the snapshot that holds `slot`. Other views share it, so it must hold no slot.
+    pub fn snapshot_memo<T: Any + Send + Sync>(&self, slot: Slot, build: impl FnOnce() -> T) -> Arc<T> {
+        self.state.locate(slot).0.memos.get(build)
+    }
+
+    /// As [`View::snapshot_memo`]. A failure is not kept.
+    pub fn try_snapshot_memo<T: Any + Send + Sync, E>(
+        &self,
+        slot: Slot,
+        build: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        self.state.locate(slot).0.memos.try_get(build)
+    }
+
+    /// Names the snapshot that holds `slot`, for caches of values that hold its slots.
+    pub fn snapshot_key(&self, slot: Slot) -> SnapshotKey {
+        let (table, offset) = self.state.locate(slot);
+        SnapshotKey(table.serial, slot - offset as Slot)
     }
 
     /// The `at=` value, derived from the content of the snapshots.
     pub fn id(&self) -> &str {
-        &self.id
+        &self.state.id
     }
 
     /// By project, with each project's default revision first.
     pub fn snapshots(&self) -> &[Snapshot] {
-        &self.snapshots
+        &self.state.snapshots
     }
 
     /// Every revision of a project, the default one first.
     pub fn revisions_of(&self, project: &str) -> &[Snapshot] {
-        let rest = &self.snapshots[self.snapshots.partition_point(|snapshot| *snapshot.project < *project)..];
+        let rest =
+            &self.state.snapshots[self.state.snapshots.partition_point(|snapshot| *snapshot.project < *project)..];
         &rest[..rest.partition_point(|snapshot| snapshot.project == project)]
     }
 
     /// One revision of a project; `""` is the default one.
     pub fn snapshot(&self, project: &str, revision: &str) -> Option<&Snapshot> {
-        let found = self.snapshots.binary_search_by_key(&(project, revision), |s| (&s.project, &s.revision));
-        found.ok().map(|index| &self.snapshots[index])
+        let found = self.state.snapshots.binary_search_by_key(&(project, revision), |s| (&s.project, &s.revision));
+        found.ok().map(|index| &self.state.snapshots[index])
     }
 
     /// The snapshot that holds a file.
     pub fn snapshot_of(&self, slot: Slot) -> &Snapshot {
-        &self.snapshots[self.snapshots.partition_point(|snapshot| snapshot.slots.end <= slot)]
+        &self.state.snapshots[self.state.place_of(slot)]
     }
 
-    /// Every file, by slot.
+    /// Every file, by slot. The first call copies them all, which [`View::files_in`] does not.
     pub fn files(&self) -> &[File] {
-        &self.files
+        let tables = self.state.publications.iter().map(|own| &own.table);
+        self.state.all_files.get_or_init(|| tables.flat_map(|table| table.files.iter().cloned()).collect())
+    }
+
+    /// How many files there are; their slots count from 0.
+    pub fn file_count(&self) -> usize {
+        self.state.starts[self.state.snapshots.len()] as usize
+    }
+
+    /// Files of one snapshot.
+    pub fn files_in(&self, slots: Range<Slot>) -> &[File] {
+        if slots.is_empty() {
+            return &[];
+        }
+        let (table, offset) = self.state.locate(slots.start);
+        &table.files[offset..][..slots.len()]
     }
 
     /// One file.
     pub fn file(&self, slot: Slot) -> &File {
-        &self.files[slot as usize]
+        let (table, offset) = self.state.locate(slot);
+        &table.files[offset]
     }
 
     /// The files of `snapshot` whose paths start with `prefix`, such as `/project/directory/`.
     pub fn slots_under(&self, snapshot: &Snapshot, prefix: &str) -> Range<Slot> {
-        let files = &self.files[snapshot.slots.start as usize..snapshot.slots.end as usize];
+        let files = self.files_in(snapshot.slots.clone());
         let before = files.partition_point(|file| *file.path < *prefix);
         let start = snapshot.slots.start + before as Slot;
         start..start + files[before..].partition_point(|file| file.path.starts_with(prefix)) as Slot
@@ -166,41 +260,50 @@ impl View {
         self.slots_under(snapshot, path).next().filter(|&slot| *self.file(slot).path == *path)
     }
 
-    /// How many frames there are; their ids count from 0.
+    /// Every frame's id is below this. A frame that only other states of the store have is in no file of this one.
     pub fn frame_count(&self) -> FrameId {
-        self.frame_documents.len() as FrameId
+        self.state.frame_count
     }
 
     /// The frames of a file, in order. One without text has none.
     pub fn frames_of(&self, slot: Slot) -> Range<FrameId> {
-        self.document_at(slot).map_or(0..0, |document| document.frames.clone())
+        self.stored(slot).frames.clone()
     }
 
     /// The files that hold a frame: several, if they are copies.
     pub fn slots_of_frame(&self, frame: FrameId) -> &[Slot] {
-        let slots = &self.document_of(frame).slots;
-        &self.document_slots[slots.start as usize..slots.end as usize]
+        self.focus.holders(&self.state).of(frame)
     }
 
     /// The files that hold any of `frames`.
     pub fn slots_of(&self, frames: &RoaringBitmap) -> RoaringBitmap {
-        let mut slots: Vec<Slot> = Vec::new();
-        let mut document_end = 0;
-        for frame in frames {
-            if frame >= document_end {
-                document_end = self.document_of(frame).frames.end;
-                slots.extend(self.slots_of_frame(frame));
+        let (mut slots, mut last): (Vec<Slot>, &[Slot]) = (Vec::new(), &[]);
+        for holders in frames.iter().map(|frame| self.slots_of_frame(frame)) {
+            // The frames of a document come together.
+            if holders.first() != last.first() {
+                slots.extend(holders);
+                last = holders;
             }
         }
         slots.sort_unstable();
         slots.into_iter().collect()
     }
 
-    fn document_of(&self, frame: FrameId) -> &ViewDocument {
-        &self.documents[self.frame_documents[frame as usize] as usize]
+    fn stored(&self, slot: Slot) -> &StoredFile {
+        let (table, offset) = self.state.locate(slot);
+        &table.stored[offset]
     }
+}
 
-    fn document_at(&self, slot: Slot) -> Option<&ViewDocument> {
-        self.slot_documents[slot as usize].map(|index| &self.documents[index as usize])
+/// The segments of the text index, which must have all the documents of `publications`.
+fn segments_of(publications: &Publications, derived: &Derived) -> Result<Vec<Arc<Segment>>> {
+    let documents = || publications.iter().map(|own| &own.table.documents);
+    if documents().all(RoaringBitmap::is_empty) {
+        return Ok(Vec::new());
     }
+    let (segments, indexed) = derived.load().map_err(|error| {
+        tracing::debug!("the derived data does not open: {error}");
+        Error::NeedsRebuild
+    })?;
+    if documents().all(|documents| documents.is_subset(&indexed)) { Ok(segments) } else { Err(Error::NeedsRebuild) }
 }

@@ -1,13 +1,15 @@
 //! Finds the frames of a view that hold a term. This is all that a search knows of the text index.
 
+use std::any::Any;
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
 use roaring::RoaringBitmap;
 use tantivy::postings::TermInfo;
 use tantivy::query::FuzzyTermQuery;
 use tantivy::schema::{self, IndexRecordOption};
-use tantivy::{InvertedIndexReader, SegmentReader, Term};
+use tantivy::{InvertedIndexReader, Term};
 
 use super::View;
 use crate::error::damaged;
@@ -16,62 +18,79 @@ use crate::{Declared, Field, FrameId, Result, Slot};
 
 /// The rarest trigrams of a long text narrow it as far as all of them would.
 const TRIGRAMS_CONSULTED: usize = 12;
-const NOT_IN_VIEW: FrameId = FrameId::MAX;
-
-pub(super) struct ViewSegment {
-    reader: SegmentReader,
-    /// By tantivy's document id.
-    frames: Vec<FrameId>,
+/// Frames arrive out of order. Few are sorted afterwards, and many are set in plain bits, which take them faster than a
+/// Roaring bitmap does.
+struct FrameSet {
+    few: Vec<FrameId>,
+    bits: Vec<u8>,
+    bytes: usize,
 }
 
-impl ViewSegment {
-    pub(super) fn new(view: &View, segment: Segment) -> Self {
-        let frame = |stored: Option<(u32, u32)>| {
-            let (document, number) = stored?;
-            let index = view.documents.binary_search_by_key(&document, |document| document.id.0).ok()?;
-            view.documents[index].frames.clone().nth(number as usize)
-        };
-        let frames = segment.frames.into_iter().map(|stored| frame(stored).unwrap_or(NOT_IN_VIEW)).collect();
-        Self { reader: segment.reader, frames }
+impl FrameSet {
+    fn new(view: &View) -> Self {
+        Self { few: Vec::new(), bits: Vec::new(), bytes: view.frame_count().div_ceil(8) as usize }
+    }
+
+    fn insert(&mut self, frame: FrameId) {
+        if let Some(byte) = self.bits.get_mut(frame as usize / 8) {
+            *byte |= 1 << (frame % 8);
+            return;
+        }
+        self.few.push(frame);
+        if self.few.len() * 64 > self.bytes {
+            self.bits.resize(self.bytes, 0);
+            std::mem::take(&mut self.few).into_iter().for_each(|frame| self.insert(frame));
+        }
+    }
+
+    fn finish(mut self) -> RoaringBitmap {
+        self.few.sort_unstable();
+        if self.few.is_empty() { RoaringBitmap::from_lsb0_bytes(0, &self.bits) } else { self.few.into_iter().collect() }
+    }
+}
+
+/// A segment that may hold frames of a view's focus.
+struct SegmentInFocus<'v> {
+    view: &'v View,
+    segment: &'v Segment,
+    runs: Option<&'v [Range<u32>]>,
+}
+
+impl SegmentInFocus<'_> {
+    fn index(&self, field: schema::Field) -> Result<Arc<InvertedIndexReader>> {
+        Ok(self.segment.reader.inverted_index(field)?)
     }
 
     /// Calls `found` with each frame and the term's count in it.
     fn read(&self, index: &InvertedIndexReader, term: &TermInfo, mut found: impl FnMut(FrameId, u32)) -> Result<()> {
+        let (state, everything) = (&self.view.state, 0..u32::MAX);
+        let (holders, numbers) = (self.view.focus.holders(state), &state.caches.catalog.frames);
         let mut block = index.read_block_postings_from_terminfo(term, IndexRecordOption::WithFreqs).map_err(damaged)?;
-        while !block.docs().is_empty() {
-            for (position, &id) in block.docs().iter().enumerate() {
-                let frame = *self.frames.get(id as usize).ok_or_else(|| damaged("a posting is out of range"))?;
-                if frame != NOT_IN_VIEW {
-                    found(frame, block.freqs().get(position).copied().unwrap_or(1));
-                }
+        for run in self.runs.unwrap_or(std::slice::from_ref(&everything)) {
+            if block.docs().last().is_some_and(|&last| last < run.start) {
+                block.seek(run.start);
             }
-            block.advance();
+            while let Some(&last) = block.docs().last() {
+                for (position, &entry) in block.docs().iter().enumerate().filter(|entry| run.contains(entry.1)) {
+                    let frame = self.segment.frame_of(entry, numbers)?;
+                    if let Some(frame) = frame.filter(|&frame| !holders.of(frame).is_empty()) {
+                        found(frame, block.freqs().get(position).copied().unwrap_or(1));
+                    }
+                }
+                if last >= run.end {
+                    break;
+                }
+                block.advance();
+            }
         }
         Ok(())
-    }
-}
-
-/// Frames arrive out of order, which plain bits take faster than a Roaring bitmap does.
-struct FrameBits(Vec<u8>);
-
-impl FrameBits {
-    fn new(view: &View) -> Self {
-        Self(vec![0; view.frame_count().div_ceil(8) as usize])
-    }
-
-    fn insert(&mut self, frame: FrameId) {
-        self.0[frame as usize / 8] |= 1 << (frame % 8);
-    }
-
-    fn finish(self) -> RoaringBitmap {
-        RoaringBitmap::from_lsb0_bytes(0, &self.0)
     }
 }
 
 impl View {
     /// The frames that hold `term`.
     pub fn frames_with(&self, field: Field, term: &str) -> Result<RoaringBitmap> {
-        let mut frames = FrameBits::new(self);
+        let mut frames = FrameSet::new(self);
         self.postings(field, term, |frame, _| frames.insert(frame))?;
         Ok(frames.finish())
     }
@@ -103,8 +122,8 @@ impl View {
         mut found: impl FnMut(FrameId, u32),
     ) -> Result<()> {
         let near = FuzzyTermQuery::new(Term::from_field_text(field.in_schema(), word), edits, true).automaton()?;
-        self.derived.noting_damage(self.segments.iter().try_for_each(|segment| {
-            let index = segment.reader.inverted_index(field.in_schema())?;
+        self.state.derived.noting_damage(self.segments().try_for_each(|segment| {
+            let index = segment.index(field.in_schema())?;
             let mut terms = index.terms().search(&near).into_stream().map_err(damaged)?;
             while terms.advance() {
                 if choose(str::from_utf8(terms.key()).map_err(damaged)?) {
@@ -133,16 +152,19 @@ impl View {
 
     fn frames_with_trigrams(&self, field: schema::Field, text: &[u8]) -> Result<RoaringBitmap> {
         let folded: Vec<u8> = text.iter().copied().map(trigram_byte).collect();
-        let mut frames = RoaringBitmap::new();
-        frames.insert_range(0..self.frame_count());
-        if (1..3).contains(&folded.len()) {
-            let mut frames = FrameBits::new(self);
+        if folded.is_empty() {
+            return Ok(self.focus.files(&self.state).flat_map(|(_, frames)| frames).collect());
+        }
+        if folded.len() < 3 {
+            let mut frames = FrameSet::new(self);
             self.read_terms(field, &folded, |_| ControlFlow::Continue(true), |frame, _| frames.insert(frame))?;
             return Ok(frames.finish());
         }
+        let mut frames = RoaringBitmap::new();
+        frames.insert_range(0..self.frame_count());
         let by_rarity = folded.windows(3).map(|trigram| Ok((self.frequency(field, trigram)?, trigram)));
         for (_, trigram) in by_rarity.collect::<Result<BTreeSet<_>>>()?.into_iter().take(TRIGRAMS_CONSULTED) {
-            let mut holders = FrameBits::new(self);
+            let mut holders = FrameSet::new(self);
             self.read_term(field, trigram, |frame, _| holders.insert(frame))?;
             frames &= holders.finish();
             if frames.is_empty() {
@@ -165,17 +187,45 @@ impl View {
         Ok(slots)
     }
 
+    /// Values of type `T` that between them were given every term of `field`, as [`View::terms`] gives them. Each
+    /// stands for a part of the index, and is built once for all the views that have that part.
+    pub fn term_memos<T: Any + Send + Sync + Default>(
+        &self,
+        field: Field,
+        add: impl Fn(&mut T, &str),
+    ) -> Result<Vec<Arc<T>>> {
+        let build = |segment: &SegmentInFocus| {
+            let (index, mut value) = (segment.index(field.in_schema())?, T::default());
+            let mut terms = index.terms().stream().map_err(damaged)?;
+            while terms.advance() {
+                add(&mut value, str::from_utf8(terms.key()).map_err(damaged)?);
+            }
+            Ok(value)
+        };
+        self.state.derived.noting_damage(self.segments().map(|own| own.segment.memos.try_get(|| build(&own))).collect())
+    }
+
+    fn segments(&self) -> impl Iterator<Item = SegmentInFocus<'_>> {
+        let segments = self.state.segments.iter().enumerate();
+        let segments = segments.map(|(place, segment)| SegmentInFocus {
+            view: self,
+            segment,
+            runs: self.focus.runs(&self.state, place),
+        });
+        segments.filter(|own| own.runs.is_none_or(|runs| !runs.is_empty()))
+    }
+
     fn frequency(&self, field: schema::Field, trigram: &[u8]) -> Result<u32> {
-        let in_segment = |segment: &ViewSegment| {
-            let term = segment.reader.inverted_index(field)?.terms().get(trigram).map_err(damaged)?;
+        let in_segment = |segment: SegmentInFocus| {
+            let term = segment.index(field)?.terms().get(trigram).map_err(damaged)?;
             Ok(term.map_or(0, |term| term.doc_freq))
         };
-        self.derived.noting_damage(self.segments.iter().map(in_segment).sum())
+        self.state.derived.noting_damage(self.segments().map(in_segment).sum())
     }
 
     fn read_term(&self, field: schema::Field, term: &[u8], mut found: impl FnMut(FrameId, u32)) -> Result<()> {
-        self.derived.noting_damage(self.segments.iter().try_for_each(|segment| {
-            let index = segment.reader.inverted_index(field)?;
+        self.state.derived.noting_damage(self.segments().try_for_each(|segment| {
+            let index = segment.index(field)?;
             index.terms().get(term).map_err(damaged)?.map_or(Ok(()), |term| segment.read(&index, &term, &mut found))
         }))
     }
@@ -188,8 +238,8 @@ impl View {
         mut found: impl FnMut(FrameId, u32),
     ) -> Result<()> {
         let mut walk = || {
-            for segment in &self.segments {
-                let index = segment.reader.inverted_index(field)?;
+            for segment in self.segments() {
+                let index = segment.index(field)?;
                 let mut terms = index.terms().range().ge(prefix).into_stream().map_err(damaged)?;
                 while terms.advance() && terms.key().starts_with(prefix) {
                     match choose(str::from_utf8(terms.key()).map_err(damaged)?) {
@@ -201,6 +251,6 @@ impl View {
             }
             Ok(())
         };
-        self.derived.noting_damage(walk())
+        self.state.derived.noting_damage(walk())
     }
 }

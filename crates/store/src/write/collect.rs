@@ -1,8 +1,8 @@
 //! Frees the snapshots that are neither live, recent, pinned nor being read, and the content that only they held.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 use sqlx::SqliteConnection;
 
 use super::Writer;
@@ -10,9 +10,11 @@ use crate::codec::{LAST_PART, row_id, unpack_bitmap};
 use crate::database::{id_list, unix_now};
 use crate::generation::next_generation;
 use crate::leases::Leases;
-use crate::{DocumentId, Error, Result, Store, text_index};
+use crate::{DocumentId, Error, Result, Store, states, text_index};
 
 const DEFAULT_RETENTION: Duration = Duration::from_secs(14 * 24 * 3600);
+const QUICK_COLLECTION: Duration = Duration::from_millis(200);
+const RESTS_PER_COLLECTION: u32 = 100;
 /// Few enough that a pin does not wait long for the transaction.
 const DOCUMENTS_PER_DELETE: usize = 500;
 
@@ -56,10 +58,25 @@ impl Writer {
     pub fn collect(&mut self) -> Result<Collected> {
         self.commit()?;
         let mut collected = Collected::default();
-        if let Some(snapshots) = self.drop_expired_sets()? {
+        if !self.turn.is_another_aside()
+            && let Some(snapshots) = self.drop_expired_sets()?
+        {
             collected = Collected { snapshots, documents: self.sweep()? };
         }
         self.finish_purges()?;
+        Ok(collected)
+    }
+
+    /// As [`Self::collect`], unless this process has collected so lately that it would spend much of its time on that.
+    /// A collection looks through the whole record, which a push should not have to wait for.
+    pub fn collect_if_due(&mut self) -> Result<Collected> {
+        let began = Instant::now();
+        if self.store.next_collection.lock().is_some_and(|next| began < next) {
+            return self.finish_purges().map(|()| Collected::default());
+        }
+        let collected = self.collect()?;
+        let rest = (began.elapsed() > QUICK_COLLECTION).then(|| began.elapsed() * RESTS_PER_COLLECTION);
+        *self.store.next_collection.lock() = rest.map(|rest| Instant::now() + rest);
         Ok(collected)
     }
 
@@ -91,8 +108,10 @@ impl Writer {
     /// Removes the documents that no file holds, in the reverse of the order in which they were written.
     pub(super) fn sweep(&mut self) -> Result<u64> {
         let unheld: Vec<u32> = self.store.record.run(async |connection| {
-            let query = "SELECT id FROM document WHERE NOT EXISTS (SELECT 1 FROM file WHERE document = document.id)";
-            Ok(sqlx::query_scalar(query).fetch_all(connection).await?)
+            // A writer that has stepped aside is about to publish its own, so then only what was purged goes.
+            let query = "SELECT id FROM document WHERE NOT EXISTS (SELECT 1 FROM file WHERE document = document.id)
+                         AND (NOT ? OR (SELECT hash FROM blob WHERE id = blob) IN (SELECT hash FROM purge))";
+            Ok(sqlx::query_scalar(query).bind(self.turn.is_another_aside()).fetch_all(connection).await?)
         })?;
         let documents = RoaringBitmap::from_iter(&unheld);
         self.drop_derived(&documents)?;
@@ -136,9 +155,10 @@ fn union(bitmaps: Vec<Vec<u8>>) -> Result<RoaringBitmap> {
 }
 
 async fn drop_publications(connection: &mut SqliteConnection) -> Result<()> {
-    let held = union(sqlx::query_scalar("SELECT publications FROM snapshot_set").fetch_all(&mut *connection).await?)?;
-    let query = "DELETE FROM publication WHERE retired IS NOT NULL AND id NOT IN (SELECT value FROM json_each(?))";
-    sqlx::query(query).bind(id_list(held)).execute(connection).await?;
+    let listed = states::listed_states(connection).await?.into_iter().map(|(_, members)| members).union();
+    let query = "DELETE FROM publication WHERE died >= 0 AND id NOT IN (SELECT value FROM json_each(?))
+                 AND NOT EXISTS (SELECT 1 FROM snapshot_set WHERE generation >= born AND generation < died)";
+    sqlx::query(query).bind(id_list(listed)).execute(connection).await?;
     Ok(())
 }
 

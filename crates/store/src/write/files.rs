@@ -4,8 +4,8 @@ use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 
-use crate::catalog::stored_content;
-use crate::database::{ROWS_PER_INSERT, next_id, unpack_rows};
+use crate::catalog::{Publication, stored_content};
+use crate::database::{ROWS_PER_INSERT, id_list, next_id, unpack_rows};
 use crate::{Content, NewFile, Result};
 
 type FileRow = (u32, String, i64, Option<u32>, Option<String>, Option<String>);
@@ -23,9 +23,11 @@ pub(super) async fn store_files(
     connection: &mut SqliteConnection,
     project: u32,
     snapshots: &[&[NewFile]],
+    live: Option<&Publication>,
 ) -> Result<Vec<RoaringBitmap>> {
+    let snapshots: Vec<_> = snapshots.iter().map(|files| split_by_novelty(files, live)).collect();
     let mut versions = Versions::default();
-    for file in snapshots.iter().copied().flatten() {
+    for &file in snapshots.iter().flat_map(|(_, others)| others) {
         if id_of(&mut versions, &file.path, file.size, &file.content).is_none() {
             versions.entry(&file.path).or_insert_with(|| Vec::with_capacity(1)).push((file, None));
         }
@@ -35,8 +37,7 @@ pub(super) async fn store_files(
     }
     let (first, mut new) = (next_id(connection, "file").await?, Vec::new());
     let mut all_ids = Vec::new();
-    for &files in snapshots {
-        let mut ids = RoaringBitmap::new();
+    for (mut ids, files) in snapshots {
         for file in files {
             let add = || {
                 new.push(file);
@@ -52,14 +53,34 @@ pub(super) async fn store_files(
     Ok(all_ids)
 }
 
+/// The ids of the files that `live` has as they are, and the other files. Both lists are in order of path.
+fn split_by_novelty<'a>(files: &'a [NewFile], live: Option<&Publication>) -> (RoaringBitmap, Vec<&'a NewFile>) {
+    let Some(Publication { snapshot, table, .. }) = live else { return (RoaringBitmap::new(), files.iter().collect()) };
+    let paths = table.files.iter().map(|file| &file.path[snapshot.project.len() + 2..]);
+    let mut old = paths.zip(table.files.iter().zip(&table.stored)).peekable();
+    let (mut same, mut others) = (RoaringBitmap::new(), Vec::new());
+    for file in files {
+        while old.next_if(|(path, _)| *path < &*file.path).is_some() {}
+        match old.next_if(|(path, (old, _))| *path == file.path && old.size == file.size && old.content == file.content)
+        {
+            Some((_, (_, stored))) => _ = same.insert(stored.id),
+            None => others.push(file),
+        }
+    }
+    (same, others)
+}
+
 async fn find_stored(connection: &mut SqliteConnection, project: u32, versions: &mut Versions<'_>) -> Result<()> {
+    let documents = id_list(versions.values().flatten().filter_map(|(file, _)| Some(file.content.document()?.0)));
     let mut last = 0;
     loop {
         let query = sqlx::query_scalar(
             "SELECT json_group_array(json_array(id, path, size, document, link, skipped))
-             FROM (SELECT * FROM file WHERE project = ? AND id > ? ORDER BY id LIMIT 8192)",
+             FROM (SELECT * FROM file WHERE project = ? AND id > ?
+                   AND (+document IS NULL OR +document IN (SELECT value FROM json_each(?))) ORDER BY id LIMIT 8192)",
         );
-        let rows: Vec<FileRow> = unpack_rows(query.bind(project).bind(last).fetch_one(&mut *connection).await?)?;
+        let rows: Vec<FileRow> =
+            unpack_rows(query.bind(project).bind(last).bind(&documents).fetch_one(&mut *connection).await?)?;
         let Some(highest) = rows.iter().map(|row| row.0).max() else { return Ok(()) };
         last = highest;
         for (stored, path, size, document, link, skipped) in rows {

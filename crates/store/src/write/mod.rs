@@ -12,12 +12,12 @@ mod publish;
 mod purge;
 mod recover;
 mod stamps;
+mod turns;
 
 use std::collections::BTreeMap;
-use std::fs::TryLockError;
 use std::sync::Arc;
 
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 use tantivy::IndexWriter;
 
 pub use collect::Collected;
@@ -30,10 +30,10 @@ use crate::codec::{pack_bitmap, unpack_bitmap};
 use crate::derived::Derived;
 use crate::disk::try_writing;
 use crate::generation::next_generation;
-use crate::text_index::Segment;
 use crate::{DocumentId, Error, Result, Store, text_index};
 use batch::Batch;
 use prepare::Known;
+use turns::Turn;
 
 /// The most text that an interrupted run has to analyse again.
 const COMMIT_BYTES: usize = 256 << 20;
@@ -50,27 +50,48 @@ pub struct Writer {
     uncommitted: RoaringBitmap,
     uncommitted_bytes: usize,
     /// Last, so that it is released last.
-    _lock: std::fs::File,
+    turn: Turn,
 }
 
 impl Store {
     /// Takes the lock that covers indexing and collection, or fails at once.
     pub fn writer(&self) -> Result<Writer> {
-        Writer::open(self.clone())
+        Writer::open(self.clone(), Turn::alone(&self.directory)?)
+    }
+
+    /// As [`Store::writer`], but waits for another writer to finish or [step aside](Writer::aside), until `gives_up`.
+    pub fn writer_in_turn(&self, gives_up: impl Fn() -> bool) -> Result<Writer> {
+        Writer::open(self.clone(), Turn::after_others(&self.directory, &gives_up)?)
     }
 }
 
 impl Writer {
-    fn open(store: Store) -> Result<Self> {
-        let lock = std::fs::File::create(store.directory.join("writer.lock"))?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::Locked(store.directory.to_path_buf()),
-            TryLockError::Error(cause) => cause.into(),
-        })?;
+    fn open(store: Store, turn: Turn) -> Result<Self> {
         try_writing(&store.directory)?;
-        let mut derived = Derived::under(&store.directory);
-        let (present, indexed) = match derived.load().and_then(|loaded| derived.verify_changes().map(|()| loaded)) {
-            Ok((segments, indexed)) => (segments.iter().flat_map(Segment::documents).collect(), indexed),
+        let mut writer = Self {
+            preparer: Preparer {
+                known: Arc::default(),
+                record: store.record.clone(),
+                analyse: refscope_syntax::analyse,
+            },
+            derived: store.derived().reopened(&store.directory),
+            store,
+            indexed: RoaringBitmap::new(),
+            batch: Batch::default(),
+            text: None,
+            uncommitted: RoaringBitmap::new(),
+            uncommitted_bytes: 0,
+            turn,
+        };
+        writer.catch_up()?;
+        Ok(writer)
+    }
+
+    /// Reads what other writers have left.
+    fn catch_up(&mut self) -> Result<()> {
+        let (store, derived) = (&self.store, &mut self.derived);
+        let (segments, indexed) = match derived.load().and_then(|loaded| derived.verify_changes().map(|()| loaded)) {
+            Ok(loaded) => loaded,
             // These say nothing about the index, which may be in service.
             Err(error @ (Error::DiskFull | Error::ReadOnly | Error::Io(_))) => return Err(error),
             Err(error) => {
@@ -83,24 +104,31 @@ impl Writer {
                 Default::default()
             }
         };
-        let known = store.record.read(async |connection| Known::load(connection, indexed.clone()).await)?;
-        let mut writer = Self {
-            preparer: Preparer {
-                known: Arc::new(parking_lot::Mutex::new(known)),
-                record: store.record.clone(),
-                analyse: refscope_syntax::analyse,
-            },
-            store,
-            derived,
-            indexed,
-            batch: Batch::default(),
-            text: None,
-            uncommitted: RoaringBitmap::new(),
-            uncommitted_bytes: 0,
-            _lock: lock,
-        };
-        writer.recover(present)?;
-        Ok(writer)
+        *self.preparer.known() =
+            store.record.read(async |connection| Known::load(connection, indexed.clone()).await)?;
+        self.indexed = indexed;
+        self.recover(segments.iter().map(|segment| &segment.documents).union())
+    }
+
+    /// Whether another writer waits, and this one has had time enough to [step aside](Self::aside) for it.
+    pub fn is_awaited(&self) -> bool {
+        self.turn.is_awaited()
+    }
+
+    /// Commits, and lets other writers write while `work` runs. Whatever was prepared must have been added.
+    ///
+    /// What this writer has added stays, unless it is purged. Publishing that gives [`Error::NeedsRebuild`].
+    pub fn aside<T>(&mut self, work: impl FnOnce() -> T, gives_up: impl Fn() -> bool) -> Result<T> {
+        self.commit()?;
+        self.close_text_writer()?;
+        let value = self.turn.aside(work, &gives_up)?;
+        self.derived = self.derived.reopened(&self.store.directory);
+        self.catch_up().map(|()| value)
+    }
+
+    /// Says whether it was open.
+    fn close_text_writer(&mut self) -> Result<bool> {
+        Ok(self.text.take().map(IndexWriter::wait_merging_threads).transpose()?.is_some())
     }
 
     /// Has facts come from `analyse` in place of [`refscope_syntax::analyse`].
@@ -175,8 +203,9 @@ impl Writer {
     /// The documents that some file holds and the index lacks: first those of live snapshots, then the others.
     /// Each comes after its size in bytes, and goes through [`Preparer::restore`] and [`Writer::add`].
     pub fn stale_documents(&self) -> Result<[Vec<(u64, DocumentId)>; 2]> {
-        let unindexed = self.preparer.known().identities.keys().any(|document| !self.indexed.contains(document.0));
-        if !unindexed {
+        let query = "SELECT (SELECT count(*) FROM document), (SELECT max(id) FROM document)";
+        let (count, newest): (u32, Option<u32>) = self.store.record.look_up(query, &[])?[0];
+        if u64::from(count) == self.indexed.len() && newest == self.indexed.max() {
             return Ok(Default::default());
         }
         self.store.record.read(async |connection| {
@@ -200,8 +229,7 @@ impl Writer {
     /// Commits, waits for tantivy's merges, and gives spare space back.
     pub fn finish(mut self) -> Result<()> {
         self.commit()?;
-        if let Some(text) = self.text.take() {
-            text.wait_merging_threads()?;
+        if self.close_text_writer()? {
             // Readers let go of the segments that were merged or rebuilt.
             self.store.record.write(next_generation)?;
         }

@@ -11,21 +11,19 @@ use tantivy::TantivyDocument;
 
 use crate::catalog::{blob_bytes, stored_language};
 use crate::codec::{compress, pack, row_id};
-use crate::database::{Database, next_id, unpack_rows};
+use crate::database::{Database, next_id};
 use crate::derived::Part;
+use crate::identities::Hash;
 use crate::{DocumentId, Error, Result, Summary, text_index};
-
-type Hash = [u8; 32];
 
 /// No row has this id.
 const PURGED_DOCUMENT: DocumentId = DocumentId(0);
 
-/// The blobs and documents of the record, with those that this run has claimed.
+/// The blobs and documents that this run has met.
 #[derive(Default)]
 pub(super) struct Known {
     blobs: FxHashMap<Hash, u32>,
     documents: FxHashMap<(u32, Language), DocumentId>,
-    pub(super) identities: FxHashMap<DocumentId, (Hash, Language)>,
     /// Documents that are indexed, or that some thread is preparing.
     claimed: RoaringBitmap,
     purged: FxHashSet<Vec<u8>>,
@@ -39,28 +37,6 @@ pub(super) struct Known {
 impl Known {
     pub(super) async fn load(connection: &mut SqliteConnection, indexed: RoaringBitmap) -> Result<Self> {
         let mut known = Self { claimed: indexed, ..Self::default() };
-        let mut languages = FxHashMap::default();
-        let mut last = 0;
-        loop {
-            let query = sqlx::query_scalar(
-                "SELECT json_group_array(json_array(id, blob, hex(hash), language)) FROM (
-                     SELECT document.id, blob, hash, language FROM document JOIN blob ON blob.id = blob
-                     WHERE document.id > ? ORDER BY document.id LIMIT 8192)",
-            );
-            let rows: Vec<(u32, u32, String, String)> =
-                unpack_rows(query.bind(last).fetch_one(&mut *connection).await?)?;
-            let Some(highest) = rows.iter().map(|row| row.0).max() else { break };
-            last = highest;
-            for (id, blob, hash, language) in rows {
-                let hash =
-                    blake3::Hash::from_hex(hash).map_err(|_| Error::Damaged(format!("blob {blob} has a bad hash")))?;
-                let hash = *hash.as_bytes();
-                let language = *languages.entry(language).or_insert_with_key(|name| stored_language(name));
-                known.blobs.insert(hash, blob);
-                known.documents.insert((blob, language), DocumentId(id));
-                known.identities.insert(DocumentId(id), (hash, language));
-            }
-        }
         known
             .purged
             .extend(sqlx::query_scalar::<_, Vec<u8>>("SELECT hash FROM purge").fetch_all(&mut *connection).await?);
@@ -74,18 +50,19 @@ impl Known {
     pub(super) fn remove(&mut self, documents: &RoaringBitmap) {
         self.claimed -= documents;
         self.documents.retain(|_, document| !documents.contains(document.0));
-        self.identities.retain(|document, _| !documents.contains(document.0));
+
         let held: RoaringBitmap = self.documents.keys().map(|(blob, _)| *blob).collect();
         self.blobs.retain(|_, blob| held.contains(*blob));
     }
 
-    fn identify(&mut self, hash: Hash, language: Language) -> (u32, DocumentId) {
+    /// `stored` has the record's documents of this content, each after its blob.
+    fn identify(&mut self, hash: Hash, language: Language, stored: &[(u32, u32, String)]) -> (u32, DocumentId) {
         let take = |next: &mut u32| std::mem::replace(next, *next + 1);
-        let blob = *self.blobs.entry(hash).or_insert_with(|| take(&mut self.next_blob));
-        let document = self.documents.entry((blob, language));
-        let document = *document.or_insert_with(|| DocumentId(take(&mut self.next_document)));
-        self.identities.insert(document, (hash, language));
-        (blob, document)
+        let in_language = stored.iter().find(|row| stored_language(&row.2) == language);
+        let stored_blob = in_language.or(stored.first()).map(|row| row.0);
+        let blob = *self.blobs.entry(hash).or_insert_with(|| stored_blob.unwrap_or_else(|| take(&mut self.next_blob)));
+        let new = || DocumentId(in_language.map_or_else(|| take(&mut self.next_document), |row| row.1));
+        (blob, *self.documents.entry((blob, language)).or_insert_with(new))
     }
 }
 
@@ -144,12 +121,15 @@ impl Preparer {
     pub fn prepare(&self, bytes: &[u8], choose: impl FnOnce(&Text) -> Language) -> Result<Prepared> {
         let text = Text::decode(bytes);
         let language = if text.is_binary() { Language::BINARY } else { choose(&text) };
-        let hash = *blake3::hash(bytes).as_bytes();
+        const QUERY: &str = "SELECT blob.id, document.id, language FROM blob JOIN document ON blob = blob.id
+                             WHERE substr(hash, 1, 6) = substr(unhex(?1), 1, 6) AND hash = unhex(?1)";
+        let hash = blake3::hash(bytes);
+        let (stored, hash) = (self.record.look_up(QUERY, &[&hash.to_hex()])?, *hash.as_bytes());
         let mut known = self.known();
         if known.purged.contains(&hash[..]) {
             return Ok(Prepared { document: PURGED_DOCUMENT, work: None });
         }
-        let (blob, document) = known.identify(hash, language);
+        let (blob, document) = known.identify(hash, language, &stored);
         let (is_ours, is_new_blob) = (known.claimed.insert(document.0), blob >= known.first_new_blob);
         drop(known);
         if !is_ours {
@@ -169,16 +149,17 @@ impl Preparer {
 
     /// Analyses one of [`Writer::stale_documents`](super::Writer::stale_documents) again, from the record's text.
     pub fn restore(&self, document: DocumentId) -> Result<Prepared> {
-        let mut known = self.known();
-        let identity = known.identities.get(&document).copied();
-        let (hash, language) = identity.ok_or_else(|| Error::Damaged(format!("document {} is missing", document.0)))?;
-        let (blob, is_ours) = (known.blobs[&hash], known.claimed.insert(document.0));
-        drop(known);
-        if !is_ours {
+        const QUERY: &str =
+            "SELECT blob, hash, language FROM document JOIN blob ON blob.id = blob WHERE document.id = ?";
+        let stored: Option<(u32, Vec<u8>, String)> = self.record.look_up(QUERY, &[&document.0.to_string()])?.pop();
+        let (blob, hash, language) =
+            stored.ok_or_else(|| Error::Damaged(format!("document {} is missing", document.0)))?;
+        let language = stored_language(&language);
+        if !self.known().claimed.insert(document.0) {
             return Ok(Prepared { document, work: None });
         }
         let bytes = self.record.run(async |connection| blob_bytes(connection, blob).await)?;
-        if blake3::hash(&bytes) != hash {
+        if blake3::hash(&bytes) != hash[..] {
             return Err(Error::Damaged(format!("the text of blob {blob} does not match its hash")));
         }
         Ok(Prepared { document, work: Some(Work::analyse(self, document, blob, language, &Text::decode(&bytes))?) })

@@ -3,11 +3,18 @@
 use sqlx::SqliteConnection;
 
 use super::Writer;
-use super::publish::{add_publications, replace_live_set};
+use super::publish::add_publications;
 use crate::database::unix_now;
+use crate::states::begin_state;
 use crate::{Error, NewFile, NewSnapshot, Result, Snapshot, Store, View, exclusions};
 
 impl Store {
+    /// The names that projects had when they were removed or renamed.
+    pub fn removed_projects(&self) -> Result<Vec<String>> {
+        let rows: Vec<(String,)> = self.record.look_up("SELECT name FROM project WHERE removed IS NOT NULL", &[])?;
+        Ok(rows.into_iter().map(|row| row.0).collect())
+    }
+
     /// The name under which the project of a snapshot goes on, or `None` if it was removed.
     pub fn present_name(&self, snapshot: &Snapshot) -> Result<Option<String>> {
         self.record.run(async |connection| {
@@ -24,7 +31,7 @@ impl Writer {
     pub fn remove_project(&mut self, name: &str) -> Result<()> {
         self.store.record.write(async |connection| {
             retire(connection, name).await?;
-            replace_live_set(connection).await
+            begin_state(connection).await
         })
     }
 
@@ -48,8 +55,9 @@ impl Writer {
                          WHERE id = ?2 OR successor = ?2";
             sqlx::query(query).bind(after).bind(before).execute(&mut *connection).await?;
             exclusions::hand_on(connection, before, new).await?;
-            add_publications(connection, &Vec::from_iter(snapshots.iter().zip(&ids))).await?;
-            replace_live_set(connection).await
+            add_publications(connection, &self.store.caches.catalog, &Vec::from_iter(snapshots.iter().zip(&ids)))
+                .await?;
+            begin_state(connection).await
         })
     }
 }

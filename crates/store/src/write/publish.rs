@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
+use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 use sqlx::SqliteConnection;
 
 use super::Writer;
 use super::files::store_files;
+use crate::catalog::Catalog;
 use crate::codec::{pack_bitmap, public_id};
 use crate::database::{unix_now, unpack_rows};
-use crate::generation::next_generation;
+use crate::generation::purge_count;
+use crate::identities::IdentityMap;
+use crate::states::begin_state;
 use crate::{Content, Error, Result, Store};
 
 /// One file of a snapshot that is to be published.
@@ -46,11 +50,14 @@ impl Writer {
     pub fn publish(&mut self, mut snapshots: Vec<NewSnapshot>, gone: &[(&str, &str)]) -> Result<bool> {
         self.commit()?;
         for snapshot in &mut snapshots {
-            snapshot.files.sort_unstable_by(|left, right| left.path.cmp(&right.path));
+            snapshot.files.sort_by(|left, right| left.path.cmp(&right.path));
         }
         let ids = snapshots.iter().map(|snapshot| self.content_id(snapshot)).collect::<Result<Vec<_>>>()?;
-        self.store.record.write(async |connection| {
-            let live = live_publications(connection).await?;
+        let projects = snapshots.iter().map(|snapshot| &*snapshot.project).chain(gone.iter().map(|key| key.0));
+        let (projects, catalog) = (Vec::from_iter(projects), &self.store.caches.catalog);
+        let has_readers = self.store.has_readers();
+        let (has_changed, _tables) = self.store.record.write(async |connection| {
+            let live = live_publications_of(connection, &projects).await?;
             let live: FxHashMap<_, _> = live.iter().map(|row| ((&*row.project, &*row.revision), row)).collect();
             let mut retiring: Vec<u32> = gone.iter().filter_map(|key| Some(live.get(key)?.id)).collect();
             let mut changed = Vec::new();
@@ -64,23 +71,33 @@ impl Writer {
                 }
             }
             let has_changed = !(retiring.is_empty() && changed.is_empty());
+            let mut added = RoaringBitmap::new();
             for revisions in changed.chunk_by(|left, right| left.0.project == right.0.project) {
-                add_publications(connection, revisions).await?;
+                added.extend(add_publications(connection, catalog, revisions).await?);
             }
             for id in retiring {
                 let retire = sqlx::query("UPDATE publication SET retired = ? WHERE id = ?");
                 retire.bind(unix_now()).bind(id).execute(&mut *connection).await?;
             }
             if has_changed {
-                replace_live_set(connection).await?;
+                begin_state(connection).await?;
             }
-            Ok(has_changed)
-        })
+            // Read here, so that no reader of the new state has to wait for them.
+            Ok((has_changed, if has_readers { Some(catalog.load(connection, &added).await?) } else { None }))
+        })?;
+        if has_readers && let Err(cause) = self.store.live() {
+            tracing::debug!("the new state does not load yet: {cause}");
+        }
+        Ok(has_changed)
     }
 
     /// Depends on no row id or time, so two servers agree on it.
     pub(super) fn content_id(&self, snapshot: &NewSnapshot) -> Result<String> {
-        let known = self.preparer.known();
+        let documents = snapshot.files.iter().filter_map(|file| file.content.document());
+        self.store.identities.with(&self.store.record, documents, |identities| self.hash_content(snapshot, identities))
+    }
+
+    fn hash_content(&self, snapshot: &NewSnapshot, identities: &IdentityMap) -> Result<String> {
         // BLAKE3 takes one long text several times as fast as many short ones.
         let mut text = snapshot.project.as_bytes().to_vec();
         let mut add = |parts: &[&[u8]]| parts.iter().for_each(|part| text.extend_from_slice(part));
@@ -88,7 +105,7 @@ impl Writer {
             add(&[b"\0", file.path.as_bytes(), b"\0"]);
             match &file.content {
                 Content::Document(document) => {
-                    let identity = known.identities.get(document).filter(|_| self.indexed.contains(document.0));
+                    let identity = identities.get(document).filter(|_| self.indexed.contains(document.0));
                     let (hash, language) = identity.ok_or(Error::NeedsRebuild)?;
                     add(&[b"d", hash, language.name().as_bytes()]);
                 }
@@ -101,6 +118,7 @@ impl Writer {
 }
 
 /// A live snapshot, without its files.
+#[derive(PartialEq, Eq)]
 pub struct LivePublication {
     id: u32,
     /// The project's name.
@@ -117,16 +135,25 @@ pub struct LivePublication {
 impl Store {
     /// What is live, by project and then revision. Unlike a view, it costs nothing for each file and needs no index.
     pub fn live_publications(&self) -> Result<Vec<LivePublication>> {
-        self.record.run(live_publications)
+        let query = "SELECT DISTINCT name FROM project";
+        self.record.read(async |connection| {
+            let projects: Vec<String> = sqlx::query_scalar(query).fetch_all(&mut *connection).await?;
+            live_publications_of(connection, &Vec::from_iter(projects.iter().map(String::as_str))).await
+        })
+    }
+
+    /// As [`Self::live_publications`], for some projects.
+    pub fn live_publications_of(&self, projects: &[&str]) -> Result<Vec<LivePublication>> {
+        self.record.run(async |connection| live_publications_of(connection, projects).await)
     }
 }
 
-async fn live_publications(connection: &mut SqliteConnection) -> Result<Vec<LivePublication>> {
+async fn live_publications_of(connection: &mut SqliteConnection, projects: &[&str]) -> Result<Vec<LivePublication>> {
     let rows = sqlx::query_scalar(
         "SELECT json_group_array(json_array(publication.id, name, revision, public_id, commit_id, source)
                                  ORDER BY name, revision)
-         FROM publication JOIN snapshot ON snapshot.id = snapshot JOIN project ON project.id = project
-         WHERE retired IS NULL",
+         FROM project CROSS JOIN snapshot ON project.id = project CROSS JOIN publication ON snapshot.id = snapshot
+         WHERE name IN (SELECT value FROM json_each(?)) AND retired IS NULL",
     );
     let publication = |(id, project, revision, snapshot, commit, source)| LivePublication {
         id,
@@ -136,37 +163,19 @@ async fn live_publications(connection: &mut SqliteConnection) -> Result<Vec<Live
         commit,
         source,
     };
-    Ok(unpack_rows(rows.fetch_one(connection).await?)?.into_iter().map(publication).collect())
+    Ok(unpack_rows(rows.bind(serde_json::json!(projects).to_string()).fetch_one(connection).await?)?
+        .into_iter()
+        .map(publication)
+        .collect())
 }
 
-/// Names the set of publications that are not retired, and makes it the live one.
-pub(crate) async fn replace_live_set(connection: &mut SqliteConnection) -> Result<()> {
-    let live = live_publications(connection).await?;
-    let mut hasher = blake3::Hasher::new();
-    for publication in &live {
-        hasher.update(publication.snapshot.as_bytes()).update(publication.revision.as_bytes()).update(b"\0");
-        // A page shows its commit, so an `at=` value must go on meaning that commit after an amend.
-        hasher.update(publication.commit.as_deref().unwrap_or_default().as_bytes()).update(b"\0");
-    }
-    let retire = sqlx::query("UPDATE snapshot_set SET retired = ? WHERE retired IS NULL");
-    retire.bind(unix_now()).execute(&mut *connection).await?;
-    sqlx::query(
-        "INSERT INTO snapshot_set (id, publications) VALUES (?, ?)
-         ON CONFLICT DO UPDATE SET publications = excluded.publications, retired = NULL",
-    )
-    .bind(public_id(&hasher))
-    .bind(pack_bitmap(&live.iter().map(|publication| publication.id).collect())?)
-    .execute(&mut *connection)
-    .await?;
-    next_generation(connection).await
-}
-
-/// Takes revisions of one project, each with its [`Writer::content_id`].
+/// Takes revisions of one project, each with its [`Writer::content_id`], and gives the ids of their publications.
 pub(super) async fn add_publications(
     connection: &mut SqliteConnection,
+    catalog: &Catalog,
     revisions: &[(&NewSnapshot, &String)],
-) -> Result<()> {
-    let Some((first, _)) = revisions.first() else { return Ok(()) };
+) -> Result<Vec<u32>> {
+    let Some((first, _)) = revisions.first() else { return Ok(Vec::new()) };
     let project = "INSERT INTO project (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name RETURNING id";
     let project: u32 = sqlx::query_scalar(project).bind(&first.project).fetch_one(&mut *connection).await?;
     let mut new = Vec::new();
@@ -175,23 +184,29 @@ pub(super) async fn add_publications(
         new.extend(stored.fetch_optional(&mut *connection).await?.is_none().then_some((id, &snapshot.files[..])));
     }
     let (ids, files): (Vec<_>, Vec<_>) = new.into_iter().unzip();
-    for (id, files) in ids.into_iter().zip(store_files(connection, project, &files).await?) {
+    let last = catalog.latest_of(purge_count(connection).await?, &first.project, &first.revision);
+    // Its rows are sure to be there only while it is live.
+    let is_live =
+        sqlx::query("SELECT 1 FROM publication WHERE id = ? AND died IS NULL").bind(last.as_ref().map(|own| own.row));
+    let is_live = is_live.fetch_optional(&mut *connection).await?.is_some();
+    let last = last.filter(|own| is_live && own.project_row == project);
+    for (id, files) in ids.into_iter().zip(store_files(connection, project, &files, last.as_deref()).await?) {
         // Two revisions can have the same content.
         let insert = sqlx::query("INSERT OR IGNORE INTO snapshot (public_id, project, files) VALUES (?, ?, ?)");
         insert.bind(id).bind(project).bind(pack_bitmap(&files)?).execute(&mut *connection).await?;
     }
+    let mut added = Vec::new();
     for (snapshot, id) in revisions {
         let insert = "INSERT INTO publication (snapshot, revision, commit_id, source, published)
-                      VALUES ((SELECT id FROM snapshot WHERE project = ? AND public_id = ?), ?, ?, ?, ?)";
-        sqlx::query(insert)
+                      VALUES ((SELECT id FROM snapshot WHERE project = ? AND public_id = ?), ?, ?, ?, ?) RETURNING id";
+        let publication = sqlx::query_scalar(insert)
             .bind(project)
             .bind(id)
             .bind(&snapshot.revision)
             .bind(&snapshot.commit)
             .bind(snapshot.source.as_ref().map(|source| source.to_string_lossy()))
-            .bind(unix_now())
-            .execute(&mut *connection)
-            .await?;
+            .bind(unix_now());
+        added.push(publication.fetch_one(&mut *connection).await?);
     }
-    Ok(())
+    Ok(added)
 }

@@ -13,7 +13,7 @@ use crate::codec::unpack_bitmap;
 use crate::database::{id_list, unix_now};
 use crate::model::PURGED;
 use crate::pins::{forget, stored_list};
-use crate::{Error, Result, Store, text_index};
+use crate::{Error, Result, Store, states, text_index};
 
 /// What a purge takes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -69,9 +69,7 @@ impl Writer {
             return Ok(());
         }
         self.sweep()?;
-        if let Some(text) = self.text.take() {
-            text.wait_merging_threads()?;
-        }
+        self.close_text_writer()?;
         text_index::expunge(&self.derived.text_directory())?;
         self.derived.remove_other_versions()?;
         self.derived.facts.scrub()?;
@@ -136,10 +134,11 @@ async fn hide(connection: &mut SqliteConnection, project: &str, path: &str) -> R
 
 /// Rows name functions, so they go with their file.
 async fn clear_pins(connection: &mut SqliteConnection, doomed: &[Doomed], purge: &mut Purge) -> Result<()> {
-    let query = "SELECT id, publications FROM snapshot_set WHERE id IN (SELECT snapshot_set FROM pin)";
-    let sets: Vec<(String, Vec<u8>)> = sqlx::query_as(query).fetch_all(&mut *connection).await?;
-    for (set, publications) in sets {
-        let gone = doomed_in(connection, &unpack_bitmap(&publications)?, doomed).await?;
+    let query = "SELECT DISTINCT snapshot_set FROM pin WHERE list IS NOT NULL";
+    let sets: Vec<String> = sqlx::query_scalar(query).fetch_all(&mut *connection).await?;
+    for set in sets {
+        let publications = states::members(connection, &set).await?.unwrap_or_default();
+        let gone = doomed_in(connection, &publications, doomed).await?;
         if gone.is_empty() {
             continue;
         }

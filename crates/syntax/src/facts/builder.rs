@@ -12,6 +12,8 @@ use crate::FrameSpan;
 
 /// A type nested deeper than this is stored as unknown.
 const DEEPEST_TYPE: u32 = 32;
+/// Scopes can nest without brackets, as in `namespace a::b::c`, and each costs all those around it.
+const DEEPEST_SYMBOL: usize = 256;
 /// Parameters and bases that are added one by one stop here, since each one copies the others.
 const MOST_ADDED_OPERANDS: usize = 256;
 
@@ -183,13 +185,19 @@ impl<'a> FactsBuilder<'a> {
         if id != next {
             return id;
         }
+        let symbols = &self.facts.outline.symbols;
+        let mut parent = new.parent;
+        if std::iter::successors(parent, |&outer| symbols[outer as usize].parent).nth(DEEPEST_SYMBOL).is_some() {
+            parent = parent.and_then(|outer| symbols[outer as usize].parent);
+            self.fall_short(Shortfall::TooDeep);
+        }
         let symbol = Symbol {
             name: self.intern(new.name),
             kind: new.kind,
             role: new.role,
             flags: new.flags,
             position: self.position(new.offset),
-            parent: new.parent,
+            parent,
             qualifier: new.qualifier,
             ty: new.ty,
             operands: new.operands.into(),

@@ -169,8 +169,8 @@ impl Imports {
     /// Looks up a name in a module that is a directory. Its files declare names in their package, and re-export
     /// nothing.
     fn in_directory(&self, context: &Context, files: &[Slot], name: &str, want: Want) -> Vec<Candidate> {
-        let mut slots = context.facts.declaring(Declared::Anywhere(name));
-        slots.retain(|slot| files.contains(slot));
+        let declaring = context.facts.shared_declaring(Declared::Anywhere(name));
+        let slots = Vec::from_iter(roaring::RoaringBitmap::from_iter(files) & &*declaring);
         let is_member = |symbol: &SymbolRef| symbol.namespace().is_some_and(|package| !package.is_empty());
         let sources = context.facts.sources(&slots);
         let symbols = sources.iter().flat_map(|source| source.named(name));

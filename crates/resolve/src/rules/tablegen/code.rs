@@ -24,7 +24,7 @@ impl SnapshotFacts<'_> {
         let mut slots = self.declaring(scope.map_or(Declared::Anywhere(name), |scope| Declared::Member(name, scope)));
         slots.retain(|&slot| self.view().file(slot).language.family() == Language::CPP.family());
         slots.sort_by_cached_key(|&slot| Reverse(self.nearness(place.slot, slot)));
-        let unread = slots.split_off(slots.len().min(MOST_FILES));
+        let unread = roaring::RoaringBitmap::from_iter(slots.split_off(slots.len().min(MOST_FILES)));
         let suits = |own: &SymbolRef| {
             // The generated file is included by the sources beside the table.
             let is_private = self.is_translation_unit(own.source.slot)

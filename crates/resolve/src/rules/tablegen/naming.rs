@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use refscope_store::{Cache, Slot, View};
+use refscope_store::View;
 use refscope_syntax::{Language, Text};
 use serde::Deserialize;
 
@@ -87,7 +87,7 @@ impl SnapshotFacts<'_> {
     /// The project's rules, then the built-in ones.
     pub(in crate::rules) fn naming_rules(&self) -> Arc<NamingRules> {
         let (view, slots) = (self.view(), &self.cache.slots);
-        let rules = view.memo(|| Cache::<Slot, Arc<NamingRules>>::new(1, |_| 0)).try_get_with(&slots.start, || {
+        let rules = view.try_snapshot_memo(slots.start, || {
             let mut rules = self.own_rules(view).unwrap_or_default();
             let built_in: NamingRules =
                 toml::from_str(include_str!("generated.toml")).expect("a test reads these rules");
@@ -95,7 +95,7 @@ impl SnapshotFacts<'_> {
             rules.bases.extend(built_in.bases);
             rules.has_tablegen = slots.clone().any(|slot| view.file(slot).language == Language::TABLEGEN);
             // What was made after a failed read is used once, but not cached.
-            if self.has_failed() { Err(Arc::new(rules)) } else { Ok(Arc::new(rules)) }
+            if self.has_failed() { Err(Arc::new(rules)) } else { Ok(rules) }
         });
         rules.unwrap_or_else(|incomplete| incomplete)
     }

@@ -26,7 +26,7 @@ pub(crate) fn content(request: &HttpRequest) -> Result<Response> {
         return Err(Error::new(StatusCode::NOT_ACCEPTABLE, format!("{} is not text; accept {BYTES}.", file.path)));
     }
     let media_type = if is_text && (takes_text || !takes_bytes) { respond::TEXT } else { BYTES };
-    let mut response = respond::bytes(media_type, file.bytes()?);
+    let mut response = respond::file(request, file, media_type)?;
     response.headers_mut().append(header::VARY, header::ACCEPT.into());
     Ok(response)
 }
@@ -44,7 +44,9 @@ pub(crate) fn genre(request: &HttpRequest) -> Result<Response> {
 /// What a file defines, in order of position.
 #[utoipa::path(get, path = "", tag = "files", params(FilePath), responses((status = 200, body = [Definition])))]
 pub(crate) fn definitions(request: &HttpRequest) -> Result<Response> {
-    respond::json(&request.visit.file(request.params.required("path")?)?.definitions()?)
+    let file = request.visit.file(request.params.required("path")?)?;
+    let _memory = request.visit.reserve_for_listing(file)?;
+    respond::json(&file.definitions()?)
 }
 
 fn stored_file(request: &HttpRequest) -> Result<IndexedFile<'_>> {

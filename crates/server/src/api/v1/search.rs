@@ -1,21 +1,30 @@
 //! `/api/v1/search`: a page of matching files with an exact total.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use axum::response::Response;
+use axum::body::Body;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use indexmap::IndexMap;
 use refscope_browse::MatchingCommit;
+use refscope_browse::Visit;
 use refscope_search::{FileHit, Line, LineOptions};
+use refscope_search::{Search, SearchError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::http::{Error, HttpRequest, Result, markup, respond};
 
+const JSON: &str = "application/json";
 const DEFAULT_FILES: usize = 125;
-/// A page ends early once its lines take this much memory. `/export` has no such limit.
-const PAGE_BYTES: usize = 128 << 20;
-/// How many files are read between two looks at that limit.
+/// How many files are read at a time, and about how much text they may have between them.
 const FILES_PER_STEP: usize = 128;
+const TEXT_PER_STEP: u64 = 4 << 20;
+/// What a line takes as a hit and as JSON, if it is short and most of it matches.
+const BYTES_PER_BYTE_OF_TEXT: u64 = 10;
+/// An answer that is longer than this is made as the client reads it.
+const CHUNK_BYTES: usize = 1 << 20;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -28,7 +37,10 @@ struct SearchResult {
     /// The index of the last file of this page, or `startDocument` if it is empty.
     end_document: usize,
     /// The lines of each file, in the order asked for.
-    results: IndexMap<String, Vec<SearchHit>>,
+    // They are written apart from the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(required, nullable = false)]
+    results: Option<IndexMap<String, Vec<SearchHit>>>,
     /// With `split=true`: files in which the text is split over adjacent string literals. They are not counted.
     #[serde(skip_serializing_if = "Option::is_none")]
     split_results: Option<IndexMap<String, Vec<SearchHit>>>,
@@ -84,37 +96,94 @@ pub(crate) fn search(request: &HttpRequest) -> Result<Response> {
     let wanted = params.number("maxresults")?.unwrap_or(DEFAULT_FILES);
     let lines =
         LineOptions { limit: params.number("maxhitsperfile")?.filter(|&limit| limit > 0), ..LineOptions::default() };
-    let mut search = request.visit.search(&search_for)?;
-
-    let (mut results, mut bytes) = (Vec::new(), 0);
-    while results.len() < wanted && bytes < PAGE_BYTES {
-        let files = search.page(start + results.len(), FILES_PER_STEP.min(wanted - results.len()), &lines)?;
-        if files.is_empty() {
-            break;
-        }
-        bytes +=
-            files.iter().flat_map(|file| &file.lines).map(|line| line.text.len() + size_of::<Line>()).sum::<usize>();
-        results.extend(files);
+    let (visit, is_split) = (request.visit.clone(), params.flag("split"));
+    let search = visit.search(&search_for)?;
+    let mut page =
+        ResultPage { visit, search, lines, start, wanted, is_split, listed: 0, spent: began.elapsed(), is_done: false };
+    let first = page.chunk(b"{\"results\":{".to_vec())?;
+    if page.is_done {
+        return Ok(respond::bytes(JSON, first));
     }
-    let commits = request.visit.matching_commits(&search, &results)?;
-    let split = params.flag("split").then(|| search.split_hits(wanted, &lines)).transpose()?;
-    search.count_all()?;
-    let (total, next) = (search.total(), start + results.len());
-    let incomplete = if total.out_of_time {
-        Some(format!("The search ran out of time with {} files unread.", total.unread))
-    } else {
-        let is_short = results.len() < wanted && (next as u64) < total.files;
-        is_short.then(|| format!("The page reached its size limit. Go on with start={next}, or use /export."))
-    };
-    respond::json(&SearchResult {
-        time: began.elapsed().as_millis() as u64,
-        result_count: total.files,
-        start_document: start,
-        end_document: next.saturating_sub(1).max(start),
-        results: results.into_iter().zip(commits).map(|(file, commits)| listed(file, &commits)).collect(),
-        split_results: split.map(|files| files.into_iter().map(|file| listed(file, &[])).collect()),
-        incomplete,
-    })
+    let site = request.app.site.clone();
+    let rest = request.app.clone().chunks(move || {
+        // The time that the client takes to read is not the search's.
+        let budget = site.budget_after(page.spent);
+        page.search.set_budget(budget.clone());
+        page.visit = page.visit.clone().with_budget(budget);
+        (!page.is_done).then(|| page.chunk(Vec::new())).transpose()
+    });
+    let body = Body::from_stream(stream::iter([Ok(first)]).chain(rest).map_err(|error| error.message));
+    Ok(([(header::CONTENT_TYPE, JSON)], body).into_response())
+}
+
+/// A [`SearchResult`] that is being written.
+struct ResultPage {
+    visit: Visit,
+    search: Search,
+    lines: LineOptions,
+    start: usize,
+    wanted: usize,
+    is_split: bool,
+    listed: usize,
+    spent: Duration,
+    is_done: bool,
+}
+
+impl ResultPage {
+    /// Adds the next files to `json`, and after the last of them the rest of the answer.
+    fn chunk(&mut self, mut json: Vec<u8>) -> Result<Vec<u8>> {
+        let began = Instant::now();
+        while json.len() < CHUNK_BYTES && !self.is_done {
+            self.is_done = self.listed == self.wanted || !self.write_files(&mut json)?;
+        }
+        if self.is_done {
+            let summary = serde_json::to_vec(&self.summary(began)?).map_err(Error::internal)?;
+            json.extend([b"},", &summary[1..]].concat());
+        }
+        self.spent += began.elapsed();
+        Ok(json)
+    }
+
+    /// Says whether there were any, and time for them.
+    fn write_files(&mut self, json: &mut Vec<u8>) -> Result<bool> {
+        let (next, most) = (self.start.saturating_add(self.listed), FILES_PER_STEP.min(self.wanted - self.listed));
+        let (count, bytes) = self.search.files_within(next, most, TEXT_PER_STEP)?;
+        let _memory = self.visit.reserve(bytes.saturating_sub(TEXT_PER_STEP) * BYTES_PER_BYTE_OF_TEXT)?;
+        let files = match self.search.page(next, count, &self.lines) {
+            Err(SearchError::OutOfTime) if self.listed > 0 => Vec::new(),
+            files => files?,
+        };
+        let (has_files, commits) = (!files.is_empty(), self.visit.matching_commits(&self.search, &files)?);
+        for (path, hits) in files.into_iter().zip(commits).map(|(file, commits)| listed(file, &commits)) {
+            json.extend((self.listed > 0).then_some(b','));
+            serde_json::to_writer(&mut *json, &path).map_err(Error::internal)?;
+            json.push(b':');
+            serde_json::to_writer(&mut *json, &hits).map_err(Error::internal)?;
+            self.listed += 1;
+        }
+        Ok(has_files)
+    }
+
+    fn summary(&mut self, chunk_began: Instant) -> Result<SearchResult> {
+        let split = self.is_split.then(|| self.search.split_hits(self.wanted, &self.lines)).transpose()?;
+        self.search.count_all()?;
+        let (total, next) = (self.search.total(), self.start.saturating_add(self.listed));
+        let incomplete = if total.out_of_time {
+            Some(format!("The search ran out of time with {} files unread.", total.unread))
+        } else {
+            let is_short = self.listed < self.wanted && (next as u64) < total.files;
+            is_short.then(|| format!("The page ran out of time. Go on with start={next}, or use /export."))
+        };
+        Ok(SearchResult {
+            time: (self.spent + chunk_began.elapsed()).as_millis() as u64,
+            result_count: total.files,
+            start_document: self.start,
+            end_document: next.saturating_sub(1).max(self.start),
+            results: None,
+            split_results: split.map(|files| files.into_iter().map(|file| listed(file, &[])).collect()),
+            incomplete,
+        })
+    }
 }
 
 fn listed(file: FileHit, commits: &[MatchingCommit]) -> (String, Vec<SearchHit>) {

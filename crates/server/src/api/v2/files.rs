@@ -12,6 +12,8 @@ use crate::http::{HttpRequest, Result, respond};
 struct Tree<'a> {
     /// Directories first, each kind in alphabetical order.
     entries: Vec<TreeEntry<'a>>,
+    /// How many entries the directory has.
+    total: usize,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -26,14 +28,15 @@ struct TreeEntry<'a> {
 }
 
 /// What a directory holds. `/` holds the projects.
-#[utoipa::path(get, path = "", tag = "files", params(("path" = Option<String>, Query, description = "`/project/directory`; `/` by default")), responses((status = 200, body = Tree)))]
+#[utoipa::path(get, path = "", tag = "files", params(("path" = Option<String>, Query, description = "`/project/directory`; `/` by default"), ("start" = Option<u32>, Query, description = "How many entries to pass over"), ("n" = Option<u32>, Query, description = "How many entries to give; all by default")), responses((status = 200, body = Tree)))]
 pub(crate) fn tree(request: &HttpRequest) -> Result<Response> {
     let children = request.visit.children(&request.visit.directory(request.params.get("path").unwrap_or("/"))?);
-    let entries = children.iter().map(|node| {
+    let (start, count) = (request.params.number("start")?.unwrap_or(0), request.params.number("n")?);
+    let entries = children.iter().skip(start).take(count.unwrap_or(usize::MAX)).map(|node| {
         let path = node.path();
         TreeEntry { name: paths::name(path), path, kind: node.kind(), url: request.urls.xref(path).to_string() }
     });
-    respond::json(&Tree { entries: entries.collect() })
+    respond::json(&Tree { entries: entries.collect(), total: children.len() })
 }
 
 #[derive(Serialize, ToSchema)]
@@ -44,7 +47,9 @@ struct Outline {
 /// What a file declares, in order, without its locals.
 #[utoipa::path(get, path = "", tag = "files", params(FilePath), responses((status = 200, body = Outline)))]
 pub(crate) fn outline(request: &HttpRequest) -> Result<Response> {
-    respond::json(&Outline { symbols: request.visit.file(request.params.required("path")?)?.outline()? })
+    let file = request.visit.file(request.params.required("path")?)?;
+    let _memory = request.visit.reserve_for_listing(file)?;
+    respond::json(&Outline { symbols: file.outline()? })
 }
 
 #[derive(Serialize, ToSchema)]

@@ -6,8 +6,10 @@ use refscope_browse::{GitEntry, GitEntryKind, History, Node, ObjectId, format, p
 
 use super::links::HistoryLinks;
 use crate::http::{HttpRequest, Link, Result, respond};
+use crate::web::directory::PAGE_ENTRIES;
 use crate::web::header::{PathHeader, Tab};
 use crate::web::layout::Page;
+use crate::web::paging;
 use crate::web::source::{FileSource, Notice, SourceView};
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
@@ -79,6 +81,7 @@ struct DirectoryPage {
     notice: Notice,
     /// Each with its kind and size.
     rows: Vec<(&'static str, Link, String)>,
+    slider: Vec<Link>,
 }
 
 fn directory(links: HistoryLinks, history: &History, commit: &ObjectId) -> Result<Response> {
@@ -86,7 +89,7 @@ fn directory(links: HistoryLinks, history: &History, commit: &ObjectId) -> Resul
     if path != request.path {
         return Ok(respond::redirect(request.urls.xref(&path).params(request.params.iter())));
     }
-    let entries = history.children(commit)?;
+    let (entries, start) = (history.children(commit)?, request.params.number("start")?.unwrap_or(0));
     let row = |entry: &GitEntry| {
         let (kind, slash, size) = match entry.kind {
             GitEntryKind::Directory => ("directory", "/", String::new()),
@@ -104,10 +107,11 @@ fn directory(links: HistoryLinks, history: &History, commit: &ObjectId) -> Resul
         page: Page::new(request, "directory").about(&path),
         header: PathHeader::new(request, &path, Tab::Source),
         notice,
+        slider: paging::slider(&links.file(commit, &history.path), start, PAGE_ENTRIES, entries.len()),
         rows: parent
             .map(|link| ("directory parent", link, String::new()))
             .into_iter()
-            .chain(entries.iter().map(row))
+            .chain(entries[paging::rows(start, PAGE_ENTRIES, entries.len())].iter().map(row))
             .collect(),
     })
 }

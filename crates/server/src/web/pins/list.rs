@@ -11,6 +11,7 @@ use super::progress::Progress;
 use crate::http::{Error, HttpRequest, Link, Result, Url, address, respond};
 use crate::web::header::{PathHeader, Tab};
 use crate::web::layout::{OptionGroup, Page};
+use crate::web::paging::slider;
 use crate::web::render;
 
 const PAGE_ROWS: usize = 2000;
@@ -96,7 +97,8 @@ pub(super) fn rows(request: &HttpRequest, opened: &OpenPin, list: &PinnedList) -
     } else {
         sections(request, &shown, context)?
     };
-    page.slider = slider(&url("").param("context", context), start, list.files.iter().map(rows::count_of).sum());
+    page.slider =
+        slider(&url("").param("context", context), start, PAGE_ROWS, list.files.iter().map(rows::count_of).sum());
     if !opened.visit.is_live() && start == 0 {
         // A pinned list must open whatever the present is like. The page of changes has more time, and says why it fails.
         match opened.changes(None, Some(Budget::new(PREVIEW_TIME))) {
@@ -160,7 +162,7 @@ fn add_changes(
         };
         let all = here.clone().param("show", name);
         if only.is_some() {
-            page.slider = slider(&all, start, count);
+            page.slider = slider(&all, start, PAGE_ROWS, count);
         }
         page.changes.push(ChangeSection {
             name,
@@ -179,21 +181,4 @@ fn sections(request: &HttpRequest, files: &[PinnedFile], context: u32) -> Result
         Ok(Section { heading: group[0].group.clone(), table: render::table(request, &hits)? })
     };
     files.chunk_by(|left, right| left.group == right.group).map(section).collect()
-}
-
-fn slider(here: &Url, start: usize, total: usize) -> Vec<Link> {
-    let link = |label: &str, start: usize| Link::new(label, here.clone().param("start", start));
-    let end = start.saturating_add(PAGE_ROWS).min(total);
-    let shown = format!(
-        "{} – {} of {}",
-        format::number(start.saturating_add(1).min(end)),
-        format::number(end),
-        format::number(total)
-    );
-    let links = [
-        (start > 0).then(|| link("Previous", start.min(total).saturating_sub(PAGE_ROWS))),
-        (start > 0 || end < total).then(|| link(&shown, start).current(true)),
-        (end < total).then(|| link("Next", end)),
-    ];
-    links.into_iter().flatten().collect()
 }

@@ -6,6 +6,7 @@ use askama::Template;
 use refscope_search::Request;
 use refscope_syntax::{Language, OPENGROK_TYPES};
 
+use crate::http::Url;
 use crate::http::{HttpRequest, Urls};
 
 /// Each field's name, label and example.
@@ -18,24 +19,52 @@ pub(super) const FIELDS: [(&str, &str, &str); 6] = [
     ("code", "Exact text", "->next = NULL;"),
 ];
 
+/// A site with no more projects than this shows them all wherever one is chosen, and needs no filter.
+pub(crate) const FEW_PROJECTS: usize = 16;
+
 #[derive(Template)]
 #[template(path = "search_form.html")]
 pub(crate) struct SearchForm<'a> {
     urls: &'a Urls,
     fields: &'a Request,
-    projects: Vec<&'a str>,
+    /// Those that are chosen, and a few to choose from.
+    projects: BTreeSet<&'a str>,
+    /// The home page with this search, if it lists projects that the form does not.
+    picker: Option<Url>,
     /// How the results are ordered and laid out.
     layout: Vec<(&'a str, &'a str)>,
 }
 
 impl<'a> SearchForm<'a> {
     pub(crate) fn new(request: &'a HttpRequest, fields: &'a Request) -> Self {
+        Self::offering(request, fields, request.visit.projects().take(FEW_PROJECTS).map(|own| &*own.project))
+    }
+
+    pub(crate) fn offering(
+        request: &'a HttpRequest,
+        fields: &'a Request,
+        offered: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let chosen = fields.projects.iter().map(String::as_str).filter(|name| request.visit.project_of(name).is_some());
+        let projects: BTreeSet<&str> = chosen.chain(offered).collect();
+        let search = Self::parameters(request);
+        let picker = request
+            .visit
+            .projects()
+            .nth(projects.len())
+            .map(|_| request.urls.route("/").params(search).fragment("find"));
         Self {
             urls: &request.urls,
             fields,
-            projects: request.visit.projects().map(|snapshot| &*snapshot.project).collect(),
+            projects,
+            picker,
             layout: request.params.iter().filter(|pair| matches!(pair.0, "sort" | "context" | "lines" | "n")).collect(),
         }
+    }
+
+    /// The parameters that fill the form, as against those that say which projects or results are listed.
+    pub(crate) fn parameters(request: &'a HttpRequest) -> impl Iterator<Item = (&'a str, &'a str)> {
+        request.params.iter().filter(|pair| !matches!(pair.0, "find" | "section" | "start" | "at" | "rev"))
     }
 
     fn inputs(&self) -> impl Iterator<Item = (&'static str, &'static str, &'static str, &str)> {

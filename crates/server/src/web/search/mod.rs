@@ -1,6 +1,6 @@
 //! The pages that run a query.
 
-mod form;
+pub(super) mod form;
 pub(crate) mod help;
 pub(crate) mod more;
 mod narrowing;

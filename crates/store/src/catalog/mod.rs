@@ -1,0 +1,160 @@
+//! Reads publications and their tables of files from the record, each once for all the states that hold it.
+
+mod frames;
+mod table;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use refscope_syntax::Language;
+use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
+use sqlx::SqliteConnection;
+
+pub(crate) use frames::FrameNumbers;
+pub(crate) use table::{StoredFile, Table};
+
+use crate::codec::{LAST_PART, decompress, row_id, unpack_bitmap};
+use crate::database::id_list;
+use crate::generation::purge_count;
+use crate::{Content, DocumentId, Error, Result, Snapshot};
+
+/// A snapshot as it was published, before a state gives it slots and access rules.
+pub(crate) struct Publication {
+    pub(crate) row: u32,
+    pub(crate) project_row: u32,
+    pub(crate) snapshot: Snapshot,
+    pub(crate) table: Arc<Table>,
+}
+
+/// By project, then revision.
+pub(crate) type Publications = Arc<[Arc<Publication>]>;
+
+/// What some state still holds, by row id.
+#[derive(Default)]
+struct Loaded {
+    /// A purge changes rows in place, so nothing here outlives one.
+    purges: i64,
+    publications: FxHashMap<u32, Weak<Publication>>,
+    tables: FxHashMap<u32, Weak<Table>>,
+    /// Those of the last live state, which the next one will mostly share.
+    latest: Publications,
+}
+
+#[derive(Default)]
+pub(crate) struct Catalog {
+    pub(crate) frames: FrameNumbers,
+    loaded: Mutex<Loaded>,
+}
+
+type PublicationRow = (u32, u32, u32, String, String, String, Option<String>, Option<String>, i64, Vec<u8>);
+
+impl Catalog {
+    /// Reads those of the publications that no state holds yet. No lock is held meanwhile.
+    pub(crate) async fn load(&self, connection: &mut SqliteConnection, ids: &RoaringBitmap) -> Result<Publications> {
+        let purges = purge_count(connection).await?;
+        let (mut found, mut missing) = (Vec::with_capacity(ids.len() as usize), ids.clone());
+        self.with_loaded(purges, |loaded| {
+            missing.clear();
+            for id in ids {
+                match loaded.publications.get(&id).and_then(Weak::upgrade) {
+                    Some(publication) => found.push(publication),
+                    None => _ = missing.insert(id),
+                }
+            }
+        });
+        let query = sqlx::query_as(
+            "SELECT publication.id, snapshot.id, project.id, public_id, name, revision, commit_id, source, published, files
+             FROM json_each(?) JOIN publication ON publication.id = value
+             JOIN snapshot ON snapshot.id = snapshot JOIN project ON project.id = project ORDER BY project.id",
+        );
+        let rows: Vec<PublicationRow> = query.bind(id_list(&missing)).fetch_all(&mut *connection).await?;
+        if rows.len() as u64 != missing.len() {
+            return Err(Error::Damaged("a snapshot is missing".to_owned()));
+        }
+        for (row, snapshot_row, project_row, id, project, revision, commit, source, published, files) in rows {
+            let shared = self.with_loaded(purges, |loaded| loaded.tables.get(&snapshot_row)?.upgrade()).flatten();
+            let table = match shared {
+                Some(table) => table,
+                None => {
+                    static SERIALS: AtomicU64 = AtomicU64::new(0);
+                    let sibling = found.last().filter(|last| last.project_row == project_row);
+                    let latest = self.latest_of(purges, &project, &revision);
+                    let similar = latest.as_ref().or(sibling).map(|own| &*own.table);
+                    let wanted = (SERIALS.fetch_add(1, Ordering::Relaxed), &*project, unpack_bitmap(&files)?);
+                    Arc::new(Table::load(connection, wanted, similar, &self.frames).await?)
+                }
+            };
+            let source = source.map(Into::into);
+            let snapshot = Snapshot { id, project, allow: None, revision, commit, source, published, slots: 0..0 };
+            let publication = Arc::new(Publication { row, project_row, snapshot, table });
+            self.with_loaded(purges, |loaded| {
+                loaded.tables.insert(snapshot_row, Arc::downgrade(&publication.table));
+                loaded.publications.insert(row, Arc::downgrade(&publication));
+            });
+            found.push(publication);
+        }
+        found.sort_by(|left, right| left.key().cmp(&right.key()));
+        Ok(found.into())
+    }
+
+    /// `None` for a reader whom a purge has overtaken.
+    fn with_loaded<T>(&self, purges: i64, work: impl FnOnce(&mut Loaded) -> T) -> Option<T> {
+        let mut loaded = self.loaded.lock();
+        if loaded.purges < purges {
+            *loaded = Loaded { purges, ..Loaded::default() };
+        }
+        (loaded.purges == purges).then(|| work(&mut loaded))
+    }
+
+    /// What this revision was in the last live state, or else another revision of the project.
+    pub(crate) fn latest_of(&self, purges: i64, project: &str, revision: &str) -> Option<Arc<Publication>> {
+        let latest = self.with_loaded(purges, |loaded| loaded.latest.clone())?;
+        let first = || latest.partition_point(|own| own.key().0 < project);
+        let index = latest.binary_search_by_key(&(project, revision), |own| own.key()).unwrap_or_else(|_| first());
+        latest.get(index).filter(|own| own.key().0 == project).cloned()
+    }
+
+    pub(crate) fn note_live(&self, purges: i64, publications: Publications) {
+        let _earlier = self.with_loaded(purges, |loaded| {
+            if loaded.publications.len() > 2 * publications.len() + 64 {
+                loaded.publications.retain(|_, held| held.strong_count() > 0);
+                loaded.tables.retain(|_, held| held.strong_count() > 0);
+            }
+            std::mem::replace(&mut loaded.latest, publications)
+        });
+    }
+}
+
+impl Publication {
+    pub(crate) fn key(&self) -> (&str, &str) {
+        (&self.snapshot.project, &self.snapshot.revision)
+    }
+}
+
+/// A language that a later release drops still has text to show.
+pub(crate) fn stored_language(name: &str) -> Language {
+    Language::from_name(name).unwrap_or(Language::TEXT)
+}
+
+pub(crate) fn stored_content(document: Option<u32>, link: Option<String>, skipped: Option<String>) -> Content {
+    match (document, link) {
+        (Some(document), _) => Content::Document(DocumentId(document)),
+        (None, Some(target)) => Content::Link(target.into()),
+        (None, None) => Content::Skipped(skipped.unwrap_or_default().into()),
+    }
+}
+
+/// The exact bytes of a blob.
+pub(crate) async fn blob_bytes(connection: &mut SqliteConnection, blob: u32) -> Result<Vec<u8>> {
+    let frames: Vec<Vec<u8>> = sqlx::query_scalar("SELECT zstd FROM frame WHERE id BETWEEN ? AND ? ORDER BY id")
+        .bind(row_id(blob, 0))
+        .bind(row_id(blob, LAST_PART))
+        .fetch_all(connection)
+        .await?;
+    frames.iter().try_fold(Vec::new(), |mut bytes, frame| {
+        bytes.append(&mut decompress(frame)?);
+        Ok(bytes)
+    })
+}
