@@ -25,7 +25,7 @@ fn no_page_lists_every_project_and_the_home_page_filters_and_pages_them() {
     let sandbox = Sandbox::with(&[]);
     (0..120).for_each(|number| sandbox.write(format!("root/part{number:03}/a.c"), "int shared;\n"));
     let server = sandbox.serve(&["--source", "root"]);
-    let results = server.page("/search?refs=shared&project=part100");
+    let results = server.page("/search?refs=shared&project=part100&xrd=1");
     assert_contains(&results, "<option value=\"part100\" selected>");
     assert_contains(&results, "Find other projects");
     assert!(!results.contains("part099"));
@@ -107,7 +107,11 @@ fn thousands_of_namesakes_are_all_listed() {
         sandbox.write(format!("demo/t{number}/a.c"), format!("int main(void) {{ return {number}; }}\n"))
     });
     let list = serve_capped(&sandbox, &["demo"]).json("/api/v2/references?name=main&path=/demo&n=1");
-    assert_eq!(list["total"], 3000, "{list}");
+    assert_eq!((list["total"].as_u64(), list["isComplete"].as_bool()), (Some(3000), Some(true)));
+    sandbox.write("refscope.toml", "[limits]\nsearch_time = '150ms'\n");
+    let hurried = sandbox.serve(SERVE);
+    // Whether or not the time runs out, there are rows.
+    eventually("a list", || hurried.get("/references?name=main&path=/demo").text().contains("return 0;"));
 }
 
 #[test]

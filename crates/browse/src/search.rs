@@ -15,6 +15,9 @@ use roaring::RoaringBitmap;
 
 use crate::{Error, IndexedFile, ProjectGroup, Result, SearchFor, Site, SymbolAt, Visit, history, paths};
 
+/// For reading the lines of places that are known, of which a page has a bounded number.
+const TIME_TO_SHOW: std::time::Duration = std::time::Duration::from_secs(10);
+
 /// Occurrences by file, in the order in which they are listed.
 pub(crate) type Places = Vec<(Slot, Vec<Occurrence>)>;
 
@@ -153,7 +156,7 @@ impl Visit {
     pub(crate) fn lines_at(&self, places: Places, options: &LineOptions) -> Result<Vec<FileHit>> {
         let (count, mut search) = (places.len(), self.listing(places));
         // Finding the places may have taken all the time, and those that were found are still to be shown.
-        search.set_budget(self.budget.renewed());
+        search.set_budget(self.budget.renewed_for(TIME_TO_SHOW));
         let hits = search.page(0, count, options)?;
         if (hits.len() as u64) < search.total().files { Err(SearchError::OutOfTime.into()) } else { Ok(hits) }
     }

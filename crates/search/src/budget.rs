@@ -34,8 +34,13 @@ impl Budget {
     }
 
     /// The same allowance from now, for a later stage of the same search.
-    pub fn renewed(&self) -> Self {
+    pub(crate) fn renewed(&self) -> Self {
         Self { started: Instant::now(), ..self.clone() }
+    }
+
+    /// A new allowance of at least `time`, which is still cancelled with this one.
+    pub fn renewed_for(&self, time: Duration) -> Self {
+        Self { allowed: self.allowed.max(time), ..self.renewed() }
     }
 
     /// What is left of this budget, but no more than `time`.

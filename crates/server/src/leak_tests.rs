@@ -24,6 +24,7 @@ const OPEN_ROUTES: &[&str] = &[
     "/auth/sign-in",
     "/auth/sign-out",
     "/healthz",
+    "/robots.txt",
     "/hooks/{project}",
     "/readyz",
     "/static/{version}/{*name}",

@@ -40,9 +40,9 @@ impl Declared<'_> {
     /// The term. That of `Anywhere` is a prefix of those of `Member`.
     pub(crate) fn term(self) -> String {
         match self {
-            Self::Member(name, scope) => format!("m{name}\t{scope}"),
+            Self::Member(name, scope) => format!("m{name}\t{}", start_of(scope)),
             Self::Anywhere(name) => format!("m{name}\t"),
-            Self::Forward(name, scope) => format!("f{name}\t{scope}"),
+            Self::Forward(name, scope) => format!("f{name}\t{}", start_of(scope)),
             Self::Macro(name) => format!("#{name}"),
             Self::MacroArgument(name) => format!("a{name}"),
             Self::DerivedFrom(name) => format!("d{name}"),
@@ -56,6 +56,11 @@ impl Declared<'_> {
             Self::PastedRecord => "p".to_owned(),
         }
     }
+}
+
+/// Every member repeats its scope, so a very long one is cut. A term says only which files may declare a name.
+fn start_of(scope: &str) -> &str {
+    &scope[..scope.floor_char_boundary(128)]
 }
 
 pub(crate) fn declarations<'a>(facts: &'a Facts, mut found: impl FnMut(Declared<'a>)) {

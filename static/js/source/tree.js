@@ -59,7 +59,9 @@ async function fill(parent, path, ancestors) {
   const unlisted = listing.total - listing.entries.length;
   if (unlisted > 0) {
     const url = address(`/xref${path.split("/").map(encodeURIComponent).join("/")}/`);
-    list.append(element("li", {}, file({ name: `and ${unlisted.toLocaleString("en")} more`, path: "", kind: "file", url })));
+    list.append(
+      element("li", {}, file({ name: `and ${unlisted.toLocaleString("en")} more`, path: "", kind: "file", url })),
+    );
   }
   parent.append(list);
 }

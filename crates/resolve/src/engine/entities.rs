@@ -50,6 +50,14 @@ pub(crate) fn most_alike(function: &SymbolRef, others: impl IntoIterator<Item = 
     others.into_iter().filter(|other| other.kind == function.kind && is_comparable(other)).min_by_key(differences)
 }
 
+impl Entity {
+    /// One declaration, without a look for the others.
+    pub(crate) fn alone(symbol: &SymbolRef) -> Self {
+        let (name, qualified_name) = (symbol.name().to_owned(), symbol.written_name());
+        Self { name, qualified_name, kind: symbol.kind, locations: vec![location(symbol)] }
+    }
+}
+
 fn location(symbol: &SymbolRef) -> Location {
     Location { role: symbol.role, place: symbol.place() }
 }

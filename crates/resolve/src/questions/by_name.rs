@@ -112,6 +112,7 @@ impl SnapshotFacts<'_> {
     ) -> Result<Vec<Entity>> {
         let (is_absolute, path) = (path.starts_with("::"), path.trim_start_matches("::"));
         let name = path.rsplit_once("::").map_or(path, |(_, name)| name);
+        deadline.check()?;
         let sources = self.sources(slots);
         let is_declaration = |own: &SymbolRef| !own.kind.is_import() && !own.kind.is_local();
         let mut symbols: Vec<SymbolRef> =
@@ -122,10 +123,13 @@ impl SnapshotFacts<'_> {
         symbols.sort_by_key(|symbol| symbol.qualifier.is_some());
         let (mut entities, mut places, mut names) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
         for symbol in symbols {
-            deadline.check()?;
             let is_reopened = symbol.kind == refscope_syntax::Kind::Namespace && names.contains(&symbol.written_name());
             if !is_reopened && !places.contains(&symbol.place()) {
-                let entity = Context::new(self, symbol.source.slot).entity(&Target::Symbol(symbol.into()));
+                // Out of time, each of the rest stands alone. A list of their references then says that it is partial.
+                let entity = match deadline.check() {
+                    Ok(()) => Context::new(self, symbol.source.slot).entity(&Target::Symbol(symbol.into())),
+                    Err(_) => Entity::alone(&symbol),
+                };
                 places.extend(entity.locations.iter().map(|location| location.place));
                 names.insert(entity.qualified_name.clone());
                 entities.push(entity);

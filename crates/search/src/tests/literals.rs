@@ -39,7 +39,8 @@ fn a_message_is_found_without_its_prefix_and_its_values() {
         ("FATAL: the oven door is still open!", "oven.cpp:2"),
         ("12:00:01 W cannot heat soup beyond 300 degrees", "oven.cpp:7"),
         ("tray 'lasagne' does not fit on any shelf", "oven.cpp:12"),
-        ("kitchen.Late: timer 'eggs' ran over by 4 minutes", "timer.py:2"),
+        // The fixed text is less than half of this one.
+        ("kitchen.Late: timer 'eggs' ran over by 4 minutes", "timer.py:2?"),
         ("the freezer is far too warm", ""),
     ] {
         assert_eq!(best(&corpus, find_message, message), place, "{message}");

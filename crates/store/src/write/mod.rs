@@ -171,8 +171,12 @@ impl Writer {
     }
 
     fn text_writer(&mut self) -> Result<&mut IndexWriter> {
-        let writer = self.text.take().map_or_else(|| text_index::open_writer(&self.derived.text_directory()), Ok)?;
+        let writer = self.take_text_writer()?;
         Ok(self.text.insert(writer))
+    }
+
+    fn take_text_writer(&mut self) -> Result<IndexWriter> {
+        self.text.take().map_or_else(|| text_index::open_writer(&self.derived.text_directory()), Ok)
     }
 
     fn write_batch(&mut self) -> Result<()> {
@@ -184,8 +188,16 @@ impl Writer {
         if self.uncommitted.is_empty() {
             return Ok(());
         }
-        self.write_batch()?;
-        self.text_writer()?.commit()?;
+        let (batch, mut text) = (std::mem::take(&mut self.batch), self.take_text_writer()?);
+        // A push may be waiting, so the rows are written while tantivy writes its segment.
+        let (written, flushed) = std::thread::scope(|scope| {
+            let writing = scope.spawn(|| batch.write(&self.store.record, &self.derived));
+            let flushed = text.prepare_commit();
+            (writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), flushed)
+        });
+        written?;
+        flushed?.commit()?;
+        self.text = Some(text);
         self.indexed |= std::mem::take(&mut self.uncommitted);
         self.uncommitted_bytes = 0;
         self.save_marks()

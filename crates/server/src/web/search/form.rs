@@ -1,6 +1,7 @@
 //! The classic form, with a field for each kind of search.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use askama::Template;
 use refscope_search::Request;
@@ -83,13 +84,14 @@ impl<'a> SearchForm<'a> {
     }
 
     /// OpenGrok's types, the analysed languages that those lack, and whatever other language is chosen.
-    fn types(&self) -> Vec<String> {
-        let own = Language::analysed()
-            .filter(|&own| OPENGROK_TYPES.iter().all(|row| Language::from_word(row.0) != Some(own)));
-        let mut names: Vec<&str> = OPENGROK_TYPES.iter().map(|row| row.0).chain(own.map(Language::name)).collect();
-        names.push(self.fields.file_type.trim());
-        let names: BTreeSet<_> = names.into_iter().filter(|name| !name.is_empty()).map(str::to_lowercase).collect();
-        names.into_iter().collect()
+    fn types(&self) -> BTreeSet<String> {
+        static OFFERED: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+            let opengroks: Vec<_> = OPENGROK_TYPES.iter().map(|row| Language::from_word(row.0)).collect();
+            let own = Language::analysed().filter(|&own| !opengroks.contains(&Some(own)));
+            OPENGROK_TYPES.iter().map(|row| row.0).chain(own.map(Language::name)).map(str::to_lowercase).collect()
+        });
+        let chosen = Some(self.fields.file_type.trim().to_lowercase()).filter(|name| !name.is_empty());
+        OFFERED.iter().cloned().chain(chosen).collect()
     }
 
     fn is_chosen(&self, project: &str) -> bool {
