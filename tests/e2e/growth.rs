@@ -111,7 +111,7 @@ fn thousands_of_namesakes_are_all_listed() {
     sandbox.write("refscope.toml", "[limits]\nsearch_time = '150ms'\n");
     let hurried = sandbox.serve(SERVE);
     // Whether or not the time runs out, there are rows.
-    eventually("a list", || hurried.get("/references?name=main&path=/demo").text().contains("return 0;"));
+    eventually("a list", || hurried.get("/references?name=main&path=/demo").text().contains("/xref/demo/t10/a.c"));
 }
 
 #[test]
