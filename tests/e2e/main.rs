@@ -11,6 +11,7 @@ mod indexing;
 mod languages;
 mod limits;
 mod narrowing;
+mod neighbours;
 mod pages;
 mod pasting;
 mod permalinks;

@@ -40,6 +40,8 @@ fn the_api_gives_a_symbols_places_signature_and_comment() {
         "kind": "function",
         "signature": "virtual int area() const",
         "documentation": "The space that it covers.",
+        "project": "demo",
+        "commit": null,
         "locations": [
             {"path": "/demo/shape.cpp", "line": 3, "column": 17, "role": "definition"},
             {"path": "/demo/include/shape.h", "line": 4, "column": 15, "role": "declaration"},

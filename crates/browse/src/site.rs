@@ -38,6 +38,8 @@ pub struct Settings {
     pub search_time: Option<Duration>,
     /// How many bytes all requests may take between them, if not [`DEFAULT_REQUEST_MEMORY`](crate::DEFAULT_REQUEST_MEMORY).
     pub request_memory: Option<u64>,
+    /// For some projects, those that they use where several provide one import.
+    pub depends: Arc<std::collections::BTreeMap<String, Vec<String>>>,
 }
 
 /// One data directory, ready for questions.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use refscope_resolve::{Neighbourhood, Resolver};
 use refscope_search::Budget;
 use refscope_store::{Snapshot, View};
 use roaring::RoaringBitmap;
@@ -26,6 +27,8 @@ pub struct Visit {
     pub(crate) view: Arc<View>,
     /// The files that the visitor may see, in any revision.
     pub(crate) visible: RoaringBitmap,
+    /// It follows imports into the projects that the visitor may see, and no others.
+    pub(crate) resolver: Arc<Resolver>,
     pub(crate) revision: String,
     pub(crate) budget: Budget,
     is_live: bool,
@@ -49,10 +52,13 @@ impl Site {
             _ => live.clone(),
         };
         let allowed = view.snapshots().iter().filter(|snapshot| visitor.is_allowed_by(snapshot.allow.as_deref()));
+        let visible = Snapshot::slots_of(allowed);
+        let neighbourhood = Neighbourhood::new(visible.clone(), self.settings.read().depends.clone());
         Ok(Visit {
+            resolver: Arc::new(self.resolver.among(neighbourhood)),
             site: self.clone(),
             visitor: visitor.clone(),
-            visible: Snapshot::slots_of(allowed),
+            visible,
             revision: revision.to_owned(),
             budget: self.budget(),
             is_live: view.id() == live.id(),

@@ -29,6 +29,14 @@ impl Write for LogWriter {
     }
 }
 
+/// A bar that counts files. It is drawn only on a terminal.
+pub(crate) fn counting(label: &'static str) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{prefix:.bold} {bar:24.cyan/blue} {human_pos}/{human_len} files, {eta} left");
+    let style = style.expect("the template is valid").progress_chars("━╸─");
+    TERMINAL.add(ProgressBar::new(0).with_style(style).with_prefix(label))
+}
+
 /// Shows `progress` for as long as `work` runs.
 pub(crate) fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
     std::thread::scope(|scope| {

@@ -11,6 +11,8 @@
 mod answer;
 mod engine;
 mod error;
+mod manifests;
+mod neighbours;
 mod questions;
 mod resolver;
 mod rules;
@@ -19,5 +21,6 @@ mod tests;
 
 pub use answer::{Answer, Certainty, Entity, Location, Place};
 pub use error::{Deadline, Error};
-pub use questions::{Base, BlindSpot, Calls, Description, Group, MacroExpansion, Reference, References};
+pub use neighbours::Neighbourhood;
+pub use questions::{Base, BlindSpot, Calls, Description, FileUses, Group, MacroExpansion, Reference, References, Use};
 pub use resolver::Resolver;

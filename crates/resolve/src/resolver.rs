@@ -1,14 +1,15 @@
 //! The crate's public API. Each method runs one query against one snapshot.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use refscope_store::{Cache, Result, Slot, SnapshotKey, View};
+use refscope_store::{Cache, Field, Result, Slot, SnapshotKey, View};
 use refscope_syntax::{Include, Position};
 use roaring::RoaringBitmap;
 
 use crate::engine::{Context, Meaning, SharedCaches, SnapshotCache, SnapshotFacts, signature};
-use crate::questions::unmarked_keys;
+use crate::neighbours::{self, Neighbourhood};
+use crate::questions::{FileUses, unmarked_keys};
 use crate::{Answer, Base, Calls, Certainty, Deadline, Description, Entity, Error, MacroExpansion, Place, References};
 
 const MOST_CANDIDATES: usize = 20;
@@ -30,33 +31,124 @@ fn entities(context: &Context, meaning: &Meaning) -> (Vec<Entity>, bool) {
     (entities, shown > 1 && !meaning.unread.is_empty())
 }
 
+fn reach_key(view: &View, reach: &[Slot]) -> ReachKey {
+    reach.iter().map(|&first| view.snapshot_key(first)).collect()
+}
+
+/// A snapshot, and then those of the projects that it uses.
+type ReachKey = Vec<SnapshotKey>;
+
+struct Caches {
+    shared: SharedCaches,
+    snapshots: Cache<ReachKey, Arc<SnapshotCache>>,
+    /// The complete list of the references to some entities in one project.
+    references: Cache<(ReachKey, Vec<Entity>), Arc<References>>,
+    /// The projects that a snapshot uses directly, for the readers of one neighbourhood.
+    providers: Cache<(u64, SnapshotKey), Arc<[Slot]>>,
+}
+
 /// Resolves names, and owns the caches that queries share. One resolver serves every view of a data directory.
 pub struct Resolver {
-    shared: SharedCaches,
-    snapshots: Cache<SnapshotKey, Arc<SnapshotCache>>,
-    /// Complete reference lists, keyed by the snapshot and the entities searched for.
-    references: Cache<(SnapshotKey, Vec<Entity>), Arc<References>>,
+    caches: Arc<Caches>,
+    /// With its fingerprint. Without one, each project stands alone.
+    neighbourhood: Option<(Neighbourhood, OnceLock<u64>)>,
 }
 
 impl Default for Resolver {
     fn default() -> Self {
-        Self {
+        let caches = Caches {
             shared: SharedCaches::default(),
             snapshots: Cache::new(96, |snapshot| snapshot.weight()),
             references: Cache::new(4, |references| size_of_val(&references.rows[..])),
-        }
+            providers: Cache::new(4, |providers| size_of_val(&providers[..])),
+        };
+        Self { caches: Arc::new(caches), neighbourhood: None }
     }
 }
 
 impl Resolver {
+    /// A resolver with the same caches that follows imports from one project into another. It is for one view.
+    pub fn among(&self, neighbourhood: Neighbourhood) -> Self {
+        Self { caches: self.caches.clone(), neighbourhood: Some((neighbourhood, OnceLock::new())) }
+    }
+
+    /// The snapshot that holds `slot`, and then the projects that names in it are looked up in, each by its first slot.
+    pub fn reach(&self, view: &View, slot: Slot) -> Result<Vec<Slot>> {
+        let home = view.snapshot_of(slot).slots.start;
+        let Some((neighbourhood, fingerprint)) = &self.neighbourhood else { return Ok(vec![home]) };
+        if neighbourhood.projects(view).all(|other| other.project == view.snapshot_of(slot).project) {
+            return Ok(vec![home]);
+        }
+        let fingerprint = *fingerprint.get_or_init(|| neighbourhood.fingerprint(view));
+        let mut reach = neighbours::reach(home, |project| {
+            let find =
+                || self.within_reach(view, &[project], |own| neighbourhood.providers(view, own).into_iter().collect());
+            self.caches.providers.try_get_with(&(fingerprint, view.snapshot_key(project)), find)
+        })?;
+        // A branch that is used by what it uses would meet its project's default revision.
+        reach.retain(|&other| other == home || view.snapshot_of(other).project != view.snapshot_of(home).project);
+        Ok(reach)
+    }
+
     /// Runs `work` on the snapshot that holds `slot`.
     fn within<T>(&self, view: &Arc<View>, slot: Slot, work: impl FnOnce(&SnapshotFacts) -> T) -> Result<T> {
-        let slots = view.snapshot_of(slot).slots.clone();
-        let view = &view.focused_on(&RoaringBitmap::from([slot]));
-        let cache = self.snapshots.get_with(&view.snapshot_key(slot), || Arc::new(SnapshotCache::new(view, slots)));
-        let facts = SnapshotFacts::new(view, cache, &self.shared, crate::rules::of);
+        self.within_reach(view, &self.reach(view, slot)?, work)
+    }
+
+    fn within_reach<T>(&self, view: &View, reach: &[Slot], work: impl FnOnce(&SnapshotFacts) -> T) -> Result<T> {
+        let view = &view.focused_on(&reach.iter().collect());
+        let make = || {
+            let mut files = RoaringBitmap::new();
+            reach.iter().for_each(|&first| _ = files.insert_range(view.snapshot_of(first).slots.clone()));
+            Arc::new(SnapshotCache::new(view, view.snapshot_of(reach[0]).slots.clone(), files))
+        };
+        let cache = self.caches.snapshots.get_with(&reach_key(view, reach), make);
+        let facts = SnapshotFacts::new(view, cache, &self.caches.shared, crate::rules::of);
         let value = work(&facts);
         facts.finish(value)
+    }
+
+    /// The reach of each project that can refer to `entities`: first their own, and then of those that use it and have
+    /// one of their names.
+    fn users(&self, view: &Arc<View>, entities: &[Entity]) -> Result<Vec<Vec<Slot>>> {
+        let own = self.reach(view, entities[0].place().slot)?;
+        let is_shared = !entities[0].kind.is_local() && view.snapshot_of(own[0]).revision.is_empty();
+        let (home, mut users) = (own[0], vec![own]);
+        let Some((neighbourhood, _)) = self.neighbourhood.as_ref().filter(|_| is_shared) else { return Ok(users) };
+        if neighbourhood.projects(view).nth(1).is_none() {
+            return Ok(users);
+        }
+        let names = self.within_reach(view, &users[0], |facts| facts.names_in_other_projects(entities))?;
+        let mut naming = RoaringBitmap::new();
+        for name in names {
+            naming |= view.slots_of(&view.frames_with(Field::Refs, &name)?);
+        }
+        let others = neighbourhood
+            .projects(view)
+            .filter(|own| own.slots.start != home && naming.range(own.slots.clone()).next().is_some());
+        for other in others {
+            users.extend(Some(self.reach(view, other.slots.start)?).filter(|reach| reach.contains(&home)));
+        }
+        Ok(users)
+    }
+
+    /// What `find` gives in each of those projects, without repeats.
+    fn in_users(
+        &self,
+        view: &Arc<View>,
+        entity: &Entity,
+        find: impl Fn(&SnapshotFacts) -> Vec<Entity>,
+    ) -> Result<Vec<Entity>> {
+        let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
+        for reach in self.users(view, std::slice::from_ref(entity))? {
+            found.extend(self.within_reach(view, &reach, &find)?.into_iter().filter(|own| seen.insert(own.place())));
+        }
+        Ok(found)
+    }
+
+    /// What each name in these files of one snapshot means, other than the locals.
+    pub fn uses_in(&self, view: &Arc<View>, files: &[Slot]) -> Result<Vec<FileUses>> {
+        files.first().map_or(Ok(Vec::new()), |&first| self.within(view, first, |facts| facts.uses_in(files)))
     }
 
     /// Resolves the name that covers `position`; `None` if there is no name there.
@@ -65,7 +157,14 @@ impl Resolver {
             let context = Context::new(facts, slot);
             let (name, place, meaning, constructor) = match context.file.names.at(position) {
                 Some(name) => {
-                    (name.text.to_owned(), name.place, context.meaning_of(name).0, context.constructor_at(name))
+                    let (meaning, constructor) = (context.meaning_of(name).0, context.constructor_at(name));
+                    match constructor.filter(|own| !own.targets.is_empty()) {
+                        // `new Box(1)` is a call. In C++ the same words may declare a variable too.
+                        Some(called) if !context.rules.semantics().has_headers => {
+                            (name.text.to_owned(), name.place, called, None)
+                        }
+                        constructor => (name.text.to_owned(), name.place, meaning, constructor),
+                    }
                 }
                 None => {
                     let (name, position, meaning) = context.unspelt_meaning_at(position)?;
@@ -105,7 +204,7 @@ impl Resolver {
         name: &str,
         deadline: &dyn Deadline,
     ) -> Result<Vec<Entity>, Error> {
-        self.within(view, slot, |facts| facts.entities_named(name, deadline))?
+        self.within_reach(view, &[view.snapshot_of(slot).slots.start], |facts| facts.entities_named(name, deadline))?
     }
 
     /// As [`Self::entities_named`], with the members that a class inherits and the names that a build generates.
@@ -116,7 +215,9 @@ impl Resolver {
         name: &str,
         deadline: &dyn Deadline,
     ) -> Result<Vec<Entity>, Error> {
-        self.within(view, slot, |facts| facts.entities_reached_by(slot, name, deadline))?
+        self.within_reach(view, &[view.snapshot_of(slot).slots.start], |facts| {
+            facts.entities_reached_by(slot, name, deadline)
+        })?
     }
 
     /// What tells a function from its other overloads, in any state of the source: its parameters' types, without
@@ -136,7 +237,9 @@ impl Resolver {
         name: &str,
         deadline: &dyn Deadline,
     ) -> Result<Option<Vec<Entity>>, Error> {
-        self.within(view, slot, |facts| facts.entities_in_any_scope(name, deadline))?
+        self.within_reach(view, &[view.snapshot_of(slot).slots.start], |facts| {
+            facts.entities_in_any_scope(name, deadline)
+        })?
     }
 
     /// The definitions in `files` that the text index has no word for: those of an operator or a destructor, and those
@@ -162,16 +265,17 @@ impl Resolver {
         entities: &[Entity],
         deadline: &dyn Deadline,
     ) -> Result<Arc<References>> {
-        let Some(first) = entities.first() else { return Ok(Arc::default()) };
-        let key = (view.snapshot_key(first.place().slot), entities.to_vec());
-        if let Some(known) = self.references.get(&key) {
-            return Ok(known);
+        let mut lists = Vec::new();
+        for reach in if entities.is_empty() { Vec::new() } else { self.users(view, entities)? } {
+            let key = (reach_key(view, &reach), entities.to_vec());
+            let find = || self.within_reach(view, &reach, |facts| Arc::new(facts.references(entities, deadline)));
+            let list = self.caches.references.get(&key).map_or_else(find, Ok)?;
+            if list.unread_files == 0 {
+                self.caches.references.insert(key, list.clone());
+            }
+            lists.push(list);
         }
-        let references = Arc::new(self.within(view, first.place().slot, |facts| facts.references(entities, deadline))?);
-        if references.unread_files == 0 {
-            self.references.insert(key, references.clone());
-        }
-        Ok(references)
+        Ok(if lists.len() == 1 { lists.remove(0) } else { Arc::new(References::joined(&lists)) })
     }
 
     /// As [`Self::references`], with the calls that may reach a method through the virtual methods that it overrides.
@@ -184,8 +288,13 @@ impl Resolver {
 
     /// The functions that contain `references`.
     pub fn callers(&self, view: &Arc<View>, references: &References) -> Result<Vec<Calls>> {
-        let Some(row) = references.rows.first() else { return Ok(Vec::new()) };
-        self.within(view, row.place.slot, |facts| facts.callers(references))
+        let mut callers = Vec::new();
+        for snapshot in view.snapshots_holding(&references.rows.iter().map(|row| row.place.slot).collect()) {
+            let own = references.in_files(|slot| snapshot.slots.contains(&slot));
+            callers.extend(self.within(view, snapshot.slots.start, |facts| facts.callers(&own))?);
+        }
+        callers.sort_by_key(|calls| calls.is_undecided);
+        Ok(callers)
     }
 
     /// The functions that a function's body calls.
@@ -200,7 +309,7 @@ impl Resolver {
 
     /// The classes that derive directly from a class.
     pub fn derived(&self, view: &Arc<View>, class: &Entity) -> Result<Vec<Entity>> {
-        self.within(view, class.place().slot, |facts| facts.derived(class))
+        self.in_users(view, class, |facts| facts.derived(class))
     }
 
     /// Whether a function is a member of a class.
@@ -215,7 +324,7 @@ impl Resolver {
 
     /// Every method that overrides a virtual one.
     pub fn overrides(&self, view: &Arc<View>, method: &Entity) -> Result<Vec<Entity>> {
-        self.within(view, method.place().slot, |facts| facts.overrides(method))
+        self.in_users(view, method, |facts| facts.overrides(method))
     }
 
     /// The files that fit one of a file's includes or imports best.

@@ -20,9 +20,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub use clip::{Clipped, clip};
 pub use cpp::preprocess;
 pub use facts::{
-    Builtin, Callee, Class, Expansion, Facts, Flags, FrameFacts, ImplicitCall, Include, Initialization, Kind, Local,
-    Lookup, MacroTemplate, Mark, NameId, NameUse, Operator, Outline, PackedUnit, Position, Role, Scope, Shortfall,
-    SplitString, Symbol, SymbolId, Term, TermId, Unit,
+    Builtin, Callee, Class, Expansion, Facts, Flags, Form, FrameFacts, ImplicitCall, Include, Initialization, Kind,
+    Local, Lookup, MacroTemplate, Mark, NameId, NameUse, Operator, Outline, PackedUnit, Position, Role, Scope,
+    Shortfall, SplitString, Symbol, SymbolId, Term, TermId, Unit,
 };
 pub use highlight::{Highlighted, highlight};
 pub use language::{Attributes, Language, Linkage, ModuleFile, OPENGROK_TYPES, PathAttributes, has_opengrok_type};

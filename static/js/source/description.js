@@ -1,10 +1,10 @@
 // Draws what the resolver knows about a name, and how sure it is.
 
 import { counted, element } from "../dom.js";
-import { lineAddress } from "../site.js";
+import { lineAddress, site } from "../site.js";
 
 /** @typedef {{path: string, line: number, role: string}} Location */
-/** @typedef {{qualifiedName: string, kind: string, signature?: string, documentation?: string, locations: Location[], isConstruction?: boolean}} Candidate */
+/** @typedef {{qualifiedName: string, kind: string, signature?: string, documentation?: string, project?: string, commit?: string | null, locations: Location[], isConstruction?: boolean}} Candidate */
 /** @typedef {{text: string, isComplete: boolean, names: string[]}} Expansion */
 /** @typedef {{certainty?: string, candidates: Candidate[], expansion?: Expansion, remark?: string}} Answer */
 
@@ -38,6 +38,13 @@ export function describe(text, { certainty = "", candidates: [best, ...rest], ex
       element("span", { class: "badge" }, best.kind),
       certainty in DOUBTS && element("span", { class: "badge doubt" }, DOUBTS[certainty]),
     ),
+    best.project &&
+      best.project !== site.project &&
+      element(
+        "p",
+        { class: "quiet" },
+        `In the project ${best.project}${best.commit ? `, at ${best.commit.slice(0, 8)}` : ""}`,
+      ),
     best.signature && element("pre", {}, best.signature),
     best.documentation && element("p", { class: "documentation" }, reflowed(best.documentation)),
     ...best.locations.slice(0, SHOWN_LOCATIONS).map(place),

@@ -46,7 +46,7 @@ impl Visit {
     }
 
     fn in_snapshot(&self, slot: Slot, name: &PrintedName) -> Result<Vec<Entity>> {
-        let (resolver, view, parts) = (&self.site.resolver, &self.view, &name.parts);
+        let (resolver, view, parts) = (&self.resolver, &self.view, &name.parts);
         if parts.len() == 1 {
             return Ok(resolver.namesakes(view, slot, name.own(), &self.budget)?.unwrap_or_default());
         }

@@ -32,6 +32,7 @@ impl Visit {
             list: list.as_ref(),
             text: text.as_deref().map(|text| (question.subject(), text)),
         };
+        let parts = Vec::from_iter(parts.into_iter().chain(self.projects_used_part(&question.topic, pin.list)?));
         Ok(self.site.store.add_pin_with(&self.view, pin, &parts)?)
     }
 

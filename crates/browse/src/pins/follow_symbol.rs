@@ -47,7 +47,7 @@ impl Visit {
     /// Everything of the same qualified name as `entity`, in the snapshot that holds `slot`.
     fn namesakes_of(&self, slot: Slot, entity: &Entity) -> Result<Vec<Entity>> {
         let name = format!("::{}", entity.qualified_name);
-        Ok(self.site.resolver.entities_named(&self.view, slot, &name, &self.budget)?)
+        Ok(self.resolver.entities_named(&self.view, slot, &name, &self.budget)?)
     }
 
     fn is_nameable(&self, entity: &Entity) -> Result<bool> {
@@ -55,7 +55,7 @@ impl Visit {
     }
 
     fn overload_key(&self, entity: &Entity) -> Result<String> {
-        Ok(self.site.resolver.overload_key(&self.view, entity)?)
+        Ok(self.resolver.overload_key(&self.view, entity)?)
     }
 }
 
@@ -193,7 +193,7 @@ impl Follower<'_> {
                 best = best.max(Some((percent, std::cmp::Reverse(distance), symbol.position)));
             }
         }
-        let answer = best.map(|(.., position)| self.now.site.resolver.answer(&self.now.view, after.slot, position));
+        let answer = best.map(|(.., position)| self.now.resolver.answer(&self.now.view, after.slot, position));
         Ok(answer.transpose()?.flatten().and_then(|answer| answer.candidates.into_iter().next()))
     }
 

@@ -14,6 +14,7 @@ mod moment;
 mod open;
 mod own;
 mod pairing;
+mod reach;
 pub mod rows;
 mod today;
 mod trend;

@@ -39,7 +39,10 @@ impl Visit {
         let visit = self.moved_to(state, revision)?;
         let mut is_hidden = question.projects().any(|project| !visit.may_see(project));
         if let Some(list) = list.as_mut().filter(|list| !list.files.is_empty()) {
-            list.files.retain(|file| visit.may_see(file.project()));
+            let used = super::reach::projects_used(store, &id)?;
+            let may_see_used =
+                |project: &str| used.get(project).into_iter().flatten().all(|other| visit.may_see(other));
+            list.files.retain(|file| visit.may_see(file.project()) && may_see_used(file.project()));
             is_hidden |= list.files.is_empty();
         }
         let kept = Kept::load(store, &id, &question.topic)?;

@@ -21,7 +21,7 @@ pub enum Click<'v> {
 impl Visit {
     /// Follows a click on a name or an include. Lines and columns count from 1.
     pub fn click(&self, file: IndexedFile, line: u32, column: u32) -> Result<Click<'_>> {
-        let (resolver, view, nothing) = (&self.site.resolver, &self.view, || no_name(&file.path, line, column));
+        let (resolver, view, nothing) = (&self.resolver, &self.view, || no_name(&file.path, line, column));
         let position = file.position(line, column)?.ok_or_else(nothing)?;
         let Some(mut answer) = resolver.answer(view, file.slot, position)? else {
             let include = include_on(file, line)?.ok_or_else(nothing)?;
@@ -47,13 +47,13 @@ impl Visit {
 
     /// Each file that includes this one directly, with the line.
     pub fn includers(&self, file: IndexedFile) -> Result<Vec<(&str, u32)>> {
-        let includers = self.site.resolver.includers(&self.view, file.slot)?;
+        let includers = self.resolver.includers(&self.view, file.slot)?;
         Ok(includers.into_iter().map(|(slot, line)| (&*self.view.file(slot).path, line)).collect())
     }
 
     /// The source file of a header, or the header of a source file.
     pub fn counterpart(&self, file: IndexedFile) -> Result<IndexedFile<'_>> {
-        let other = self.site.resolver.counterpart(&self.view, file.slot)?;
+        let other = self.resolver.counterpart(&self.view, file.slot)?;
         other.map(|slot| self.file_at(slot)).ok_or_else(|| {
             let back = self.suggestion(format!("Back to {}", file.name()), Topic::path(&file.path));
             Error::not_found(format!("No header or source file has the name of {}.", file.name())).suggesting([back])

@@ -37,7 +37,7 @@ impl Visit {
     /// What the name at a place means. Lines and columns count from 1.
     pub fn meaning_at(&self, path: &str, line: u32, column: u32) -> Result<Answer> {
         let file = self.file(path)?;
-        let answer = file.position(line, column)?.map(|at| self.site.resolver.answer(&self.view, file.slot, at));
+        let answer = file.position(line, column)?.map(|at| self.resolver.answer(&self.view, file.slot, at));
         answer.transpose()?.flatten().ok_or_else(|| no_name(path, line, column))
     }
 
@@ -45,7 +45,7 @@ impl Visit {
         let (file, name) = (self.file(path)?, name.rsplit([':', '.']).next().unwrap_or(name));
         let text = file.line(line)?;
         for (column, _) in text.match_indices(name) {
-            let answer = self.site.resolver.answer(&self.view, file.slot, Position { line, column: column as u32 })?;
+            let answer = self.resolver.answer(&self.view, file.slot, Position { line, column: column as u32 })?;
             if let Some(answer) = answer.filter(|answer| answer.name == name) {
                 return Ok(answer);
             }
@@ -62,7 +62,7 @@ impl Visit {
             SymbolAt::Name { path, name, .. } => {
                 let too_common = || Error::invalid(format!("Very many files declare `{name}`. {HOW_TO_NARROW}."));
                 let in_any_scope =
-                    |slot| self.site.resolver.namesakes(&self.view, slot, name, &self.budget)?.ok_or_else(too_common);
+                    |slot| self.resolver.namesakes(&self.view, slot, name, &self.budget)?.ok_or_else(too_common);
                 (name.clone(), self.in_projects(path, in_any_scope)?, None)
             }
         };
@@ -94,9 +94,8 @@ impl Visit {
     /// A name means what it would in code at the top level. Only a bare name that nothing there has is looked for in
     /// other scopes, and then it must fit just one.
     fn named(&self, at: &SymbolAt, path: &str, name: &str, signature: Option<&str>) -> Result<Vec<Entity>> {
-        let mut entities = self.in_projects(path, |slot| {
-            Ok(self.site.resolver.entities_reached_by(&self.view, slot, name, &self.budget)?)
-        })?;
+        let mut entities = self
+            .in_projects(path, |slot| Ok(self.resolver.entities_reached_by(&self.view, slot, name, &self.budget)?))?;
         let is_in_any_scope = entities.is_empty();
         if is_in_any_scope {
             entities = self.candidates(at)?.0;
@@ -154,25 +153,31 @@ impl Visit {
         Ok(entities)
     }
 
+    /// The project that declares an entity, and the commit of it that is read.
+    pub fn home_of(&self, entity: &Entity) -> (String, Option<String>) {
+        let snapshot = self.view.snapshot_of(entity.place().slot);
+        (snapshot.project.clone(), snapshot.commit.clone())
+    }
+
     /// An entity's signature and doc comment.
     pub fn describe(&self, entity: &Entity) -> Result<Description> {
-        Ok(self.site.resolver.describe(&self.view, entity)?)
+        Ok(self.resolver.describe(&self.view, entity)?)
     }
 
     /// What the name turns into, if it is a call of a macro.
     pub fn expansion(&self, answer: &Answer) -> Result<Option<MacroExpansion>> {
         let is_macro = answer.candidates.first().is_some_and(|first| first.kind == Kind::Macro);
-        Ok(if is_macro { self.site.resolver.expansion(&self.view, answer.place)? } else { None })
+        Ok(if is_macro { self.resolver.expansion(&self.view, answer.place)? } else { None })
     }
 
     /// Every overload of a function, itself among them.
     pub fn overloads(&self, function: &Entity) -> Result<Vec<Entity>> {
-        Ok(self.site.resolver.overloads(&self.view, function)?)
+        Ok(self.resolver.overloads(&self.view, function)?)
     }
 
     /// Whether a function is a member of a class.
     pub fn is_method(&self, function: &Entity) -> Result<bool> {
-        Ok(self.site.resolver.is_method(&self.view, function)?)
+        Ok(self.resolver.is_method(&self.view, function)?)
     }
 }
 

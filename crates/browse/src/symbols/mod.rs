@@ -6,6 +6,7 @@ mod narrowing;
 mod references;
 mod relatives;
 mod spot;
+mod tables;
 
 pub use click::Click;
 pub use lookup::Symbol;
@@ -14,3 +15,4 @@ pub(crate) use references::by_file;
 pub use references::{ReferenceList, ReferenceRow};
 pub use relatives::{CallList, Hierarchy, Relative};
 pub use spot::{Spot, SymbolName};
+pub use tables::TableRow;

@@ -112,7 +112,7 @@ impl Visit {
     /// The references to a symbol.
     pub fn references(&self, symbol: &Symbol, narrowing: &Narrowing) -> Result<ReferenceList> {
         let (is_wanted, mut all) =
-            (self.path_test(narrowing)?, self.site.resolver.references(&self.view, &symbol.entities, &self.budget)?);
+            (self.path_test(narrowing)?, self.resolver.references(&self.view, &symbol.entities, &self.budget)?);
         let unnarrowed = all.rows.len();
         if narrowing.limits_files() {
             all = Arc::new(all.in_files(|slot| is_wanted(&self.view.file(slot).path)));

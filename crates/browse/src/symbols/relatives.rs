@@ -56,17 +56,17 @@ pub struct Hierarchy {
 impl Visit {
     /// The functions that call a function, call a virtual method that it overrides, or take its address.
     pub fn callers(&self, symbol: &Symbol, narrowing: &Narrowing) -> Result<CallList> {
-        let references = self.site.resolver.call_sites(&self.view, &symbol.entities, &self.budget)?;
+        let references = self.resolver.call_sites(&self.view, &symbol.entities, &self.budget)?;
         Ok(CallList {
             unread_files: references.unread_files,
             blind_spots: references.blind_spots.iter().map(ToString::to_string).collect(),
-            ..self.narrowed(self.site.resolver.callers(&self.view, &references)?, narrowing)?
+            ..self.narrowed(self.resolver.callers(&self.view, &references)?, narrowing)?
         })
     }
 
     /// The functions of the indexed source that a function calls.
     pub fn callees(&self, symbol: &Symbol, narrowing: &Narrowing) -> Result<CallList> {
-        let bodies = symbol.entities.iter().map(|entity| self.site.resolver.callees(&self.view, entity));
+        let bodies = symbol.entities.iter().map(|entity| self.resolver.callees(&self.view, entity));
         self.narrowed(bodies.collect::<Result<Vec<_>, _>>()?.concat(), narrowing)
     }
 
@@ -88,7 +88,7 @@ impl Visit {
 
     /// The bases and derived classes of a class, or the overridden and overriding methods of a method.
     pub fn hierarchy(&self, symbol: &Symbol) -> Result<Hierarchy> {
-        let (resolver, view) = (&self.site.resolver, &self.view);
+        let (resolver, view) = (&self.resolver, &self.view);
         let known = |entities: Vec<Entity>| entities.into_iter().map(Base::Known).collect();
         let is_class = symbol.entity().kind.is_class();
         let mut is_complete = true;

@@ -3,6 +3,7 @@
 mod backup;
 mod check;
 mod container;
+mod export;
 mod forget;
 mod index;
 mod init;
@@ -50,6 +51,8 @@ pub(crate) enum Command {
     Search(Box<search::Arguments>),
     /// Find the source of a stack trace, a message, a mangled name or anything else that a program printed
     Locate(locate::Arguments),
+    /// Write a project's symbols and references as SQLite tables
+    Export(export::Arguments),
 }
 
 impl Command {
@@ -69,6 +72,7 @@ impl Command {
             Self::Completions(arguments) => manual::completions(arguments),
             Self::Man(arguments) => manual::man(arguments),
             Self::Search(arguments) => search::run(*arguments),
+            Self::Export(arguments) => export::run(arguments).map(|()| ExitCode::SUCCESS),
             Self::Locate(arguments) => locate::run(arguments),
         }
     }

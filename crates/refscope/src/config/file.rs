@@ -44,6 +44,8 @@ pub(crate) struct ProjectTable {
     pub(super) git: Option<String>,
     pub(super) password: Option<Spanned<Secret>>,
     #[serde(default)]
+    pub(super) depends: Vec<String>,
+    #[serde(default)]
     pub(super) refs: Vec<String>,
     pub(super) update_every: Option<Parsed<Period>>,
     pub(super) watch: Option<bool>,

@@ -56,6 +56,9 @@ impl Config {
         policy.has_strict_hosts = self.file.strict_hosts;
         policy.sign_in = self.file.auth.as_ref().map(rules_of);
         policy.groups = self.groups()?;
+        let with_depends = self.file.project.iter().filter(|project| !project.depends.is_empty());
+        policy.depends =
+            with_depends.map(|project| (project.name.get_ref().clone(), project.depends.clone())).collect();
         policy.primary_url = self.file.primary_url.as_ref().map(|url| url.0.clone());
         policy.limits.search_time = limits.search_time.as_ref().map_or(policy.limits.search_time, |time| time.0.0);
         policy.limits.request_memory =

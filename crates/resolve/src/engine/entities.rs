@@ -35,7 +35,15 @@ fn spell(outline: &Outline, term: TermId) -> String {
         Term::Reference(inner) => spell(outline, *inner) + "&",
         Term::RvalueReference(inner) => spell(outline, *inner) + "&&",
         Term::Const(inner) => spell(outline, *inner) + " const",
-        _ => "?".to_owned(),
+        other => match (other.primitive(), other.form()) {
+            (Some(name), _) => name.to_owned(),
+            (_, Some(form)) => {
+                let items: Vec<String> =
+                    other.items(&outline.terms).into_iter().map(|item| spell(outline, item)).collect();
+                format!("{form:?}<{}>", items.join(","))
+            }
+            _ => "?".to_owned(),
+        },
     }
 }
 

@@ -48,6 +48,9 @@ impl Context<'_> {
     }
 
     fn compute(&self, site: &TermSite, term: TermId, want: Want) -> Ty {
+        if let Some(ty) = self.rules.type_of_term(self, site, term, want) {
+            return ty;
+        }
         let same = |term| self.evaluate(site, term, want);
         let value = |term| self.evaluate(site, term, Want::Anything);
         match *site.term(term) {
@@ -117,6 +120,9 @@ impl Context<'_> {
     /// The type of a use that resolved to `found`. `namesakes` is everything that its lookup found.
     pub(crate) fn type_of_use(&self, found: &Candidate, namesakes: &[Candidate], call: &Call) -> Ty {
         let Candidate { symbol, owner } = found;
+        if let Some(ty) = self.rules.type_of_use(self, found, call) {
+            return ty;
+        }
         if let Some(files) = self.rules.as_module(self, symbol) {
             return Shape::Module(files).into();
         }
@@ -251,6 +257,9 @@ impl Context<'_> {
     }
 
     pub(crate) fn call(&self, callee: &Ty, arguments: Option<&[Ty]>) -> Ty {
+        if let Some(ty) = self.rules.result_of_calling(self, callee) {
+            return ty;
+        }
         match &callee.core().shape {
             Shape::Function(result) => Ty::clone(result).guessed_if(callee.is_guess),
             _ => self.apply(callee, "operator ()", arguments.unwrap_or_default().to_vec()),

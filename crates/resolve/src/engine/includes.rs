@@ -1,6 +1,5 @@
 //! Which files include which. The rules of each family say what one include means.
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use refscope_store::{Cache, Slot, View};
@@ -13,7 +12,8 @@ use super::snapshot::SnapshotFacts;
 pub(crate) struct IncludeGraph {
     /// The snapshot's files, sorted by file name.
     by_name: Vec<Slot>,
-    first_slot: Slot,
+    /// The runs of slots that it covers, each with the place of its first in `direct`.
+    runs: Vec<(Slot, usize)>,
     /// The files that each file includes directly, indexed from `first_slot` and filled on demand.
     direct: Vec<OnceLock<Box<[Slot]>>>,
     closures: Cache<Slot, Arc<RoaringBitmap>>,
@@ -22,20 +22,22 @@ pub(crate) struct IncludeGraph {
 }
 
 impl IncludeGraph {
-    pub(crate) fn new(view: &View, slots: Range<Slot>) -> Self {
-        let mut by_name: Vec<Slot> = slots.clone().collect();
+    pub(crate) fn new(view: &View, slots: &RoaringBitmap) -> Self {
+        let mut by_name: Vec<Slot> = slots.iter().collect();
+        let starts = view.snapshots_holding(slots).map(|snapshot| snapshot.slots.start);
         by_name.sort_by_cached_key(|&slot| view.file(slot).name());
         Self {
             by_name,
-            first_slot: slots.start,
-            direct: slots.map(|_| OnceLock::new()).collect(),
+            runs: starts.map(|start| (start, slots.rank(start) as usize - 1)).collect(),
+            direct: slots.iter().map(|_| OnceLock::new()).collect(),
             closures: Cache::new(4, |files| files.serialized_size()),
             related: Cache::new(1, |files| files.serialized_size()),
         }
     }
 
     fn direct(&self, slot: Slot) -> &OnceLock<Box<[Slot]>> {
-        &self.direct[(slot - self.first_slot) as usize]
+        let (start, place) = self.runs[self.runs.partition_point(|run| run.0 <= slot) - 1];
+        &self.direct[place + (slot - start) as usize]
     }
 }
 
@@ -71,7 +73,7 @@ impl SnapshotFacts<'_> {
     /// The snapshot's files whose declarations the language of `slot` can refer to.
     pub(crate) fn related_files(&self, slot: Slot) -> Arc<RoaringBitmap> {
         self.cache.includes.related.get_with(&self.view().file(slot).language, || {
-            Arc::new(self.cache.slots.clone().filter(|&other| self.are_related(slot, other)).collect())
+            Arc::new(self.cache.reach.iter().filter(|&other| self.are_related(slot, other)).collect())
         })
     }
 

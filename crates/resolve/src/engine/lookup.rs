@@ -137,7 +137,10 @@ impl Context<'_> {
                 passed_over.get_or_insert(found);
             }
             let found = match instance {
-                Some(instance) if self.rules.semantics().has_implicit_this || site.scope == Some(symbol.id) => {
+                Some(instance)
+                    if self.rules.semantics().has_implicit_this
+                        || (site.scope == Some(symbol.id) && !self.rules.semantics().hides_members_from_class) =>
+                {
                     self.members(instance, name, want)
                 }
                 None if symbol.kind == Kind::Function && site.start == LookupStart::Inside => {
@@ -151,7 +154,7 @@ impl Context<'_> {
                 return found;
             }
         }
-        if let Some(found) = self.rules.at_top_level(self, site.source, &scopes.namespace, name, want) {
+        if let Some(found) = self.rules.at_top_level(self, site, &scopes, name, want) {
             return found;
         }
         let (from, mut nominated) = (self.viewpoint(site), self.nominated_in_functions(site, &scopes));

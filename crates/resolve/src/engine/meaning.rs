@@ -132,8 +132,14 @@ impl Context<'_> {
         if let Class::Defines(kind) | Class::Declares(kind) = occurrence.class {
             let declared =
                 self.file.source.symbol_where(|symbol| symbol.position == place.position && symbol.kind == kind);
-            let meaning =
-                declared.map_or_else(|| local(kind, occurrence), |own| Meaning::of_symbols(Certainty::Exact, [own]));
+            let in_literal = declared.as_ref().and_then(SymbolRef::container).is_some_and(|own| own.name().is_empty());
+            if in_literal && let Some(field) = self.field_at(occurrence).filter(|own| !own.is_by_spelling) {
+                return (field, Usage::default());
+            }
+            let meaning = declared.map_or_else(
+                || local(kind, occurrence),
+                |own| Meaning::of_symbols(Certainty::Exact, [self.rules.first_declaration(self, own)]),
+            );
             return (meaning, Usage::default());
         }
         let anywhere = || self.namesakes(name, |_| true);
@@ -149,6 +155,9 @@ impl Context<'_> {
             }
             _ => self.rules.meaning_of_use(self, &unit, term, occurrence),
         };
+        let field = || self.field_at(occurrence).filter(|own| !own.is_by_spelling);
+        let meaning =
+            if meaning.is_by_spelling || meaning.targets.is_empty() { field().unwrap_or(meaning) } else { meaning };
         let usage = Usage {
             is_called: written.arguments.is_some(),
             is_written: written.is_written,
@@ -157,6 +166,18 @@ impl Context<'_> {
             within: unit.scope.map(|scope| self.file.source.symbol(scope)),
         };
         (self.rules.reconsider(self, &unit, term, occurrence, &meaning).unwrap_or(meaning), usage)
+    }
+
+    /// The field that a shorthand, such as the `x` of `{ x }`, stands for beside its first meaning.
+    pub(crate) fn field_at(&self, occurrence: NameInFile) -> Option<Meaning> {
+        if self.rules.semantics().has_headers {
+            return None;
+        }
+        let (unit, first) = self.file.names.use_of(occurrence.id)?;
+        let is_binding = matches!(occurrence.class, Class::Defines(_));
+        let term = unit.terms_of(occurrence.id).last().filter(|&last| is_binding || last != first)?;
+        self.budget.reset();
+        Some(self.rules.meaning_of_use(self, &unit, term, occurrence)).filter(|own| !own.targets.is_empty())
     }
 
     /// The macro that a name on `line` of this file would expand.

@@ -100,11 +100,13 @@ impl Context<'_> {
     /// A class's members of this name, without inherited ones. The class's own name finds it (the injected class name).
     pub(crate) fn own_members(&self, instance: &Rc<Instance>, name: &str, want: Want) -> Vec<Candidate> {
         let class = &instance.symbol;
-        if class.name() == name && class.kind != Kind::Enum {
+        if class.name() == name && class.kind != Kind::Enum && self.rules.semantics().has_headers {
             return vec![Candidate { symbol: class.clone(), owner: Some(instance.clone()) }];
         }
         let is_member = |member: &SymbolRef| {
-            let is_in_class = member.qualifier.is_none() && member.source.is_within(member.parent, class.id);
+            let is_in_class = (member.qualifier.is_none()
+                || class.kind == Kind::Namespace && member.kind == Kind::NamespaceAlias)
+                && member.source.is_within(member.parent, class.id);
             let is_friend_operator = member.has(Flags::FRIEND) && is_unspelt(name);
             is_in_class && member.kind != Kind::TemplateParameter && want.allows(member) && !is_friend_operator
         };
@@ -164,6 +166,9 @@ impl Context<'_> {
         let own = Candidate { symbol: method.clone(), owner: Some(class.clone()) };
         let in_base = |(base, _): (Ty, u32)| {
             let mut namesakes = self.own_members(base.class()?, method.name(), Want::Anything);
+            if !self.rules.semantics().has_overloads {
+                return namesakes.into_iter().map(|found| found.symbol).find(|found| found.kind == method.kind);
+            }
             namesakes.retain(|namesake| self.may_override(&own, namesake));
             most_alike(method, namesakes.into_iter().map(|found| found.symbol))
         };

@@ -24,12 +24,12 @@ mod templates;
 mod types;
 mod words;
 
-pub(crate) use context::{Candidate, Context, Memo, TermSite, memo};
+pub(crate) use context::{Candidate, Context, LookupStart, Memo, TermSite, memo};
 pub(crate) use entities::{most_alike, signature};
 pub(crate) use expansion::{ExpandedCode, is_list};
 pub(crate) use implicit::is_unspelt;
 pub(crate) use includes::{directory, normalise};
-pub(crate) use lookup::{Want, enclosing};
+pub(crate) use lookup::{Scopes, Want, enclosing};
 pub(crate) use meaning::{Meaning, Target};
 pub(crate) use names::NameAtSite;
 pub(crate) use occurrences::{FileNames, NameInFile, OpenUnit};

@@ -78,12 +78,14 @@ impl Context<'_> {
             Lookup::Arrow(pointer) => Some(self.through_arrow(&value(pointer))),
             Lookup::Plain | Lookup::Local(_) | Lookup::Initializer | Lookup::Tag => None,
         };
+        let owner = owner.map(|owner| self.rules.receiver(self, owner, name));
         let is_standard = match owner.as_ref().map(|owner| &owner.shape) {
             Some(Shape::Namespace(namespace)) => self.rules.library().owns_namespace(namespace),
             Some(shape) => matches!(shape, Shape::External(external) if external.is_standard),
             None => self.rules.library().owns_namespace(name),
         };
-        let want = if written.lookup == Lookup::Tag { Want::Tag } else { want };
+        let as_type = if self.rules.semantics().has_headers { Want::Tag } else { Want::Type };
+        let want = if written.lookup == Lookup::Tag { as_type } else { want };
         Some(NameAtSite { name, written, want, owner, is_standard })
     }
 
@@ -120,7 +122,7 @@ impl Context<'_> {
         };
         let mut found = within(name.want);
         // A name in a type position of an outline may be a value, as a template argument or in `decltype`.
-        if found.is_empty() && name.want == Want::Type && site.unit.is_none() {
+        if found.is_empty() && name.want == Want::Type && (site.unit.is_none() || !self.rules.semantics().has_headers) {
             found = within(Want::Anything);
         }
         if found.is_empty() && name.want == Want::Tag && name.owner.is_none() {
@@ -181,7 +183,7 @@ impl Context<'_> {
         });
         let meaning =
             if name.is_member_access() { self.member_namesakes(name.name, call) } else { self.guess_free(name) };
-        Meaning { is_by_spelling: true, is_arbitrary: self.rules.semantics().has_headers, depends_on, ..meaning }
+        Meaning { is_by_spelling: true, is_arbitrary: true, depends_on, ..meaning }
     }
 
     fn guess_free(&self, name: &NameAtSite) -> Meaning {
@@ -204,6 +206,11 @@ impl Context<'_> {
         let found = self.find(site, &name);
         let call = self.call_of(site, &name, &found);
         let (mut meaning, found) = self.meaning(site, &name, &call, found);
+        if meaning.targets.is_empty()
+            && let Some(ty) = self.rules.type_of_unfound(self, site, &name, &call)
+        {
+            return ty;
+        }
         if meaning.is_external || (meaning.targets.is_empty() && !name.is_member_access()) {
             return self.type_of_outside(&name, &call);
         }

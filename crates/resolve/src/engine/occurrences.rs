@@ -74,6 +74,12 @@ impl OpenUnit {
         }
     }
 
+    /// The terms of an occurrence. A shorthand, such as the `x` of `{ x }`, has two.
+    pub(crate) fn terms_of(&self, id: NameId) -> impl Iterator<Item = TermId> {
+        let rest = &self.uses[self.uses.partition_point(|entry| entry.0 < id)..];
+        rest.iter().take_while(move |entry| entry.0 == id).map(|entry| entry.1)
+    }
+
     /// The operators and constructions whose first operand is `term`.
     pub(crate) fn calls_on(&self, term: TermId) -> impl Iterator<Item = &ImplicitCall> {
         let rest = &self.calls[self.calls.partition_point(|call| call.operands.first() < Some(&term))..];
@@ -216,7 +222,7 @@ impl<'p> FileNames<'p> {
     /// The unit and the term that say how an occurrence is used.
     pub(crate) fn use_of(&self, id: NameId) -> Option<(Rc<OpenUnit>, TermId)> {
         self.units_around(id).find_map(|unit| {
-            let term = unit.uses[unit.uses.binary_search_by_key(&id, |entry| entry.0).ok()?].1;
+            let term = unit.terms_of(id).next()?;
             Some((unit, term))
         })
     }

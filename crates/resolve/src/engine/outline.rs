@@ -162,7 +162,11 @@ impl SourceFile {
     }
 
     pub(crate) fn imports_in(&self, class: SymbolId) -> impl Iterator<Item = SymbolRef> {
-        self.nameless().filter(move |symbol| symbol.kind == Kind::Using && symbol.parent == Some(class))
+        self.imports().filter(move |symbol| symbol.parent == Some(class))
+    }
+
+    pub(crate) fn imports(&self) -> impl Iterator<Item = SymbolRef> {
+        self.nameless().filter(|symbol| symbol.kind == Kind::Using)
     }
 
     pub(crate) fn using_directives(&self) -> impl Iterator<Item = SymbolRef> {

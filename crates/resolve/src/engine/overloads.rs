@@ -66,6 +66,9 @@ impl Context<'_> {
             return self.choose_other(found);
         }
         // Where conversions are modelled in full, a choice with nothing in its favour is only a match by name.
+        if let Some(chosen) = self.rules.choose_overload(self, &functions, call) {
+            return chosen;
+        }
         let unfounded = if self.rules.semantics().has_headers { Certainty::Name } else { Certainty::Likely };
         if let [only] = functions[..] {
             let fits = accepts_arity(only, call) || !self.rules.semantics().has_overloads;

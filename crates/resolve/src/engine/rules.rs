@@ -8,15 +8,15 @@ use refscope_syntax::{Callee, Include, Language, TermId};
 use roaring::RoaringBitmap;
 
 use super::context::{Candidate, Context, TermSite};
-use super::lookup::Want;
+use super::lookup::{Scopes, Want};
 use super::meaning::Meaning;
 use super::names::NameAtSite;
 use super::occurrences::{NameInFile, OpenUnit};
-use super::outline::{SourceFile, SymbolRef};
+use super::outline::SymbolRef;
 use super::overloads::Call;
 use super::snapshot::SnapshotFacts;
 use super::types::{Instance, Ty};
-use crate::Entity;
+use crate::{Certainty, Entity};
 
 /// The language features that change how the engine resolves names.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +27,8 @@ pub(crate) struct Semantics {
     pub(crate) inherits_overloads: bool,
     /// A method can name the members of its class without `this`.
     pub(crate) has_implicit_this: bool,
+    /// Not even the body of a class can name its members without a receiver.
+    pub(crate) hides_members_from_class: bool,
     /// Declarations in headers are separate from their one definition. A header is assumed to mean the same to every
     /// file that includes it.
     pub(crate) has_headers: bool,
@@ -87,6 +89,41 @@ pub(crate) trait Rules: Sync {
         context.meaning_in_unit(unit, term, name.place.position.line)
     }
 
+    /// The type of a term that this family computes in its own way. On `None`, it is computed as in C++.
+    fn type_of_term(&self, _: &Context, _: &TermSite, _: TermId, _: Want) -> Option<Ty> {
+        None
+    }
+
+    /// The same for the use of a symbol.
+    fn type_of_use(&self, _: &Context, _: &Candidate, _: &Call) -> Option<Ty> {
+        None
+    }
+
+    /// The same for a name that lookup did not find.
+    fn type_of_unfound(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call) -> Option<Ty> {
+        None
+    }
+
+    /// The same for the call of a value.
+    fn result_of_calling(&self, _: &Context, _callee: &Ty) -> Option<Ty> {
+        None
+    }
+
+    /// The type in which the member `name` of a value is looked up, such as what a smart pointer holds.
+    fn receiver(&self, _: &Context, value: Ty, _name: &str) -> Ty {
+        value
+    }
+
+    /// Ranks overloads, best first. On `None`, they are ranked by C++'s conversions.
+    fn choose_overload(&self, _: &Context, _: &[&Candidate], _: &Call) -> Option<(Vec<Candidate>, Certainty)> {
+        None
+    }
+
+    /// The symbol that a declaration stands for, if it only repeats one that is elsewhere.
+    fn first_declaration(&self, _: &Context, symbol: SymbolRef) -> SymbolRef {
+        symbol
+    }
+
     /// Adds to or removes from what lookup found, before overloads are ranked.
     fn adjust_candidates(&self, _: &Context, _: &TermSite, _: &NameAtSite, _: &Call, _: &mut Vec<Candidate>) {}
 
@@ -97,7 +134,7 @@ pub(crate) trait Rules: Sync {
 
     /// Looks up a name that no enclosing function or class declares. On `None`, the engine searches the enclosing
     /// namespaces.
-    fn at_top_level(&self, _: &Context, _: &SourceFile, _namespace: &str, _: &str, _: Want) -> Option<Vec<Candidate>> {
+    fn at_top_level(&self, _: &Context, _: &TermSite, _: &Scopes, _: &str, _: Want) -> Option<Vec<Candidate>> {
         None
     }
 
@@ -173,6 +210,11 @@ pub(crate) trait Rules: Sync {
 
     /// The names of the generated classes that [`Rules::stand_in_for_base`] replaces with `base`.
     fn generated_subclasses(&self, _: &SnapshotFacts, _base: &Entity) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The types that implement an interface without saying so.
+    fn implementations(&self, _: &SnapshotFacts, _interface: &SymbolRef) -> Vec<SymbolRef> {
         Vec::new()
     }
 

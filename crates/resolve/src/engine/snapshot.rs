@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
-use refscope_store::{Cache, Declared, DocumentId, FrameId, Slot, View};
+use refscope_store::{Cache, Declared, DocumentId, FrameId, Slot, Snapshot, View};
 use refscope_syntax::Language;
 use refscope_syntax::preprocess::{MacroTable, ScannedText};
 use roaring::RoaringBitmap;
@@ -22,6 +22,9 @@ const DECLARATIONS_REMEMBERED: usize = 20_000;
 /// of a [`SnapshotCache`] and a slot.
 pub(crate) struct SharedCaches {
     outlines: Cache<Option<DocumentId>, Arc<IndexedOutline>>,
+    pub(crate) entities: Cache<(u64, crate::Place), crate::Entity>,
+    crate_names: Cache<Option<DocumentId>, Option<Arc<str>>>,
+    manifests: Cache<Option<DocumentId>, Arc<str>>,
     pub(super) texts: Cache<Option<DocumentId>, Arc<ScannedText>>,
     pub(super) macros: Cache<(u64, Slot), Arc<MacroTable>>,
     pub(super) expanded: Cache<(u64, Slot), Arc<IndexedOutline>>,
@@ -31,6 +34,9 @@ impl Default for SharedCaches {
     fn default() -> Self {
         Self {
             outlines: Cache::new(20, |outline| outline.weight()),
+            entities: Cache::new(32, |entity| entity.qualified_name.len() + size_of_val(&entity.locations[..])),
+            crate_names: Cache::new(1, |_| 0),
+            manifests: Cache::new(2, |text| text.len()),
             texts: Cache::new(12, |text| text.weight()),
             macros: Cache::new(2, |macros| macros.len() * 64),
             expanded: Cache::new(16, |outline| outline.weight()),
@@ -43,8 +49,11 @@ type RulesOf = fn(Language) -> &'static dyn Rules;
 
 /// The data that all requests on one snapshot share.
 pub(crate) struct SnapshotCache {
-    pub(super) id: u64,
+    pub(crate) id: u64,
+    /// The files of the snapshot that is asked about.
     pub(crate) slots: Range<Slot>,
+    /// Those, and the files of the projects that it uses. Names are looked up in all of them.
+    pub(crate) reach: RoaringBitmap,
     pub(crate) includes: IncludeGraph,
     /// Cached index lookups, by a hash of the [`Declared`] key that `keys` seeds. The files of a reference search all
     /// repeat the same few lookups.
@@ -58,17 +67,18 @@ pub(crate) struct SnapshotCache {
 impl SnapshotCache {
     /// An estimate of its eventual size in bytes.
     pub(crate) fn weight(&self) -> usize {
-        (self.slots.len() * 2048).min(16 << 20)
+        (self.reach.len() as usize * 2048).min(16 << 20)
     }
 
-    pub(crate) fn new(view: &View, slots: Range<Slot>) -> Self {
+    pub(crate) fn new(view: &View, slots: Range<Slot>, reach: RoaringBitmap) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            includes: IncludeGraph::new(view, slots.clone()),
+            includes: IncludeGraph::new(view, &reach),
             declaring: RwLock::default(),
             keys: RandomState::new(),
             frames: slots.clone().flat_map(|slot| view.frames_of(slot)).collect(),
+            reach,
 
             slots,
         }
@@ -78,7 +88,7 @@ impl SnapshotCache {
 /// One request's reader of a snapshot. A failed read returns an empty value, so that the rules need no error paths, and
 /// [`SnapshotFacts::finish`] reports the first failure.
 pub(crate) struct SnapshotFacts<'r> {
-    pub(super) shared: &'r SharedCaches,
+    pub(crate) shared: &'r SharedCaches,
     rules_of: RulesOf,
     view: &'r View,
     pub(crate) cache: Arc<SnapshotCache>,
@@ -112,7 +122,7 @@ impl<'r> SnapshotFacts<'r> {
     }
 
     /// The cached value, or else a computed one, which is cached unless a read has failed.
-    pub(super) fn cached<K: Eq + Hash + Clone, V: Clone>(
+    pub(crate) fn cached<K: Eq + Hash + Clone, V: Clone>(
         &self,
         cache: &Cache<K, V>,
         key: K,
@@ -137,6 +147,25 @@ impl<'r> SnapshotFacts<'r> {
     }
 
     pub(crate) fn sources(&self, slots: &[Slot]) -> Vec<SourceFile> {
+        let in_true_scopes = |own: SourceFile| if own.has_lone_macro() { self.with_macros_expanded(&own) } else { own };
+        self.plain_sources(slots).into_iter().map(in_true_scopes).collect()
+    }
+
+    /// A file as it is stored, which needs nothing of its project.
+    pub(crate) fn plain_source(&self, slot: Slot) -> SourceFile {
+        self.plain_sources(&[slot]).remove(0)
+    }
+
+    /// A value that depends on one snapshot alone, and holds no slot. It is not kept if a read has failed.
+    pub(crate) fn memo_for<T: Send + Sync + 'static>(&self, snapshot: &Snapshot, build: impl FnOnce() -> T) -> Arc<T> {
+        let checked = || {
+            let value = build();
+            if self.has_failed() { Err(Arc::new(value)) } else { Ok(value) }
+        };
+        self.view.try_snapshot_memo(snapshot.slots.start, checked).unwrap_or_else(|incomplete| incomplete)
+    }
+
+    fn plain_sources(&self, slots: &[Slot]) -> Vec<SourceFile> {
         let key = |slot| self.view().file(slot).document();
         let cached: Vec<_> = slots.iter().map(|&slot| self.shared.outlines.get(&key(slot))).collect();
         let missing: Vec<Slot> =
@@ -154,14 +183,44 @@ impl<'r> SnapshotFacts<'r> {
                 declarations: declarations.unwrap_or_else(|| Arc::new(IndexedOutline::new(Default::default()))),
             }
         };
-        let in_true_scopes = |own: SourceFile| if own.has_lone_macro() { self.with_macros_expanded(&own) } else { own };
-        slots.iter().zip(cached).map(source).map(in_true_scopes).collect()
+        slots.iter().zip(cached).map(source).collect()
     }
 
     /// The snapshot's files that the index lists under `declared`, in slot order. Only their outlines can confirm a
     /// match.
     pub(crate) fn declaring(&self, declared: Declared) -> Vec<Slot> {
         self.shared_declaring(declared).iter().collect()
+    }
+
+    /// The files in whose code `name` occurs.
+    pub(crate) fn files_naming(&self, name: &str) -> Vec<Slot> {
+        let frames = self.read(self.view.frames_with(refscope_store::Field::Refs, name));
+        self.in_files(frames).map(|(slot, _)| slot).collect::<RoaringBitmap>().iter().collect()
+    }
+
+    /// The files called `name` in the directory of `slot` and those above it, nearest first, each with its text.
+    pub(crate) fn manifests_above(&self, slot: Slot, name: &str) -> Vec<(Slot, Arc<str>)> {
+        let (path, snapshot) = (self.path(slot), self.view.snapshot_of(slot));
+        let found = path
+            .rmatch_indices('/')
+            .filter_map(|(slash, _)| self.view.find(snapshot, &format!("{}{name}", &path[..=slash])));
+        found.map(|manifest| (manifest, self.manifest(manifest))).collect()
+    }
+
+    /// The name of the library that a `Cargo.toml` describes.
+    pub(crate) fn crate_name(&self, manifest: Slot) -> Option<Arc<str>> {
+        let read = || crate::manifests::crate_name(&self.manifest(manifest)).map(Arc::from);
+        self.cached(&self.shared.crate_names, self.view.file(manifest).document(), read)
+    }
+
+    /// The text of a small file that describes a package.
+    pub(crate) fn manifest(&self, slot: Slot) -> Arc<str> {
+        const LARGEST_MANIFEST_BYTES: u64 = 1 << 20;
+        let file = self.view.file(slot);
+        self.cached(&self.shared.manifests, file.document(), || {
+            let bytes = if file.size > LARGEST_MANIFEST_BYTES { Vec::new() } else { self.read(self.view.bytes(slot)) };
+            refscope_syntax::Text::decode(&bytes).as_str().into()
+        })
     }
 
     /// As [`Self::declaring`], but returns the cached bitmap without copying it.
@@ -171,7 +230,7 @@ impl<'r> SnapshotFacts<'r> {
             return known.clone();
         }
         let Some(slots) = self.read(self.view().files_declaring(declared).map(Some)) else { return Arc::default() };
-        let mut slots = RoaringBitmap::from_iter(slots.iter().filter(|slot| self.cache.slots.contains(slot)));
+        let mut slots = RoaringBitmap::from_iter(slots.iter().filter(|&&slot| self.cache.reach.contains(slot)));
         // The index lists what a namespace holds under the global scope if a macro opens that namespace.
         let unscoped = match declared {
             Declared::Member(name, scope) if !scope.is_empty() => Some(Declared::Member(name, "")),
@@ -213,7 +272,7 @@ impl<'r> SnapshotFacts<'r> {
         let directories =
             path.rmatch_indices('/').map(move |(slash, _)| self.view.slots_under(snapshot, &path[..=slash]));
         let mut inner = origin..origin + 1;
-        let mut rings = directories.flat_map(move |outer| {
+        let mut rings = directories.chain(std::iter::once(0..Slot::MAX)).flat_map(move |outer| {
             let inner = std::mem::replace(&mut inner, outer.clone());
             [outer.start..inner.start, inner.end..outer.end]
         });

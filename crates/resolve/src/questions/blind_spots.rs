@@ -57,13 +57,13 @@ impl std::fmt::Display for BlindSpot {
 
 impl SnapshotFacts<'_> {
     pub(super) fn is_constructor(&self, entity: &Entity) -> bool {
-        let has_headers = self.rules(entity.place().slot).semantics().has_headers;
+        let has_overloads = self.rules(entity.place().slot).semantics().has_overloads;
         let scope = entity.qualified_name.strip_suffix(&entity.name).and_then(|scope| scope.strip_suffix("::"));
         let is_marked = || {
             self.symbol_at(entity.place()).is_none_or(|own| own.has(Flags::CONSTRUCTOR) || own.name() != entity.name)
         };
         let is_named_so = scope.is_some_and(|scope| last_name(scope) == entity.name);
-        has_headers && entity.kind == Kind::Function && is_named_so && is_marked()
+        has_overloads && entity.kind == Kind::Function && is_named_so && is_marked()
     }
 
     /// What no search finds of an entity's uses.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use refscope_store::Declared;
 use refscope_syntax::{Flags, Kind};
 
-use crate::engine::{Context, SnapshotFacts, SourceFile, SymbolRef, Target};
+use crate::engine::{Context, Shape, SnapshotFacts, SourceFile, SymbolRef, Target};
 use crate::{Entity, Place};
 
 /// A direct base of a class.
@@ -57,7 +57,8 @@ impl SnapshotFacts<'_> {
 
     pub(crate) fn derived(&self, base: &Entity) -> Vec<Entity> {
         let mut names = self.rules(base.place().slot).generated_subclasses(self, base);
-        names.push(base.name.clone());
+        let rules = self.rules(base.place().slot);
+        names.extend(if rules.semantics().has_headers { vec![base.name.clone()] } else { rules.spellings(self, base) });
         let naming = |names: &[String]| {
             let mut slots: Vec<_> = names.iter().flat_map(|name| self.declaring(Declared::DerivedFrom(name))).collect();
             slots.sort_unstable();
@@ -78,10 +79,27 @@ impl SnapshotFacts<'_> {
             let derives =
                 |class: &SymbolRef| context.direct_bases(class).iter().flatten().any(|own| own.place() == base.place());
             let classes = source.symbols().filter(|own| own.kind.is_class() && own.operands.iter().any(names_it));
-            classes.filter(derives).map(|class| summary(&class)).collect::<Vec<_>>()
+            let mut derived: Vec<_> = classes.filter(derives).map(|class| summary(&class)).collect();
+            // A symbol with no name stands for an implementation whose type is declared in another file.
+            let elsewhere = source.symbols().filter(|own| own.kind == Kind::Using && own.operands.iter().any(names_it));
+            for implementation in elsewhere.filter(derives) {
+                if let Shape::Class(class) = context.written_owner(&implementation) {
+                    derived.push(summary(&class.symbol));
+                }
+            }
+            derived
         };
         let mut derived: Vec<Entity> = naming(&names).into_par_iter().flat_map_iter(in_file).collect();
-        derived.sort_by(|left, right| left.qualified_name.cmp(&right.qualified_name));
+        let interface = self.symbol_at(base.place());
+        derived.extend(
+            interface
+                .iter()
+                .flat_map(|own| self.rules(own.source.slot).implementations(self, own))
+                .map(|own| summary(&own)),
+        );
+        derived
+            .sort_by(|left, right| (&left.qualified_name, left.place()).cmp(&(&right.qualified_name, right.place())));
+        derived.dedup();
         derived
     }
 

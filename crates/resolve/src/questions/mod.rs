@@ -7,6 +7,7 @@ mod describe;
 mod hierarchy;
 mod references;
 mod unspelt;
+mod uses;
 
 pub use blind_spots::BlindSpot;
 pub(crate) use by_name::unmarked_keys;
@@ -14,3 +15,4 @@ pub use calls::Calls;
 pub use describe::{Description, MacroExpansion};
 pub use hierarchy::Base;
 pub use references::{Group, Reference, References};
+pub use uses::{FileUses, Use};

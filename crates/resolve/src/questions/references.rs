@@ -94,6 +94,18 @@ pub struct References {
 }
 
 impl References {
+    /// The lists of several projects as one. Each has the entity's own declarations.
+    pub(crate) fn joined(lists: &[std::sync::Arc<Self>]) -> Self {
+        let mut rows: Vec<Reference> = lists.iter().flat_map(|list| list.rows.iter().cloned()).collect();
+        rows.sort_unstable_by_key(|row| (row.place, row.group));
+        rows.dedup_by_key(|row| row.place);
+        rows.sort_unstable();
+        let mut blind_spots: Vec<BlindSpot> = lists.iter().flat_map(|list| list.blind_spots.iter().copied()).collect();
+        blind_spots.sort_unstable();
+        blind_spots.dedup();
+        Self { rows, unread_files: lists.iter().map(|list| list.unread_files).sum(), blind_spots }
+    }
+
     /// The same list, with only the rows of the files that `is_wanted` takes.
     pub fn in_files(&self, is_wanted: impl Fn(refscope_store::Slot) -> bool) -> Self {
         let files = self.rows.chunk_by(|left, right| left.place.slot == right.place.slot);
@@ -156,9 +168,15 @@ impl Wanted<'_> {
         if self.overrides.contains(&occurrence.place) {
             return Some(Reference { group: Group::Overrides, place, length, within: None, is_qualified: false });
         }
-        let (meaning, usage) = context.meaning_of(occurrence);
-        let rank = meaning.targets.iter().position(|target| self.is_meant_by(context, target));
-        let sure = match occurrence.class {
+        let (mut meaning, usage) = context.meaning_of(occurrence);
+        let rank_in = |meaning: &Meaning| meaning.targets.iter().position(|target| self.is_meant_by(context, target));
+        let (mut rank, mut class) = (rank_in(&meaning), occurrence.class);
+        if rank.is_none()
+            && let Some(field) = context.field_at(occurrence).filter(|own| rank_in(own).is_some())
+        {
+            (rank, meaning, class) = (rank_in(&field), field, Class::Name);
+        }
+        let sure = match class {
             Class::Defines(_) => Group::Definitions,
             Class::Declares(_) => Group::Declarations,
             _ if usage.is_called || (usage.is_constructed && self.entities[0].kind.is_class()) => Group::Calls,
@@ -183,6 +201,17 @@ impl Wanted<'_> {
 }
 
 impl SnapshotFacts<'_> {
+    /// The words of which a project that uses these entities has at least one.
+    pub(crate) fn names_in_other_projects(&self, entities: &[Entity]) -> std::collections::BTreeSet<String> {
+        // An operator has no word of its own, so that of its class stands in.
+        let spelt = entities.iter().flat_map(|entity| self.rules(entity.place().slot).spellings(self, entity));
+        let classes = entities
+            .iter()
+            .filter(|own| crate::engine::is_unspelt(&own.name))
+            .filter_map(|own| own.qualified_name.rsplit("::").nth(1));
+        spelt.chain(classes.map(str::to_owned)).collect()
+    }
+
     pub(crate) fn references(&self, entities: &[Entity], deadline: &dyn Deadline) -> References {
         let locations = entities.iter().flat_map(|entity| &entity.locations);
         let overriding: Vec<Entity> = entities.iter().flat_map(|entity| self.overrides(entity)).collect();

@@ -6,6 +6,9 @@ mod imports;
 mod standard;
 mod tablegen;
 
+pub(crate) use c::is_standard_header;
+pub(crate) use imports::path_of_import;
+
 use beside_c::BesideC;
 use imports::Imports;
 use refscope_syntax::{Language, Linkage};
@@ -22,6 +25,10 @@ pub(crate) fn of(language: Language) -> &'static dyn Rules {
         "Device Tree" => &BesideC::DeviceTree,
         "Kconfig" => &BesideC::Kconfig,
         "Objective-C" | "Objective-C++" => &Imports::OBJECTIVE_C,
+        "Java" => &Imports::JAVA,
+        "C#" => &Imports::CSHARP,
+        "Rust" => &Imports::RUST,
+        "JavaScript" | "TypeScript" | "TSX" => &Imports::SCRIPT,
         "Go" => &Imports::GO,
         "Kotlin" => &Imports::KOTLIN,
         "Python" => &Imports::PYTHON,

@@ -62,8 +62,7 @@ func New() { errors.$xNew() }",
 
 #[test]
 fn go_sees_its_directory_and_its_imports() {
-    check_with(
-        Certainty::Likely,
+    check(
         "
 //- store/item.go
 package store
@@ -89,8 +88,7 @@ func main() { item := store.$nNew(); item.$wWeigh(); $hhelp() }",
 
 #[test]
 fn rust_finds_methods_in_impl_blocks() {
-    check_with(
-        Certainty::Likely,
+    check(
         "
 //- src/cart.rs
 pub struct @cCart { pub @flen: u32 }
@@ -99,6 +97,7 @@ impl Cart { pub fn @nnew() -> Self { todo() } pub fn @mlen(&self) {} }
 pub struct Shelf;
 impl Shelf { pub fn new() -> Self { todo() } pub fn len(&self) {} }
 //- src/lib.rs
+mod cart; mod shelf; mod user;
 pub use cart::Cart;
 //- src/user.rs
 use crate::{Cart, shelf::Shelf};
@@ -246,5 +245,5 @@ fn java_overloads_what_it_inherits() {
 class Base<T> { void @aput(String text) {} void @bput(int one, int two) {} void take(T item) {} }
 class Own extends Base<Own> { void put(int one) {} void @ttake(Own item) {}";
     check(&format!("{classes} void run() {{ $bput(1, 2); $ttake(this); }} }}"));
-    check_with(Certainty::Likely, &format!("{classes} void run(String text) {{ $aput(text); }} }}"));
+    check(&format!("{classes} void run(String text) {{ $aput(text); }} }}"));
 }

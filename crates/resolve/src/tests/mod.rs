@@ -3,6 +3,7 @@
 //! `//- path` starts a file. `$a` stands before a name that `@a` is the answer for.
 
 mod generated;
+mod inference;
 mod languages;
 mod lookup;
 mod macros;

@@ -28,6 +28,8 @@ pub struct Policy {
     pub groups: Vec<ProjectGroup>,
     /// What one request or one user may cost.
     pub limits: Limits,
+    /// For some projects, those that they use where several provide one import.
+    pub depends: std::collections::BTreeMap<String, Vec<String>>,
     /// Whether to refuse whatever would change the record.
     pub is_read_only: bool,
     /// The site that a read-only copy sends its users to for a pin.
@@ -59,6 +61,7 @@ impl Policy {
     pub(super) fn site_settings(&self) -> Settings {
         let mut settings = Settings::default();
         (settings.groups, settings.search_time) = (self.groups.clone(), Some(self.limits.search_time));
+        settings.depends = self.depends.clone().into();
         settings.request_memory = Some(self.limits.request_memory);
         if let Some(SignIn { allows_anonymous, allow, admins, .. }) = &self.sign_in {
             let admission = settings.admission.insert(Default::default());

@@ -226,7 +226,7 @@ impl<'a> FactsBuilder<'a> {
         self.add_operands(function, &[ty]);
         let function = &mut self.facts.outline.symbols[function as usize];
         function.optional_parameters = function.optional_parameters.saturating_add((is_optional || is_variadic).into());
-        function.flags.set(Flags::VARIADIC, is_variadic);
+        function.flags.set(Flags::VARIADIC, is_variadic || function.flags.has(Flags::VARIADIC));
     }
 
     fn class_of(&self, symbol: &Symbol) -> Option<&str> {
@@ -257,6 +257,35 @@ impl<'a> FactsBuilder<'a> {
     pub(crate) fn outline_name(&mut self, spelling: Range<usize>) -> TermId {
         let name = self.intern(&self.text[spelling]);
         self.intern_term(Term::Name(NameUse::new(name, Lookup::Plain)))
+    }
+
+    /// As [`Self::outline_term`], with each local replaced by its type.
+    pub(crate) fn outline_term_without_locals(&mut self, term: TermId, unit: &UnitBuilder) -> TermId {
+        // Locals can refer to each other many times over.
+        let mut terms_left = 160;
+        self.copy_without_locals(term, unit, &mut terms_left)
+    }
+
+    fn copy_without_locals(&mut self, term: TermId, unit: &UnitBuilder, terms_left: &mut u32) -> TermId {
+        let is_cut = *terms_left == 0 || unit.term(term).form() == Some(super::Form::Parameters);
+        *terms_left = terms_left.saturating_sub(1);
+        let mut copy = match unit.term(term) {
+            _ if is_cut => Term::Unknown,
+            Term::Name(NameUse { lookup: Lookup::Local(local), arguments, .. }) => match unit.local(*local).ty {
+                ty if arguments.is_some() => Term::Call(ty),
+                ty => return self.copy_without_locals(ty, unit, terms_left),
+            },
+            other => other.clone(),
+        };
+        copy.for_each_operand(|operand| *operand = self.copy_without_locals(*operand, unit, terms_left));
+        if let Term::Name(name) = &mut copy {
+            name.name = self.intern(self.name_text(name.name));
+        }
+        self.intern_term(copy)
+    }
+
+    pub(crate) fn symbol_mut(&mut self, symbol: SymbolId) -> &mut Symbol {
+        &mut self.facts.outline.symbols[symbol as usize]
     }
 
     fn copy_term(&mut self, term: TermId, unit: &UnitBuilder, depth: u32) -> TermId {

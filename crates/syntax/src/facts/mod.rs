@@ -5,6 +5,7 @@
 //! - [`Unit`]s tell how each name is used, for resolving it.
 
 mod builder;
+mod compound;
 mod frames;
 mod implicit;
 mod outline;
@@ -12,6 +13,7 @@ mod terms;
 mod units;
 
 pub(crate) use builder::{FactsBuilder, NewSymbol};
+pub use compound::Form;
 pub use frames::{Class, FrameFacts, Mark, Scope, SplitString};
 pub use implicit::{Callee, ImplicitCall, Initialization, Operator};
 pub use outline::{Expansion, Flags, Include, Kind, MacroTemplate, Outline, Position, Role, Symbol, SymbolId};

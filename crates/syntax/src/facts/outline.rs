@@ -170,6 +170,18 @@ impl Flags {
     pub const MUTABLE: Self = Self(1 << 15);
     /// A template parameter that is not declared with `typename` or `class`. It shares its bit with a member's flag.
     pub const VALUE_PARAMETER: Self = Self::MUTABLE;
+    /// A member that an assignment made. It shares a bit, as the next ones do, with a flag of C++ alone.
+    pub const ASSIGNED: Self = Self::MUTABLE;
+    /// A function that is read as a field is.
+    pub const GETTER: Self = Self::CONST;
+    /// A function that is called as a method of its first parameter.
+    pub const EXTENSION: Self = Self::FRIEND;
+    /// A module's default export, or the import of one.
+    pub const DEFAULT: Self = Self::EXPLICIT;
+    /// A member whose name starts with `#`.
+    pub const PRIVATE: Self = Self::RARELY_CHOSEN;
+    /// One of the parts of a class.
+    pub const PARTIAL: Self = Self::LATER_ARM;
 
     /// Whether `flag` is set.
     pub fn has(self, flag: Self) -> bool {

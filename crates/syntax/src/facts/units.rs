@@ -133,10 +133,12 @@ impl Unit {
         let mut is_used: Vec<bool> = self.terms.iter().map(|term| matches!(term, Term::Name(_))).collect();
         self.locals.iter().for_each(|local| is_used[local.ty as usize] = true);
         calls.iter_mut().for_each(|call| call.for_each_operand(|operand| is_used[*operand as usize] = true));
-        for (index, term) in self.terms.iter_mut().enumerate().rev() {
-            if is_used[index] {
-                term.for_each_operand(|operand| is_used[*operand as usize] = true);
-            }
+        // An operand may come after its term, as the value of a pattern does.
+        let mut pending: Vec<usize> = (0..is_used.len()).filter(|&index| is_used[index]).collect();
+        while let Some(index) = pending.pop() {
+            self.terms[index].for_each_operand(|&mut operand| {
+                pending.extend((!std::mem::replace(&mut is_used[operand as usize], true)).then_some(operand as usize));
+            });
         }
         let count = |kept: &mut TermId, &is_used: &bool| Some(std::mem::replace(kept, *kept + TermId::from(is_used)));
         let new_ids: Vec<TermId> = is_used.iter().scan(0, count).collect();
@@ -186,6 +188,15 @@ impl UnitBuilder {
         self.unit.terms[name as usize] = Term::Unknown;
     }
 
+    /// Fills a term that was pushed before its value was known.
+    pub(crate) fn fill(&mut self, hole: TermId, term: Term) {
+        self.unit.terms[hole as usize] = term;
+    }
+
+    pub(crate) fn local(&self, number: u32) -> &Local {
+        &self.unit.locals[number as usize]
+    }
+
     pub(crate) fn names_mut(&mut self) -> impl Iterator<Item = &mut NameUse> {
         self.unit.terms.iter_mut().filter_map(|term| match term {
             Term::Name(name) => Some(name),
@@ -195,16 +206,6 @@ impl UnitBuilder {
 
     pub(crate) fn term(&self, term: TermId) -> &Term {
         &self.unit.terms[term as usize]
-    }
-
-    /// If the term is nothing but a local, the type of that.
-    pub(crate) fn type_of_local(&self, term: TermId) -> Option<TermId> {
-        match self.term(term) {
-            Term::Name(NameUse { lookup: Lookup::Local(local), arguments: None, .. }) => {
-                Some(self.unit.locals[*local as usize].ty)
-            }
-            _ => None,
-        }
     }
 
     pub(crate) fn name_mut(&mut self, term: TermId) -> Option<&mut NameUse> {

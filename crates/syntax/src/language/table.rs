@@ -1,7 +1,7 @@
 //! The languages that Refscope reads itself. A new one is a row here.
 
 use crate::facts::FactsBuilder;
-use crate::parsed::{Grammar, repairs};
+use crate::parsed::{FindRewrites, Grammar, repairs, rewrites};
 use crate::{cpp, lexed, tablegen};
 
 pub(crate) enum Analyser {
@@ -58,6 +58,13 @@ impl Row {
         self
     }
 
+    const fn rewritten(mut self, find: FindRewrites) -> Self {
+        if let Analyser::Grammar(grammar) = &mut self.analyser {
+            grammar.rewrite = Some(find);
+        }
+        self
+    }
+
     const fn overloaded(mut self) -> Self {
         if let Analyser::Grammar(grammar) = &mut self.analyser {
             grammar.has_overloads = true;
@@ -99,9 +106,9 @@ pub(crate) static ROWS: [Row; 23] = [
     row("CMake", Files, "cmake", Lexer(lexed::cmake::read)).importing("* *.cmake"),
     row("Makefile", Files, "mk mak make gmk", Lexer(lexed::make::read)).called("makefile-gmake,makefile-automake"),
     row("Rust", Modules, "rs", grammar!(tree_sitter_rust::LANGUAGE, "rust.scm"))
-        .importing("*.rs */mod.rs */src/lib.rs"),
+        .importing("*.rs */mod.rs */src/lib.rs").rewritten(rewrites::rust),
     row("Python", Modules, "py pyi pyw", grammar!(tree_sitter_python::LANGUAGE, "python.scm"))
-        .called("pypy").importing("*.py *.pyi */__init__.py"),
+        .called("pypy").importing("*.py *.pyi */__init__.py").rewritten(rewrites::python),
     row("Go", Modules, "go", grammar!(tree_sitter_go::LANGUAGE, "go.scm"))
         .called("golang").importing("*/"),
     row("Java", Packages, "java jav", grammar!(tree_sitter_java::LANGUAGE, "java.scm")).overloaded(),

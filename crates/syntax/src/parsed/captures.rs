@@ -6,7 +6,7 @@ use std::time::Instant;
 use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, Query, QueryCursor, QueryCursorOptions, QueryCursorState, StreamingIterator, Tree};
 
-use crate::facts::Kind;
+use crate::facts::{Form, Kind};
 
 pub(super) type NodeId = usize;
 
@@ -27,6 +27,10 @@ pub(super) enum Token {
     Code,
     /// A path in an import.
     Path,
+    /// A keyword that stands for a base class or a module.
+    Place(Form),
+    /// The number in `pair.0`.
+    Position,
 }
 
 /// Where a name is looked up.
@@ -42,12 +46,20 @@ pub(super) enum NameRole {
     Tag,
     /// In the value before it.
     Member,
+    /// Among the private members of the value before it, whose names are apart from the others.
+    Private,
     /// In the type or module before it.
     Scoped,
     /// In `this`.
     Own,
     /// In something unknown.
     Key,
+    /// In what its context expects: the type of a literal, the value of a pattern, or a callee's parameters.
+    Field,
+    /// As an identifier, and as a field too.
+    Shorthand,
+    /// Among macros only.
+    Macro,
 }
 
 /// What else a node may be, any number at once.
@@ -70,6 +82,49 @@ pub(super) enum Trait {
     Receiver,
     /// Its term is part of a declaration.
     Wanted,
+    /// The siblings after it are expected to be of its type.
+    Expects,
+    /// The siblings after it are the fields of the variant that it names.
+    Variant,
+    /// It is expected to be an element of what its parent is.
+    Element,
+    /// It names the parameter that it is for.
+    Named,
+    /// It is the one parameter of a closure.
+    Input,
+    /// It is the type that its function declares that it returns.
+    Result,
+    Returned,
+    /// It is a type, though it is written as an expression.
+    Annotation,
+    /// A test inside it holds for its first branch.
+    Branch,
+    Static,
+    Getter,
+    Extends,
+    Default,
+    Partial,
+    Hidden,
+    /// It calls the name before it, with no arguments.
+    Constructs,
+}
+
+/// How a node's value is made of its children's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fold {
+    Compound(Form),
+    /// A tuple, unless there is only one.
+    Values,
+    /// The tuple of a function's parameters.
+    Inputs,
+    /// They are the type arguments of the name before it.
+    TypeArguments,
+    /// That of the child that is `@expects`.
+    Declared,
+    Last,
+    Index,
+    Operator,
+    Boolean,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,8 +137,10 @@ pub(super) enum Define {
     Package,
     /// A member of the nearest class, made by assigning to it.
     Attribute,
-    /// More bases for a type that is declared elsewhere.
+    /// More bases or flags for a symbol that is declared elsewhere.
     Extension,
+    /// A field that is named after its type.
+    Embedded,
 }
 
 /// Where a local is visible.
@@ -101,17 +158,21 @@ pub(super) enum Bind {
     Outer,
     /// It is the file's.
     Top,
+    /// It is a local already, and is tested for a type here.
+    Narrowed,
 }
 
 #[derive(Clone, Copy)]
 enum Capture {
     Token(Token),
     Trait(Trait),
+    Fold(Fold),
     Define(Define),
     Bind(Bind),
     Name,
     Type,
     Value,
+    Iterated,
     Base,
     Qualifier,
     Module,
@@ -129,9 +190,47 @@ impl Capture {
             "global" => role(NameRole::Global),
             "tag" => role(NameRole::Tag),
             "member" => role(NameRole::Member),
+            "private" => role(NameRole::Private),
             "scoped" => role(NameRole::Scoped),
             "own" => role(NameRole::Own),
             "key" => role(NameRole::Key),
+            "field" => role(NameRole::Field),
+            "shorthand" => role(NameRole::Shorthand),
+            "macro" => role(NameRole::Macro),
+            "super" => Self::Token(Token::Place(Form::Super)),
+            "crate" => Self::Token(Token::Place(Form::Crate)),
+            "outer_module" => Self::Token(Token::Place(Form::OuterModule)),
+            "this_module" => Self::Token(Token::Place(Form::Module)),
+            "position" => Self::Token(Token::Position),
+            "tuple" => Self::Fold(Fold::Compound(Form::Tuple)),
+            "list" => Self::Fold(Fold::Compound(Form::List)),
+            "map" => Self::Fold(Fold::Compound(Form::Map)),
+            "union" => Self::Fold(Fold::Compound(Form::Union)),
+            "unwrap" => Self::Fold(Fold::Compound(Form::Unwrapped)),
+            "values" => Self::Fold(Fold::Values),
+            "inputs" => Self::Fold(Fold::Inputs),
+            "type_arguments" => Self::Fold(Fold::TypeArguments),
+            "declared" => Self::Fold(Fold::Declared),
+            "last" => Self::Fold(Fold::Last),
+            "index" => Self::Fold(Fold::Index),
+            "operator" => Self::Fold(Fold::Operator),
+            "boolean" => Self::Fold(Fold::Boolean),
+            "expects" => Self::Trait(Trait::Expects),
+            "variant" => Self::Trait(Trait::Variant),
+            "element" => Self::Trait(Trait::Element),
+            "named" => Self::Trait(Trait::Named),
+            "input" => Self::Trait(Trait::Input),
+            "result" => Self::Trait(Trait::Result),
+            "returned" => Self::Trait(Trait::Returned),
+            "annotation" => Self::Trait(Trait::Annotation),
+            "branch" => Self::Trait(Trait::Branch),
+            "static" => Self::Trait(Trait::Static),
+            "getter" => Self::Trait(Trait::Getter),
+            "extends" => Self::Trait(Trait::Extends),
+            "default" => Self::Trait(Trait::Default),
+            "constructs" => Self::Trait(Trait::Constructs),
+            "hidden" => Self::Trait(Trait::Hidden),
+            "partial" => Self::Trait(Trait::Partial),
             "this" => Self::Token(Token::This),
             "keyword" => Self::Token(Token::Keyword),
             "number" => Self::Token(Token::Number),
@@ -186,6 +285,9 @@ impl Capture {
             "bind.assigned" => Self::Bind(Bind::Assigned),
             "bind.global" => Self::Bind(Bind::Global),
             "bind.outer" => Self::Bind(Bind::Outer),
+            "define.embedded" => Self::Define(Define::Embedded),
+            "bind.narrowed" => Self::Bind(Bind::Narrowed),
+            "iterated" => Self::Iterated,
             "bind.top" => Self::Bind(Bind::Top),
             "name" => Self::Name,
             "type" => Self::Type,
@@ -203,7 +305,9 @@ impl Capture {
 pub(super) struct Notes {
     pub(super) token: Option<Token>,
     token_pattern: usize,
-    traits: u32,
+    traits: u64,
+    pub(super) fold: Option<Fold>,
+    fold_pattern: usize,
     /// The declaration whose name, or pattern of names, it is.
     pub(super) names: Option<usize>,
     /// The definition that it is the whole of.
@@ -229,6 +333,8 @@ pub(super) struct Declaration {
     holder: Option<NodeId>,
     pub(super) ty: Option<NodeId>,
     pub(super) value: Option<NodeId>,
+    /// What it is an element of.
+    pub(super) iterated: Option<NodeId>,
     pub(super) qualifier: Option<NodeId>,
     pub(super) bases: Vec<NodeId>,
     pub(super) module: Option<Range<usize>>,
@@ -297,7 +403,10 @@ impl Captured {
                     (notes.token, notes.token_pattern) = (Some(token), pattern);
                 }
                 Capture::Trait(found) => notes.traits |= 1 << found as u32,
-                Capture::Type | Capture::Value | Capture::Base | Capture::Qualifier => {
+                Capture::Fold(fold) if pattern >= notes.fold_pattern => {
+                    (notes.fold, notes.fold_pattern) = (Some(fold), pattern)
+                }
+                Capture::Type | Capture::Value | Capture::Iterated | Capture::Base | Capture::Qualifier => {
                     notes.traits |= 1 << Trait::Wanted as u32;
                 }
                 Capture::Module => self.modules.push(unquoted(text, node.byte_range())),
@@ -324,7 +433,8 @@ impl Declaration {
                 }
             }
             Capture::Type => self.ty = Some(node.id()),
-            Capture::Value => self.value = Some(node.id()),
+            Capture::Value => _ = self.value.get_or_insert(node.id()),
+            Capture::Iterated => self.iterated = Some(node.id()),
             Capture::Qualifier => self.qualifier = Some(node.id()),
             Capture::Base => self.bases.push(node.id()),
             Capture::Module => self.module = Some(unquoted(text, node.byte_range())),

@@ -76,6 +76,8 @@ pub(super) fn builtin(token: &str, class: Class) -> Option<Builtin> {
         (Class::Number, _) if token.contains('.') => Builtin::Double,
         (Class::Number, _) | (Class::Keyword, "int") => Builtin::Int,
         (Class::Keyword, "bool" | "boolean" | "true" | "false") => Builtin::Bool,
+        (Class::Keyword, "null" | "nil" | "None" | "undefined") => Builtin::Null,
+        (Class::Keyword, "True" | "False") => Builtin::Bool,
         (Class::Keyword, "char") => Builtin::Char,
         (Class::Keyword, "short") => Builtin::Short,
         (Class::Keyword, "long") => Builtin::Long,

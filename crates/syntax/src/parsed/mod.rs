@@ -6,8 +6,10 @@
 mod bindings;
 mod captures;
 mod declare;
+mod folding;
 mod marker;
 pub(crate) mod repairs;
+pub(crate) mod rewrites;
 mod walk;
 
 use std::ops::ControlFlow;
@@ -21,7 +23,10 @@ use captures::Rules;
 
 /// A syntax tree takes some fifty times the memory of its text.
 const LARGEST_TEXT_BYTES: usize = 8 << 20;
+const MOST_REWRITINGS: usize = 3;
 const PARSING_TIME: Duration = Duration::from_secs(20);
+
+pub(crate) type FindRewrites = fn(&Tree, &[u8]) -> Vec<rewrites::Rewrite>;
 
 /// A grammar, and the query that says what its nodes mean.
 pub(crate) struct Grammar {
@@ -30,6 +35,7 @@ pub(crate) struct Grammar {
     queries: &'static [&'static str],
     /// What to do to a text that does not parse, before it is tried again.
     pub(crate) repair: Option<fn(&mut [u8])>,
+    pub(crate) rewrite: Option<FindRewrites>,
     /// Whether functions are told apart by their parameters, and local classes see their own fields, as in Java.
     pub(crate) has_overloads: bool,
     rules: OnceLock<Rules>,
@@ -37,7 +43,7 @@ pub(crate) struct Grammar {
 
 impl Grammar {
     pub(crate) const fn new(language: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Self {
-        Self { language, queries, repair: None, has_overloads: false, rules: OnceLock::new() }
+        Self { language, queries, repair: None, rewrite: None, has_overloads: false, rules: OnceLock::new() }
     }
 }
 
@@ -59,10 +65,42 @@ pub(crate) fn read(facts: &mut FactsBuilder, grammar: &Grammar) -> Result<(), Sh
             tree = parse(&mut parser, &repaired, deadline)?;
         }
     }
+    let rewrites = grammar.rewrite.map(|find| find(&tree, text)).unwrap_or_default();
+    let tree = parse_rewritten(&mut parser, text, rewrites, deadline)?.unwrap_or(tree);
     let captured = rules.run(&tree, facts.text, deadline).ok_or(Shortfall::Stalled)?;
     let walked = walk::walk(facts, &tree, &captured);
     declare::declare(facts, &captured, walked, grammar.has_overloads);
     Ok(())
+}
+
+/// The tree of `text` with those of the rewrites that bring no error, if there are any.
+fn parse_rewritten(
+    parser: &mut Parser,
+    text: &[u8],
+    mut rewrites: Vec<rewrites::Rewrite>,
+    deadline: Instant,
+) -> Result<Option<Tree>, Shortfall> {
+    for _ in 0..MOST_REWRITINGS {
+        if rewrites.is_empty() {
+            break;
+        }
+        let mut rewritten = text.to_vec();
+        rewrites.iter().flat_map(|own| &own.edits).for_each(|&(offset, byte)| rewritten[offset] = byte);
+        let (tree, mut errors) = (parse(parser, &rewritten, deadline)?, Vec::new());
+        rewrites::visit(&tree, |node| {
+            errors.extend((node.is_error() || node.is_missing()).then(|| node.byte_range()));
+            node.has_error() && !node.is_error()
+        });
+        let count = rewrites.len();
+        rewrites.retain(|own| {
+            let next = errors.get(errors.partition_point(|error| error.end < own.extent.start));
+            next.is_none_or(|error| error.start > own.extent.end)
+        });
+        if rewrites.len() == count {
+            return Ok(Some(tree));
+        }
+    }
+    Ok(None)
 }
 
 fn parse(parser: &mut Parser, text: &[u8], deadline: Instant) -> Result<Tree, Shortfall> {

@@ -27,6 +27,10 @@ pub(crate) fn kotlin(text: &mut [u8]) {
     static BREAK: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?-u)\bclass [^\n{(/]*(\n)[ \t]*(?:[@\w]+ )*constructor\b"));
     overwrite(text, &BREAK, b" ");
+    // The grammar wants a member to end before the brace that closes its class.
+    static ONE_LINE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m-u)\b(?:class|object|interface) [^\n{]*\{[^\n]*\S( )\}[ \t]*\r?$"));
+    overwrite(text, &ONE_LINE, b";");
 }
 
 /// The grammar takes the `<` of a generic call signature to continue the type on the line before.

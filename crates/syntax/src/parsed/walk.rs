@@ -7,8 +7,9 @@ use tree_sitter::{Node, Tree};
 
 use super::bindings::{ScopeId, ScopeKind, Scopes};
 use super::captures::{Captured, Define, NameRole, NodeId, Notes, Token, Trait, unquoted};
+use super::folding::Frame;
 use super::marker::{Marker, builtin, placeholders};
-use crate::facts::{Class, FactsBuilder, Kind, Lookup, NameId, Shortfall, Term, TermId, UnitBuilder};
+use crate::facts::{Builtin, Class, FactsBuilder, Form, Kind, Lookup, NameId, Shortfall, Term, TermId, UnitBuilder};
 
 /// One occurrence of a name.
 pub(super) struct Occurrence {
@@ -26,6 +27,10 @@ pub(super) struct Introduced {
     pub(super) scope: ScopeId,
     /// What the query says about the node captured as `@name`.
     pub(super) notes: Notes,
+    /// The type that its place in a pattern or a closure gives it.
+    pub(super) expected: Option<TermId>,
+    /// Where the branch ends that a test of it decides.
+    pub(super) branch_end: usize,
 }
 
 pub(super) struct Walked<'a> {
@@ -36,29 +41,10 @@ pub(super) struct Walked<'a> {
     pub(super) introduced: Vec<Introduced>,
     /// The unit and term of each node that a declaration refers to.
     pub(super) terms: FxHashMap<NodeId, (usize, TermId)>,
-}
-
-/// A node that has been entered and not yet left.
-#[derive(Default)]
-struct Frame {
-    notes: Notes,
-    unit: usize,
-    scope: ScopeId,
-    /// Whether this node opened the scope of a function.
-    is_function: bool,
-    /// The declaration that the names in it belong to.
-    declares: Option<(usize, Notes)>,
-    /// How the first name in it is looked up, if not by itself.
-    lookup: Option<Lookup>,
-    /// What its children come to so far.
-    value: Option<TermId>,
-    has_operand: bool,
-    /// Whether `value` is also its own.
-    is_chain: bool,
-    /// Whether a declaration refers to `value`, so that a call must not take its place.
-    is_wanted: bool,
-    arguments: Vec<TermId>,
-    was_in_string: bool,
+    /// For a declaration, the unit and the term that stand for what comes later: a pattern's value, or a nameless class.
+    pub(super) holes: Vec<(usize, usize, TermId)>,
+    /// For a function, the unit and the term of the first value that it returns.
+    pub(super) returned: FxHashMap<usize, (usize, TermId)>,
 }
 
 struct Walk<'w, 'a> {
@@ -80,6 +66,8 @@ pub(super) fn walk<'a>(facts: &mut FactsBuilder<'a>, tree: &Tree, captured: &Cap
         occurrences: Vec::new(),
         introduced: Vec::new(),
         terms: FxHashMap::default(),
+        holes: Vec::new(),
+        returned: FxHashMap::default(),
     };
     let (frames, outer_scopes) = (vec![Frame::default()], vec![None; captured.declarations.len()]);
     let mut walk = Walk { facts, captured, marker: Marker::default(), frames, outer_scopes, is_joined: false, walked };
@@ -110,7 +98,7 @@ impl Walk<'_, '_> {
         let notes = self.captured.notes.get(&node.id()).copied().unwrap_or_default();
         let was_in_string = self.marker.is_in_string();
         let parent = self.parent();
-        let mut frame = Frame { notes, unit: parent.unit, scope: parent.scope, was_in_string, ..Frame::default() };
+        let mut frame = Frame::within(parent, notes, was_in_string);
         frame.lookup = parent.lookup.filter(|_| !parent.has_operand);
         frame.declares = parent.declares.filter(|_| parent.notes.has(Trait::Pattern) && !notes.has(Trait::Use));
         if let Some(declaration) = notes.names {
@@ -118,6 +106,16 @@ impl Walk<'_, '_> {
             frame.declares = Some((declaration, notes)).filter(|_| !(only_binds && notes.has(Trait::Use)));
         }
         self.open_scope(&mut frame);
+        let (parent, unit) =
+            (self.frames.last().expect("the file's frame is never left"), &mut self.walked.units[frame.unit].0);
+        frame.inherit(node, parent, self.frames.len(), unit);
+        let has_value = |own: &&usize| {
+            let own = &self.captured.declarations[**own];
+            own.ty.or(own.value).or(own.iterated).is_some()
+        };
+        if let Some(&declaration) = notes.names.as_ref().filter(has_value).filter(|_| notes.has(Trait::Pattern)) {
+            self.walked.holes.push((declaration, frame.unit, *frame.expected.insert(unit.push(Term::Unknown))));
+        }
         let has_children = self.token(node, &mut frame);
         self.frames.push(frame);
         has_children
@@ -139,12 +137,25 @@ impl Walk<'_, '_> {
             }
             _ => None,
         };
-        let owner = notes.holds.filter(|_| kind.is_some());
+        let is_wildcard =
+            declaration.is_some_and(|own| !own.is_named && own.define == Some(Define::Symbol(Kind::UsingNamespace)));
+        let owner = notes.holds.filter(|_| kind.is_some() || is_wildcard);
         if let Some(index) = owner {
             self.outer_scopes[index] = Some(frame.scope);
             if !self.captured.declarations[index].is_named {
                 let (unit, scope) = (frame.unit, frame.scope);
-                self.walked.introduced.push(Introduced { declaration: index, name: None, unit, scope, notes });
+                let (expected, branch_end, hole) = (None, 0, self.unit(frame).push(Term::Unknown));
+                self.walked.introduced.push(Introduced {
+                    declaration: index,
+                    name: None,
+                    unit,
+                    scope,
+                    notes,
+                    expected,
+                    branch_end,
+                });
+                self.walked.holes.push((index, unit, hole));
+                frame.own_value = Some(hole);
             } else if !self.walked.scopes.get(frame.scope).is_local {
                 frame.unit = self.walked.units.len();
                 self.walked.units.push((UnitBuilder::default(), owner));
@@ -160,7 +171,7 @@ impl Walk<'_, '_> {
         }
         frame.is_function = matches!(kind, Some(ScopeKind::Function | ScopeKind::Isolated));
         match kind.map(|kind| self.walked.scopes.open(frame.scope, kind, owner)) {
-            Some(Some(scope)) => frame.scope = scope,
+            Some(Some(scope)) => (frame.scope, frame.is_scope) = (scope, true),
             Some(None) => self.facts.fall_short(Shortfall::TooDeep),
             None => {}
         }
@@ -176,11 +187,17 @@ impl Walk<'_, '_> {
                 if node.named_child_count() > 0 {
                     return true;
                 }
-                frame.value = self.name(range, role == NameRole::Identifier, frame);
+                let is_shorthand = role == NameRole::Shorthand;
+                let field = frame.expected.filter(|_| is_shorthand).map(Lookup::Dot);
+                frame.value = self.name_and_field(range, role == NameRole::Identifier || is_shorthand, field, frame);
                 return false;
             }
             Some(token @ (Token::String | Token::Code)) => {
                 self.marker.switch(self.facts, range.start, token == Token::String);
+                if token == Token::String {
+                    let builtin = if node.kind().starts_with("char") { Builtin::Char } else { Builtin::String };
+                    frame.own_value = Some(self.unit(frame).push(Term::Builtin(builtin)));
+                }
                 return true;
             }
             Some(Token::Format) => {
@@ -205,6 +222,16 @@ impl Walk<'_, '_> {
                 (frame.value, frame.is_chain) = (Some(self.this(frame)), true);
                 Class::Keyword
             }
+            Some(Token::Place(form)) => {
+                let inner = self.parent().owner_before(frame).filter(|_| form == Form::OuterModule);
+                frame.own_value = Some(self.unit(frame).compound(form, inner.as_slice()));
+                Class::Keyword
+            }
+            Some(Token::Position) => {
+                let (whole, index) = (self.parent().owner_before(frame), self.facts.text[range.clone()].parse().ok());
+                frame.own_value = whole.zip(index).and_then(|(whole, index)| self.unit(frame).part(whole, index));
+                Class::Number
+            }
             Some(Token::Keyword) => Class::Keyword,
             Some(Token::Number) => Class::Number,
             Some(Token::Comment) => Class::Comment,
@@ -219,8 +246,13 @@ impl Walk<'_, '_> {
             None if !node.is_named() && node.kind().contains(char::is_alphabetic) => Class::Keyword,
             None => return false,
         };
-        if let Some(builtin) = self.facts.text.get(range.clone()).and_then(|text| builtin(text, class)) {
-            (frame.value, frame.is_chain) = (Some(self.unit(frame).push(Term::Builtin(builtin))), true);
+        if let Some(text) =
+            self.facts.text.get(range.clone()).filter(|_| frame.own_value.is_none() && frame.value.is_none())
+        {
+            let unit = self.unit(frame);
+            let primitive =
+                |unit: &mut UnitBuilder| (class == Class::Keyword && node.is_named()).then(|| unit.primitive(text))?;
+            frame.own_value = builtin(text, class).map(|own| unit.push(Term::Builtin(own))).or_else(|| primitive(unit));
         }
         self.marker.mark(self.facts, range, class);
         false
@@ -241,39 +273,63 @@ impl Walk<'_, '_> {
     }
 
     fn lookup(&mut self, role: NameRole, frame: &Frame) -> Option<Lookup> {
-        let parent = self.parent();
-        let before = parent.value.filter(|_| parent.unit == frame.unit);
+        let before = self.parent().owner_before(frame);
         let owner = match role {
-            NameRole::Identifier | NameRole::Free => return None,
+            NameRole::Identifier | NameRole::Free | NameRole::Shorthand => return None,
+            NameRole::Macro => return Some(Lookup::Initializer),
+            NameRole::Field => frame.expected,
             NameRole::Global => return Some(Lookup::Global),
             NameRole::Tag => return Some(Lookup::Tag),
             NameRole::Own => Some(self.this(frame)),
             NameRole::Key => None,
-            NameRole::Member | NameRole::Scoped => before,
+            NameRole::Member | NameRole::Private | NameRole::Scoped => before.or(frame.expected),
         };
         let owner = owner.unwrap_or_else(|| self.unit(frame).push(Term::Unknown));
-        Some(if role == NameRole::Scoped { Lookup::Scope(owner) } else { Lookup::Dot(owner) })
+        Some(match role {
+            NameRole::Scoped => Lookup::Scope(owner),
+            NameRole::Private => Lookup::Arrow(owner),
+            _ => Lookup::Dot(owner),
+        })
     }
 
     fn name(&mut self, range: Range<usize>, may_be_local: bool, frame: &Frame) -> Option<TermId> {
+        self.name_and_field(range, may_be_local, None, frame)
+    }
+
+    /// With `field`, the occurrence has a second meaning, which is looked up in that way.
+    fn name_and_field(
+        &mut self,
+        range: Range<usize>,
+        may_be_local: bool,
+        field: Option<Lookup>,
+        frame: &Frame,
+    ) -> Option<TermId> {
         let name = self.marker.name(self.facts, range)?;
         let term = self.unit(frame).push_name(name, frame.lookup.unwrap_or(Lookup::Plain));
+        let expected = field.map(|field| self.unit(frame).push_name(name, field)).or(frame.expected);
         self.walked.occurrences.push(Occurrence { scope: frame.scope, may_be_local });
         if let Some((declaration, notes)) = frame.declares {
             let scope = self.outer_scopes[declaration].unwrap_or(frame.scope);
             let name = Some((name, term));
-            self.walked.introduced.push(Introduced { declaration, name, unit: frame.unit, scope, notes });
+            let (unit, branch_end) = (frame.unit, frame.branch_end);
+            self.walked.introduced.push(Introduced { declaration, name, unit, scope, notes, expected, branch_end });
         }
         Some(term)
     }
 
     fn leave(&mut self, node: Node) {
-        let frame = self.frames.pop().expect("each node has a frame");
+        let mut frame = self.frames.pop().expect("each node has a frame");
         let notes = frame.notes;
         if matches!(notes.token, Some(Token::String | Token::Code | Token::Path)) {
             self.marker.switch(self.facts, node.end_byte(), frame.was_in_string);
         }
-        let value = frame.value.filter(|_| frame.is_chain || notes.has(Trait::Through));
+        let value = frame.finish(&mut self.walked.units[frame.unit].0);
+        if let (Some(function), Some(returned)) = (notes.holds, frame.returned) {
+            self.walked.returned.insert(function, (frame.unit, returned));
+        }
+        if let Some(function) = self.frames.get_mut(frame.function).filter(|own| own.unit == frame.unit) {
+            function.note_result(notes, value, &self.walked.units[frame.unit].0);
+        }
         if let Some(value) = value {
             if notes.has(Trait::Wanted) {
                 self.walked.terms.insert(node.id(), (frame.unit, value));
@@ -282,32 +338,10 @@ impl Walk<'_, '_> {
                 name.is_written = true;
             }
         }
-        let is_operand = (node.is_named() || value.is_some()) && !node.is_extra() && !notes.has(Trait::Aside);
-        self.is_joined = notes.has(Trait::Joins);
+        let is_operand = (node.is_named() || value.is_some()) && !node.is_extra();
+        self.is_joined = notes.has(Trait::Joins) && !node.is_named();
         if let Some(parent) = self.frames.last_mut().filter(|parent| is_operand && parent.unit == frame.unit) {
             parent.take(frame, value, &mut self.walked.units[parent.unit].0);
         }
-    }
-}
-
-impl Frame {
-    /// Folds in a child: a member or a call goes on from what came before, and any other child starts the value.
-    fn take(&mut self, child: Frame, value: Option<TermId>, unit: &mut UnitBuilder) {
-        if self.notes.has(Trait::Arguments) {
-            self.arguments.push(value.unwrap_or_else(|| unit.push(Term::Unknown)));
-        } else if child.notes.has(Trait::Arguments) {
-            self.is_chain = true;
-            self.value = self.value.map(|callee| match unit.term(callee) {
-                Term::Name(name) if name.arguments.is_none() && !self.is_wanted => {
-                    unit.call(callee, child.arguments.into())
-                }
-                _ => unit.push(Term::Call(callee)),
-            });
-        } else if matches!(child.notes.token, Some(Token::Name(NameRole::Member | NameRole::Scoped))) {
-            (self.value, self.is_chain, self.is_wanted) = (value, true, false);
-        } else if !self.has_operand {
-            (self.value, self.is_wanted) = (value, child.notes.has(Trait::Wanted));
-        }
-        self.has_operand = true;
     }
 }

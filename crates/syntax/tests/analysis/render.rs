@@ -110,6 +110,8 @@ fn show(terms: &[Term], term: TermId, spell: &dyn Fn(u32) -> String) -> String {
             text.extend(name.arguments.iter().map(|arguments| format!("({})", list(arguments))));
             text + if name.is_written { "=" } else { "" }
         }
+        own if own.primitive().is_some() => own.primitive().unwrap().to_owned(),
+        own if own.form().is_some() => format!("{:?}({})", own.form().unwrap(), list(&own.items(terms))),
         Term::Unknown => "?".to_owned(),
         Term::This => "this".to_owned(),
         Term::Auto => "auto".to_owned(),

@@ -20,7 +20,7 @@ const STANDARD_HEADERS: &str = "assert complex ctype dirent dlfcn endian errno f
     tgmath threads time uchar unistd utime wchar wctype windows";
 
 /// Whether a path, which starts with a slash, is that of a header of the language or the operating system.
-fn is_standard_header(path: &str) -> bool {
+pub(crate) fn is_standard_header(path: &str) -> bool {
     let is_listed = |stem: &str| STANDARD_HEADERS.split_whitespace().any(|listed| listed == stem);
     ["/sys/", "/bits/", "/arpa/", "/netinet/"].iter().any(|directory| path.starts_with(directory))
         || (path.rfind('/') == Some(0) && (!path.contains('.') || path[1..].strip_suffix(".h").is_some_and(is_listed)))

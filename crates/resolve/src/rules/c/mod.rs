@@ -8,6 +8,8 @@ mod macros;
 mod operators;
 mod redeclarations;
 
+pub(crate) use headers::is_standard_header;
+
 use std::cell::OnceCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;

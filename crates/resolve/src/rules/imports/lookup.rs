@@ -2,17 +2,25 @@
 //!
 //! An import applies only to its own file, so a name is looked up through the imports of the file that contains it.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use refscope_store::{Declared, Slot};
-use refscope_syntax::{Include, Kind, Lookup};
+use refscope_syntax::{Flags, Include, Kind, Lookup};
+use rustc_hash::FxHashSet;
 
 use super::files::siblings;
-use super::{Imports, ModuleKind};
+use super::{Dialect, Imports, ModuleKind, csharp, rust};
 use crate::engine::{Candidate, Context, Instance, Memo, Shape, SourceFile, SymbolRef, Want, enclosing, memo};
 
 #[derive(Default)]
-struct ImportCache {
+pub(super) struct ImportCache {
+    /// The imports that are being followed, and the calls whose parameters are being worked out.
+    pub(super) following: RefCell<FxHashSet<SymbolRef>>,
+    pub(super) conditional_lines: Memo<Slot, Rc<[std::ops::Range<u32>]>>,
+    /// The top file of each library crate, by its name.
+    pub(super) crates: std::cell::OnceCell<Vec<(String, Slot)>>,
+    pub(super) expecting: RefCell<FxHashSet<(Option<usize>, u32)>>,
     /// The files of a module, by the importing file and the module as it is written.
     modules: Memo<(Slot, String), Rc<[Slot]>>,
     /// The modules that each file imports with a wildcard.
@@ -32,12 +40,12 @@ fn module_of(import: &SymbolRef) -> Option<&str> {
 }
 
 /// The imported name as its module exports it, before any renaming.
-fn original_name(import: &SymbolRef) -> &str {
+pub(super) fn original_name(import: &SymbolRef) -> &str {
     import.ty.and_then(|term| import.source.outline().last_name(term)).unwrap_or(import.name())
 }
 
 /// The components of an import's dotted path, as in `import a.b.C`.
-fn path_of(import: &SymbolRef) -> Vec<&str> {
+pub(crate) fn path_of(import: &SymbolRef) -> Vec<&str> {
     let outline = import.source.outline();
     let last = import.ty.and_then(|term| outline.name_use(term));
     let names = std::iter::successors(last, |name| match name.lookup {
@@ -58,7 +66,8 @@ fn declared_in(source: &SourceFile, namespace: &str, name: &str, want: Want) -> 
     let mut symbols: Vec<SymbolRef> =
         source.named(name).filter(|symbol| is_there(symbol) && is_allowed(symbol)).collect();
     if !symbols.iter().all(is_import) {
-        symbols.retain(|symbol| !is_import(symbol));
+        // A module may share its name with a function in it.
+        symbols.retain(|symbol| symbol.kind != Kind::Using);
     }
     symbols
 }
@@ -95,11 +104,22 @@ impl Imports {
     /// What a symbol stands for: itself, unless it is an import that can be followed.
     pub(super) fn through_import(&self, context: &Context, symbol: SymbolRef, want: Want, hops: u32) -> Vec<Candidate> {
         let found = match (symbol.kind, module_of(&symbol)) {
+            (Kind::Using, _) if self.dialect == Dialect::Rust => rust::through_use(context, &symbol, want),
+            (Kind::Using, Some(module)) if symbol.has(Flags::DEFAULT) => {
+                let files = self.module_files(context, symbol.source.slot, module);
+                let exported =
+                    files.first().into_iter().flat_map(|&file| Vec::from_iter(context.source_at(file).symbols()));
+                let exported: Vec<_> =
+                    exported.filter(|own| own.has(Flags::DEFAULT) && !is_import(own)).map(Candidate::from).collect();
+                if exported.is_empty() {
+                    self.exported(context, &files, symbol.name(), want, hops + 1)
+                } else {
+                    exported
+                }
+            }
             (Kind::Using, Some(module)) => {
                 let files = self.module_files(context, symbol.source.slot, module);
-                // Rust's inline modules import from the file around them.
-                let is_inline = symbol.parent.is_some() && matches!(module, "super" | "self");
-                let files = if is_inline { Rc::from([symbol.source.slot]) } else { files };
+
                 self.exported(context, &files, original_name(&symbol), want, hops + 1)
             }
             (Kind::Using, None) => path_of(&symbol)
@@ -159,10 +179,17 @@ impl Imports {
             }
             let source = context.source_at(file);
             let own = declared_in(&source, "", name, want);
-            if own.is_empty() {
-                return self.in_opened_modules(context, &source, name, want, hops + 1);
+            let mut found: Vec<_> =
+                own.into_iter().flat_map(|symbol| self.through_import(context, symbol, want, hops)).collect();
+            if self.dialect == Dialect::Rust {
+                // A path does not start with the import that it is the path of.
+                found.retain(|own| !context.cache.of_rules::<ImportCache>().following.borrow().contains(&own.symbol));
             }
-            own.into_iter().flat_map(|symbol| self.through_import(context, symbol, want, hops)).collect()
+            match (found.is_empty(), self.dialect) {
+                (false, _) => found,
+                (true, Dialect::Rust) => rust::through_wildcards(context, &source, None, name, want),
+                (true, _) => self.in_opened_modules(context, &source, name, want, hops + 1),
+            }
         })
     }
 
@@ -188,7 +215,7 @@ impl Imports {
     ) -> Vec<Candidate> {
         let opened = memo(&context.cache.of_rules::<ImportCache>().opened_modules, source.slot, || {
             let imports: Vec<SymbolRef> = source.symbols().filter(is_import).collect();
-            let named: rustc_hash::FxHashSet<&str> = imports.iter().filter_map(module_of).collect();
+            let named: FxHashSet<&str> = imports.iter().filter_map(module_of).collect();
             let summary = context.facts.read(context.facts.view().summary(source.slot));
             let opened = summary.includes.iter().filter(|include| !named.contains(&*include.path));
             opened.map(|include| self.module_files(context, source.slot, &include.path)).collect::<Rc<[_]>>()
@@ -216,6 +243,9 @@ impl Imports {
         let slot = symbol.source.slot;
         Some(match (symbol.kind, module_of(symbol)) {
             (Kind::Namespace, _) if self.kind == ModuleKind::Directory => siblings(context.facts, slot).into(),
+            (Kind::NamespaceAlias, _) if self.dialect == Dialect::Rust => {
+                rust::declared_module(context.facts, symbol).into_iter().collect()
+            }
             (Kind::NamespaceAlias, Some(module)) => self.module_files(context, slot, module),
             (Kind::Using, Some(module)) => {
                 let submodule = context.facts.view().file(slot).language.submodule(module, original_name(symbol));
@@ -236,6 +266,17 @@ impl Imports {
     ) -> Vec<Candidate> {
         if self.kind == ModuleKind::None {
             return Vec::new();
+        }
+        match (self.dialect, class.symbol.kind) {
+            (Dialect::CSharp, _) => return csharp::members_of_other_parts(context, class, name, want),
+            (Dialect::Rust, Kind::Namespace) => {
+                let is_own = |own: SymbolRef| own.parent == Some(class.symbol.id) && want.allows(&own);
+                if class.symbol.source.named(name).any(is_own) {
+                    return Vec::new();
+                }
+                return rust::through_wildcards(context, &class.symbol.source, Some(class.symbol.id), name, want);
+            }
+            _ => {}
         }
         let mut slots = context.facts.declaring(Declared::Member(name, class.symbol.name()));
         slots.retain(|&slot| context.facts.are_related(slot, class.symbol.source.slot));

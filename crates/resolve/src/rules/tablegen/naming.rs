@@ -87,17 +87,15 @@ impl SnapshotFacts<'_> {
     /// The project's rules, then the built-in ones.
     pub(in crate::rules) fn naming_rules(&self) -> Arc<NamingRules> {
         let (view, slots) = (self.view(), &self.cache.slots);
-        let rules = view.try_snapshot_memo(slots.start, || {
+        self.memo_for(view.snapshot_of(slots.start), || {
             let mut rules = self.own_rules(view).unwrap_or_default();
             let built_in: NamingRules =
                 toml::from_str(include_str!("generated.toml")).expect("a test reads these rules");
             rules.names.extend(built_in.names);
             rules.bases.extend(built_in.bases);
             rules.has_tablegen = slots.clone().any(|slot| view.file(slot).language == Language::TABLEGEN);
-            // What was made after a failed read is used once, but not cached.
-            if self.has_failed() { Err(Arc::new(rules)) } else { Ok(rules) }
-        });
-        rules.unwrap_or_else(|incomplete| incomplete)
+            rules
+        })
     }
 
     fn own_rules(&self, view: &View) -> Option<NamingRules> {

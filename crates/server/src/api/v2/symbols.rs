@@ -107,6 +107,11 @@ struct Candidate<'a> {
     kind: &'static str,
     signature: String,
     documentation: String,
+    /// The project that declares it.
+    project: String,
+    /// The commit of that project that was indexed, if it has one.
+    #[schema(required)]
+    commit: Option<String>,
     /// Definitions first.
     locations: Vec<CandidateLocation>,
     /// Present if it is a constructor that is called at the name, rather than a meaning of the name.
@@ -153,7 +158,10 @@ fn candidate<'a>(request: &HttpRequest, entity: &'a Entity, is_construction: boo
     let description = request.visit.describe(entity)?;
     let location =
         |own: &Location| Ok(CandidateLocation { spot: request.visit.spot(own.place)?, role: own.role.name() });
+    let (project, commit) = request.visit.home_of(entity);
     Ok(Candidate {
+        project,
+        commit,
         qualified_name: &entity.qualified_name,
         kind: entity.kind.name(),
         signature: description.signature,

@@ -1,18 +1,27 @@
 ; Tokens
 [(identifier) (implicit_parameter)] @identifier
 "this" @this
+"base" @super
 (comment) @comment
 [(string_literal) (verbatim_string_literal) (raw_string_literal) (character_literal) (interpolated_string_expression)] @string
 (interpolation) @code
 (interpolation_format_clause) @string
 [(integer_literal) (real_literal)] @number
 [(predefined_type) (boolean_literal) (null_literal) (modifier) (implicit_type) (discard)] @keyword
-(argument name: (_) @key)
-(property_declaration type: (identifier) @tag name: (_) @_name (#eq? @tag @_name))
-(member_binding_expression name: (_) @key)
-(initializer_expression (assignment_expression left: (identifier) @key))
+(argument name: (_) @field @aside) @named
+(_ type: [(identifier) (generic_name)] @tag)
+(_ returns: [(identifier) (generic_name)] @tag)
+(base_list [(identifier) (generic_name)] @tag)
+(type_argument_list [(identifier) (generic_name)] @tag)
+(explicit_interface_specifier [(identifier) (generic_name)] @tag)
+(as_expression right: [(identifier) (generic_name)] @tag)
+(is_expression right: [(identifier) (generic_name)] @tag)
+(attribute name: (identifier) @tag @expects)
+(attribute_argument name: (_) @field)
+(member_binding_expression) @member
+(initializer_expression (assignment_expression left: (identifier) @field))
 (with_initializer . (identifier) @key)
-(subpattern . (identifier) @key ":")
+(subpattern . (identifier) @field ":")
 
 ; Expressions
 (member_access_expression name: (_) @member)
@@ -22,6 +31,36 @@
 (assignment_expression left: (_) @written)
 (postfix_unary_expression (_) @written ["++" "--"])
 (prefix_unary_expression ["++" "--"] (_) @written)
+
+; Types
+(type_argument_list) @type_arguments
+[(array_type) (implicit_array_creation_expression)] @list
+[(array_creation_expression) (ref_type) (checked_expression)] @through
+[(tuple_type) (tuple_expression)] @tuple
+(tuple_element) @through
+(element_access_expression) @index
+(conditional_expression condition: (_) @aside) @union
+[(binary_expression) (prefix_unary_expression) (postfix_unary_expression)] @operator
+(binary_expression operator: ["==" "!=" "<" ">" "<=" ">=" "&&" "||"]) @boolean
+(binary_expression operator: "??") @union
+[(is_expression) (is_pattern_expression)] @boolean
+(as_expression) @last
+(declaration_expression) @declared
+(declaration_expression type: (_) @expects)
+(default_expression) @through
+(await_expression) @unwrap
+(assignment_expression left: (_) @expects) @through
+(variable_declaration type: (_) @expects)
+(object_creation_expression type: (_) @expects)
+(object_creation_expression !arguments initializer: (_) @constructs)
+(recursive_pattern type: (_) @expects)
+(parameter_list) @inputs
+(parameter type: (_) @expects) @declared
+(lambda_expression body: (expression) @returned)
+(method_declaration returns: (_) @result)
+(delegate_declaration type: (_) @result)
+(return_statement (_) @returned)
+(arrow_expression_clause (_) @returned)
 
 ; Definitions
 (namespace_declaration name: (_) @name) @define.namespace
@@ -38,7 +77,7 @@
 (primary_constructor_base_type) @through
 (enum_declaration name: (_) @name) @define.enum
 (enum_member_declaration name: (_) @name) @define.enumerator
-(delegate_declaration name: (_) @name) @define.typedef @function
+(delegate_declaration name: (_) @name) @define.typedef @function @type
 (method_declaration returns: (_) @type name: (_) @name) @define.function
 (local_function_statement type: (_) @type name: (_) @name) @define.function @bind.block
 (constructor_declaration name: (_) @name) @define.constructor
@@ -47,6 +86,11 @@
 (property_declaration type: (_) @type name: (_) @name) @define.member
 (event_declaration type: (_) @type name: (_) @name) @define.member
 (type_parameter name: (_) @name) @define.type_parameter
+(_ (modifier) @_partial name: (identifier) @partial (#eq? @_partial "partial"))
+(_ (modifier) @_static name: (identifier) @static (#eq? @_static "static"))
+(field_declaration (modifier) @_static (_ (variable_declarator name: (_) @static)) (#any-of? @_static "static" "const"))
+(method_declaration name: (_) @extends parameters: (_ . (parameter (modifier) @_this)) (#eq? @_this "this"))
+(_ (explicit_interface_specifier) name: (identifier) @hidden)
 
 ; Imports
 (using_directive !name [(identifier) @name (qualified_name name: (identifier) @name)] @type) @define.import_all
@@ -62,20 +106,21 @@
 (tuple_pattern name: (_) @name @bind.block)
 (foreach_statement type: (_) @type left: (identifier) @name @bind.block)
 (foreach_statement right: (_) @outside)
+(foreach_statement left: (identifier) @name right: (_) @iterated)
 (catch_declaration type: (_) @type name: (_) @name) @bind.block
 (declaration_expression type: (_) @type name: (_) @name) @bind.after
 (declaration_pattern type: (_) @type name: (_) @name) @bind.after
 (recursive_pattern name: (_) @name) @bind.after
 (var_pattern name: (_) @name) @bind.after
 (parenthesized_variable_designation name: (_) @name @bind.after)
-(from_clause name: (_) @name) @bind.after
+(from_clause name: (_) @name (_) @iterated .) @bind.after
 (let_clause . (identifier) @name) @bind.after
 (join_clause (identifier) @name @bind.after . "in")
 (join_into_clause (identifier) @name) @bind.after
 (parameter type: (_)? @type name: (_) @name) @bind.argument
 (parameter name: (_) @optional "=")
-(parameter_list name: (_) @name @variadic @bind.argument)
-(implicit_parameter) @name @bind.argument
+(parameter_list type: (_) @type . name: (_) @name @variadic @bind.argument)
+(implicit_parameter) @name @input @bind.argument
 
 ; What a syntax error leaves of a definition
 (ERROR "class" . (identifier) @name @define.class)

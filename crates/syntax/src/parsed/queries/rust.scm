@@ -1,9 +1,15 @@
 ; Tokens
-[(identifier) (shorthand_field_identifier) (metavariable)] @identifier
-(type_identifier) @free
+[(identifier) (metavariable)] @identifier
+(shorthand_field_identifier) @shorthand
+(shorthand_field_initializer (identifier) @shorthand)
+(type_identifier) @tag
 (field_identifier) @key
 (self) @this
-[(primitive_type) (mutable_specifier) (crate) (super) (lifetime) (label) (fragment_specifier)] @keyword
+(crate) @crate
+(super) @outer_module
+(_ path: (self) @this_module)
+(use_wildcard (self) @this_module)
+[(primitive_type) (mutable_specifier) (lifetime) (label) (fragment_specifier)] @keyword
 [(line_comment) (block_comment)] @comment
 [(string_literal) (raw_string_literal) (char_literal)] @string
 [(integer_literal) (float_literal)] @number
@@ -11,13 +17,21 @@
 ((type_identifier) @this (#eq? @this "Self"))
 (scoped_identifier path: (identifier) @free)
 (scoped_identifier path: (identifier) @this (#eq? @this "Self"))
-(macro_invocation macro: (identifier) @free)
-(attribute (identifier) @free)
+(macro_invocation macro: (identifier) @macro)
+; The parser is given a macro's call without its `!`.
+((call_expression function: (identifier) @macro) @_call (#match? @_call "^\\w+!"))
+((call_expression arguments: (_ (string_literal (string_content) @format))) @_call (#match? @_call "^[\\w:]+!"))
+(field_initializer field: (field_identifier) @field @expects)
+(field_pattern name: (field_identifier) @field @expects)
+(attribute (identifier) @macro)
 
 ; Expressions
 (field_expression field: (field_identifier) @member)
 (scoped_identifier path: (_) name: (identifier) @scoped)
 (scoped_type_identifier path: (_) name: (type_identifier) @scoped)
+(scoped_type_identifier path: (identifier) @free)
+(scoped_type_identifier path: (identifier) @this (#eq? @this "Self"))
+(field_expression field: (integer_literal) @position)
 (arguments) @arguments
 [(generic_type) (generic_function) (generic_type_with_turbofish) (parenthesized_expression) (struct_expression)
  (dynamic_type) (abstract_type)] @through
@@ -29,6 +43,31 @@
 ; A macro's arguments are only tokens.
 (token_tree "." @joins)
 (token_tree "::" @joins)
+
+; Types
+(type_arguments) @type_arguments
+(type_binding) @last
+[(tuple_type) (tuple_expression) (tuple_pattern) (tuple_struct_pattern) (ordered_field_declaration_list)] @tuple
+(ordered_field_declaration_list [(visibility_modifier) (attribute_item)] @aside)
+[(array_type) (array_expression) (slice_pattern)] @list
+(index_expression) @index
+(index_expression (range_expression) @aside) @union
+[(try_expression) (await_expression)] @unwrap
+[(unary_expression) (pointer_type) (bounded_type) (unsafe_block) (expression_statement) (bracketed_type) (qualified_type)] @through
+(binary_expression) @operator
+[(block) (else_clause) (match_expression) (match_arm) (type_cast_expression)] @last
+(match_block) @union
+(if_expression condition: (_) @aside) @union
+(match_expression value: (_) @expects)
+(match_arm) @element
+(struct_expression name: (_) @variant)
+(struct_pattern type: (_) @variant)
+(tuple_struct_pattern type: (_) @variant)
+[(closure_parameters) (parameters)] @inputs
+(parameter type: (_) @expects) @declared
+(function_type) @function
+(_ return_type: (_) @result)
+(closure_expression body: (_) @returned)
 
 ; Definitions
 (function_item name: (_) @name return_type: (_)? @type) @define.function @bind.block
@@ -48,29 +87,41 @@
 (mod_item name: (_) @name body: (_)) @define.namespace
 (mod_item name: (_) @name @module !body) @define.import_module
 (macro_definition name: (_) @name) @define.macro
+(token_tree "fn" . (identifier) @name @define.function)
+(token_tree "struct" . (identifier) @name @define.struct)
+(struct_item name: (_) @name body: (ordered_field_declaration_list) @type)
+(enum_variant name: (_) @name body: (ordered_field_declaration_list) @type)
+(type_parameter name: (_) @name bounds: (_ (_) @base))
 (field_declaration name: (_) @name type: (_) @type) @define.member
 (const_item name: (_) @name type: (_) @type) @define.variable @bind.block
 (static_item name: (_) @name type: (_) @type) @define.variable @bind.block
 (struct_item type_parameters: (_ (type_parameter name: (_) @name) @define.type_parameter))
 (enum_item type_parameters: (_ (type_parameter name: (_) @name) @define.type_parameter))
+(type_item type_parameters: (_ (type_parameter name: (_) @name) @define.type_parameter))
 (trait_item type_parameters: (_ (type_parameter name: (_) @name) @define.type_parameter))
 (function_item type_parameters: (_ (type_parameter name: (_) @name) @define.type_parameter))
 
 ; Imports
-(use_declaration argument: (scoped_identifier path: (_) @module name: (identifier) @name) @define.import)
-(use_list (scoped_identifier path: (_) @module name: (identifier) @name) @define.import)
-(scoped_use_list path: (_) @module list: (use_list (identifier) @name @define.import))
-(use_as_clause path: (scoped_identifier path: (_) @module name: (_) @type) alias: (_) @name) @define.import
-(scoped_use_list path: (_) @module list: (use_list (use_as_clause path: (identifier) @type alias: (_) @name) @define.import))
-(use_wildcard (_) @module)
+(use_declaration argument: (scoped_identifier name: (identifier) @name) @type @define.import)
+(use_list (scoped_identifier name: (identifier) @name) @type @define.import)
+(use_list (identifier) @name @type @define.import)
+(use_as_clause path: (_) @type alias: (_) @name) @define.import
+(scoped_use_list path: [(identifier) @name (scoped_identifier name: (identifier) @name)] @type list: (_ (self))) @define.import
+(use_wildcard (_) @type) @define.import_all
+; Each item of a list goes on from the path before the list.
+(scoped_use_list path: (_) @expects)
+(scoped_use_list list: (use_list [(identifier) (scoped_identifier) (scoped_use_list) (use_as_clause) (use_wildcard)] @scoped))
+(use_list) @union
+(use_declaration argument: (_ path: (_) @module))
+(use_declaration argument: (use_wildcard (_) @module))
 
 ; Locals
 [(block) (match_arm) (if_expression) (while_expression) (for_expression) (macro_rule)] @scope
 (closure_expression) @function
 (if_expression alternative: (_) @outside)
-(for_expression pattern: (_) @name @bind.block value: (_) @outside)
+(for_expression pattern: (_) @name @bind.block value: (_) @outside @iterated)
 (let_declaration pattern: (_) @name type: (_)? @type value: (_)? @value) @bind.after
-(let_condition pattern: (_) @name) @bind.after
+(let_condition pattern: (_) @name value: (_) @value) @bind.after
 (match_pattern . (_) @name @bind.block)
 (parameter pattern: (_) @name type: (_) @type) @bind.argument
 (closure_parameters (_pattern) @name @bind.argument)
