@@ -9,9 +9,10 @@ use roaring::RoaringBitmap;
 use tantivy::postings::TermInfo;
 use tantivy::query::FuzzyTermQuery;
 use tantivy::schema::{self, IndexRecordOption};
-use tantivy::{InvertedIndexReader, Term};
+use tantivy::{DocSet, InvertedIndexReader, Term};
 
 use super::View;
+use super::focus::Holders;
 use crate::error::damaged;
 use crate::text_index::{DECLARED, JOINED_TRIGRAMS, Segment, TRIGRAMS, trigram_byte};
 use crate::{Declared, Field, FrameId, Result, Slot};
@@ -61,10 +62,50 @@ impl SegmentInFocus<'_> {
         Ok(self.segment.reader.inverted_index(field)?)
     }
 
+    /// `None` for an entry that is of no file in focus.
+    fn frame_of(&self, entry: u32, holders: &Holders) -> Result<Option<FrameId>> {
+        let frame = self.segment.frame_of(entry, &self.view.state.caches.catalog.frames)?;
+        Ok(frame.filter(|&frame| !holders.of(frame).is_empty()))
+    }
+
     /// Calls `found` with each frame and the term's count in it.
     fn read(&self, index: &InvertedIndexReader, term: &TermInfo, mut found: impl FnMut(FrameId, u32)) -> Result<()> {
-        let (state, everything) = (&self.view.state, 0..u32::MAX);
-        let (holders, numbers) = (self.view.focus.holders(state), &state.caches.catalog.frames);
+        let holders = self.view.focus.holders(&self.view.state);
+        self.read_entries(index, term, |entry, count| {
+            self.frame_of(entry, holders)?.into_iter().for_each(|frame| found(frame, count));
+            Ok(())
+        })
+    }
+
+    /// Calls `found` with each frame that has all of `terms`, or of the rarest dozen. Only the rarest one's postings are read whole.
+    fn read_common(&self, field: schema::Field, terms: &BTreeSet<&[u8]>, found: impl FnMut(FrameId)) -> Result<()> {
+        let index = self.index(field)?;
+        let terms: std::io::Result<Option<Vec<TermInfo>>> = terms.iter().map(|term| index.terms().get(term)).collect();
+        let Some(mut terms) = terms.map_err(damaged)? else { return Ok(()) };
+        terms.sort_by_key(|term| term.doc_freq);
+        let mut entries = Vec::new();
+        self.read_entries(&index, &terms[0], |entry, _| {
+            entries.push(entry);
+            Ok(())
+        })?;
+        for term in terms.iter().take(TRIGRAMS_CONSULTED).skip(1) {
+            let mut postings = index.read_postings_from_terminfo(term, IndexRecordOption::Basic).map_err(damaged)?;
+            entries
+                .retain(|&entry| postings.doc() == entry || (postings.doc() < entry && postings.seek(entry) == entry));
+        }
+        let holders = self.view.focus.holders(&self.view.state);
+        let frames = entries.into_iter().map(|entry| self.frame_of(entry, holders)).collect::<Result<Vec<_>>>()?;
+        frames.into_iter().flatten().for_each(found);
+        Ok(())
+    }
+
+    fn read_entries(
+        &self,
+        index: &InvertedIndexReader,
+        term: &TermInfo,
+        mut found: impl FnMut(u32, u32) -> Result<()>,
+    ) -> Result<()> {
+        let everything = 0..u32::MAX;
         let mut block = index.read_block_postings_from_terminfo(term, IndexRecordOption::WithFreqs).map_err(damaged)?;
         for run in self.runs.unwrap_or(std::slice::from_ref(&everything)) {
             if block.docs().last().is_some_and(|&last| last < run.start) {
@@ -72,10 +113,7 @@ impl SegmentInFocus<'_> {
             }
             while let Some(&last) = block.docs().last() {
                 for (position, &entry) in block.docs().iter().enumerate().filter(|entry| run.contains(entry.1)) {
-                    let frame = self.segment.frame_of(entry, numbers)?;
-                    if let Some(frame) = frame.filter(|&frame| !holders.of(frame).is_empty()) {
-                        found(frame, block.freqs().get(position).copied().unwrap_or(1));
-                    }
+                    found(entry, block.freqs().get(position).copied().unwrap_or(1))?;
                 }
                 if last >= run.end {
                     break;
@@ -160,18 +198,10 @@ impl View {
             self.read_terms(field, &folded, |_| ControlFlow::Continue(true), |frame, _| frames.insert(frame))?;
             return Ok(frames.finish());
         }
-        let mut frames = RoaringBitmap::new();
-        frames.insert_range(0..self.frame_count());
-        let by_rarity = folded.windows(3).map(|trigram| Ok((self.frequency(field, trigram)?, trigram)));
-        for (_, trigram) in by_rarity.collect::<Result<BTreeSet<_>>>()?.into_iter().take(TRIGRAMS_CONSULTED) {
-            let mut holders = FrameSet::new(self);
-            self.read_term(field, trigram, |frame, _| holders.insert(frame))?;
-            frames &= holders.finish();
-            if frames.is_empty() {
-                break;
-            }
-        }
-        Ok(frames)
+        let (trigrams, mut frames) = (BTreeSet::from_iter(folded.windows(3)), FrameSet::new(self));
+        let in_segment = |segment: SegmentInFocus| segment.read_common(field, &trigrams, |frame| frames.insert(frame));
+        self.state.derived.noting_damage(self.segments().try_for_each(in_segment))?;
+        Ok(frames.finish())
     }
 
     /// The files that may make a declaration, in order.
@@ -213,14 +243,6 @@ impl View {
             runs: self.focus.runs(&self.state, place),
         });
         segments.filter(|own| own.runs.is_none_or(|runs| !runs.is_empty()))
-    }
-
-    fn frequency(&self, field: schema::Field, trigram: &[u8]) -> Result<u32> {
-        let in_segment = |segment: SegmentInFocus| {
-            let term = segment.index(field)?.terms().get(trigram).map_err(damaged)?;
-            Ok(term.map_or(0, |term| term.doc_freq))
-        };
-        self.state.derived.noting_damage(self.segments().map(in_segment).sum())
     }
 
     fn read_term(&self, field: schema::Field, term: &[u8], mut found: impl FnMut(FrameId, u32)) -> Result<()> {
