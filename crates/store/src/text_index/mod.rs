@@ -6,7 +6,9 @@ mod terms;
 mod upkeep;
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
+use tantivy::directory::error::LockError;
 use tantivy::directory::{DirectoryLock, META_LOCK};
 use tantivy::indexer::IndexWriterOptions;
 use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
@@ -21,6 +23,7 @@ use crate::{DocumentId, Result};
 
 /// More memory would mean fewer segments to merge.
 const WRITER_MEMORY_BYTES: usize = 128 << 20;
+const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(5);
 
 /// The kinds of term that a query can ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,7 +78,17 @@ pub(crate) fn open_writer(directory: &Path) -> Result<IndexWriter> {
     index.tokenizers().register("lines", terms::Splitter::lines());
     index.tokenizers().register("triples", terms::Splitter::triples());
     let options = IndexWriterOptions::builder().memory_budget_per_thread(WRITER_MEMORY_BYTES).num_merge_threads(1);
-    let writer = index.writer_with_options(options.build())?;
+    let (options, began) = (options.build(), Instant::now());
+    let writer = loop {
+        match index.writer_with_options(options.clone()) {
+            // The caller has the turn. So tantivy's lock is held by a child process, which has a copy of the last
+            // writer's file until it execs.
+            Err(TantivyError::LockFailure(LockError::LockBusy, _)) if began.elapsed() < LONGEST_LOCK_WAIT => {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            outcome => break outcome?,
+        }
+    };
     writer.set_merge_policy(Box::new(merging::Merging));
     Ok(writer)
 }
