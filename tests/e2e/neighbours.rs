@@ -45,6 +45,17 @@ fn clicks_lists_and_hierarchies_cross_into_the_project_that_provides_an_import()
 }
 
 #[test]
+fn a_default_export_is_listed_under_whatever_name_another_project_gives_it() {
+    let sandbox = Sandbox::with(&[
+        ("root/lib/package.json", r#"{"name": "glazes"}"#),
+        ("root/lib/index.js", "export default function dip() {}\n"),
+        ("root/studio/a.js", "import coat from 'glazes';\ncoat();\n"),
+    ]);
+    let list = sandbox.serve(&["--source", "root"]).json("/api/v2/references?path=/lib/index.js&line=1&column=25");
+    assert_eq!(rows(&list), ["definitions /lib/index.js:1", "calls /studio/a.js:2", "other /studio/a.js:1"]);
+}
+
+#[test]
 fn a_tie_is_left_open_until_depends_settles_it() {
     let open = site(&["lib", "fork"], "");
     assert_eq!(serve(&open).json(CLICK)["certainty"], "name");

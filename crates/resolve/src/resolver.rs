@@ -120,8 +120,11 @@ impl Resolver {
         }
         let names = self.within_reach(view, &users[0], |facts| facts.names_in_other_projects(entities))?;
         let mut naming = RoaringBitmap::new();
-        for name in names {
-            naming |= view.slots_of(&view.frames_with(Field::Refs, &name)?);
+        if names.is_none() {
+            naming.insert_range(0..view.file_count() as Slot);
+        }
+        for name in names.iter().flatten() {
+            naming |= view.slots_of(&view.frames_with(Field::Refs, name)?);
         }
         let others = neighbourhood
             .projects(view)

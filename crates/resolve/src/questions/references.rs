@@ -201,15 +201,21 @@ impl Wanted<'_> {
 }
 
 impl SnapshotFacts<'_> {
-    /// The words of which a project that uses these entities has at least one.
-    pub(crate) fn names_in_other_projects(&self, entities: &[Entity]) -> std::collections::BTreeSet<String> {
+    /// The words of which a project that uses these entities has at least one. `None` for a default export, which an
+    /// import may call anything.
+    pub(crate) fn names_in_other_projects(&self, entities: &[Entity]) -> Option<std::collections::BTreeSet<String>> {
+        let is_default = |own: &Entity| {
+            let has_headers = self.rules(own.place().slot).semantics().has_headers;
+            !has_headers
+                && self.symbol_at(own.place()).is_some_and(|symbol| symbol.has(refscope_syntax::Flags::DEFAULT))
+        };
         // An operator has no word of its own, so that of its class stands in.
         let spelt = entities.iter().flat_map(|entity| self.rules(entity.place().slot).spellings(self, entity));
         let classes = entities
             .iter()
             .filter(|own| crate::engine::is_unspelt(&own.name))
             .filter_map(|own| own.qualified_name.rsplit("::").nth(1));
-        spelt.chain(classes.map(str::to_owned)).collect()
+        (!entities.iter().any(is_default)).then(|| spelt.chain(classes.map(str::to_owned)).collect())
     }
 
     pub(crate) fn references(&self, entities: &[Entity], deadline: &dyn Deadline) -> References {
