@@ -42,11 +42,6 @@ impl Site {
             Error::new(ErrorKind::Unavailable, message)
         })
     }
-
-    /// How many bytes are set aside at this moment.
-    pub fn reserved_memory(&self) -> u64 {
-        self.reserved.load(Ordering::Relaxed)
-    }
 }
 
 impl Visit {
