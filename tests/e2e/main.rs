@@ -4,6 +4,8 @@ mod harness;
 
 mod agreement;
 mod api;
+mod call_paths;
+mod classes;
 mod faults;
 mod growth;
 mod history;

@@ -42,6 +42,8 @@ fn the_api_gives_a_symbols_places_signature_and_comment() {
         "documentation": "The space that it covers.",
         "project": "demo",
         "commit": null,
+        "displayName": "geo::Shape::area",
+        "views": ["callers", "callees", "paths", "overrides"],
         "locations": [
             {"path": "/demo/shape.cpp", "line": 3, "column": 17, "role": "definition"},
             {"path": "/demo/include/shape.h", "line": 4, "column": 15, "role": "declaration"},
@@ -114,7 +116,8 @@ fn calls_classes_and_files_lead_to_their_relatives() {
 
 #[test]
 fn a_tab_is_offered_only_where_it_leads_somewhere() {
-    let sandbox = Sandbox::with(&[("demo/alone.cpp", "namespace geo { int area(); struct Shape { int area(); }; }\n")]);
+    let sandbox =
+        Sandbox::with(&[("demo/alone.cpp", "namespace geo { int area(); struct Shape { virtual int area(); }; }\n")]);
     let server = sandbox.serve(&["demo"]);
     assert!(!server.page("/xref/demo/alone.cpp").contains("Header/source"));
     assert!(!server.page("/references?path=/demo&name=geo::area").contains("Overrides"));

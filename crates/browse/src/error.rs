@@ -99,6 +99,12 @@ impl Error {
         Self::new(ErrorKind::Internal, "The server could not answer. Its log has the cause.")
     }
 
+    /// The suggestions that name a place. The others only label a link, which is of no use to a program.
+    pub fn places(&self) -> Vec<&str> {
+        let labels = self.suggestions.iter().map(|suggestion| &*suggestion.label);
+        labels.filter(|label| label.starts_with('/') || label.contains(" at /")).collect()
+    }
+
     pub(crate) fn purged(what: &str) -> Self {
         Self::new(ErrorKind::Gone, format!("An administrator has purged {what}."))
     }

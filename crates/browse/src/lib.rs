@@ -56,8 +56,8 @@ pub use site::{Settings, Site};
 pub use source::{ColouredLine, Definition, Document, OutlineItem, Piece};
 pub use status::{ProjectHealth, UpdateFailure};
 pub use symbols::{
-    CallList, Click, Hierarchy, Narrowing, PlaceCounts, ReferenceList, ReferenceRow, Relative, Spot, Symbol,
-    SymbolName, TableRow,
+    CallList, CallPaths, CallStep, Click, Hierarchy, Member, MemberGroup, Members, Narrowing, PlaceCounts,
+    ReferenceList, ReferenceRow, Relative, Spot, Symbol, SymbolName, SymbolView, TableRow, reports,
 };
 pub use tree::{Directory, IndexedFile, Node, Totals};
 pub use visit::{State, Visit};

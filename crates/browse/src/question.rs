@@ -42,7 +42,7 @@ pub enum Topic {
     MatchingLines(String, SearchFor),
     /// The references to a symbol.
     References(SymbolAt, Narrowing),
-    /// A symbol's callers, callees or hierarchy.
+    /// A symbol's callers, callees, paths, members or hierarchy.
     Relatives(SymbolAt, Narrowing),
     /// The files that include a file.
     Includers(String),

@@ -182,6 +182,9 @@ impl Visit {
         }
         let (files, text) = (Snapshot::slots_of(self.projects()), text.trim());
         let mut found = refscope_search::find_symbols(&self.view, &files, text, limit)?;
+        if found.is_empty() && text.contains('.') {
+            return self.find_symbols(&text.replace('.', "::"), limit);
+        }
         // Looking for what macros make is costly, so it waits for a whole name that the code uses.
         let name = text.rsplit("::").next().unwrap_or(text);
         let is_whole = !words::is_identifier(name) || !self.view.frames_with(Field::Refs, name)?.is_empty();
@@ -201,6 +204,7 @@ impl Visit {
             );
             found.truncate(limit);
         }
+        found.iter_mut().for_each(|own| own.container = self.file_at(own.slot).display_name(&own.container));
         Ok(found)
     }
 }

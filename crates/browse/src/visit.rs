@@ -79,6 +79,13 @@ impl Visit {
         Self { revision: revision.to_owned(), ..self.clone() }
     }
 
+    /// Where to read `path` when the revision may be any that its repository knows. If that revision is not indexed,
+    /// this is the default one, with the revision to ask its history for.
+    pub fn or_repository(&self, path: &str) -> (Self, Option<&str>) {
+        let is_indexed = self.revision.is_empty() || paths::project(path).is_empty() || self.project_of(path).is_some();
+        if is_indexed { (self.clone(), None) } else { (self.in_revision(""), Some(&self.revision)) }
+    }
+
     /// The same visit with another deadline, by which its caller can also cancel it.
     pub fn with_budget(self, budget: Budget) -> Self {
         Self { budget, ..self }

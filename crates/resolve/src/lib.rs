@@ -9,6 +9,7 @@
 //! both.
 
 mod answer;
+mod call_paths;
 mod engine;
 mod error;
 mod manifests;
@@ -20,7 +21,11 @@ mod rules;
 mod tests;
 
 pub use answer::{Answer, Certainty, Entity, Location, Place};
+pub use call_paths::CallPaths;
 pub use error::{Deadline, Error};
 pub use neighbours::Neighbourhood;
-pub use questions::{Base, BlindSpot, Calls, Description, FileUses, Group, MacroExpansion, Reference, References, Use};
+pub use questions::{
+    Base, BlindSpot, Call, Calls, ClassMembers, Description, FileUses, Group, MacroExpansion, Member, Reference,
+    References, Use,
+};
 pub use resolver::Resolver;

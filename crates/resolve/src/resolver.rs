@@ -10,7 +10,10 @@ use roaring::RoaringBitmap;
 use crate::engine::{Context, Meaning, SharedCaches, SnapshotCache, SnapshotFacts, signature};
 use crate::neighbours::{self, Neighbourhood};
 use crate::questions::{FileUses, unmarked_keys};
-use crate::{Answer, Base, Calls, Certainty, Deadline, Description, Entity, Error, MacroExpansion, Place, References};
+use crate::{
+    Answer, Base, Calls, Certainty, ClassMembers, Deadline, Description, Entity, Error, MacroExpansion, Place,
+    References,
+};
 
 const MOST_CANDIDATES: usize = 20;
 
@@ -91,7 +94,7 @@ impl Resolver {
     }
 
     /// Runs `work` on the snapshot that holds `slot`.
-    fn within<T>(&self, view: &Arc<View>, slot: Slot, work: impl FnOnce(&SnapshotFacts) -> T) -> Result<T> {
+    pub(crate) fn within<T>(&self, view: &Arc<View>, slot: Slot, work: impl FnOnce(&SnapshotFacts) -> T) -> Result<T> {
         self.within_reach(view, &self.reach(view, slot)?, work)
     }
 
@@ -291,13 +294,24 @@ impl Resolver {
 
     /// The functions that contain `references`.
     pub fn callers(&self, view: &Arc<View>, references: &References) -> Result<Vec<Calls>> {
-        let mut callers = Vec::new();
-        for snapshot in view.snapshots_holding(&references.rows.iter().map(|row| row.place.slot).collect()) {
-            let own = references.in_files(|slot| snapshot.slots.contains(&slot));
-            callers.extend(self.within(view, snapshot.slots.start, |facts| facts.callers(&own))?);
-        }
+        let mut callers = self.by_project(view, references, |facts, own| facts.callers(own))?;
         callers.sort_by_key(|calls| calls.is_undecided);
         Ok(callers)
+    }
+
+    /// What `find` makes of each project's part of a list.
+    pub(crate) fn by_project<T>(
+        &self,
+        view: &Arc<View>,
+        references: &References,
+        find: impl Fn(&SnapshotFacts, &References) -> Vec<T>,
+    ) -> Result<Vec<T>> {
+        let mut found = Vec::new();
+        for snapshot in view.snapshots_holding(&references.rows.iter().map(|row| row.place.slot).collect()) {
+            let own = references.in_files(|slot| snapshot.slots.contains(&slot));
+            found.extend(self.within(view, snapshot.slots.start, |facts| find(facts, &own))?);
+        }
+        Ok(found)
     }
 
     /// The functions that a function's body calls.
@@ -313,6 +327,16 @@ impl Resolver {
     /// The classes that derive directly from a class.
     pub fn derived(&self, view: &Arc<View>, class: &Entity) -> Result<Vec<Entity>> {
         self.in_users(view, class, |facts| facts.derived(class))
+    }
+
+    /// The members of a class and then those of each base, nearest first.
+    pub fn members(&self, view: &Arc<View>, class: &Entity) -> Result<Vec<ClassMembers>> {
+        self.within(view, class.place().slot, |facts| facts.members(class))
+    }
+
+    /// Whether a function is a method that a derived class can override.
+    pub fn can_be_overridden(&self, view: &Arc<View>, function: &Entity) -> Result<bool> {
+        self.within(view, function.place().slot, |facts| facts.can_be_overridden(function))
     }
 
     /// Whether a function is a member of a class.

@@ -65,6 +65,7 @@ const QUERIES: &[&str] = &[
     "path=/vault/hidden.c&line=2&column=5&from=1&to=2",
     "path=/lobby/same.c&line=2&column=27",
     "path=/vault/&name=common",
+    "path=/lobby/&name=common&to=hidden_too",
     "path=/vault/same.c",
     "url=/xref/vault/hidden.c",
     "text=vault/hidden.c:2",

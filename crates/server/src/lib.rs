@@ -15,5 +15,6 @@ mod site;
 mod web;
 
 pub use auth::{Limits, Policy, Provider, ProviderSettings, Proxy, PublicUrl, SignIn, new_token_secret};
+pub use http::address::source_address;
 pub use refscope_browse::{InvalidSetting, ProjectGroup, ProjectLinks, Rule};
 pub use site::{InvalidBasePath, Settings, Site};

@@ -12,6 +12,8 @@ pub enum Declared<'a> {
     Anywhere(&'a str),
     /// `class name;` and its scope. Hundreds of files may say it.
     Forward(&'a str, &'a str),
+    /// `class name;` in any scope.
+    ForwardAnywhere(&'a str),
     /// A macro.
     Macro(&'a str),
     /// A name that is passed to a macro where a declaration belongs.
@@ -37,12 +39,13 @@ pub enum Declared<'a> {
 }
 
 impl Declared<'_> {
-    /// The term. That of `Anywhere` is a prefix of those of `Member`.
+    /// The term. That of `Anywhere` is a prefix of those of `Member`, and likewise for `Forward`.
     pub(crate) fn term(self) -> String {
         match self {
             Self::Member(name, scope) => format!("m{name}\t{}", start_of(scope)),
             Self::Anywhere(name) => format!("m{name}\t"),
             Self::Forward(name, scope) => format!("f{name}\t{}", start_of(scope)),
+            Self::ForwardAnywhere(name) => format!("f{name}\t"),
             Self::Macro(name) => format!("#{name}"),
             Self::MacroArgument(name) => format!("a{name}"),
             Self::DerivedFrom(name) => format!("d{name}"),
@@ -56,6 +59,11 @@ impl Declared<'_> {
             Self::PastedRecord => "p".to_owned(),
         }
     }
+}
+
+/// The name in a term of [`Declared::Member`] or [`Declared::Forward`].
+pub(crate) fn declared_name(term: &str) -> Option<&str> {
+    Some(term.strip_prefix(['m', 'f'])?.split_once('\t')?.0)
 }
 
 /// Every member repeats its scope, so a very long one is cut. A term says only which files may declare a name.

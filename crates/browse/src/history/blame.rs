@@ -8,7 +8,7 @@ use refscope_vcs::{BlamedLine, ObjectId, Origin};
 
 use super::History;
 use crate::line_map::LineMap;
-use crate::{Error, Result, format};
+use crate::{Error, Result, Visit, format};
 
 /// Where each line of a text comes from.
 pub struct Annotation {
@@ -19,6 +19,23 @@ pub struct Annotation {
     /// For each origin, the rank of its commit, from 1 for the oldest.
     ranks: Vec<usize>,
     commits: usize,
+}
+
+impl Visit {
+    /// A file's content in a revision, or else as it is indexed, and where each of its lines comes from.
+    pub fn blame(&self, path: &str, revision: Option<&str>, skips_ignored: bool) -> Result<(Vec<u8>, Annotation)> {
+        let history = self.history(path)?;
+        let (commit, inside, bytes) = if let Some(revision) = revision {
+            let (commit, entry) = history.in_revision(revision)?;
+            (commit, entry.path.clone(), history.bytes(&entry)?)
+        } else {
+            let file = self.file(path)?;
+            file.document().ok_or_else(|| Error::not_found(format!("The text of {path} is not stored.")))?;
+            (history.tip.clone(), history.path.clone(), file.bytes()?)
+        };
+        let annotation = history.annotate(&commit, &inside, &bytes, skips_ignored)?;
+        Ok((bytes, annotation))
+    }
 }
 
 impl History<'_> {

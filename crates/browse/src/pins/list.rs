@@ -76,7 +76,7 @@ impl Visit {
             Topic::References(at, narrowing) => {
                 let symbol = symbol.map_or_else(|| self.symbol(at), Ok)?;
                 collector.list.title =
-                    format!("references to {}{}", symbol.entity().qualified_name, narrowing.describe());
+                    format!("references to {}{}", self.display_name(symbol.entity()), narrowing.describe());
                 for rows in
                     self.references(&symbol, narrowing)?.whole()?.chunk_by(|left, right| left.group == right.group)
                 {

@@ -61,9 +61,10 @@ impl Visit {
             SymbolAt::OnLine { path, line, name } => parts(self.meaning_on_line(path, *line, name)?),
             SymbolAt::Name { path, name, .. } => {
                 let too_common = || Error::invalid(format!("Very many files declare `{name}`. {HOW_TO_NARROW}."));
-                let in_any_scope =
-                    |slot| self.resolver.namesakes(&self.view, slot, name, &self.budget)?.ok_or_else(too_common);
-                (name.clone(), self.in_projects(path, in_any_scope)?, None)
+                let in_any_scope = |slot, name: &str| {
+                    self.resolver.namesakes(&self.view, slot, name, &self.budget)?.ok_or_else(too_common)
+                };
+                (name.clone(), self.in_projects(path, name, in_any_scope)?, None)
             }
         };
         if entities.is_empty() {
@@ -94,8 +95,9 @@ impl Visit {
     /// A name means what it would in code at the top level. Only a bare name that nothing there has is looked for in
     /// other scopes, and then it must fit just one.
     fn named(&self, at: &SymbolAt, path: &str, name: &str, signature: Option<&str>) -> Result<Vec<Entity>> {
-        let mut entities = self
-            .in_projects(path, |slot| Ok(self.resolver.entities_reached_by(&self.view, slot, name, &self.budget)?))?;
+        let mut entities = self.in_projects(path, name, |slot, name| {
+            Ok(self.resolver.entities_reached_by(&self.view, slot, name, &self.budget)?)
+        })?;
         let is_in_any_scope = entities.is_empty();
         if is_in_any_scope {
             entities = self.candidates(at)?.0;
@@ -123,7 +125,7 @@ impl Visit {
     fn ambiguous(&self, choices: &[&Entity]) -> Error {
         let suggestion = |entity: &&Entity| {
             let (path, line) = (self.file_of(entity.place()).path.to_string(), entity.place().position.line);
-            let label = format!("{} at {path}:{line}", entity.qualified_name);
+            let label = format!("{} at {path}:{line}", self.display_name(entity));
             self.suggestion(
                 label,
                 Topic::References(
@@ -141,14 +143,23 @@ impl Visit {
             .suggesting(Vec::from_iter(choices.iter().take(MOST_CHOICES).map(suggestion)))
     }
 
-    /// Asks the project of `path`, or with an empty path every project. `find` is given one file of each.
-    fn in_projects(&self, path: &str, find: impl Fn(Slot) -> Result<Vec<Entity>>) -> Result<Vec<Entity>> {
+    /// Asks the project of `path`, or with an empty path every project. `find` is given one file of each, and the name.
+    fn in_projects(
+        &self,
+        path: &str,
+        name: &str,
+        find: impl Fn(Slot, &str) -> Result<Vec<Entity>>,
+    ) -> Result<Vec<Entity>> {
         let (only, mut entities) = (paths::project(path), Vec::new());
         self.locate(only)?;
         for snapshot in self.projects().filter(|own| (only.is_empty() || own.project == only) && !own.slots.is_empty())
         {
             self.budget.check()?;
-            entities.extend(find(snapshot.slots.start)?);
+            entities.extend(find(snapshot.slots.start, name)?);
+        }
+        // A dot parts scopes in many languages, but is a letter of some names, such as a build's targets.
+        if entities.is_empty() && name.contains('.') {
+            return self.in_projects(path, &name.replace('.', "::"), find);
         }
         Ok(entities)
     }
@@ -173,11 +184,6 @@ impl Visit {
     /// Every overload of a function, itself among them.
     pub fn overloads(&self, function: &Entity) -> Result<Vec<Entity>> {
         Ok(self.resolver.overloads(&self.view, function)?)
-    }
-
-    /// Whether a function is a member of a class.
-    pub fn is_method(&self, function: &Entity) -> Result<bool> {
-        Ok(self.resolver.is_method(&self.view, function)?)
     }
 }
 

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use refscope_resolve::Group;
 use refscope_search::{Facet, PathFilter, is_test};
 
-use crate::{Result, Visit, paths};
+use crate::{Error, Result, Visit, paths};
 
 /// Which rows of a list are wanted. The default is all.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,16 @@ pub struct PlaceCounts {
 }
 
 impl Narrowing {
+    /// The same files, and only the group of references that has this name, if one is given.
+    pub fn in_group(self, name: Option<&str>) -> Result<Self> {
+        let named = |name| {
+            let known = Group::ALL.map(Group::name).join(", ");
+            let group = Group::ALL.into_iter().find(|group| group.name() == name);
+            group.ok_or_else(|| Error::invalid(format!("There is no group `{name}`; try one of {known}.")))
+        };
+        Ok(Self { group: name.map(named).transpose()?, ..self })
+    }
+
     /// Whether it leaves out any file.
     pub fn limits_files(&self) -> bool {
         !self.directory.is_empty() || !self.filter.trim().is_empty() || self.hides_tests

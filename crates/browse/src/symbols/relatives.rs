@@ -33,6 +33,8 @@ pub struct CallList {
 pub struct Relative {
     /// With the scopes around it.
     pub qualified_name: String,
+    /// The same as its language writes it.
+    pub display_name: String,
     /// 0 for a direct relative.
     pub depth: usize,
     /// Absent for a base that the indexed source does not define.
@@ -104,7 +106,7 @@ impl Visit {
                 let entity = match relative {
                     Base::Known(entity) => entity,
                     Base::Named(qualified_name) => {
-                        rows.push(Relative { qualified_name, depth, spot: None });
+                        rows.push(Relative { display_name: qualified_name.clone(), qualified_name, depth, spot: None });
                         continue;
                     }
                 };
@@ -113,6 +115,7 @@ impl Visit {
                 }
                 rows.push(Relative {
                     spot: Some(self.spot(entity.place())?),
+                    display_name: self.display_name(&entity),
                     qualified_name: entity.qualified_name,
                     depth,
                 });

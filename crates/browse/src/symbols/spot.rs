@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use crate::{IndexedFile, Result, Visit};
 
 /// A place in a file.
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Spot {
     /// As `/project/directory/name`.
@@ -27,6 +27,8 @@ pub struct Spot {
 pub struct SymbolName {
     /// With the scopes around it.
     pub qualified_name: String,
+    /// The same as its language writes it, such as `Run.execute` for `Run::execute`.
+    pub display_name: String,
     /// Such as `function` or `class`.
     pub kind: &'static str,
     /// Where its name stands, at its definition if it has one.
@@ -35,6 +37,11 @@ pub struct SymbolName {
 }
 
 impl IndexedFile<'_> {
+    /// A qualified name as this file's language writes it.
+    pub fn display_name(self, qualified_name: &str) -> String {
+        qualified_name.replace("::", self.language.scope_separator())
+    }
+
     /// `None` if the file has no character there.
     pub(super) fn position(self, line: u32, column: u32) -> Result<Option<Position>> {
         let text = self.line(line)?;
@@ -58,10 +65,16 @@ impl Visit {
         Ok(Spot { path: file.path.to_string(), line, column })
     }
 
+    /// An entity's qualified name as its language writes it.
+    pub fn display_name(&self, entity: &Entity) -> String {
+        self.file_of(entity.place()).display_name(&entity.qualified_name)
+    }
+
     /// An entity in brief.
     pub fn name_of(&self, entity: &Entity) -> Result<SymbolName> {
         Ok(SymbolName {
             qualified_name: entity.qualified_name.clone(),
+            display_name: self.display_name(entity),
             kind: entity.kind.name(),
             spot: self.spot(entity.place())?,
         })

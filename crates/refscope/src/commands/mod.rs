@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+mod asking;
 mod backup;
 mod check;
 mod container;
@@ -15,7 +16,9 @@ mod project;
 mod remote;
 mod search;
 mod serve;
+mod symbols;
 mod token;
+mod url;
 
 use std::process::ExitCode;
 
@@ -53,6 +56,14 @@ pub(crate) enum Command {
     Locate(locate::Arguments),
     /// Write a project's symbols and references as SQLite tables
     Export(export::Arguments),
+    /// Print where a symbol is defined and declared
+    Def(symbols::Subject),
+    /// Print a symbol's references, without those of its namesakes
+    Refs(symbols::Listing),
+    /// Print the calls of a function, each with its caller
+    Callers(symbols::Listing),
+    /// Print the address of a file's page, for a file of your checkout
+    Url(url::Arguments),
 }
 
 impl Command {
@@ -74,11 +85,17 @@ impl Command {
             Self::Search(arguments) => search::run(*arguments),
             Self::Export(arguments) => export::run(arguments).map(|()| ExitCode::SUCCESS),
             Self::Locate(arguments) => locate::run(arguments),
+            Self::Def(arguments) => symbols::definitions(&arguments),
+            Self::Refs(arguments) => symbols::references(&arguments),
+            Self::Callers(arguments) => symbols::callers(&arguments),
+            Self::Url(arguments) => url::run(&arguments),
         }
     }
 
     /// The exit code that stands for an error.
     pub(crate) fn failure_code(&self) -> ExitCode {
-        if matches!(self, Self::Search(_) | Self::Locate(_)) { search::TROUBLE.into() } else { ExitCode::FAILURE }
+        let is_like_grep =
+            matches!(self, Self::Search(_) | Self::Locate(_) | Self::Def(_) | Self::Refs(_) | Self::Callers(_));
+        if is_like_grep { search::TROUBLE.into() } else { ExitCode::FAILURE }
     }
 }

@@ -5,10 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{anyhow, bail};
+use ureq::http::Response;
 use ureq::tls::TlsConfig;
 
 const TOKEN_VARIABLE: &str = "REFSCOPE_TOKEN";
 const CONNECT_TIME: Duration = Duration::from_secs(10);
+
+/// A server's address as it was typed, with a scheme and without a closing slash.
+pub(super) fn home(server: &str) -> String {
+    format!("{}{}", if server.contains("://") { "" } else { "http://" }, server.trim_end_matches('/'))
+}
 
 /// `server` is the address of the home page. A `body` is posted.
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc is a large C build")]
@@ -17,15 +23,13 @@ pub(super) fn ask(
     route: &str,
     parameters: &[(&str, String)],
     body: Option<&str>,
-) -> anyhow::Result<impl Read + use<>> {
-    let scheme = if server.contains("://") { "" } else { "http://" };
+) -> anyhow::Result<Response<impl Read + use<>>> {
     let tls =
         TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let config = ureq::Agent::config_builder().tls_config(tls.build()).timeout_connect(Some(CONNECT_TIME));
     let agent = config.http_status_as_error(false).build().new_agent();
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish();
-    let mut call =
-        ureq::http::Request::builder().uri(format!("{scheme}{}{route}?{query}", server.trim_end_matches('/')));
+    let mut call = ureq::http::Request::builder().uri(format!("{}{route}?{query}", home(server)));
     if let Ok(token) = std::env::var(TOKEN_VARIABLE) {
         call = call.header("Authorization", format!("Bearer {}", token.trim()));
     }
@@ -40,7 +44,9 @@ pub(super) fn ask(
     if !head.status.is_success() {
         let problem: serde_json::Value = serde_json::from_slice(&body.read_to_vec()?)?;
         let hint = if head.status == 401 { format!(" Put a token in {TOKEN_VARIABLE}.") } else { String::new() };
-        bail!("{server} answered {}: {}{hint}", head.status, problem["message"].as_str().unwrap_or_default());
+        let choices = problem["suggestions"].as_array().into_iter().flatten().filter_map(|choice| choice.as_str());
+        let choices = String::from_iter(choices.map(|choice| format!("\n{choice}")));
+        bail!("{server} answered {}: {}{hint}{choices}", head.status, problem["message"].as_str().unwrap_or_default());
     }
-    Ok(body.into_reader())
+    Ok(Response::from_parts(head, body.into_reader()))
 }

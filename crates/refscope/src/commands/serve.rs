@@ -37,11 +37,19 @@ impl Arguments {
     /// The home page of the server that these arguments start, as this machine reaches it, with no closing slash.
     pub(super) fn local_url(&self) -> anyhow::Result<String> {
         let config = self.data.config()?;
-        let address =
-            address(self.listen.as_deref(), &config).replace("0.0.0.0:", "127.0.0.1:").replace("[::]", "[::1]");
-        let url = format!("http://{address}/{}", self.site.base_path(&config).trim_matches('/'));
-        Ok(url.trim_end_matches('/').to_owned())
+        Ok(local_url(self.listen.as_deref(), &self.site.base_path(&config), &config))
     }
+}
+
+fn local_url(listen: Option<&str>, base_path: &str, config: &Config) -> String {
+    let address = address(listen, config).replace("0.0.0.0:", "127.0.0.1:").replace("[::]", "[::1]");
+    format!("http://{address}/{}", base_path.trim_matches('/')).trim_end_matches('/').to_owned()
+}
+
+/// The home page of the site that a configuration describes, with no closing slash.
+pub(super) fn home_page(config: &Config) -> String {
+    let local = || local_url(None, &config.base_path().unwrap_or_default(), config);
+    config.public_url().map_or_else(local, |url| url.to_string())
 }
 
 pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyhow::Result<ExitCode> {

@@ -163,6 +163,21 @@ pub(crate) trait Rules: Sync {
         Vec::new()
     }
 
+    /// A superset of the files that hold such members of a class.
+    fn files_with_members_elsewhere(&self, _: &SnapshotFacts, _class: &SymbolRef) -> Vec<Slot> {
+        Vec::new()
+    }
+
+    /// Whether a method leaves its body to the derived classes. `signature` is its declaration as written.
+    fn is_pure(&self, _method: &SymbolRef, _signature: &str, _has_body: bool) -> bool {
+        false
+    }
+
+    /// Whether a method's modifiers rule out overrides, in a language where methods need not be declared virtual.
+    fn is_final(&self, _method: &SymbolRef, _signature: &str) -> bool {
+        false
+    }
+
     /// For a name that nothing declares, the macro call that probably does.
     fn declaring_macro_call(&self, _: &Context, _: &NameAtSite) -> Meaning {
         Meaning::unknown()

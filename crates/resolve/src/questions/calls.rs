@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use refscope_syntax::{Kind, Role};
 
 use super::{Group, References};
-use crate::engine::{Context, Meaning, SnapshotFacts};
+use crate::engine::{Context, Meaning, SnapshotFacts, SymbolRef};
 use crate::{Certainty, Entity, Place};
 
 /// The calls between one function and another.
@@ -59,21 +59,10 @@ impl SnapshotFacts<'_> {
 
     /// The functions that a function calls, in the order of their first calls.
     pub(crate) fn callees(&self, function: &Entity) -> Vec<Calls> {
-        let definition = function.locations.iter().find(|location| location.role == Role::Definition);
-        let Some(body) = definition.and_then(|location| self.symbol_at(location.place)) else { return Vec::new() };
+        let Some(body) = self.bodies(function).next() else { return Vec::new() };
         let context = Context::new(self, body.source.slot);
         let mut callees: Vec<(Place, Calls)> = Vec::new();
-        let mut calls: Vec<(Place, Meaning)> = Vec::new();
-        for unit in context.file.names.units_of(body.id) {
-            for name in unit.called().filter_map(|id| context.file.names.get(id)) {
-                let constructor = context.constructor_at(name).filter(|own| !own.targets.is_empty());
-                calls.push((name.place, constructor.unwrap_or_else(|| context.meaning_of(name).0)));
-            }
-            let place = |position| Place { slot: body.source.slot, position };
-            calls.extend(unit.calls.iter().map(|call| (place(call.position), context.meaning_of_call(&unit, call))));
-        }
-        calls.sort_by_key(|call| call.0);
-        for (site, meaning) in calls {
+        for CallInBody { site, meaning, .. } in context.calls_in(&body) {
             let Some(target) = meaning.targets.first().filter(|_| !meaning.is_external) else { continue };
             let is_undecided = meaning.certainty == Certainty::Name;
             let undecided_sites = Vec::from_iter(is_undecided.then_some(site));
@@ -87,5 +76,44 @@ impl SnapshotFacts<'_> {
             }
         }
         callees.into_iter().map(|callee| callee.1).collect()
+    }
+
+    /// A function has several definitions if they stand in the arms of an `#if`.
+    pub(super) fn bodies(&self, function: &Entity) -> impl Iterator<Item = SymbolRef> {
+        let definitions = function.locations.iter().filter(|location| location.role == Role::Definition);
+        definitions.filter_map(|location| self.symbol_at(location.place))
+    }
+}
+
+pub(super) struct CallInBody {
+    pub(super) site: Place,
+    pub(super) meaning: Meaning,
+    /// Whether it is a call such as `Base::f()`, which reaches no override.
+    pub(super) is_qualified: bool,
+}
+
+impl Context<'_> {
+    /// The calls in a function of this file, in order.
+    pub(super) fn calls_in(&self, body: &SymbolRef) -> Vec<CallInBody> {
+        let mut calls = Vec::new();
+        for unit in self.file.names.units_of(body.id) {
+            for name in unit.called().filter_map(|id| self.file.names.get(id)) {
+                let (meaning, is_qualified) = match self.constructor_at(name).filter(|own| !own.targets.is_empty()) {
+                    Some(constructor) => (constructor, true),
+                    None => {
+                        let (meaning, usage) = self.meaning_of(name);
+                        (meaning, usage.is_qualified)
+                    }
+                };
+                calls.push(CallInBody { site: name.place, meaning, is_qualified });
+            }
+            calls.extend(unit.calls.iter().map(|call| CallInBody {
+                site: Place { slot: body.source.slot, position: call.position },
+                meaning: self.meaning_of_call(&unit, call),
+                is_qualified: false,
+            }));
+        }
+        calls.sort_by_key(|call| call.site);
+        calls
     }
 }

@@ -19,6 +19,8 @@ pub struct Description {
     pub signature: String,
     /// The comment above it, without the comment marks.
     pub documentation: String,
+    /// Whether a body follows the signature.
+    pub(crate) has_body: bool,
 }
 
 /// What a macro call turns into.
@@ -88,11 +90,23 @@ impl SnapshotFacts<'_> {
         }
         let mut comment: Vec<&str> = above.iter().rev().map_while(|line| comment_text(line.trim())).collect();
         comment.reverse();
-        Description {
-            signature: signature(&declaration.join("\n"), name_offset, kind),
-            documentation: comment.join("\n").trim().to_owned(),
-        }
+        let text = declaration.join("\n");
+        let (signature, rest) = signature(&text, name_offset, kind);
+        let documentation = docstring(rest).filter(|_| signature.ends_with(':')).unwrap_or(comment);
+        let rest = rest.trim_start();
+        let after_clauses =
+            ["where", "throws"].iter().any(|word| rest.starts_with(word)).then(|| rest.find(['{', ';']));
+        let has_body = rest[after_clauses.flatten().unwrap_or(0)..].starts_with('{') || signature.contains(") =>");
+        Description { documentation: documentation.join("\n").trim().to_owned(), signature, has_body }
     }
+}
+
+/// The lines of the string that a Python body starts with.
+fn docstring(body: &str) -> Option<Vec<&str>> {
+    let body = body.trim_start().trim_start_matches('r');
+    let (quotes, text) = ["\"\"\"", "'''"].into_iter().find_map(|quotes| Some((quotes, body.strip_prefix(quotes)?)))?;
+    let cut = (!text.contains(quotes)).then_some("…");
+    Some(text.split(quotes).next()?.lines().map(str::trim).chain(cut).collect())
 }
 
 fn comment_text(line: &str) -> Option<&str> {
@@ -101,8 +115,8 @@ fn comment_text(line: &str) -> Option<&str> {
     Some(text.strip_prefix(' ').unwrap_or(text).trim_end_matches("*/").trim_end())
 }
 
-/// The text up to the end of the declaration whose name starts at `name_offset`.
-fn signature(text: &str, name_offset: usize, kind: Kind) -> String {
+/// The text up to the end of the declaration whose name starts at `name_offset`, and what follows.
+fn signature(text: &str, name_offset: usize, kind: Kind) -> (String, &str) {
     let (mut depth, mut end) = (0, text.len());
     for (offset, byte) in text.bytes().enumerate().skip(name_offset) {
         depth += i32::from(matches!(byte, b'(' | b'[')) - i32::from(matches!(byte, b')' | b']'));
@@ -123,6 +137,11 @@ fn signature(text: &str, name_offset: usize, kind: Kind) -> String {
             break;
         }
     }
-    let words: Vec<&str> = text[..end].split_whitespace().filter(|&word| word != "\\").collect();
-    clip(&words.join(" ").replace("( ", "("), 0..0, LONGEST_SIGNATURE_BYTES).to_string()
+    // Other members may share its line.
+    let head = &text[..text.floor_char_boundary(name_offset.min(end))];
+    let is_member = matches!(kind, Kind::Function | Kind::Member);
+    let start = head.rfind(['{', ';']).filter(|&at| is_member && !head[at..].contains('}')).map_or(0, |at| at + 1);
+    let start = head.rfind("} ").filter(|_| kind == Kind::Function).map_or(start, |at| start.max(at + 1));
+    let words: Vec<&str> = text[start..end].split_whitespace().filter(|&word| word != "\\").collect();
+    (clip(&words.join(" ").replace("( ", "("), 0..0, LONGEST_SIGNATURE_BYTES).to_string(), &text[end..])
 }

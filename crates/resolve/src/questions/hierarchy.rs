@@ -17,7 +17,7 @@ pub enum Base {
 }
 
 /// An entity with only this symbol's location, which avoids the search for its redeclarations.
-fn summary(symbol: &SymbolRef) -> Entity {
+pub(super) fn summary(symbol: &SymbolRef) -> Entity {
     Entity::defined_at(symbol.name(), symbol.written_name(), symbol.kind, symbol.place())
 }
 
@@ -111,17 +111,38 @@ impl SnapshotFacts<'_> {
     pub(crate) fn overridden(&self, method: &Entity) -> Vec<Entity> {
         let Some(method) = self.in_class(method) else { return Vec::new() };
         let context = Context::new(self, method.source.slot);
-        let mut hidden = context.overridden(&method);
-        hidden.truncate(hidden.iter().rposition(|base| self.is_virtual(base)).map_or(0, |topmost| topmost + 1));
-        hidden.into_iter().map(|base| context.entity(&Target::Symbol(base.into()))).collect()
+        let overridden = self.overridden_and_hidden(&context, &method).0;
+        overridden.into_iter().map(|base| context.entity(&Target::Symbol(base.into()))).collect()
+    }
+
+    /// The methods of the bases that have a method's name and parameters: the virtual ones, and those that it only hides.
+    pub(super) fn overridden_and_hidden(
+        &self,
+        context: &Context,
+        method: &SymbolRef,
+    ) -> (Vec<SymbolRef>, Vec<SymbolRef>) {
+        let mut alike = context.overridden(method);
+        let hidden =
+            alike.split_off(alike.iter().rposition(|base| self.is_virtual(base)).map_or(0, |topmost| topmost + 1));
+        (alike, hidden)
+    }
+
+    fn is_override(&self, method: &SymbolRef) -> bool {
+        !self.overridden_and_hidden(&Context::new(self, method.source.slot), method).0.is_empty()
+    }
+
+    /// Whether a method is virtual: it can be overridden, or is an override.
+    pub(crate) fn can_be_overridden(&self, entity: &Entity) -> bool {
+        let Some(method) = self.in_class(entity).filter(|own| !own.has(Flags::CONSTRUCTOR)) else { return false };
+        let is_final = || self.rules(method.source.slot).is_final(&method, &self.describe(entity).signature);
+        (self.is_virtual(&method) && !is_final()) || self.is_override(&method)
     }
 
     /// The methods that override a virtual one, however far down.
     pub(crate) fn overrides(&self, entity: &Entity) -> Vec<Entity> {
-        let Some(method) = self.in_class(entity) else { return Vec::new() };
-        if !self.is_virtual(&method) && self.overridden(entity).is_empty() {
+        let Some(method) = self.in_class(entity).filter(|own| self.is_virtual(own) || self.is_override(own)) else {
             return Vec::new();
-        }
+        };
         let in_file = |source: SourceFile| {
             let is_derived = |class: SymbolRef| class.kind.is_class() && !class.operands.is_empty();
             let namesakes: Vec<SymbolRef> =

@@ -154,7 +154,8 @@ impl Context<'_> {
 }
 
 impl SnapshotFacts<'_> {
-    fn canonical_entity(&self, symbol: &SymbolRef) -> Entity {
+    /// The same entity, with its locations in the same order, whichever file asks.
+    pub(super) fn canonical_entity(&self, symbol: &SymbolRef) -> Entity {
         let find = || {
             let mut entity = Context::new(self, symbol.source.slot).entity(&Target::Symbol(symbol.clone().into()));
             entity.locations.sort_by_key(|own| (own.role, own.place));

@@ -1,12 +1,12 @@
-//! Finds definitions by a few letters of their names.
+//! Finds definitions, and what is only declared, by a few letters of their names.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use refscope_store::{Field, Slot, View};
-use refscope_syntax::{Flags, Kind, Role};
+use refscope_store::{Declared, Field, Slot, View};
+use refscope_syntax::{Flags, Kind, Linkage, Role};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashSet;
 
@@ -16,6 +16,8 @@ use crate::{SearchError, dictionary, scope};
 
 /// The most outlines that one lookup reads.
 const MOST_FILES: usize = 64;
+/// Of the files that only declare a name, this many are read. Hundreds may repeat one declaration.
+const MOST_DECLARING_FILES: usize = 2;
 /// The most names whose files one lookup asks for.
 const MOST_NAMES: usize = 2000;
 
@@ -52,7 +54,7 @@ fn letters_of(text: &str) -> u64 {
 
 impl Names {
     fn of(view: &View) -> Result<Vec<Arc<Self>>, SearchError> {
-        Ok(view.term_memos(Field::Symbols, |names: &mut Self, name| {
+        Ok(view.name_memos(|names: &mut Self, name| {
             names.text.push_str(name);
             names.entries.push((names.text.len(), letters_of(name)));
         })?)
@@ -99,15 +101,18 @@ pub fn find_symbols(
     let enough = if owner.is_empty() { limit.min(MOST_FILES) } else { MOST_FILES };
     let mut tried = FxHashSet::default();
     for name in Names::best(&names, typed) {
-        let files = dictionary::files_with(view, Field::Symbols, name, &visible)?;
+        let defining = dictionary::files_with(view, Field::Symbols, name, &visible)?;
+        let declaring = only_declaring(view, name, &defining, &visible)?;
         // A name that only hidden files define does not count towards the limit.
-        if files.is_empty() || !tried.insert(name) {
+        if (defining.is_empty() && declaring.is_empty()) || !tried.insert(name) {
             continue;
         }
-        let mut files = Vec::from_iter(files & &within);
-        let is_namesake =
-            |slot: Slot| view.file(slot).name().split('.').next().is_some_and(|stem| stem == name || stem == owner);
-        files.sort_by_key(|&slot| (demoted.0.contains(slot), !is_namesake(slot)));
+        let [mut files, declaring] = [defining, declaring].map(|files| {
+            let mut files = Vec::from_iter(files & &within);
+            files.sort_by_key(|&slot| (demoted.0.contains(slot), ![name, owner].contains(&stem(view, slot))));
+            files
+        });
+        files.extend(declaring.into_iter().take(MOST_DECLARING_FILES));
         for (rank, slot) in files.into_iter().take(enough).enumerate() {
             let can_wait = demoted.0.contains(slot) && (rank > 0 || name != typed);
             if can_wait { &mut later } else { &mut places }.push((name, slot));
@@ -123,7 +128,28 @@ pub fn find_symbols(
     Ok(found)
 }
 
-/// The definitions of each name in its file, one for each container.
+fn stem(view: &View, slot: Slot) -> &str {
+    view.file(slot).name().split('.').next().unwrap_or_default()
+}
+
+/// The files that declare a name and may have no definition to go with it. A header that is named after one of the
+/// `defining` files has, and only a language with headers declares without defining.
+fn only_declaring(
+    view: &View,
+    name: &str,
+    defining: &RoaringBitmap,
+    visible: &RoaringBitmap,
+) -> Result<RoaringBitmap, SearchError> {
+    let mut files = view.files_declaring(Declared::Anywhere(name))?;
+    if defining.is_empty() {
+        files.extend(view.files_declaring(Declared::ForwardAnywhere(name))?);
+    }
+    let stems: FxHashSet<&str> = defining.iter().map(|slot| stem(view, slot)).collect();
+    let is_wanted = |&slot: &Slot| visible.contains(slot) && view.file(slot).language.linkage() == Linkage::Includes;
+    Ok(files.into_iter().filter(is_wanted).filter(|&slot| !stems.contains(stem(view, slot))).collect())
+}
+
+/// The definitions of each name in its file, one for each container, and the declarations that have none among them.
 fn definitions(
     view: &View,
     places: &[(&str, Slot)],
@@ -137,7 +163,8 @@ fn definitions(
     for &(name, slot) in places {
         let (outline, first) = (&outlines[slots.partition_point(|&other| other < slot)], found.len());
         let mut symbols: Vec<_> = outline.symbols.iter().filter(|symbol| outline.name(symbol.name) == name).collect();
-        symbols.retain(|symbol| symbol.role == Role::Definition && !symbol.kind.is_local() && !symbol.kind.is_import());
+        symbols.retain(|symbol| !symbol.kind.is_local() && !symbol.kind.is_import());
+        symbols.sort_by_key(|symbol| symbol.role);
         if symbols.iter().any(|symbol| !symbol.flags.has(Flags::CONSTRUCTOR)) {
             symbols.retain(|symbol| !symbol.flags.has(Flags::CONSTRUCTOR));
         }
@@ -146,7 +173,14 @@ fn definitions(
             // `using namespace` lets a definition leave its outer scopes unwritten.
             let (written, wanted) = (format!("::{}", container.to_lowercase()), format!("::{wanted_container}"));
             let fits = wanted_container.is_empty() || written.ends_with(&wanted) || wanted.ends_with(&written);
-            if fits && !found[first..].iter().any(|other| other.container == container) {
+            let is_repeat = match symbol.role {
+                Role::Definition => found[first..].iter().any(|other| other.container == container),
+                Role::Declaration => found.iter().any(|other| {
+                    let [own, theirs] = [&container, &other.container].map(|scopes| scopes.rsplit("::").next());
+                    other.name == name && (own == theirs || other.container.is_empty())
+                }),
+            };
+            if fits && !is_repeat {
                 let (path, matches) = (view.file(slot).path.to_string(), fuzzy.matches(name));
                 let (name, kind, line) = (name.to_owned(), symbol.kind, symbol.position.line);
                 found.push(FoundSymbol { name, container, kind, slot, path, line, matches });

@@ -54,6 +54,8 @@ pub(crate) fn parse(url: &str) -> Result<Question> {
         ("/references", "" | "/") => (Topic::References(params.symbol()?, params.narrowing()?), &["context"]),
         ("/callers" | "/callees", "" | "/") => (Topic::Relatives(params.symbol()?, params.file_narrowing()?), &[]),
         ("/hierarchy", "" | "/") => (Topic::Relatives(params.symbol()?, Narrowing::default()), &[]),
+        ("/members", "" | "/") => (Topic::Relatives(params.symbol()?, Narrowing::default()), &["words"]),
+        ("/paths", "" | "/") => (Topic::Relatives(params.symbol()?, Narrowing::default()), &["to", "reverse"]),
         ("/history", _) => {
             let (skip, count) = params.log_page();
             (Topic::Log { path: path.into(), commit, skip, count }, &[])
@@ -77,7 +79,7 @@ pub(crate) fn parse(url: &str) -> Result<Question> {
     });
     question.presentation.options = options.filter_map(|&name| Some((name, params.get(name)?.to_owned()))).collect();
     question.presentation.page =
-        ["/raw", "/download", "/callees", "/hierarchy"].into_iter().find(|&page| page == route);
+        ["/raw", "/download", "/callees", "/hierarchy", "/members", "/paths"].into_iter().find(|&page| page == route);
     if route == "/xref" {
         // OpenGrok's links can carry the fragment as a parameter.
         select(&mut question, if fragment.is_empty() { params.get("h").unwrap_or_default() } else { &fragment });
@@ -115,6 +117,11 @@ pub(crate) fn print(question: &Question) -> String {
     Urls::new("".into()).asking(question).to_string()
 }
 
+/// The address of a file's page, to put after that of the home page. `revision` may be empty.
+pub fn source_address(path: &str, lines: Option<RangeInclusive<u32>>, revision: &str) -> String {
+    print(&Question::new(Topic::Path { path: path.to_owned(), commit: None, lines }, revision))
+}
+
 impl Urls {
     /// The address of a question. The order of its parameters is fixed, since a pin's id depends on it.
     pub(crate) fn asking(&self, question: &Question) -> Url {
@@ -145,7 +152,7 @@ impl Urls {
                 self.about("/references", symbol).narrowed(narrowing).params(options()).params(revision)
             }
             Topic::Relatives(symbol, narrowing) => {
-                self.about(page("/callers"), symbol).narrowed(narrowing).params(revision)
+                self.about(page("/callers"), symbol).narrowed(narrowing).params(options()).params(revision)
             }
             Topic::Log { path, commit, skip, count } => {
                 let paging =
@@ -221,6 +228,7 @@ mod tests {
                 "/callers?tests=hide&filter=-a&dir=/p/b/&name=f&path=/p/",
                 "/callers?path=/p/&name=f&dir=/p/b/&filter=-a&tests=hide",
             ),
+            ("/paths?to=g&name=f&path=/p/&dir=/p/b/", "/paths?path=/p/&name=f&to=g"),
             ("/history/p/a.c?n=25&start=50&r1=2&r=abc", "/history/p/a.c?r=abc&start=50"),
             ("/commit/p/?format=text&r=abc", "/commit/p/?r=abc"),
             ("/diff/p/a.c?full=1&r2=def&r1=abc", "/diff/p/a.c?r1=abc&r2=def&full=1"),

@@ -62,10 +62,8 @@ impl Error {
         self.cause.as_ref()?.query.as_deref()
     }
 
-    /// The suggestions that name a place. The others only label a link, which is of no use to a program.
     pub(crate) fn places(&self) -> Vec<&str> {
-        let labels = self.cause.iter().flat_map(|cause| &cause.suggestions).map(|suggestion| &*suggestion.label);
-        labels.filter(|label| label.starts_with('/') || label.contains(" at /")).collect()
+        self.cause.as_ref().map(|cause| cause.places()).unwrap_or_default()
     }
 
     pub(crate) fn to_json(&self) -> Response {

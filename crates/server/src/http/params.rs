@@ -1,8 +1,9 @@
 //! A query string, read as OpenGrok reads it: names repeat, and an empty value counts as absent.
 
+use std::ops::Range;
 use std::str::FromStr;
 
-use refscope_browse::{Error, Group, History, Narrowing, Result, SearchFor, SymbolAt};
+use refscope_browse::{Error, History, Narrowing, Result, SearchFor, SymbolAt};
 use refscope_search::{Format, Request, Sort};
 
 /// The most lines of context on each side of a match.
@@ -26,6 +27,10 @@ impl Params {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    pub(super) fn without(&self, name: &str) -> Self {
+        Self(self.0.iter().filter(|pair| pair.0 != name).cloned().collect())
     }
 
     pub(crate) fn all(&self, name: &str) -> impl Iterator<Item = &str> {
@@ -129,9 +134,7 @@ impl Params {
 
     /// The files and the group that a list of references keeps to.
     pub(crate) fn narrowing(&self) -> Result<Narrowing> {
-        let mut narrowing = self.file_narrowing()?;
-        narrowing.group = self.reference_group()?;
-        Ok(narrowing)
+        self.file_narrowing()?.in_group(self.get("group"))
     }
 
     /// The page of a log that `start` and `n` ask for: how many commits come before it, and its size. As in OpenGrok, a
@@ -147,26 +150,22 @@ impl Params {
         Ok([self.required("r1")?.to_owned(), self.required("r2")?.to_owned()])
     }
 
-    fn reference_group(&self) -> Result<Option<Group>> {
-        let Some(name) = self.get("group") else { return Ok(None) };
-        let unknown = || {
-            Error::invalid(format!(
-                "There is no group `{name}`; try one of {}.",
-                Group::ALL.map(Group::name).join(", ")
-            ))
-        };
-        Group::ALL.into_iter().find(|group| group.name() == name).ok_or_else(unknown).map(Some)
-    }
-
-    /// The page of references that `start` and `n` ask for: how many rows come before it, its size, and its rows.
-    pub(crate) fn page_of<'a, T>(&self, rows: &'a [T]) -> Result<(usize, usize, &'a [T])> {
-        let (start, count) = (self.number("start")?.unwrap_or(0), self.number("n")?.unwrap_or(REFERENCES_PER_PAGE));
+    /// The rows of a list of references that `start` and `n` ask for.
+    pub(crate) fn reference_page(&self) -> Result<Range<usize>> {
+        let (start, count) =
+            (self.number::<usize>("start")?.unwrap_or(0), self.number("n")?.unwrap_or(REFERENCES_PER_PAGE));
         if !(1..=MOST_REFERENCES_PER_PAGE).contains(&count) {
             return Err(Error::invalid(format!(
                 "`n` must be from 1 to {MOST_REFERENCES_PER_PAGE}; an export has every row."
             )));
         }
-        let rest = rows.get(start..).unwrap_or_default();
-        Ok((start, count, &rest[..rest.len().min(count)]))
+        Ok(start..start.saturating_add(count))
+    }
+
+    /// That page of `rows`: how many rows come before it, its size, and its rows.
+    pub(crate) fn page_of<'a, T>(&self, rows: &'a [T]) -> Result<(usize, usize, &'a [T])> {
+        let page = self.reference_page()?;
+        let rest = rows.get(page.start..).unwrap_or_default();
+        Ok((page.start, page.len(), &rest[..rest.len().min(page.len())]))
     }
 }

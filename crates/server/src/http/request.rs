@@ -79,6 +79,12 @@ impl HttpRequest {
         }
     }
 
+    /// The same request, with links that leave its state.
+    pub(crate) fn without_state(&self) -> Self {
+        let urls = self.app.urls().within(None, self.visit.revision());
+        Self { urls, params: self.params.without("at"), ..self.clone() }
+    }
+
     /// The address that was asked for, with all its parameters.
     pub(crate) fn url(&self) -> Url {
         self.urls.to("", &self.address).params(self.params.iter())

@@ -1,7 +1,9 @@
 //! The Model Context Protocol, for coding agents: at `/mcp`, and over standard input and output.
 
 mod files;
+mod history;
 mod locate;
+mod relatives;
 mod search;
 mod symbols;
 mod text;

@@ -1,9 +1,9 @@
-//! The `definition`, `references` and `callers` tools.
+//! The `definition`, `references`, `callers` and `callees` tools.
 //!
 //! Models count columns badly, so a place is a name and the line that it stands on.
 
 use indexmap::IndexSet;
-use refscope_browse::{Certainty, Error, Narrowing, Place, Result, Symbol, SymbolAt, Visit, format};
+use refscope_browse::{CallList, Certainty, Error, Narrowing, Place, Result, Symbol, SymbolAt, Visit, format};
 use refscope_syntax::{Role, clip};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
@@ -34,6 +34,8 @@ pub(super) struct Arguments {
     filter: Option<String>,
     /// For a list: leave out tests
     hide_tests: Option<bool>,
+    /// For references: only definitions, declarations, overrides, calls, writes, other or undecided
+    group: Option<String>,
     /// An indexed branch or tag, instead of the default
     pub(super) rev: Option<String>,
     /// How many results to skip
@@ -42,16 +44,25 @@ pub(super) struct Arguments {
     limit: Option<usize>,
 }
 
+pub(super) fn symbol_at(
+    name: &str,
+    path: &Option<String>,
+    line: Option<u32>,
+    project: &Option<String>,
+) -> Result<SymbolAt> {
+    let name = name.trim().trim_end_matches("()").to_owned();
+    match (line, path.clone()) {
+        (Some(line), Some(path)) => Ok(SymbolAt::OnLine { path, line, name }),
+        (Some(_), None) => Err(Error::invalid("A `line` needs a `path`.")),
+        (None, path) => {
+            Ok(SymbolAt::Name { path: project.clone().or(path).unwrap_or_default(), name, signature: None })
+        }
+    }
+}
+
 impl Arguments {
     fn symbol(&self) -> Result<SymbolAt> {
-        let name = self.name.trim().trim_end_matches("()").to_owned();
-        match (self.line, self.path.clone()) {
-            (Some(line), Some(path)) => Ok(SymbolAt::OnLine { path, line, name }),
-            (Some(_), None) => Err(Error::invalid("A `line` needs a `path`.")),
-            (None, path) => {
-                Ok(SymbolAt::Name { path: self.project.clone().or(path).unwrap_or_default(), name, signature: None })
-            }
-        }
+        symbol_at(&self.name, &self.path, self.line, &self.project)
     }
 
     fn narrowing(&self) -> Narrowing {
@@ -116,7 +127,13 @@ fn rest(count: usize) -> Option<String> {
 }
 
 /// Says what a list is of, and whatever might make it the wrong list or a partial one.
-fn title(visit: &Visit, at: &SymbolAt, symbol: &Symbol, unread_files: usize, blind_spots: &[String]) -> String {
+pub(super) fn title(
+    visit: &Visit,
+    at: &SymbolAt,
+    symbol: &Symbol,
+    unread_files: usize,
+    blind_spots: &[String],
+) -> String {
     let names = IndexSet::<&str>::from_iter(symbol.entities.iter().map(|entity| &*entity.qualified_name));
     let mut title = Vec::from_iter(names).join(" and ") + doubt(symbol.certainty);
     if symbol.certainty.is_none() && !visit.candidates(at).is_ok_and(|(all, _)| all.len() <= symbol.entities.len()) {
@@ -132,7 +149,8 @@ fn title(visit: &Visit, at: &SymbolAt, symbol: &Symbol, unread_files: usize, bli
 pub(super) fn references(visit: &Visit, arguments: &Arguments) -> Result<String> {
     let (at, paged) = (arguments.symbol()?, arguments.page(DEFAULT_ROWS));
     let symbol = visit.symbol(&at)?;
-    let list = visit.references(&symbol, &arguments.narrowing())?;
+    let narrowing = arguments.narrowing().in_group(arguments.group.as_deref())?;
+    let list = visit.references(&symbol, &narrowing)?;
     let heading = format!(
         "{}{} to {}",
         format::count(list.rows().len(), "reference"),
@@ -158,12 +176,25 @@ pub(super) fn references(visit: &Visit, arguments: &Arguments) -> Result<String>
 }
 
 pub(super) fn callers(visit: &Visit, arguments: &Arguments) -> Result<String> {
+    calls(visit, arguments, "caller", Visit::callers)
+}
+
+pub(super) fn callees(visit: &Visit, arguments: &Arguments) -> Result<String> {
+    calls(visit, arguments, "callee", Visit::callees)
+}
+
+fn calls(
+    visit: &Visit,
+    arguments: &Arguments,
+    noun: &str,
+    ask: fn(&Visit, &Symbol, &Narrowing) -> Result<CallList>,
+) -> Result<String> {
     let (at, paged) = (arguments.symbol()?, arguments.page(DEFAULT_ROWS));
     let symbol = visit.symbol(&at)?;
-    let list = visit.callers(&symbol, &arguments.narrowing())?;
+    let list = ask(visit, &symbol, &arguments.narrowing())?;
     let heading = format!(
         "{}{} of {}",
-        format::count(list.calls.len(), "caller"),
+        format::count(list.calls.len(), noun),
         arguments.extent(list.left_out),
         title(visit, &at, &symbol, list.unread_files, &list.blind_spots)
     );
@@ -176,6 +207,7 @@ pub(super) fn callers(visit: &Visit, arguments: &Arguments) -> Result<String> {
             _ if calls.is_undecided => " (may call a namesake)".to_owned(),
             some => format!(" ({some} of these may call a namesake)"),
         };
-        Ok(format!("{} at {}{doubt}", calls.function.qualified_name, sites.join(", ")))
+        let home = (noun == "callee").then(|| format!(" ({}), called", address(visit, calls.function.place())));
+        Ok(format!("{}{} at {}{doubt}", calls.function.qualified_name, home.unwrap_or_default(), sites.join(", ")))
     })
 }

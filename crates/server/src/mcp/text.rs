@@ -1,6 +1,6 @@
 //! Lays out answers as plain text, in pages small enough for a model's context.
 
-use refscope_browse::Result;
+use refscope_browse::{Error, Result, format};
 
 /// A page ends after the item that takes it past this.
 const PAGE_BYTES: usize = 24_000;
@@ -25,6 +25,14 @@ impl Paged {
     /// By `line`, from 1.
     pub(super) fn lines(line: Option<u32>, limit: usize) -> Self {
         Self { cursor: ("line", 1), ..Self::list(line.map(|line| line.saturating_sub(1)), limit) }
+    }
+
+    /// The heading of a page of a file's lines, or a refusal if the page lies past them.
+    pub(super) fn heading_of_lines(&self, title: &str, lines: u32) -> Result<String> {
+        if self.start >= lines.max(1) as usize {
+            return Err(Error::invalid(format!("{title} ends at line {lines}.")));
+        }
+        Ok(format!("{title}: {}", format::count(lines, "line")))
     }
 
     /// Draws `items`, which begin at [`Self::start`], and says how to go on if some are left.

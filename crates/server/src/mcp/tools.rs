@@ -10,11 +10,11 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, tool, tool_handler, tool_router};
 use serde_json::Value;
 
-use super::{files, locate, search, symbols};
+use super::{files, history, locate, relatives, search, symbols};
 use crate::http::App;
 
 const INSTRUCTIONS: &str = "Searches and reads indexed source code. Paths look like /project/directory/file; \
-    read_file on / lists the projects. Use definition, references and callers for symbols, and search for text. \
+    read_file on / lists the projects. Use search for text; definition, references and the other tools that take a name know which symbol it means. \
     A long answer ends with the arguments for its next page.";
 
 /// Who calls the tools.
@@ -65,6 +65,33 @@ impl Tools {
         self.ask(arguments.rev.clone(), move |visit| symbols::callers(visit, &arguments)).await
     }
 
+    /// Lists the functions that a function calls.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn callees(&self, Parameters(arguments): Parameters<symbols::Arguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| symbols::callees(visit, &arguments)).await
+    }
+
+    /// Finds the shortest chains of calls from one function to another.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn paths(&self, Parameters(arguments): Parameters<relatives::PathArguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| relatives::paths(visit, &arguments)).await
+    }
+
+    /// Lists a class's members, inherited ones included.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn members(&self, Parameters(arguments): Parameters<relatives::MemberArguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| relatives::members(visit, &arguments)).await
+    }
+
+    /// Lists a class's bases and derived classes, or a method's overrides.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn hierarchy(
+        &self,
+        Parameters(arguments): Parameters<relatives::HierarchyArguments>,
+    ) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| relatives::hierarchy(visit, &arguments)).await
+    }
+
     /// Finds the source of a stack trace, a diagnostic, an error message, a mangled name, a flag, a URL or a commit hash.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn locate(&self, Parameters(arguments): Parameters<locate::Arguments>) -> Result<String, String> {
@@ -77,10 +104,28 @@ impl Tools {
         self.ask(arguments.rev.clone(), move |visit| files::read(visit, &arguments)).await
     }
 
+    /// Lists a file's declarations with their lines.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn outline(&self, Parameters(arguments): Parameters<files::OutlineArguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| files::outline(visit, &arguments)).await
+    }
+
     /// Lists the commits that changed a file or directory, newest first.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    async fn history(&self, Parameters(arguments): Parameters<files::HistoryArguments>) -> Result<String, String> {
-        self.ask(arguments.rev.clone(), move |visit| files::history(visit, &arguments)).await
+    async fn history(&self, Parameters(arguments): Parameters<history::Arguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| history::log(visit, &arguments)).await
+    }
+
+    /// Gives the message, files and patch of the commit `rev`. `path` is any path in its repository.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn commit(&self, Parameters(arguments): Parameters<history::Arguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| history::commit(visit, &arguments)).await
+    }
+
+    /// Gives lines of a file with the commit that last changed each.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn blame(&self, Parameters(arguments): Parameters<files::ReadArguments>) -> Result<String, String> {
+        self.ask(arguments.rev.clone(), move |visit| history::blame(visit, &arguments)).await
     }
 
     /// A refusal becomes the tool's own error, since a model can act on that but never sees the protocol's.

@@ -13,6 +13,7 @@ use tantivy::{DocSet, InvertedIndexReader, Term};
 
 use super::View;
 use super::focus::Holders;
+use crate::declared::declared_name;
 use crate::error::damaged;
 use crate::text_index::{DECLARED, JOINED_TRIGRAMS, Segment, TRIGRAMS, trigram_byte};
 use crate::{Declared, Field, FrameId, Result, Slot};
@@ -209,7 +210,9 @@ impl View {
         let (term, mut slots) = (declared.term(), Vec::<Slot>::new());
         let found = |frame, _| slots.extend(self.slots_of_frame(frame));
         match declared {
-            Declared::Anywhere(_) => self.read_terms(DECLARED, term.as_bytes(), |_| ControlFlow::Continue(true), found),
+            Declared::Anywhere(_) | Declared::ForwardAnywhere(_) => {
+                self.read_terms(DECLARED, term.as_bytes(), |_| ControlFlow::Continue(true), found)
+            }
             _ => self.read_term(DECLARED, term.as_bytes(), found),
         }?;
         slots.sort_unstable();
@@ -217,18 +220,23 @@ impl View {
         Ok(slots)
     }
 
-    /// Values of type `T` that between them were given every term of `field`, as [`View::terms`] gives them. Each
+    /// Values of type `T` that between them were given every name that is defined or declared, other than locals. Each
     /// stands for a part of the index, and is built once for all the views that have that part.
-    pub fn term_memos<T: Any + Send + Sync + Default>(
-        &self,
-        field: Field,
-        add: impl Fn(&mut T, &str),
-    ) -> Result<Vec<Arc<T>>> {
+    pub fn name_memos<T: Any + Send + Sync + Default>(&self, add: impl Fn(&mut T, &str)) -> Result<Vec<Arc<T>>> {
         let build = |segment: &SegmentInFocus| {
-            let (index, mut value) = (segment.index(field.in_schema())?, T::default());
-            let mut terms = index.terms().stream().map_err(damaged)?;
+            let (defined, declared) = (segment.index(Field::Symbols.in_schema())?, segment.index(DECLARED)?);
+            let (mut terms, mut value) = (defined.terms().stream().map_err(damaged)?, T::default());
             while terms.advance() {
                 add(&mut value, str::from_utf8(terms.key()).map_err(damaged)?);
+            }
+            let (mut terms, mut last) = (declared.terms().stream().map_err(damaged)?, String::new());
+            while terms.advance() {
+                let name = declared_name(str::from_utf8(terms.key()).map_err(damaged)?);
+                let Some(name) = name.filter(|name| *name != last) else { continue };
+                name.clone_into(&mut last);
+                if defined.terms().term_ord(name).map_err(damaged)?.is_none() {
+                    add(&mut value, name);
+                }
             }
             Ok(value)
         };

@@ -128,6 +128,11 @@ impl Language {
         self.row().map_or(Linkage::Files, |row| row.linkage)
     }
 
+    /// What it writes between a scope and a name in it. The index has `::` for every language.
+    pub fn scope_separator(self) -> &'static str {
+        self.row().map_or("::", |row| row.separator)
+    }
+
     pub(crate) fn analyser(self) -> Option<&'static Analyser> {
         self.row().map(|row| &row.analyser)
     }

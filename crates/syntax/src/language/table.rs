@@ -33,11 +33,13 @@ pub(crate) struct Row {
     pub(crate) aliases: &'static str,
     /// The files that an import of the module `*` may mean.
     pub(crate) module_files: &'static str,
+    /// What stands between a scope and a name in it.
+    pub(crate) separator: &'static str,
     pub(crate) analyser: Analyser,
 }
 
 const fn row(name: &'static str, linkage: Linkage, extensions: &'static str, analyser: Analyser) -> Row {
-    Row { name, family: name, linkage, extensions, aliases: "", module_files: "*", analyser }
+    Row { name, family: name, linkage, extensions, aliases: "", module_files: "*", separator: "::", analyser }
 }
 
 impl Row {
@@ -48,6 +50,11 @@ impl Row {
 
     const fn with(mut self, family: &'static str) -> Self {
         self.family = family;
+        self
+    }
+
+    const fn dotted(mut self) -> Self {
+        self.separator = ".";
         self
     }
 
@@ -108,23 +115,23 @@ pub(crate) static ROWS: [Row; 23] = [
     row("Rust", Modules, "rs", grammar!(tree_sitter_rust::LANGUAGE, "rust.scm"))
         .importing("*.rs */mod.rs */src/lib.rs").rewritten(rewrites::rust),
     row("Python", Modules, "py pyi pyw", grammar!(tree_sitter_python::LANGUAGE, "python.scm"))
-        .called("pypy").importing("*.py *.pyi */__init__.py").rewritten(rewrites::python),
+        .called("pypy").dotted().importing("*.py *.pyi */__init__.py").rewritten(rewrites::python),
     row("Go", Modules, "go", grammar!(tree_sitter_go::LANGUAGE, "go.scm"))
-        .called("golang").importing("*/"),
-    row("Java", Packages, "java jav", grammar!(tree_sitter_java::LANGUAGE, "java.scm")).overloaded(),
+        .called("golang").dotted().importing("*/"),
+    row("Java", Packages, "java jav", grammar!(tree_sitter_java::LANGUAGE, "java.scm")).dotted().overloaded(),
     row("Kotlin", Packages, "kt kts", grammar!(tree_sitter_kotlin_ng::LANGUAGE, "kotlin.scm"))
-        .with("Java").overloaded().repaired(repairs::kotlin),
+        .with("Java").dotted().overloaded().repaired(repairs::kotlin),
     row("C#", Packages, "cs csx", grammar!(tree_sitter_c_sharp::LANGUAGE, "csharp.scm"))
-        .called("csharp").overloaded().repaired(repairs::csharp),
+        .called("csharp").dotted().overloaded().repaired(repairs::csharp),
     row("JavaScript", Modules, "js jsx mjs cjs",
         grammar!(tree_sitter_javascript::LANGUAGE, "ecmascript.scm", "javascript.scm", "jsx.scm"))
-        .called("node,nodejs,javascript (babel)").importing(SCRIPT_FILES),
+        .called("node,nodejs,javascript (babel)").dotted().importing(SCRIPT_FILES),
     row("TypeScript", Modules, "ts mts cts",
         grammar!(tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "ecmascript.scm", "typescript.scm"))
-        .with("JavaScript").called("deno,ts-node").importing(SCRIPT_FILES).repaired(repairs::typescript),
+        .with("JavaScript").called("deno,ts-node").dotted().importing(SCRIPT_FILES).repaired(repairs::typescript),
     row("TSX", Modules, "tsx",
         grammar!(tree_sitter_typescript::LANGUAGE_TSX, "ecmascript.scm", "typescript.scm", "jsx.scm"))
-        .with("JavaScript").called("typescriptreact").importing(SCRIPT_FILES).repaired(repairs::typescript),
+        .with("JavaScript").called("typescriptreact").dotted().importing(SCRIPT_FILES).repaired(repairs::typescript),
     row("Ruby", Packages, "rb ruby", grammar!(tree_sitter_ruby::LANGUAGE, "ruby.scm"))
         .called("jruby").importing("* *.rb"),
     row("PHP", Packages, "php php3 php4 phps phtml", grammar!(tree_sitter_php::LANGUAGE_PHP, "php.scm"))

@@ -13,6 +13,7 @@ use printer::{Printer, Style};
 use refscope_browse::SearchFor;
 use refscope_search::{Format, Query, QueryError, Request, Sort};
 
+use super::asking::Directories;
 use super::remote;
 use crate::arguments::Data;
 
@@ -98,7 +99,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let outcome = match &arguments.server {
         Some(url) => {
             let parameters = [request.pairs(), vec![("sort", arguments.sort), ("format", "json".to_owned())]].concat();
-            records::read(remote::ask(url, "/api/v2/export", &parameters, None)?, &mut printer)
+            records::read(remote::ask(url, "/api/v2/export", &parameters, None)?.into_body(), &mut printer)
         }
         None => {
             let mut search_for = SearchFor::from(request);
@@ -120,7 +121,7 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 fn search_here(data: &Data, search_for: &SearchFor, printer: &mut Printer) -> anyhow::Result<()> {
     let visit = data.visit("")?;
-    printer.take_directories(visit.snapshots());
+    printer.directories = Directories::of(visit.snapshots());
     let mut search = visit.search(search_for)?;
     let (export, sink) = io::pipe()?;
     std::thread::scope(|scope| {

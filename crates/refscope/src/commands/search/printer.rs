@@ -1,13 +1,11 @@
 //! Prints records as grep and ripgrep print theirs.
 
-use std::collections::HashMap;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
-use std::path::PathBuf;
 
 use clap::ColorChoice;
-use refscope_browse::Snapshot;
 
 use super::records::Record;
+use crate::commands::asking::Directories;
 
 const PATH_COLOUR: &str = "35";
 const NUMBER_COLOUR: &str = "32";
@@ -38,8 +36,7 @@ pub(super) struct Printer {
     out: BufWriter<Stdout>,
     is_coloured: bool,
     is_terminal: bool,
-    /// Where each project lies on this machine, as far as that is known.
-    directories: HashMap<String, PathBuf>,
+    pub(super) directories: Directories,
     /// The file at hand, and its matching lines so far.
     file: Option<(String, usize)>,
 }
@@ -52,13 +49,14 @@ impl Printer {
             choice => choice == ColorChoice::Always,
         };
         let is_terminal = out.is_terminal();
-        Self { style, out: BufWriter::new(out), is_coloured, is_terminal, directories: HashMap::new(), file: None }
-    }
-
-    pub(super) fn take_directories<'a>(&mut self, snapshots: impl Iterator<Item = &'a Snapshot>) {
-        let on_disk = snapshots.filter(|snapshot| snapshot.revision.is_empty());
-        self.directories
-            .extend(on_disk.filter_map(|snapshot| Some((snapshot.project.clone(), snapshot.source.clone()?))));
+        Self {
+            style,
+            out: BufWriter::new(out),
+            is_coloured,
+            is_terminal,
+            directories: Directories::default(),
+            file: None,
+        }
     }
 
     pub(super) fn print(&mut self, record: Record) -> io::Result<()> {
@@ -70,7 +68,7 @@ impl Printer {
             serde_json::to_writer(&mut self.out, &record)?;
             writeln!(self.out)?;
         } else if self.style.vimgrep {
-            let path = self.openable(&record.path);
+            let path = self.directories.openable(&record.path);
             for start in record.matches.iter().map(|range| range.start).chain(record.matches.is_empty().then_some(0)) {
                 self.line(&path, &[record.line.unwrap_or(1) as usize, start + 1], Some(&record))?;
             }
@@ -93,14 +91,6 @@ impl Printer {
             Some((path, _)) if self.style.files_with_matches => self.line(&path, &[], None),
             _ => Ok(()),
         }
-    }
-
-    /// On the disk if the project is there, or else relative to a directory of projects.
-    fn openable(&self, path: &str) -> String {
-        let relative = path.trim_start_matches('/');
-        let on_disk =
-            relative.split_once('/').and_then(|(project, rest)| Some(self.directories.get(project)?.join(rest)));
-        on_disk.map_or_else(|| relative.to_owned(), |path| path.display().to_string())
     }
 
     fn line(&mut self, path: &str, numbers: &[usize], record: Option<&Record>) -> io::Result<()> {

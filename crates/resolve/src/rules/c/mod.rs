@@ -145,6 +145,10 @@ impl Rules for CFamily {
         facts.names_that_construct(class)
     }
 
+    fn is_pure(&self, _: &SymbolRef, signature: &str, _: bool) -> bool {
+        signature.strip_suffix('0').is_some_and(|head| head.trim_end().ends_with('='))
+    }
+
     fn is_exported_to(&self, entity: &Entity, language: Language) -> bool {
         match language.name() {
             "Assembly" => entity.qualified_name == entity.name && !entity.kind.is_class(),

@@ -103,6 +103,15 @@ fn is_member(symbol: &SymbolRef) -> bool {
     matches!(symbol.kind, Kind::Member | Kind::TemplateParameter) || (symbol.kind == Kind::Function && is_method)
 }
 
+fn is_in_interface(method: &SymbolRef) -> bool {
+    method.container().is_some_and(|own| own.kind == Kind::Interface)
+}
+
+fn has_modifier(signature: &str, modifiers: &[&str]) -> bool {
+    let head = signature.split('(').next().unwrap_or(signature);
+    head.split([' ', '@', '.']).any(|word| modifiers.contains(&word))
+}
+
 impl Rules for Imports {
     fn semantics(&self) -> Semantics {
         let has_packages = self.kind == ModuleKind::Package;
@@ -343,6 +352,23 @@ impl Rules for Imports {
 
     fn in_module(&self, context: &Context, files: &[Slot], name: &str, want: Want) -> Vec<Candidate> {
         self.exported(context, files, name, want, 0)
+    }
+
+    fn files_with_members_elsewhere(&self, facts: &SnapshotFacts, class: &SymbolRef) -> Vec<Slot> {
+        let is_closed = matches!(self.dialect, Dialect::Java | Dialect::Python);
+        if is_closed { Vec::new() } else { facts.files_naming(class.name()) }
+    }
+
+    fn is_pure(&self, method: &SymbolRef, signature: &str, has_body: bool) -> bool {
+        has_modifier(signature, &["abstract", "abstractmethod"]) || (is_in_interface(method) && !has_body)
+    }
+
+    fn is_final(&self, method: &SymbolRef, signature: &str) -> bool {
+        match self.dialect {
+            Dialect::CSharp => !is_in_interface(method) && !has_modifier(signature, &["virtual", "abstract"]),
+            Dialect::Go | Dialect::Rust => !is_in_interface(method),
+            _ => self.has_overloads() && has_modifier(signature, &["static", "final", "private"]),
+        }
     }
 
     fn members_elsewhere(&self, context: &Context, class: &Rc<Instance>, name: &str, want: Want) -> Vec<Candidate> {

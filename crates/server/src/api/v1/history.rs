@@ -6,7 +6,7 @@ use refscope_browse::{History, format};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::http::{Error, HttpRequest, Result, respond};
+use crate::http::{HttpRequest, Result, respond};
 
 const DEFAULT_COMMITS: usize = 1000;
 
@@ -90,15 +90,8 @@ pub(crate) fn history(request: &HttpRequest) -> Result<Response> {
     responses((status = 200, body = Vec<AnnotatedLine>), (status = 404, description = "No such file, revision or history")))]
 pub(crate) fn annotation(request: &HttpRequest) -> Result<Response> {
     let path = request.params.required("path")?;
-    let (history, skips_ignored) = (request.visit.history(path)?, request.params.get("ignore") != Some("false"));
-    let annotation = if let Some(revision) = request.params.get("revision") {
-        let (commit, entry) = history.in_revision(revision)?;
-        history.annotate(&commit, &entry.path, &history.bytes(&entry)?, skips_ignored)?
-    } else {
-        let file = request.visit.file(path)?;
-        file.document().ok_or_else(|| Error::not_found(format!("The text of {path} is not stored.")))?;
-        history.annotate(&history.tip, &history.path, &file.bytes()?, skips_ignored)?
-    };
+    let skips_ignored = request.params.get("ignore") != Some("false");
+    let (_, annotation) = request.visit.blame(path, request.params.get("revision"), skips_ignored)?;
     let described = annotation.origins.iter().enumerate().map(|(index, origin)| AnnotatedLine {
         revision: origin.commit.to_string(),
         author: origin.author.name.clone(),

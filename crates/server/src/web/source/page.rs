@@ -67,7 +67,7 @@ struct SourcePage {
 }
 
 enum Body {
-    Source { lines: u32, language: &'static str },
+    Source { lines: u32, language: Language },
     Markdown(String),
     Image(Url),
     State { heading: &'static str, text: String, action: Option<Link> },
@@ -116,7 +116,7 @@ impl<'a> SourceView<'a> {
             && document.pieces.len() > MOST_BUFFERED_PIECES
             && !render::may_outgrow_naming(document.pieces.iter().map(Piece::text));
         let tab = if self.gutter.is_some() { Tab::Annotate } else { Tab::Source };
-        let body = Body::Source { lines: *lines.end(), language: file.language.name() };
+        let body = Body::Source { lines: *lines.end(), language: file.language };
         let excerpts = (is_plain && file.language.is_analysed() && render::defers_chunks(&lines))
             .then(|| (request.urls.to("/excerpt", self.path).param("at", request.visit.state_id()), lines.clone()));
         let frame = SourcePage { outline, excerpts, ..self.frame(request, &file, tab, body) }.render()?;

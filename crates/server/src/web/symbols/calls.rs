@@ -7,6 +7,7 @@ use refscope_syntax::{Kind, words};
 
 use super::header::{SymbolHeader, page_about, source_link};
 use super::narrowing::{self, NarrowingForm};
+use super::paths::PathForm;
 use crate::http::{HttpRequest, Link, Result, Url, respond};
 use crate::web::facets::FacetPanel;
 use crate::web::layout::Page;
@@ -35,9 +36,8 @@ struct CallNode {
     is_undecided: bool,
     /// Each call's line number, a link whose label is that line, and whether it alone is undecided.
     sites: Vec<(u32, Link, bool)>,
-    more_sites: usize,
-    /// The page of the next level, if the function has a name to ask by.
-    next: Option<Url>,
+    /// The page of the next level and its fragment, if the function has a name to ask by.
+    next: Option<(Url, Url)>,
 }
 
 #[derive(Template)]
@@ -57,11 +57,16 @@ struct CallsPage<'a> {
     page: Page,
     header: SymbolHeader,
     form: NarrowingForm<'a>,
+    path_form: Option<PathForm<'a>>,
     facets: FacetPanel,
     level: LevelList,
 }
 
 pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Response> {
+    // A fragment names the state only so that its position holds. A reader of the live one goes on without it.
+    let is_fragment = request.params.flag("fragment");
+    let released = (is_fragment && request.visit.is_live()).then(|| request.without_state());
+    let request = released.as_ref().unwrap_or(request);
     let (at, narrowing) = (request.params.symbol()?, request.params.file_narrowing()?);
     let symbol = request.visit.symbol(&at)?;
     let list = match direction {
@@ -78,13 +83,13 @@ pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Respon
         Ok(CallNode {
             definition: source_link(request, function.place()),
             is_undecided: calls.is_undecided,
-            sites: calls.sites.iter().take(SITES_SHOWN).map(site).collect::<Result<_>>()?,
-            more_sites: calls.sites.len().saturating_sub(SITES_SHOWN),
+            sites: calls.sites.iter().map(site).collect::<Result<_>>()?,
             next: can_ask.then(|| {
-                let url = page_about(request, &request.address, &named.spot).param("at", request.visit.state_id());
-                url.params(narrowing.hides_tests.then_some(("tests", "hide")))
+                let url = page_about(request, &request.address, &named.spot);
+                let url = url.params(narrowing.hides_tests.then_some(("tests", "hide")));
+                (url.clone(), url.without("at").param("at", request.visit.state_id()).param("fragment", true))
             }),
-            name: named.qualified_name,
+            name: named.display_name,
         })
     };
     let start: usize = request.params.number("start")?.unwrap_or(0);
@@ -105,7 +110,7 @@ pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Respon
         left_out: list.left_out,
         blind_spots: list.blind_spots.clone(),
     };
-    if request.params.flag("fragment") {
+    if is_fragment {
         return respond::html(&level);
     }
     let header = SymbolHeader::new(request, &at, &symbol)?;
@@ -113,5 +118,7 @@ pub(crate) fn page(request: &HttpRequest, direction: Direction) -> Result<Respon
         NarrowingForm::new(request, &narrowing, list.left_out, "function"),
         narrowing::facets(request, &request.visit.call_places(&list)),
     );
-    respond::html(&CallsPage { page: Page::new(request, "calls"), header, form, facets, level })
+    let path_form = (symbol.entity().kind == Kind::Function)
+        .then(|| PathForm::new(request, matches!(direction, Direction::Callers)));
+    respond::html(&CallsPage { page: Page::new(request, "calls"), header, form, path_form, facets, level })
 }

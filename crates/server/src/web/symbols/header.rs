@@ -1,7 +1,7 @@
 //! The top of each page about a symbol, and the links that those pages share.
 
 use askama::Template;
-use refscope_browse::{Entity, Place, Spot, Symbol, SymbolAt, paths};
+use refscope_browse::{Entity, Place, Spot, Symbol, SymbolAt, SymbolView, paths};
 use refscope_syntax::Kind;
 
 use crate::http::{HttpRequest, Link, Result, Url};
@@ -25,17 +25,17 @@ impl SymbolHeader {
         let narrowing = request.params.file_narrowing()?;
         let to = |route| request.urls.about(route, at).narrowed(&narrowing);
         let is_function = entity.kind == Kind::Function;
-        let tabs = [
-            ("References", "/references", true),
-            ("Callers", "/callers", is_function || entity.kind == Kind::Macro),
-            ("Callees", "/callees", is_function),
-            ("Overrides", "/hierarchy", visit.is_method(entity)?),
-            ("Hierarchy", "/hierarchy", entity.kind.is_class()),
-        ];
-        let tabs = tabs
-            .into_iter()
-            .filter(|tab| tab.2)
-            .map(|(label, route, _)| Link::new(label, to(route)).current(route == current));
+        let tab = |view: &SymbolView| match view {
+            SymbolView::Callers => Some(("Callers", "/callers")),
+            SymbolView::Callees => Some(("Callees", "/callees")),
+            SymbolView::Paths => Some(("Path to…", "/paths")),
+            SymbolView::Overrides => Some(("Overrides", "/hierarchy")),
+            SymbolView::Members => Some(("Members", "/members")),
+            SymbolView::Hierarchy => Some(("Hierarchy", "/hierarchy")),
+            _ => None,
+        };
+        let tabs = [("References", "/references")].into_iter().chain(visit.views_of(entity)?.iter().filter_map(tab));
+        let tabs = tabs.map(|(label, route)| Link::new(label, to(route)).current(route == current));
         let mut links = vec![by_spelling(request, &visit.file_of(entity.place()).path, &entity.name)];
         let overloads = if is_function && symbol.entities.len() == 1 { visit.overloads(entity)?.len() } else { 0 };
         if overloads > 1 {
@@ -43,7 +43,7 @@ impl SymbolHeader {
                 0,
                 Link::new(
                     format!("All {overloads} overloads"),
-                    to(current).without("signature").param("overloads", "all"),
+                    request.url().without("start").without("signature").without("overloads").param("overloads", "all"),
                 ),
             );
         }
@@ -57,7 +57,7 @@ impl SymbolHeader {
             |entity: &Entity| Ok((visit.describe(entity)?.signature, source_link(request, entity.place())));
         let declarations = symbol.entities.iter().map(declaration).collect::<Result<_>>()?;
         Ok(Self {
-            name: entity.qualified_name.clone(),
+            name: visit.display_name(entity),
             kind: entity.kind.name(),
             declarations,
             tabs: tabs.collect(),
@@ -70,6 +70,16 @@ impl SymbolHeader {
 /// A page about the symbol at a place.
 pub(super) fn page_about(request: &HttpRequest, route: &str, spot: &Spot) -> Url {
     request.urls.about(route, &SymbolAt::position(&spot.path, spot.line, spot.column))
+}
+
+/// The fields with which a form stays on this symbol, state and revision.
+pub(super) fn symbol_fields(request: &HttpRequest) -> Vec<(&str, &str)> {
+    let is_kept = |name| matches!(name, "path" | "line" | "column" | "overloads" | "name" | "signature" | "at" | "rev");
+    request.params.iter().filter(|pair| is_kept(pair.0)).collect()
+}
+
+pub(super) fn source_at(request: &HttpRequest, spot: &Spot) -> Url {
+    request.urls.xref(&spot.path).line(spot.line)
 }
 
 /// A link to a place in the source.

@@ -4,7 +4,9 @@ use askama::Template;
 use axum::response::Response;
 use refscope_browse::{Hierarchy, Relative, Spot};
 
-use super::header::{SymbolHeader, page_about};
+use super::class_picture;
+use super::header::{SymbolHeader, page_about, source_at};
+use super::picture::Picture;
 use crate::http::{HttpRequest, Result, Url, respond};
 use crate::web::layout::Page;
 
@@ -23,13 +25,13 @@ struct HierarchyPage {
     header: SymbolHeader,
     sections: [(&'static str, Vec<Row>); 2],
     is_complete: bool,
+    picture: Option<Picture>,
 }
 
 fn rows(request: &HttpRequest, relatives: Vec<Relative>) -> Vec<Row> {
     let next_depths: Vec<usize> = relatives.iter().skip(1).map(|next| next.depth).chain([0]).collect();
     let row = |(relative, next_depth): (Relative, usize)| {
-        let links =
-            |spot: &Spot| (request.urls.xref(&spot.path).line(spot.line), page_about(request, "/hierarchy", spot));
+        let links = |spot: &Spot| (source_at(request, spot), page_about(request, "/hierarchy", spot));
         Row { links: relative.spot.as_ref().map(links), closes: relative.depth + 1 - next_depth, relative }
     };
     relatives.into_iter().zip(next_depths).map(row).collect()
@@ -38,13 +40,17 @@ fn rows(request: &HttpRequest, relatives: Vec<Relative>) -> Vec<Row> {
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let at = request.params.symbol()?;
     let symbol = request.visit.symbol(&at)?;
-    let Hierarchy { above, below, is_complete, .. } = request.visit.hierarchy(&symbol)?;
-    let titles =
-        if symbol.entity().kind.is_class() { ["Bases", "Derived classes"] } else { ["Overrides", "Overridden by"] };
+    let (hierarchy, is_class) = (request.visit.hierarchy(&symbol)?, symbol.entity().kind.is_class());
+    let has_relatives = !hierarchy.above.is_empty() || !hierarchy.below.is_empty();
+    let subject = request.visit.name_of(symbol.entity())?;
+    let picture = (is_class && has_relatives).then(|| class_picture::draw(request, &subject, &hierarchy));
+    let Hierarchy { above, below, is_complete, .. } = hierarchy;
+    let titles = if is_class { ["Bases", "Derived classes"] } else { ["Overrides", "Overridden by"] };
     respond::html(&HierarchyPage {
         page: Page::new(request, "hierarchy"),
         header: SymbolHeader::new(request, &at, &symbol)?,
         sections: [(titles[0], rows(request, above)), (titles[1], rows(request, below))],
         is_complete,
+        picture,
     })
 }

@@ -72,7 +72,7 @@ fn candidates(request: &HttpRequest, answer: &Answer) -> Result<Response> {
     let choice = |entity: &Entity| {
         let locations = entity.locations.iter().take(LOCATIONS_SHOWN);
         Ok(Choice {
-            name: entity.qualified_name.clone(),
+            name: request.visit.display_name(entity),
             kind: entity.kind.name(),
             signature: request.visit.describe(entity)?.signature,
             locations: locations.map(|own| (own.role.name(), source_link(request, own.place))).collect(),
