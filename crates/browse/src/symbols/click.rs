@@ -18,31 +18,37 @@ pub enum Click<'v> {
     Include(Include, Vec<IndexedFile<'v>>),
 }
 
+impl Click<'_> {
+    pub(super) fn on(mut answer: Answer) -> Self {
+        // In `new Box(1)` the constructor is wanted more often than the class.
+        let is_type = |first: &Entity| first.kind.is_class() || first.kind == Kind::Typedef;
+        if !answer.constructors.is_empty() && answer.candidates.first().is_some_and(is_type) {
+            if let [only] = &answer.constructors[..] {
+                return Self::Declaration(only.place());
+            }
+            answer.candidates.splice(..0, std::mem::take(&mut answer.constructors));
+        }
+        match &answer.candidates[..] {
+            [only] if answer.certainty > Certainty::Name => {
+                let elsewhere = only.locations.iter().map(|own| own.place).find(|&to| to != answer.place);
+                elsewhere.map_or(Self::References(answer.place), Self::Declaration)
+            }
+            _ => Self::Candidates(answer),
+        }
+    }
+}
+
 impl Visit {
     /// Follows a click on a name or an include. Lines and columns count from 1.
     pub fn click(&self, file: IndexedFile, line: u32, column: u32) -> Result<Click<'_>> {
         let (resolver, view, nothing) = (&self.resolver, &self.view, || no_name(&file.path, line, column));
         let position = file.position(line, column)?.ok_or_else(nothing)?;
-        let Some(mut answer) = resolver.answer(view, file.slot, position)? else {
+        let Some(answer) = resolver.answer(view, file.slot, position)? else {
             let include = include_on(file, line)?.ok_or_else(nothing)?;
             let files = resolver.included(view, file.slot, &include)?;
             return Ok(Click::Include(include, files.into_iter().map(|slot| self.file_at(slot)).collect()));
         };
-        // In `new Box(1)` the constructor is wanted more often than the class.
-        let is_type = |first: &Entity| first.kind.is_class() || first.kind == Kind::Typedef;
-        if !answer.constructors.is_empty() && answer.candidates.first().is_some_and(is_type) {
-            if let [only] = &answer.constructors[..] {
-                return Ok(Click::Declaration(only.place()));
-            }
-            answer.candidates.splice(..0, std::mem::take(&mut answer.constructors));
-        }
-        Ok(match &answer.candidates[..] {
-            [only] if answer.certainty > Certainty::Name => {
-                let elsewhere = only.locations.iter().map(|own| own.place).find(|&to| to != answer.place);
-                elsewhere.map_or(Click::References(answer.place), Click::Declaration)
-            }
-            _ => Click::Candidates(answer),
-        })
+        Ok(Click::on(answer))
     }
 
     /// Each file that includes this one directly, with the line.

@@ -7,7 +7,7 @@ use refscope_search::Facet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{CallList, Narrowing, PlaceCounts, ReferenceRow, Spot, Symbol, SymbolName, SymbolView};
+use super::{CallList, Click, Narrowing, PlaceCounts, ReferenceRow, Spot, Symbol, SymbolName, SymbolView};
 use crate::{Result, SymbolAt, Visit};
 
 /// What a name means.
@@ -23,6 +23,9 @@ pub struct SymbolReport {
     candidates: Vec<Candidate>,
     /// Whether there are more candidates than these.
     has_more: bool,
+    /// Where a click on the name leads, if that is one sure place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    destination: Option<Spot>,
     /// Present if the name is a call of a macro.
     #[serde(skip_serializing_if = "Option::is_none")]
     expansion: Option<Expansion>,
@@ -182,6 +185,7 @@ impl Visit {
                 certainty: certainty.unwrap_or(Certainty::Name).name(),
                 candidates: entities.iter().map(|entity| self.candidate(entity, false)).collect::<Result<_>>()?,
                 has_more: false,
+                destination: None,
                 expansion: None,
             });
         };
@@ -190,7 +194,10 @@ impl Visit {
         let constructors = answer.constructors.iter().map(|entity| self.candidate(entity, true));
         let candidates = meanings.next().into_iter().chain(constructors).chain(meanings).collect::<Result<_>>()?;
         let expansion = self.expansion(&answer)?;
+        let destination =
+            if let Click::Declaration(place) = Click::on(answer.clone()) { Some(self.spot(place)?) } else { None };
         Ok(SymbolReport {
+            destination,
             name: answer.name,
             certainty: answer.certainty.name(),
             candidates,
