@@ -9,8 +9,8 @@ const SHAPES: &str = "#include <outside.h>
 struct Shape : Counted {
   Shape();
   virtual ~Shape();
-  /// The size of its inside.
-  /// In square metres.
+  /// The size of its
+  /// inside. In square metres.
   virtual int area() const = 0;
   void draw();
   int id = 0;

@@ -1,6 +1,7 @@
 //! The members of a class, by the class or base that declares them.
 
 use refscope_resolve::{Base, ClassMembers};
+use refscope_syntax::clip;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -43,7 +44,7 @@ pub struct Member {
     pub spot: Spot,
     /// That declaration on one line.
     pub signature: String,
-    /// The first line of its comment.
+    /// The first line of its comment, and the rest of a sentence that the line breaks off.
     pub summary: String,
     /// Whether it leaves its body to the derived classes.
     pub is_pure: bool,
@@ -104,9 +105,9 @@ impl Visit {
                 Ok(Member {
                     spot: self.spot(own.entity.place())?,
                     kind: own.entity.kind.name(),
-                    name: own.entity.name,
+                    name: own.entity.name.replace("operator ", if own.description.signature.contains(&own.entity.name) { "operator " } else { "operator" }),
                     declared_in: class.qualified_name.clone(),
-                    summary: own.description.documentation.lines().next().unwrap_or_default().to_owned(),
+                    summary: summary(&own.description.documentation),
                     signature: own.description.signature,
                     is_pure: own.is_pure,
                     is_override: own.is_override,
@@ -121,4 +122,12 @@ impl Visit {
         let groups = self.resolver.members(&self.view, class)?.into_iter().map(group).collect::<Result<_>>()?;
         Ok(Members { groups, left_out })
     }
+}
+
+fn summary(comment: &str) -> String {
+    const LONGEST_SUMMARY_BYTES: usize = 300;
+    let lines = Vec::from_iter(comment.lines().map(str::trim).take_while(|line| !line.is_empty() && !line.starts_with(['@', '\\'])));
+    let (first, text) = (comment.lines().next().unwrap_or_default(), lines.join(" ") + " ");
+    let end = text.match_indices(". ").map(|(at, _)| at + 1).find(|&end| end >= first.len()).unwrap_or(text.len());
+    clip(if lines.is_empty() { first } else { text[..end].trim_end() }, 0..0, LONGEST_SUMMARY_BYTES).to_string()
 }

@@ -71,8 +71,10 @@ impl<'a> Drawing<'a> {
             };
             let mut shown = branches(below);
             shown.sort_by_key(|branch| Reverse(branch.len()));
-            let folded: usize = shown.split_off(most.min(shown.len())).iter().map(|branch| branch.len()).sum();
-            room -= shown.len();
+            // A fold of one class would take as much room as that class.
+            let kept = if shown.len() == most + 1 && shown[most].len() == 1 { most + 1 } else { most.min(shown.len()) };
+            let folded: usize = shown.split_off(kept).iter().map(|branch| branch.len()).sum();
+            room = room.saturating_sub(kept);
             let mut children = Vec::new();
             for (top, beyond) in shown.iter().filter_map(|branch| branch.split_first()) {
                 let child = self.add_class(&top.display_name, top.spot.as_ref(), "");

@@ -80,8 +80,15 @@ impl Picture {
             (start, Point::new(end.x.max(other_end.x), end.y.max(other_end.y)))
         };
         let (start, end) = corners.iter().fold(corners[0], enclosing);
-        let boxes = Vec::from_iter(nodes.into_iter().zip(corners.into_iter().map(Rectangle::between)));
-        let arrow = |edge: &Edge| (curve(flow, edge.ends.map(|node| &boxes[node].1)), edge.class);
+        let mut boxes = Vec::from_iter(nodes.into_iter().zip(corners.iter().copied().map(Rectangle::between)));
+        // The library centres a column. Flush left, with bends only between columns, no arrow passes under a box.
+        let column = |(start, end): &(Point, Point)| {
+            let is_in_it = |other: &&(Point, Point)| flow == Flow::Right && other.0.x < end.x && start.x < other.1.x;
+            Rectangle::between(corners.iter().filter(is_in_it).fold((*start, *end), enclosing))
+        };
+        let columns = Vec::from_iter(corners.iter().map(column));
+        boxes.iter_mut().zip(&columns).for_each(|((_, own), column)| own.x = column.x);
+        let arrow = |&Edge { ends, class }: &Edge| (curve(flow, ends.map(|node| &boxes[node].1), &columns[ends[0]]), class);
         Self {
             caption,
             frame: Rectangle::between((start.sub(Point::splat(MARGIN)), end.add(Point::splat(MARGIN)))),
@@ -99,13 +106,14 @@ impl Rectangle {
 }
 
 /// From the middle of one box's far side to the middle of the other's near side.
-fn curve(flow: Flow, [from, to]: [&Rectangle; 2]) -> String {
+fn curve(flow: Flow, [from, to]: [&Rectangle; 2], column: &Rectangle) -> String {
     if flow == Flow::Down {
         let ([x0, x1], y0, y1) = ([from, to].map(|own| own.x + own.width / 2), from.y + from.height, to.y);
         format!("M{x0} {y0}v3C{x0} {bend} {x1} {bend} {x1} {}v8", y1 - 8, bend = (y0 + y1 - 5) / 2)
     } else {
         let (x0, x1, [y0, y1]) = (from.x + from.width, to.x, [from, to].map(|own| own.y + own.height / 2));
-        format!("M{x0} {y0}h12C{bend} {y0} {bend} {y1} {x1} {y1}", bend = (x0 + 12 + x1) / 2)
+        let clear = column.x + column.width + 12;
+        format!("M{x0} {y0}H{clear}C{bend} {y0} {bend} {y1} {x1} {y1}", bend = (clear + x1) / 2)
     }
 }
 
