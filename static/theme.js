@@ -10,6 +10,13 @@
       requestAnimationFrame(() => setTimeout(() => delete root.dataset.awaiting)),
     );
   }
+  // The reader may go on stepping through references while the next file loads. js/source/references.js catches up.
+  const keepKey = (/** @type {KeyboardEvent} */ { key, target, ctrlKey, metaKey, altKey }) => {
+    if (!/^[jk]$/i.test(key) || ctrlKey || metaKey || altKey || target instanceof HTMLInputElement) return;
+    if (root.dataset.keys !== "off") root.dataset.earlyKeys = (root.dataset.earlyKeys ?? "") + key;
+  };
+  addEventListener("keydown", keepKey);
+  addEventListener("DOMContentLoaded", () => removeEventListener("keydown", keepKey));
   try {
     for (const name of ["theme", "tree", "outline", "wrap", "keys", "fields"]) {
       const value = localStorage.getItem(`refscope.${name}`);

@@ -5,7 +5,7 @@ import { element, find, isPlainClick, links, openDialog, targetOf } from "./dom.
 import { emphasised, matchPositions } from "./fuzzy.js";
 import { bind } from "./keys.js";
 import { sessionValue, setSessionValue } from "./preferences.js";
-import { api, messageOf, site, splitPath } from "./site.js";
+import { api, messageOf, qualified, site, splitPath } from "./site.js";
 
 /** @typedef {{kind: string, label: string, detail: string, url: string}} Item */
 /** @typedef {"file" | "symbol" | undefined} Kind */
@@ -129,7 +129,7 @@ function outlineItems(typed) {
     .sort((one, other) => one.spread - other.spread)
     .slice(0, OUTLINE_ITEMS)
     .map(({ link }) => {
-      const detail = [link.dataset.scope, `line ${link.hash.slice(1)}`].filter(Boolean).join(" · ");
+      const detail = [qualified(link.dataset.scope ?? ""), `line ${link.hash.slice(1)}`].filter(Boolean).join(" · ");
       return { kind: "symbol", label: link.text, detail, url: link.hash };
     });
 }

@@ -20,6 +20,36 @@ export function setPreference(name, value) {
   withStorage(() => localStorage.setItem(`refscope.${name}`, value));
 }
 
+/** @type {Map<string, unknown>} */
+const unstored = new Map();
+
+/**
+ * A value that lasts across visits but names projects, so each user of a browser has their own.
+ * @param {string} name
+ * @returns {any}
+ */
+export function userValue(name) {
+  return withStorage(() => JSON.parse(localStorage.getItem(userKey(name)) ?? "null")) ?? unstored.get(name);
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+export function setUserValue(name, value) {
+  unstored.set(name, value);
+  withStorage(() => localStorage.setItem(userKey(name), JSON.stringify(value)));
+}
+
+/**
+ * The visitor's fingerprint would not do, since it changes with their groups.
+ * @param {string} name
+ */
+function userKey(name) {
+  const user = root.dataset.visitor ? document.querySelector("#top .account")?.textContent : "";
+  return `refscope.${name}.${user}`;
+}
+
 /**
  * @param {string} name
  * @returns {any}

@@ -2,8 +2,21 @@
 
 const { page = "", base = "", at = "", path = "", project = "", partLines } = document.body.dataset;
 
-/** `at` names the set of snapshots that the page was drawn from. */
-export const site = { page, base, at, path, project };
+const commit = new URLSearchParams(location.search).get("r") ?? "";
+
+/** `at` names the set of snapshots that the page was drawn from, and `commit` an old revision if it shows one. */
+export const site = { page, base, at, path, project, commit };
+
+/** What the language of this page's file writes between a scope and a name. */
+export const separator = document.getElementById("src")?.dataset.separator ?? "::";
+
+/**
+ * A name as this page's language writes it.
+ * @param {string[]} parts each may itself be joined by `::`
+ */
+export function qualified(...parts) {
+  return parts.filter(Boolean).join("::").replaceAll("::", separator);
+}
 
 /** @typedef {Record<string, string | number | undefined>} Parameters */
 
@@ -24,13 +37,20 @@ export function address(route, parameters = {}) {
 
 /**
  * @param {string} file
+ * @param {Parameters} [parameters]
+ */
+export function fileAddress(file, parameters, route = "/xref") {
+  return address(route + file.split("/").map(encodeURIComponent).join("/"), parameters);
+}
+
+/**
+ * @param {string} file
  * @param {number} line
  */
 export function lineAddress(file, line) {
   // A very long file is shown in parts.
   const part = Math.ceil(line / Number(partLines));
-  const route = `/xref${file.split("/").map(encodeURIComponent).join("/")}`;
-  return `${address(route, { part: part > 1 ? part : undefined })}#${line}`;
+  return `${fileAddress(file, { part: part > 1 ? part : undefined })}#${line}`;
 }
 
 /**

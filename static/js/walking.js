@@ -7,6 +7,8 @@ import { bind } from "./keys.js";
 const ROWS =
   "a.s, tr.file:not(:has(a.s)) .f > a, #dirlist .name a, .choices a, .cards .name, .sites a, .hierarchy li > a:first-child, .candidates h2 a, #revisions tr > td:first-child > a:last-of-type";
 const FILES = "tr.file .f > a";
+/** @type {Record<string, RegExp>} */
+const PAGE_LINKS = { "[": /^(Previous|Newer|Earlier)/, "]": /^(Next|Older|More)/ };
 
 export function setUpWalking() {
   if (find(".workspace")) return;
@@ -14,9 +16,8 @@ export function setUpWalking() {
   bind("J K", (key) => step(links(FILES), key === "J"));
   bind("n b", (key) => step(changes(), key === "n"));
   bind("[ ]", (key) => {
-    const current = find(".slider .sel");
-    const page = key === "]" ? current?.nextElementSibling : current?.previousElementSibling;
-    return page instanceof HTMLAnchorElement && page.click();
+    const page = links(".slider a").find((link) => PAGE_LINKS[key].test(link.text));
+    return page !== undefined && page.click();
   });
 }
 

@@ -1,23 +1,24 @@
-// Following names: the card, marks, and the panel of references.
+// Following names: the card and marks.
 
 import assert from "node:assert/strict";
 import {
   arrivesAt,
   assertAccessible,
   eventually,
+  goBack,
   isOnScreen,
   nameInCode,
   selectedLines,
   site,
   texts,
 } from "./support/journey.js";
-import { lineOfStep, STEPS } from "./support/project.js";
+import { STEPS } from "./support/project.js";
 
-const { journey } = site();
+const { journey, mainJourney } = site();
 const REPORT = "/xref/shapes/src/report.cpp";
 const LONG = "/xref/shapes/src/long.cpp";
 
-journey("hovering shows a signature and its comment, and marks the other uses", REPORT, async (page) => {
+mainJourney("hovering shows a signature and its comment, and marks the other uses", REPORT, async (page) => {
   // Characters of two and four bytes stand before this name.
   await nameInCode(page, "square").hover();
   await eventually(() => page.textContent("#card"), /geometry::square.*double length.*Multiplies a length by itself/s);
@@ -34,15 +35,15 @@ journey("locals of one spelling are marked apart", REPORT, async (page) => {
   await eventually(marked, [true, true, true, false, false, false]);
 });
 
-journey("a click goes to the definition, and Back returns", REPORT, async (page) => {
+mainJourney("a click goes to the definition, and Back returns", REPORT, async (page) => {
   await nameInCode(page, "square").click();
   await arrivesAt(page, /src\/shape.cpp.*#5$/);
   assert.deepEqual(await selectedLines(page), [5]);
   await nameInCode(page, "product", 1).click();
   assert.deepEqual(await selectedLines(page), [6]);
-  await page.goBack();
+  await goBack(page);
   await eventually(() => selectedLines(page), [5]);
-  await page.goBack();
+  await goBack(page);
   await arrivesAt(page, /report.cpp$/);
 });
 
@@ -74,11 +75,11 @@ journey("the menu leads to overrides, callers and a text search", REPORT, async 
     await page.locator("#card").getByRole("link", { name: entry }).click();
     await arrivesAt(page, /\/(hierarchy|callers|search)\?/);
     assert.match(await page.textContent("main"), shown);
-    await page.goBack();
+    await goBack(page);
   }
 });
 
-journey("the menu works from the keyboard alone", REPORT, async (page) => {
+mainJourney("the menu works from the keyboard alone", REPORT, async (page) => {
   const focused = () => page.evaluate(() => document.activeElement.firstChild.textContent);
   await nameInCode(page, "square").focus();
   await page.keyboard.press("1");
@@ -134,40 +135,6 @@ journey("`n` and `b` step through a name's uses and round the ends", LONG, async
     await page.keyboard.press(key);
     await isAt(index);
   }
-});
-
-journey("the references stay open while keys step through every file", "/xref/shapes/src/shape.cpp", async (page) => {
-  await nameInCode(page, "square").click();
-  await eventually(() => page.textContent("#references h2"), "geometry::square");
-  await assertAccessible(page);
-  const rows = await page.locator("#references .row").evaluateAll((all) => all.map((row) => row.href));
-  assert.ok(
-    rows.some((url) => url.endsWith("report.cpp#13")) && rows.some((url) => url.includes("odd%20%231%20%3F50%25.cpp")),
-  );
-  const start = await page.locator("#references .row[aria-current]").count();
-  for (const [index, url] of [...rows.entries()].slice(start)) {
-    await page.keyboard.press("j");
-    await page.waitForURL(url);
-    await eventually(() => page.getAttribute("#references [aria-current]", "data-index"), String(index));
-    assert.deepEqual(await selectedLines(page), [Number(new URL(url).hash.slice(1))]);
-  }
-  await page.keyboard.press("j");
-  await eventually(() => page.textContent("#toast"), /end of the list/);
-  await page.keyboard.press("k");
-  await page.waitForURL(rows.at(-2));
-  await page.keyboard.press("q");
-  await page.reload();
-  assert.deepEqual([await page.isVisible("#references"), await page.isVisible("#outline")], [false, true]);
-});
-
-journey("a long list of references loads as the reader goes on", LONG, async (page) => {
-  await nameInCode(page, "tick", 1).hover();
-  await page.keyboard.press("r");
-  await eventually(() => page.textContent("#references header"), new RegExp(`${STEPS + 1} references`));
-  await page.locator("#references .row").nth(199).click();
-  await page.keyboard.press("j");
-  await eventually(() => selectedLines(page), [lineOfStep(199) + 9]);
-  assert.equal(await page.locator("#references .row").count(), 400);
 });
 
 journey(

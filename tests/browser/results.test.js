@@ -20,6 +20,11 @@ journey("a total that the first page left open is filled in", "/", async (page) 
   assert.deepEqual([...new Set(await texts(page, "#facets .count"))], ["400"]);
 });
 
+journey("a directory's pager stands under its listing", "/xref/shapes/src/?start=1", async (page) => {
+  const [listing, pager] = await Promise.all(["#dirlist", ".slider"].map((part) => page.locator(part).boundingBox()));
+  assert.equal(pager.x, listing.x);
+});
+
 journey("a link to a line of Markdown opens its source", "/xref/shapes/README.md#3", async (page) => {
   await arrivesAt(page, /source=true#3$/);
   await eventually(() => selectedLines(page), [3]);

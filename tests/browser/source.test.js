@@ -5,8 +5,10 @@ import { readFileSync } from "node:fs";
 import {
   arrivesAt,
   assertAccessible,
+  clickInPlace,
   clipboard,
   eventually,
+  goBack,
   isOnScreen,
   nameInCode,
   selectedLines,
@@ -15,7 +17,7 @@ import {
 } from "./support/journey.js";
 import { lineOfStep, longFile } from "./support/project.js";
 
-const { journey } = site();
+const { journey, mainJourney } = site();
 const SHAPE = "/xref/shapes/src/shape.cpp";
 const LONG = "/xref/shapes/src/long.cpp";
 const shapeLines = readFileSync(new URL("fixtures/shapes/src/shape.cpp", import.meta.url), "utf8").split(/(?<=\n)/);
@@ -23,7 +25,7 @@ const shapeLines = readFileSync(new URL("fixtures/shapes/src/shape.cpp", import.
 const number = (page, line) => page.locator(`#src a[name="${line}"]`);
 const isFolded = (page, line) => number(page, line).evaluate((link) => link.closest("[hidden]") !== null);
 
-journey("a click selects a line and a shift-click a range, in either direction", SHAPE, async (page) => {
+mainJourney("a click selects a line and a shift-click a range, in either direction", SHAPE, async (page) => {
   await number(page, 7).click();
   assert.deepEqual(await selectedLines(page), [7]);
   await number(page, 9).click({ modifiers: ["Shift"] });
@@ -53,16 +55,27 @@ journey("every form of fragment leads to its line", "/", async (page) => {
   assert.deepEqual(await selectedLines(page), [17]);
   await page.goto(`${site}${SHAPE}#99`);
   await eventually(() => page.textContent("#toast"), /no line 99/);
+  await page.goto(`${site}${SHAPE}#nosuch`);
+  await eventually(() => page.textContent("#toast"), /no line or definition “nosuch”/);
 });
 
-journey("copied code is the file's own text", SHAPE, async (page) => {
+mainJourney("copied code is the file's own text", SHAPE, async (page) => {
   await page.locator(".fold").last().click();
   await page.keyboard.press("Control+a");
   await page.keyboard.press("Control+c");
   assert.equal(await clipboard(page), shapeLines.join(""));
 });
 
-journey("selected lines are copied across chunks", `${LONG}#250-800`, async (page) => {
+mainJourney("lines that are selected after a find are copied, and not the word", SHAPE, async (page) => {
+  // This selects the word, as closing the find bar does.
+  assert.equal(await page.evaluate(() => window.find("radius")), true);
+  await number(page, 6).click();
+  await number(page, 8).click({ modifiers: ["Shift"] });
+  await page.keyboard.press("Control+c");
+  assert.equal(await clipboard(page), shapeLines.slice(5, 8).join(""));
+});
+
+mainJourney("selected lines are copied across chunks", `${LONG}#250-800`, async (page) => {
   await page.keyboard.press("Control+c");
   assert.equal(
     await clipboard(page),
@@ -73,7 +86,7 @@ journey("selected lines are copied across chunks", `${LONG}#250-800`, async (pag
   );
 });
 
-journey("a function folds, and opens for a jump into it", SHAPE, async (page) => {
+mainJourney("a function folds, and opens for a jump into it", SHAPE, async (page) => {
   await page.getByRole("button", { name: "Body of square" }).click();
   assert.deepEqual(await Promise.all([5, 6, 8, 9].map((line) => isFolded(page, line))), [false, true, true, false]);
   const [head, brace] = [await number(page, 5).boundingBox(), await number(page, 9).boundingBox()];
@@ -95,6 +108,40 @@ journey("the browser's find reaches text that is far away and folded", LONG, asy
   await page.goto(`${page.url()}#:~:text=landmark230x`);
   await eventually(() => isOnScreen(number(page, line)), true);
   assert.equal(await isFolded(page, lineOfStep(229) + 8), true);
+});
+
+mainJourney("Ctrl+F in a long file finds text that is far away, folded or off to the side", LONG, async (page) => {
+  const status = () => page.textContent("#find [role=status]");
+  const shownMatch = () =>
+    page.evaluate(() => {
+      const [range] = CSS.highlights.get("current-match");
+      const { x, y, width, height } = range.getBoundingClientRect();
+      return document.elementFromPoint(x + width / 2, y + height / 2).contains(range.startContainer) && String(range);
+    });
+  await page.keyboard.press("Z");
+  await page.keyboard.press("Control+f");
+  await page.keyboard.type("LANDMARK41");
+  await eventually(status, "1 of 11");
+  await page.keyboard.press("Shift+Enter");
+  await eventually(status, "11 of 11");
+  await eventually(shownMatch, "landmark41");
+  assert.equal(await isOnScreen(number(page, lineOfStep(419) + 8)), true);
+  await assertAccessible(page);
+  for (const [typed, count] of [
+    ["int step300(int", "1 of 1"],
+    ["5000", "No match"],
+    ["x" + " wide".repeat(80), "1 of 1"],
+  ]) {
+    await page.fill("#find input", typed);
+    await eventually(status, count);
+  }
+  await page.fill("#find input", "wide");
+  await page.keyboard.press("Shift+Enter");
+  await eventually(status, "80 of 80");
+  await eventually(shownMatch, "wide");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Control+c");
+  assert.equal(await clipboard(page), "wide");
 });
 
 journey("a far line is on screen before its file has arrived, and stays where it is", "/", async (page) => {
@@ -124,11 +171,15 @@ journey("every part of a long file is built without being visited", LONG, async 
   assert.equal(await page.evaluate(() => window.find("landmark380x")), true);
 });
 
-journey("long lines scroll sideways or wrap, and the choice lasts", LONG, async (page) => {
+mainJourney("long lines scroll sideways or wrap, and the choice lasts", LONG, async (page) => {
   const overflows = () => page.locator("#src pre").evaluate((pre) => pre.scrollWidth > pre.clientWidth);
   await eventually(overflows, true);
-  await page.locator("#sideways:visible").evaluate((bar) => (bar.scrollLeft = 300));
-  await eventually(() => page.locator("#src pre").evaluate((pre) => pre.scrollLeft), 300);
+  await page.locator("#sideways:visible").evaluate((bar) => (bar.scrollLeft = 1300));
+  await eventually(() => page.locator("#src pre").evaluate((pre) => pre.scrollLeft), 1300);
+  await eventually(() => isOnScreen(number(page, 12)), true);
+  await page.evaluate(() => scrollTo(0, 256 * 20));
+  await eventually(() => isOnScreen(number(page, 270)), true);
+  await page.evaluate(() => scrollTo(0, 0));
   await page.keyboard.press("w");
   await eventually(overflows, false);
   await page.reload();
@@ -136,17 +187,17 @@ journey("long lines scroll sideways or wrap, and the choice lasts", LONG, async 
   assert.equal(await overflows(), false);
 });
 
-journey("the sticky line and the outline follow the reader", LONG, async (page) => {
+mainJourney("the sticky line and the outline follow the reader", LONG, async (page) => {
   assert.equal(await page.isVisible("#scope"), false);
   await number(page, lineOfStep(150) + 3).evaluate((link) => scrollBy(0, link.getBoundingClientRect().top - 110));
   await eventually(() => page.textContent("#scope"), "engine::Machine::step150()");
   await eventually(() => texts(page, "#outline [aria-current]"), ["step150"]);
   assert.equal(await isOnScreen(page.locator("#outline [aria-current]")), true);
-  await page.click("#scope a");
+  await clickInPlace(page.locator("#scope a"));
   assert.deepEqual(await selectedLines(page), [lineOfStep(150)]);
 });
 
-journey("the outline filters, and Back undoes its jump", LONG, async (page) => {
+mainJourney("the outline filters, and Back undoes its jump", LONG, async (page) => {
   await page.evaluate(() => scrollTo(0, 900));
   await page.keyboard.press("o");
   await page.keyboard.type("nothing");
@@ -155,12 +206,12 @@ journey("the outline filters, and Back undoes its jump", LONG, async (page) => {
   assert.deepEqual(await texts(page, "#outline a:visible"), ["step123"]);
   await page.keyboard.press("Enter");
   await eventually(() => isOnScreen(nameInCode(page, "step123")), true);
-  await page.goBack();
+  await goBack(page);
   await eventually(() => page.evaluate(() => scrollY), 900);
   await eventually(() => selectedLines(page), []);
 });
 
-journey("the tree opens at the file, leads to others, and can be put away", SHAPE, async (page) => {
+mainJourney("the tree opens at the file, leads to others, and can be put away", SHAPE, async (page) => {
   await eventually(() => texts(page, "#tree [aria-current]"), ["shape.cpp"]);
   await page.click("#tree summary:text-is('include')");
   await page.click("#tree a:text-is('shape.h')");

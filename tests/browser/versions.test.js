@@ -8,6 +8,7 @@ import {
   assertAccessible,
   clipboard,
   eventually,
+  goBack,
   isOnScreen,
   nameInCode,
   selectedLines,
@@ -51,12 +52,20 @@ journey("a commit and an old revision can be read", "/history/shapes/src/shape.c
   await page.getByRole("link", { name: "commit" }).first().click();
   await arrivesAt(page, /\/commit/);
   await assertAccessible(page);
-  await page.goBack();
+  await goBack(page);
   for (const key of ["j", "j", "Enter"]) await page.keyboard.press(key);
   await arrivesAt(page, /shape.cpp\?r=/);
   assert.match(await page.textContent("#src"), /pi = 3\.0;/);
   await nameInCode(page, "radius").hover();
   await eventually(() => page.textContent("#card"), /looked up by spelling/);
+});
+
+journey("a selection and a function's card lead to the history of their lines", `${SHAPE}#6-7`, async (page) => {
+  await nameInCode(page, "square", 1).hover();
+  const link = page.locator("#card").getByRole("link", { name: "History" });
+  assert.equal(await link.getAttribute("href"), "/history/shapes/src/shape.cpp?lines=5-9");
+  await page.keyboard.press("H");
+  await arrivesAt(page, /\/history\/shapes\/src\/shape.cpp\?lines=6-7$/);
 });
 
 const line = lineOfStep(100);

@@ -2,8 +2,9 @@
 
 import { element, find, isPlainClick, links } from "../dom.js";
 import { bind } from "../keys.js";
-import { address, api, messageOf, site } from "../site.js";
+import { address, messageOf, site } from "../site.js";
 import { describe } from "./description.js";
+import { functionHistory } from "./line-history.js";
 
 /** @typedef {import("./names.js").Name} Name */
 /** @typedef {import("./description.js").Answer} Answer */
@@ -18,8 +19,6 @@ export class Card {
   #shown = null;
   /** @type {Name | null} the name whose card is open or on its way */
   #wanted = null;
-  /** @type {WeakMap<Name, Answer>} */
-  #answers = new WeakMap();
   #timer = 0;
   #names;
   #marks;
@@ -143,13 +142,7 @@ export class Card {
   async #lookUp(name) {
     if (!this.#names.areIndexed)
       return { candidates: [], remark: "This revision is not indexed, so its names are looked up by spelling." };
-    try {
-      const answer = this.#answers.get(name) ?? (await api("symbol", { ...this.#place(name), at: site.at }));
-      this.#answers.set(name, answer);
-      return answer;
-    } catch (error) {
-      return { candidates: [], remark: messageOf(error) };
-    }
+    return this.#names.lookUp(this.#place(name)).catch((error) => ({ candidates: [], remark: messageOf(error) }));
   }
 
   #close() {
@@ -191,6 +184,12 @@ export class Card {
       link("Search text", address("/search", { code: name.text, case: "true" })),
       mark,
     );
+    // This entry comes last, so that its late arrival moves no other. The rest of the card does without it.
+    if (isFunction)
+      functionHistory(best).then(
+        (href) => href && menu.append(link("History", href)),
+        () => {},
+      );
     menu.addEventListener("keydown", (event) => {
       const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
       if (!step) return;

@@ -3,8 +3,8 @@
 import { counted, element } from "../dom.js";
 import { lineAddress, site } from "../site.js";
 
-/** @typedef {{path: string, line: number, role: string}} Location */
-/** @typedef {{qualifiedName: string, kind: string, signature?: string, documentation?: string, project?: string, commit?: string | null, locations: Location[], isConstruction?: boolean}} Candidate */
+/** @typedef {{path: string, line: number, column: number, role: string}} Location */
+/** @typedef {{qualifiedName: string, displayName?: string, kind: string, signature?: string, documentation?: string, project?: string, commit?: string | null, locations: Location[], isConstruction?: boolean}} Candidate */
 /** @typedef {{text: string, isComplete: boolean, names: string[]}} Expansion */
 /** @typedef {{certainty?: string, candidates: Candidate[], expansion?: Expansion, remark?: string}} Answer */
 
@@ -34,7 +34,7 @@ export function describe(text, { certainty = "", candidates: [best, ...rest], ex
     element(
       "p",
       {},
-      element("strong", {}, best.qualifiedName),
+      element("strong", {}, best.displayName ?? best.qualifiedName),
       element("span", { class: "badge" }, best.kind),
       certainty in DOUBTS && element("span", { class: "badge doubt" }, DOUBTS[certainty]),
     ),

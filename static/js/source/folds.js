@@ -39,6 +39,17 @@ export class Folds {
     bind("Z", () => this.#toggleAll());
   }
 
+  /** The folded functions, each by the line of its name. */
+  get folded() {
+    return [...this.#folded.keys()].map((entry) => entry.line);
+  }
+
+  set folded(lines) {
+    const wanted = new Set(lines);
+    this.#unfold([...this.#folded.keys()].filter((entry) => !wanted.has(entry.line)));
+    for (const entry of this.#functions) if (wanted.has(entry.line) && !this.#folded.has(entry)) this.#fold(entry);
+  }
+
   /**
    * Opens whatever hides a line.
    * @param {number} line

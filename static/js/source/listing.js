@@ -19,12 +19,16 @@ export class Listing {
   #numbers = new Map();
   /** @type {((chunk: HTMLElement) => void)[]} */
   #watchers = [];
+  /** @type {Promise<string[]> | undefined} */
+  #texts;
   #chunkLines;
 
   /** @param {HTMLElement} pre */
   constructor(pre) {
     this.pre = pre;
     this.chunks = /** @type {HTMLElement[]} */ ([...pre.children]);
+    /** Whether the server left chunks to be built. */
+    this.isLong = this.chunks.some((chunk) => chunk.classList.contains("deferred"));
     const opening = this.#numbersIn(this.chunks[0]);
     this.#chunkLines = opening.length;
     this.first = Number(opening[0].name);
@@ -37,12 +41,11 @@ export class Listing {
     });
     for (const chunk of this.chunks) observer.observe(chunk);
 
-    requestAnimationFrame(() => setTimeout(() => this.#buildGradually(), FIRST_PAUSE_MS));
-    // Finding, selecting all and printing cannot wait for the rest.
-    addEventListener(
-      "keydown",
-      (event) => (event.ctrlKey || event.metaKey) && /^[afg]$/.test(event.key) && this.#buildAll(),
-    );
+    requestAnimationFrame(() => setTimeout(() => this.#gradually((chunk) => this.built(chunk)), FIRST_PAUSE_MS));
+    // The browser's find and selecting all cannot wait for the rest.
+    addEventListener("keydown", (event) => {
+      if ((event.ctrlKey || event.metaKey) && /^[afg]$/.test(event.key) && !event.defaultPrevented) this.#buildAll();
+    });
     addEventListener("beforeprint", () => this.#buildAll());
   }
 
@@ -59,15 +62,33 @@ export class Listing {
     for (const chunk of this.chunks) this.built(chunk);
   }
 
-  async #buildGradually() {
+  /** @param {(chunk: HTMLElement) => void} action runs on each chunk in turn */
+  async #gradually(action) {
     let pauseAt = 0;
     for (const chunk of this.chunks) {
       if (performance.now() > pauseAt) {
         await new Promise((resolve) => setTimeout(resolve));
         pauseAt = performance.now() + SLICE_MS;
       }
-      this.built(chunk);
+      action(chunk);
     }
+  }
+
+  /** The text of every line, without its line feed. */
+  allTexts() {
+    /** @type {string[]} */
+    const texts = [];
+    return (this.#texts ??= this.#gradually((chunk) => texts.push(...this.#textsIn(chunk))).then(() => texts));
+  }
+
+  /** @param {HTMLElement} chunk */
+  #textsIn(chunk) {
+    const { from, to } = this.linesOf(chunk);
+    const lines = Array.from({ length: to - from + 1 }, (_, index) => from + index);
+    if (this.pre.matches("[data-annotated] > *")) return lines.map((line) => this.text(line).slice(0, -1));
+    // Without blame, only its number stands before a line, and no node need be visited.
+    const numbered = this.built(chunk).textContent.split("\n");
+    return lines.map((line, index) => numbered[index].slice(String(line).length));
   }
 
   /**
@@ -148,6 +169,23 @@ export class Listing {
   }
 
   /**
+   * Part of a line, by offsets in its text.
+   * @param {number} line
+   * @param {number} start
+   * @param {number} end
+   */
+  range(line, start, end) {
+    const range = new Range();
+    let offset = 0;
+    for (const text of this.#nodes(line).flatMap(textNodesIn)) {
+      if (offset <= start && start < offset + text.length) range.setStart(text, start - offset);
+      if (offset < end && end <= offset + text.length) range.setEnd(text, end - offset);
+      offset += text.length;
+    }
+    return range;
+  }
+
+  /**
    * The line and column of a token, from 1 and in characters, as the API counts them.
    * @param {Node} token
    */
@@ -212,6 +250,7 @@ export class Listing {
     const number = this.numberLink(line);
     const { top } = number.getBoundingClientRect();
     if (top < this.top + 48 || top > innerHeight * 0.55) number.scrollIntoView({ block: "start", inline: "nearest" });
+    this.pre.scrollLeft = 0;
   }
 }
 
@@ -226,6 +265,15 @@ function matches(node, selector) {
 /** @param {Node} node */
 function codeIn(node) {
   return matches(node, NOT_CODE) ? "" : (node.textContent ?? "");
+}
+
+/**
+ * @param {Node} node
+ * @returns {Text[]}
+ */
+function textNodesIn(node) {
+  if (node instanceof Text) return [node];
+  return matches(node, NOT_CODE) ? [] : [...node.childNodes].flatMap(textNodesIn);
 }
 
 /**

@@ -1,4 +1,4 @@
-// Lines wider than the window: wrapping, and a scrollbar that stays in sight.
+// Lines wider than the window: wrapping, and a scrollbar and line numbers that stay in sight.
 
 import { element, find } from "../dom.js";
 import { bind } from "../keys.js";
@@ -39,10 +39,17 @@ function addScrollbar({ pre, chunks }) {
     [pre, bar],
   ]) {
     moved.addEventListener("scroll", () => {
+      pinNumbers();
       if (moved.scrollLeft === mirrored) return;
       other.scrollLeft = moved.scrollLeft;
       mirrored = other.scrollLeft;
     });
+  }
+  /** A sticky box for each line slows scrolling, so the numbers are pinned only while they would be out of sight. */
+  function pinNumbers() {
+    const isShifted = pre.scrollLeft > 0;
+    if (isShifted) pre.style.setProperty("--extent", `${pre.scrollWidth}px`);
+    pre.classList.toggle("shifted", isShifted);
   }
   function fit() {
     extent.style.width = `${pre.scrollWidth}px`;

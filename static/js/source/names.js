@@ -1,7 +1,7 @@
 // The names in the code, and which of them the reader has in hand.
 
 import { links, targetOf } from "../dom.js";
-import { site } from "../site.js";
+import { api, site } from "../site.js";
 
 /** @typedef {HTMLAnchorElement} Name */
 
@@ -10,14 +10,15 @@ const NAME = "a:not(.l, .hl, .url, .inc, .blame, .blame *)";
 export class Names {
   /** @type {Name | null} the name that keys act on: the last one pointed at or focused */
   current = null;
+  /** @type {Map<string, Promise<import("./description.js").Answer>>} */
+  #answers = new Map();
   #listing;
 
   /** @param {import("./listing.js").Listing} listing */
   constructor(listing) {
     this.#listing = listing;
     /** An old revision is not in the index, so its names can only be looked up by their spelling. */
-    this.areIndexed =
-      !new URLSearchParams(location.search).get("r") || listing.pre.querySelector('a[href^="?go="]') !== null;
+    this.areIndexed = !site.commit || listing.pre.querySelector('a[href^="?go="]') !== null;
     // Unlike `pointerover`, this does not fire when the code scrolls under a resting pointer.
     for (const type of ["pointermove", "pointerdown", "focusin"]) {
       listing.pre.addEventListener(type, (event) => (this.current = this.at(event) ?? this.current));
@@ -40,6 +41,19 @@ export class Names {
    */
   place(name) {
     return { path: site.path, ...this.#listing.position(name) };
+  }
+
+  /**
+   * What the name at a position means. Only a failure is asked about twice.
+   * @param {{line: number, column: number}} position
+   * @returns {Promise<import("./description.js").Answer>}
+   */
+  lookUp({ line, column }) {
+    const key = `${line}:${column}`;
+    const answer = this.#answers.get(key) ?? api("symbol", { path: site.path, line, column, at: site.at });
+    this.#answers.set(key, answer);
+    answer.catch(() => this.#answers.delete(key));
+    return answer;
   }
 
   /** @param {Name} name */

@@ -2,6 +2,7 @@
 
 import { element, find, links, revealInPane } from "../dom.js";
 import { bind } from "../keys.js";
+import { qualified, separator } from "../site.js";
 import { Pane } from "./panes.js";
 
 /**
@@ -41,10 +42,11 @@ export function setUpOutline(entries) {
   filter.after(status);
   filter.hidden = false;
   filter.addEventListener("input", () => {
-    const words = filter.value.toLowerCase().split(/\s+/);
+    const typed = filter.value.toLowerCase().replaceAll(separator, "::");
+    const words = typed.split(/\s+/);
     for (const { link, name, scope } of entries) {
       // A namespace that holds the whole file would match everything, so scopes count only when asked for.
-      const text = (filter.value.includes("::") ? `${scope}::${name}` : name).toLowerCase();
+      const text = (typed.includes("::") ? `${scope}::${name}` : name).toLowerCase().replaceAll(separator, "::");
       link.parentElement?.toggleAttribute("hidden", !words.every((word) => text.includes(word)));
     }
     status.textContent = shownLinks().length ? "" : "No definition has that in its name.";
@@ -62,7 +64,7 @@ export function setUpOutline(entries) {
   });
   outline.addEventListener("mouseover", ({ target }) => {
     const entry = entries.find(({ link }) => link === target);
-    if (entry) entry.link.title = `${entry.link.dataset.kind} ${entry.scope && `${entry.scope}::`}${entry.name}`;
+    if (entry) entry.link.title = `${entry.link.dataset.kind} ${qualified(entry.scope, entry.name)}`;
   });
 }
 

@@ -3,49 +3,85 @@
 import { counted, element, find, isPlainClick, links, revealInPane, targetOf, tool } from "../dom.js";
 import { bind } from "../keys.js";
 import { sessionValue, setSessionValue } from "../preferences.js";
-import { address, api, lineAddress, messageOf, site, splitPath } from "../site.js";
+import { address, api, fileAddress, messageOf, separator, site } from "../site.js";
+import { isLoadedAgain, onArriving, setStepValue, stepValue } from "../steps.js";
 import { toast } from "../toast.js";
+import { rowsOf } from "./reference-rows.js";
 
 /** @typedef {{path: string, line: number, column: number}} Place */
 /** @typedef {Place & {group: string, text: string, scope?: string}} Reference */
 /**
  * @typedef {object} Answer
- * @property {{qualifiedName: string} | null} symbol
+ * @property {{qualifiedName: string, displayName?: string}} symbol
  * @property {number} total
  * @property {boolean} isComplete
+ * @property {boolean} isInDoubt whether the name may well mean another symbol
+ * @property {string[]} blindSpots
  * @property {{group: string, title: string, count: number}[]} groups
  * @property {Reference[]} references
  */
-/** @typedef {{name: string, place: Place, at: string, answer: Answer, current: number}} List */
+/**
+ * @typedef {object} List
+ * @property {number} id
+ * @property {string} name
+ * @property {string} separator of the name's language
+ * @property {Place} place
+ * @property {string} at
+ * @property {Answer} answer
+ * @property {number} current the marked row, or -1
+ * @property {number} [movedAt] the time of the last key
+ * @property {string} moves the keys that have yet to be followed, out of `j`, `k`, `J` and `K`
+ */
 
 const ROWS_PER_REQUEST = 200;
-/** Characters of a line that may stand before the name, so that a narrow panel still shows it. */
-const LEAD = 28;
+/** A browser drops the keys that are pressed while it changes pages, so another file waits for a pause this long. */
+const PAUSE_MS = 400;
+/** Keys at most this far apart are one run, whose pace can lengthen the pause. */
+const RUN_MS = 650;
 
 export class References {
   /** @type {List | null} */
   #list = null;
   #pending = new AbortController();
+  #isMoving = false;
+  #isLeaving = false;
+  #opening = 0;
   #panel = element("aside", { id: "references", "aria-label": "References" });
 
   /** @param {HTMLElement} workspace */
   constructor(workspace) {
     workspace.append(this.#panel);
-    this.#restore();
-    // Back can bring this page out of the browser's cache with a list that has since changed.
-    addEventListener("pageshow", (event) => event.persisted && this.#restore());
+    this.#restore(isLoadedAgain);
+    onArriving((isReturn) => (isReturn ? this.#restore(true) : this.#noteRow()));
     this.#panel.addEventListener("click", (event) => {
       const row = targetOf(event, ".row");
-      if (row && isPlainClick(event)) this.#setCurrent(Number(row.dataset.index));
+      if (row && isPlainClick(event)) this.#follow(Number(row.dataset.index));
     });
-    bind("j k J K", (key) => this.#list !== null && this.#step(key.toLowerCase() === "j" ? 1 : -1, /[JK]/.test(key)));
+    // The reader has turned to something else.
+    addEventListener("click", (event) => targetOf(event, "a") && event.isTrusted && clearTimeout(this.#opening));
+    bind("j k J K", (key) => this.#list !== null && this.#move(key));
     bind("q", () => this.#close());
+    // Waits for the rest of the page to be set up, which follows a link to a line.
+    queueMicrotask(() => this.#move(document.documentElement.dataset.earlyKeys ?? ""));
   }
 
-  #restore() {
-    this.#list = sessionValue("references");
-    if (this.#list) this.#draw(this.#list);
-    else this.#close();
+  /**
+   * Another page may have changed the list, so it is read again even where Back loads nothing.
+   * @param {boolean} isReturn
+   */
+  #restore(isReturn) {
+    this.#isLeaving = false;
+    const list = (this.#list = sessionValue("references"));
+    if (!list) return this.#close();
+    const noted = stepValue("row");
+    if (isReturn) Object.assign(list, { current: noted?.id === list.id ? noted.current : -1, moves: "" });
+    this.#draw(list);
+    this.#noteRow();
+  }
+
+  /** Ties the marked row to this step of the history. */
+  #noteRow() {
+    if (this.#list) setStepValue("row", { id: this.#list.id, current: this.#list.current });
   }
 
   /**
@@ -56,14 +92,26 @@ export class References {
     this.#pending.abort();
     const { signal } = (this.#pending = new AbortController());
     this.#list = null;
+    setSessionValue("references", null);
     this.#frame(name, ["Looking for references…"], []);
     try {
       /** @type {Answer} */
       const answer = await api("references", { ...place, at: site.at, n: ROWS_PER_REQUEST }, signal);
+      answer.isInDoubt ??= isInDoubt(await api("symbol", { ...place, at: site.at }, signal));
       const current = answer.references.findIndex(({ path, line }) => path === place.path && line === place.line);
       // Starting from the first row, not from where the reader stands, visits every reference.
-      this.#list = { name, place, at: site.at, answer, current: current === 0 ? 0 : -1 };
+      this.#list = {
+        id: Date.now(),
+        name,
+        separator,
+        place,
+        at: site.at,
+        answer,
+        current: current ? -1 : 0,
+        moves: "",
+      };
       this.#draw(this.#list);
+      this.#noteRow();
     } catch (error) {
       if (!signal.aborted) this.#frame(name, [messageOf(error)], []);
     }
@@ -77,36 +125,90 @@ export class References {
     delete document.documentElement.dataset.references;
   }
 
-  /** @param {List} list */
+  /**
+   * Returns whether the list has grown.
+   * @param {List} list
+   */
   async #loadMore(list) {
-    const start = list.answer.references.length;
+    const { references } = list.answer;
+    const start = references.length;
     try {
       const more = await api("references", { ...list.place, at: list.at, start, n: ROWS_PER_REQUEST });
-      if (this.#list !== list || list.answer.references.length !== start) return;
-      list.answer.references.push(...more.references);
+      if (this.#list !== list) return false;
+      if (references.length === start) references.push(...more.references);
       const { scrollTop } = find(".rows", this.#panel) ?? {};
       this.#draw(list);
       find(".rows", this.#panel)?.scrollTo({ top: scrollTop });
     } catch (error) {
       toast(messageOf(error));
     }
+    return references.length > start;
   }
 
   /**
-   * @param {1 | -1} direction
-   * @param {boolean} leavesFile
+   * Every key counts, even while rows are loading. Only the last row that they reach is opened.
+   * @param {string} keys
    */
-  async #step(direction, leavesFile) {
+  async #move(keys) {
     const list = this.#list;
     if (!list) return;
+    const gap = Date.now() - (list.movedAt ?? 0);
+    if (keys) list.movedAt = Date.now();
+    list.moves += keys;
+    setSessionValue("references", list);
+    if (this.#isMoving || !list.moves) return;
+    this.#isMoving = true;
+    const start = list.current;
+    while (list.moves && this.#list === list) {
+      list.current = await this.#rowAfter(list, list.moves[0]);
+      list.moves = list.moves.slice(1);
+    }
+    this.#isMoving = false;
+    if (this.#list !== list) return;
+    this.#setCurrent(list.current);
+    if (list.current !== start) this.#openCurrent(list, Math.max(PAUSE_MS, gap < RUN_MS ? 1.5 * gap : 0));
+  }
+
+  /**
+   * @param {List} list
+   * @param {number} pause
+   */
+  #openCurrent(list, pause) {
+    const open = () => this.#list === list && links(".row", this.#panel)[list.current]?.click();
+    clearTimeout(this.#opening);
+    // A file that is still on its way is no longer wanted.
+    if (this.#isLeaving) stop();
+    this.#isLeaving = false;
+    if (list.answer.references[list.current].path === site.path) open();
+    else this.#opening = setTimeout(open, pause);
+  }
+
+  /**
+   * @param {List} list
+   * @param {string} key
+   */
+  async #rowAfter(list, key) {
     const { references, total } = list.answer;
-    let index = list.current + direction;
-    while (leavesFile && references[index] && references[index].path === references[list.current]?.path)
-      index += direction;
-    if (index === references.length && index < total) await this.#loadMore(list);
-    const row = links(".row", this.#panel)[index];
-    if (row) row.click();
-    else toast(`This is the ${direction > 0 ? "end" : "start"} of the list.`);
+    const direction = key.toLowerCase() === "j" ? 1 : -1;
+    const skipped = /[JK]/.test(key) && references[list.current]?.path;
+    for (let index = list.current + direction; index >= 0 && index < total; index += direction) {
+      if (index === references.length && !(await this.#loadMore(list))) return list.current;
+      if (references[index].path !== skipped) return index;
+    }
+    toast(`This is the ${direction > 0 ? "end" : "start"} of the list.`);
+    return list.current;
+  }
+
+  /**
+   * The row's link is about to be followed.
+   * @param {number} index
+   */
+  #follow(index) {
+    const reference = this.#list?.answer.references[index];
+    const isHere = reference?.path === site.path;
+    this.#isLeaving = !isHere;
+    this.#setCurrent(index);
+    if (isHere && location.hash === `#${reference.line}`) this.#noteRow();
   }
 
   /** @param {number} index */
@@ -142,10 +244,9 @@ export class References {
       ),
       ...(isStale ? [" · from another version of the index, so lines may have moved"] : []),
     ];
-    this.#frame(symbol?.qualifiedName ?? list.name, summary, [
-      ...rowsOf(list),
-      ...(references.length < total ? [more] : []),
-    ]);
+    const title = symbol.displayName ?? symbol.qualifiedName.replaceAll("::", list.separator);
+    this.#frame(title, summary, [...rowsOf(list), ...(references.length < total ? [more] : [])]);
+    find("header", this.#panel)?.append(...caveats(list));
     this.#setCurrent(list.current);
   }
 
@@ -160,8 +261,8 @@ export class References {
       "div",
       { class: "title" },
       element("h2", { title }, title),
-      tool("up", "Previous reference (k)", () => this.#step(-1, false)),
-      tool("down", "Next reference (j)", () => this.#step(1, false)),
+      tool("up", "Previous reference (k)", () => this.#move("k")),
+      tool("down", "Next reference (j)", () => this.#move("j")),
       tool("close", "Close the references (q)", () => this.#close()),
     );
     this.#panel.replaceChildren(
@@ -171,47 +272,18 @@ export class References {
   }
 }
 
-/** @param {List} list */
-function rowsOf({ name, answer: { groups, references } }) {
-  return references.flatMap((reference, index) => {
-    const previous = references[index - 1];
-    const rows = [];
-    if (reference.group !== previous?.group) {
-      const { title, count } = groups.find(({ group }) => group === reference.group) ?? { title: reference.group };
-      rows.push(element("h3", {}, title, element("span", { class: "badge" }, count?.toLocaleString("en"))));
-    }
-    if (rows.length || reference.path !== previous.path) {
-      const file = splitPath(reference.path);
-      rows.push(
-        element(
-          "h4",
-          { title: reference.path },
-          file.name,
-          element("span", { class: "quiet" }, file.directory.slice(1)),
-        ),
-      );
-    }
-    const { path, line, text, scope } = reference;
-    const row = element(
-      "a",
-      { class: "row", href: lineAddress(path, line), "data-index": index, title: text.trim() },
-      element("span", { class: "number" }, String(line)),
-      element("code", {}, ...excerpt(reference, name)),
-      scope && element("span", { class: "quiet" }, scope),
-    );
-    return [...rows, row];
-  });
+/** @param {import("./description.js").Answer} answer */
+function isInDoubt({ certainty, candidates }) {
+  return certainty === "name" || candidates.filter((candidate) => !candidate.isConstruction).length > 1;
 }
 
 /**
- * @param {Reference} reference
- * @param {string} name
+ * What keeps the list from being a fact.
+ * @param {List} list
  */
-function excerpt({ text, column }, name) {
-  const offset = [...text].slice(0, column - 1).join("").length;
-  const start = text.startsWith(name, offset) ? offset : text.indexOf(name);
-  if (start < 0) return [text.trim()];
-  const before = [...text.slice(0, start).trimStart()];
-  const lead = (before.length > LEAD ? "…" : "") + before.slice(-LEAD).join("");
-  return [lead, element("mark", {}, name), text.slice(start + name.length)];
+function caveats({ place, at, answer }) {
+  const href = fileAddress(place.path, { go: `${place.line}:${place.column}`, at });
+  const doubt = ["This is a guess: the name may mean something else. ", element("a", { href }, "See the candidates")];
+  const sentences = [...(answer.isInDoubt ? [doubt] : []), ...answer.blindSpots.map((sentence) => [sentence])];
+  return sentences.map((parts) => element("p", { class: "caveat" }, ...parts));
 }

@@ -2,6 +2,7 @@
 // and the outline marks the definition being read.
 
 import { element, oncePerFrame } from "../dom.js";
+import { qualified, separator } from "../site.js";
 import { markInOutline } from "./outline.js";
 
 /** @typedef {import("./outline.js").Entry} Entry */
@@ -47,7 +48,7 @@ function describe({ name, scope, line, isFunction, link }) {
     "a",
     { href: `#${line}`, title: `Go to line ${line}` },
     !isFunction && `${link.dataset.kind} `,
-    scope && `${scope}::`,
+    scope && qualified(scope) + separator,
     element("strong", {}, name),
     isFunction && "()",
   );

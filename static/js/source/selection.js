@@ -1,12 +1,10 @@
 // Selected lines, which the address's fragment names: "#12", "#12-20", or "#name" for a definition.
 
 import { find, isPlainClick, links, targetOf } from "../dom.js";
+import { isLoadedAgain, onArriving, takeStep } from "../steps.js";
 import { toast } from "../toast.js";
 
 /** @typedef {{from: number, to: number}} Lines */
-
-/** Marks an entry of the history as visited, so that Back leaves the scroll position to the browser. */
-const VISITED = "visited";
 
 export class LineSelection extends EventTarget {
   /** @type {Lines | null} */
@@ -21,8 +19,9 @@ export class LineSelection extends EventTarget {
   /**
    * @param {import("./listing.js").Listing} listing
    * @param {import("./folds.js").Folds} folds
+   * @param {import("./place.js").Place} place
    */
-  constructor(listing, folds) {
+  constructor(listing, folds, place) {
     super();
     this.#listing = listing;
     this.#folds = folds;
@@ -31,13 +30,28 @@ export class LineSelection extends EventTarget {
     listing.pre.addEventListener("mousedown", (event) => {
       if (event.shiftKey && targetOf(event, ".l, .hl")) event.preventDefault();
     });
-    addEventListener("hashchange", () => this.#follow(history.state !== VISITED));
+    onArriving((isReturn) => {
+      this.#select();
+      if (!(isReturn && place.restore())) this.#show();
+    });
 
     // OpenGrok's links can carry the fragment as a parameter.
     const parameter = new URLSearchParams(location.search).get("h");
-    if (parameter && !location.hash) history.replaceState(null, "", `#${parameter}`);
+    if (parameter && !location.hash) history.replaceState(history.state, "", `#${parameter}`);
+    this.#select();
+    if (isLoadedAgain && place.restore()) return;
     // The browser has been to a plain line while the page loaded, and the reader may have moved on since.
-    this.#follow(history.state !== VISITED && !find(":target", listing.pre));
+    if (isLoadedAgain || !find(":target", listing.pre)) this.#show();
+  }
+
+  /**
+   * A jump is worth a step of Back.
+   * @param {string} hash
+   */
+  jumpTo(hash) {
+    if (hash !== location.hash) return takeStep(hash);
+    this.#select();
+    this.#show();
   }
 
   /** @param {MouseEvent} event */
@@ -48,38 +62,44 @@ export class LineSelection extends EventTarget {
     const isNumber = link.matches("#src .l, #src .hl");
     if (isNumber && event.shiftKey) this.#extendTo(Number(link.name));
     else if (!isPlainClick(event)) return;
-    else {
-      // A jump is worth a step of Back; picking a line that is in sight is not.
-      history[isNumber || link.hash === location.hash ? "replaceState" : "pushState"](VISITED, "", link.hash);
-      this.#follow(!isNumber);
-    }
+    else if (isNumber) this.#pick(link.hash);
+    else this.jumpTo(link.hash);
     event.preventDefault();
+  }
+
+  /**
+   * Picking lines that are in sight is no step of Back.
+   * @param {string} hash
+   */
+  #pick(hash) {
+    history.replaceState(history.state, "", hash);
+    this.#select();
   }
 
   /** @param {number} line */
   #extendTo(line) {
     const anchor = this.#anchor || line;
-    history.replaceState(
-      VISITED,
-      "",
-      anchor === line ? `#${line}` : `#${Math.min(anchor, line)}-${Math.max(anchor, line)}`,
-    );
-    this.#follow(false);
+    this.#pick(anchor === line ? `#${line}` : `#${Math.min(anchor, line)}-${Math.max(anchor, line)}`);
     this.#anchor = anchor;
   }
 
-  /** @param {boolean} shouldScroll */
-  #follow(shouldScroll) {
+  /** Selects what the address names. */
+  #select() {
     for (const block of this.#blocks) block.classList.remove("selected");
     const lines = (this.lines = this.#named(location.hash.slice(1)));
     this.#anchor = lines?.from ?? 0;
     this.#blocks = lines ? this.#listing.blocks(lines.from, lines.to) : [];
     for (const block of this.#blocks) block.classList.add("selected");
-    if (lines) this.#folds.expose(lines.from);
-    if (lines && shouldScroll) this.#listing.reveal(lines.from);
-    history.replaceState(VISITED, "");
-    for (const tab of links(".tabs a")) if (tab.pathname === location.pathname) tab.hash = location.hash;
+    // A click on a number leaves selected text as it is, such as the last find's, and that would be copied instead.
+    if (lines && !document.activeElement?.matches("input")) getSelection()?.removeAllRanges();
+    for (const tab of links(".tabs > a")) if (tab.pathname === location.pathname) tab.hash = location.hash;
     this.dispatchEvent(new Event("change"));
+  }
+
+  #show() {
+    if (!this.lines) return;
+    this.#folds.expose(this.lines.from);
+    this.#listing.reveal(this.lines.from);
   }
 
   /**
@@ -97,7 +117,10 @@ export class LineSelection extends EventTarget {
       const { line } = listing.position(definition);
       return { from: line, to: line };
     }
-    if (!start) return null;
+    if (!start) {
+      if (!document.getElementById(fragment)) toast(`There is no line or definition “${name}” on this page.`);
+      return null;
+    }
     const [from, to] = [Math.min(+start, +end), Math.max(+start, +end)];
     if (listing.has(from)) return { from, to: Math.min(to, listing.last) };
     toast(`There is no line ${from} here: the page has lines ${listing.first} to ${listing.last}.`);

@@ -2,7 +2,7 @@
 
 import { element, find, revealInPane } from "../dom.js";
 import { bind } from "../keys.js";
-import { address, api, messageOf, site } from "../site.js";
+import { api, fileAddress, messageOf, site } from "../site.js";
 import { Pane } from "./panes.js";
 
 /** @typedef {{name: string, path: string, kind: "directory" | "file" | "link", url: string}} Entry */
@@ -32,7 +32,7 @@ export function setUpTree() {
  * @returns {Promise<Listing | Error>}
  */
 function entriesOf(path) {
-  return api("tree", { path, n: MOST_ENTRIES }).catch((error) => new Error(messageOf(error)));
+  return api("tree", { path, r: site.commit, n: MOST_ENTRIES }).catch((error) => new Error(messageOf(error)));
 }
 
 /** Asks for every directory above the file at once. */
@@ -58,7 +58,7 @@ async function fill(parent, path, ancestors) {
   }
   const unlisted = listing.total - listing.entries.length;
   if (unlisted > 0) {
-    const url = address(`/xref${path.split("/").map(encodeURIComponent).join("/")}/`);
+    const url = fileAddress(`${path}/`, { r: site.commit });
     list.append(
       element("li", {}, file({ name: `and ${unlisted.toLocaleString("en")} more`, path: "", kind: "file", url })),
     );

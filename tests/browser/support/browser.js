@@ -1,13 +1,34 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export function launchChromium() {
-  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    process.env.PATH.split(delimiter).map((directory) => join(directory, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-  if (!executablePath) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM to its path.");
-  // Playwright hides scrollbars, which would hide their effect on the layout too.
-  return chromium.launch({ executablePath, args: ["--disable-quic"], ignoreDefaultArgs: ["--hide-scrollbars"] });
+  return chromium.launch({
+    executablePath: locate("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+    args: ["--disable-quic"],
+    // Playwright's defaults would hide what scrollbars do to the layout, and what the cache does to Back.
+    ignoreDefaultArgs: ["--hide-scrollbars", "--disable-back-forward-cache"],
+  });
+}
+
+/** An ordinary Firefox, driven over WebDriver BiDi. */
+export function launchFirefox() {
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: locate("FIREFOX", ["firefox-esr", "firefox"]),
+    firefoxUserPrefs: {
+      // Firefox has no permission for reading the clipboard.
+      "dom.events.testing.asyncClipboard": true,
+      // Without a display it reports no mouse. These flags mean a fine pointer that can hover.
+      "ui.primaryPointerCapabilities": 6,
+      "ui.allPointerCapabilities": 6,
+    },
+  });
+}
+
+function locate(variable, names) {
+  const onPath = names.flatMap((name) => process.env.PATH.split(delimiter).map((directory) => join(directory, name)));
+  const path = process.env[variable] ?? onPath.find((path) => existsSync(path));
+  if (!path) throw new Error(`${names[0]} is not on PATH. Install it, or set ${variable} to its path.`);
+  return path;
 }

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import axe from "axe-core";
-import { launchChromium } from "./browser.js";
+import { launchChromium, launchFirefox } from "./browser.js";
 import { Server } from "./server.js";
 
 const PATIENCE_MS = 30_000;
@@ -13,47 +13,52 @@ const PATIENCE_MS = 30_000;
 export const LAPTOP = { viewport: { width: 1366, height: 768 } };
 export const PHONE = { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true };
 
-/** Starts a server and a browser for the tests of one file. `options` go to `Server.start`. */
+/** Starts a server and the browsers for the tests of one file. `options` go to `Server.start`. */
 export function site(options) {
   const server = new Server();
-  let browser;
-  before(async () => ([browser] = await Promise.all([launchChromium(), server.start(options)])));
-  after(() => Promise.all([browser?.close(), server.stop()]));
+  let chromium, firefox;
+  before(async () => ([chromium] = await Promise.all([launchChromium(), server.start(options)])));
+  after(() => Promise.all([chromium?.close(), firefox?.close(), server.stop()]));
 
   /**
    * Opens `path` and runs `steps` on the page. `expected` matches the console errors that the journey is about,
    * and the other settings are Playwright's for a context.
    */
-  function journey(name, path, steps, { expected, ...settings } = {}) {
-    test(name, async () => {
-      const context = await browser.newContext({
-        ...LAPTOP,
-        permissions: ["clipboard-read", "clipboard-write"],
-        ...settings,
-      });
-      context.setDefaultTimeout(PATIENCE_MS);
-      const faults = [];
-      // Chromium reports policy violations on the console.
-      context.on("console", (message) => {
-        if (message.type() === "error" && !expected?.test(message.text()))
-          faults.push(`${message.text()} at ${message.location().url}`);
-      });
-      context.on("weberror", (failure) => faults.push(failure.error().stack));
-      context.on("request", (request) => {
-        const url = request.url();
-        if (!url.startsWith(server.url) && !url.startsWith("data:")) faults.push(`Left the site for ${url}`);
-      });
-      try {
-        const page = await context.newPage();
-        await page.goto(server.url + path);
-        await steps(page);
-      } finally {
-        await context.close();
-        assert.deepEqual(faults, []);
-      }
-    });
+  function journey(name, path, steps, settings) {
+    const permissions = ["clipboard-read", "clipboard-write"];
+    test(name, () => travel(chromium, path, steps, { permissions, ...settings }));
   }
-  return { server, journey };
+
+  /** A journey that is made in Firefox too. */
+  function mainJourney(name, path, steps, settings) {
+    journey(name, path, steps, settings);
+    test(`in Firefox, ${name}`, async () => travel((firefox ??= await launchFirefox()), path, steps, settings));
+  }
+
+  async function travel(browser, path, steps, { expected, ...settings } = {}) {
+    const context = await browser.newContext({ ...LAPTOP, ...settings });
+    context.setDefaultTimeout(PATIENCE_MS);
+    const faults = [];
+    // Policy violations are reported on the console.
+    context.on("console", (message) => {
+      if (message.type() === "error" && !expected?.test(message.text()))
+        faults.push(`${message.text()} at ${message.location().url}`);
+    });
+    context.on("weberror", (failure) => faults.push(failure.error().stack));
+    context.on("request", (request) => {
+      const url = request.url();
+      if (!url.startsWith(server.url) && !url.startsWith("data:")) faults.push(`Left the site for ${url}`);
+    });
+    try {
+      const page = await context.newPage();
+      await page.goto(server.url + path);
+      await steps(page);
+    } finally {
+      await context.close();
+      assert.deepEqual(faults, []);
+    }
+  }
+  return { server, journey, mainJourney };
 }
 
 /** Waits until `read` gives `wanted`: an equal value, or a string that a regular expression matches. */
@@ -69,8 +74,33 @@ export async function eventually(read, wanted) {
 
 /** Waits for an address, and for the scripts of its page. */
 export async function arrivesAt(page, pattern) {
-  await eventually(() => page.url(), pattern);
-  await page.waitForLoadState();
+  await eventually(() => page.evaluate(() => (document.readyState === "complete" ? location.href : "")), pattern);
+}
+
+/**
+ * Goes Back, or with 1 Forward. Playwright's own way waits for a load, which a page from the browser's cache never has.
+ * In Firefox its clicks go on waiting for it too, so only keys and reading work on such a page.
+ */
+export async function goBack(page, distance = -1) {
+  await page.evaluate(() => new BroadcastChannel("evict").postMessage(null));
+  const left = await page.evaluate((distance) => (setTimeout(() => history.go(distance)), history.state), distance);
+  await eventually(
+    () => page.evaluate((left) => document.readyState === "complete" && history.state !== left, left),
+    true,
+  );
+}
+
+/**
+ * Makes `goBack` load this page afresh, as Back does for a signed-in user. It sends a message, and a cached page that
+ * listens is evicted.
+ */
+export function keepFromCache(page) {
+  return page.evaluate(() => void ((window.evictions = new BroadcastChannel("evict")).onmessage = () => {}));
+}
+
+/** Playwright's own click may scroll first. */
+export function clickInPlace(link) {
+  return link.evaluate((element) => element.click());
 }
 
 /** A name in the code, by its spelling and its order in the file. */
@@ -100,6 +130,8 @@ export function clipboard(page) {
 
 /** Fails on a serious or critical finding of axe-core in either theme. */
 export async function assertAccessible(page) {
+  // Firefox cannot be told to change its theme.
+  if (page.context().browser().browserType().name() !== "chromium") return;
   await page.evaluate(axe.source);
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });

@@ -1,9 +1,9 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { writeProjects } from "./project.js";
@@ -16,9 +16,13 @@ export class Server {
   source = join(this.#directory, "source");
   #places = ["--source", this.source, "--data", join(this.#directory, "data")];
 
-  /** Resolves once `route` answers 200. */
-  async start({ basePath = "", route = "/readyz", env = {} } = {}) {
+  /** Resolves once `route` answers 200. `files` are texts by path, which are added to the projects. */
+  async start({ basePath = "", route = "/readyz", env = {}, files = {} } = {}) {
     writeProjects(this.source);
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(this.source, path)), { recursive: true });
+      writeFileSync(join(this.source, path), text);
+    }
     const listen = `127.0.0.1:${await freePort()}`;
     const args = ["serve", ...this.#places, "--listen", listen, ...(basePath ? ["--base-path", basePath] : [])];
     this.url = `http://${listen}${basePath}`;
