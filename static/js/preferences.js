@@ -20,7 +20,7 @@ export function setPreference(name, value) {
   withStorage(() => localStorage.setItem(`refscope.${name}`, value));
 }
 
-/** @type {Map<string, unknown>} */
+/** @type {Map<string, unknown>} stands in where the browser forbids storage */
 const unstored = new Map();
 
 /**
@@ -29,7 +29,7 @@ const unstored = new Map();
  * @returns {any}
  */
 export function userValue(name) {
-  return withStorage(() => JSON.parse(localStorage.getItem(userKey(name)) ?? "null")) ?? unstored.get(name);
+  return withStorage(() => JSON.parse(localStorage.getItem(userKey(name)) ?? "null")) ?? unstored.get(userKey(name));
 }
 
 /**
@@ -37,7 +37,7 @@ export function userValue(name) {
  * @param {unknown} value
  */
 export function setUserValue(name, value) {
-  unstored.set(name, value);
+  unstored.set(userKey(name), value);
   withStorage(() => localStorage.setItem(userKey(name), JSON.stringify(value)));
 }
 

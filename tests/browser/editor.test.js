@@ -82,3 +82,29 @@ journey("each project has its own checkout, and an unfit template is not kept", 
   assert.deepEqual(await opened(), []);
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /javascript/);
 });
+
+journey("the next user of a browser is asked for their own editor", ODD, async (page) => {
+  const opened = await watchOpenings(page);
+  // This is all that a page says of its user.
+  const become = (name) =>
+    page.evaluate((name) => {
+      document.documentElement.dataset.visitor = name;
+      document.querySelector(".account")?.remove();
+      document
+        .querySelector(".site")
+        .append(Object.assign(document.createElement("a"), { className: "account", text: name }));
+    }, name);
+  for (const name of ["ann", "bo"]) {
+    await become(name);
+    await page.keyboard.press("e");
+    await page.getByLabel("Your checkout").fill(`/${name}`);
+    await page.keyboard.press("Enter");
+    await page.locator("#editor").waitFor({ state: "detached" });
+  }
+  await become("ann");
+  await page.keyboard.press("e");
+  assert.deepEqual(
+    (await opened()).map((address) => address.split("/")[3]),
+    ["ann", "bo", "ann"],
+  );
+});

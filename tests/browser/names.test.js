@@ -14,7 +14,9 @@ import {
 } from "./support/journey.js";
 import { STEPS } from "./support/project.js";
 
-const { journey, mainJourney } = site();
+const { journey, mainJourney } = site({
+  files: { "jobs/run.py": `class Job:\n class Run:\n  def execute(self):\n${"   self.execute()\n".repeat(80)}` },
+});
 const REPORT = "/xref/shapes/src/report.cpp";
 const LONG = "/xref/shapes/src/long.cpp";
 
@@ -77,6 +79,42 @@ journey("the menu leads to overrides, callers and a text search", REPORT, async 
     assert.match(await page.textContent("main"), shown);
     await goBack(page);
   }
+});
+
+journey("the menu offers only the views that a symbol has", REPORT, async (page) => {
+  for (const [name, views] of [
+    ["square", ["Callers", "Callees"]],
+    ["area", ["Callers", "Callees", "Overrides"]],
+    ["Shape", ["Members", "Hierarchy"]],
+    ["total", []],
+  ]) {
+    await nameInCode(page, name).focus();
+    await page.keyboard.press("1");
+    await page.locator("#card").waitFor();
+    const labels = await page.locator("#card .actions a").evaluateAll((all) => all.map((one) => one.firstChild.data));
+    assert.deepEqual(
+      labels.filter((label) => !/Definition|References|Search text|History/.test(label)),
+      views,
+      name,
+    );
+    await page.keyboard.press("Escape");
+  }
+});
+
+journey("a Python method is named with dots", "/xref/jobs/run.py", async (page) => {
+  await nameInCode(page, "execute").hover();
+  await eventually(() => page.textContent("#card strong"), "Job.Run.execute");
+  await page.keyboard.press("r");
+  await eventually(() => page.textContent("#references h2"), "Job.Run.execute");
+  assert.doesNotMatch(await page.textContent("#references"), /::/);
+  await page.keyboard.press("q");
+  await page.evaluate(() => scrollTo(0, 400));
+  await eventually(() => page.textContent("#scope"), "Job.Run.execute()");
+  await page.keyboard.press("o");
+  await page.keyboard.type("run.ex");
+  assert.deepEqual(await texts(page, "#outline a:visible"), ["execute"]);
+  await page.hover("#outline a:visible");
+  assert.match(await page.getAttribute("#outline a:visible", "title"), / Job\.Run\.execute$/);
 });
 
 mainJourney("the menu works from the keyboard alone", REPORT, async (page) => {

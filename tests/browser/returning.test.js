@@ -46,6 +46,7 @@ mainJourney("a jump within a file loads nothing, and Back finds the place and th
   const left = await settleDown(page);
   await clickInPlace(page.locator("#src .selected a:text-is('tick')"));
   await eventually(() => selectedLines(page), [1]);
+  assert.equal(await isSamePage(page), true);
   assert.equal(await isOnScreen(nameInCode(page, "tick")), true);
   await page.keyboard.press("Z");
   const height = await page.evaluate(() => scrollY);
@@ -55,7 +56,6 @@ mainJourney("a jump within a file loads nothing, and Back finds the place and th
   await goBack(page, 1);
   await eventually(() => page.evaluate(() => scrollY), height);
   assert.equal((await view(page)).folds, 0);
-  assert.equal(await isSamePage(page), true);
 });
 
 for (const isCached of [true, false]) {
@@ -91,9 +91,9 @@ journey("the card's links stay on a page of blame", `${REPORT}?a=true`, async (p
     await page.keyboard.press("1");
     await page.locator("#card").getByRole("link", { name }).click();
     await eventually(() => page.textContent("#src .selected"), /double covered/);
+    assert.equal(await isSamePage(page), true);
     await goBack(page);
   }
-  assert.equal(await isSamePage(page), true);
 });
 
 mainJourney(

@@ -14,6 +14,15 @@ const OPEN_MS = 400;
 const CLOSE_MS = 250;
 const GAP = 4;
 
+/** @type {Record<string, {label: string, route: string, key?: string}>} the server says which of these a symbol has */
+const VIEWS = {
+  callers: { label: "Callers", route: "/callers", key: "c" },
+  callees: { label: "Callees", route: "/callees" },
+  overrides: { label: "Overrides", route: "/hierarchy" },
+  members: { label: "Members", route: "/members" },
+  hierarchy: { label: "Hierarchy", route: "/hierarchy" },
+};
+
 export class Card {
   /** @type {{name: Name, card: HTMLElement} | null} */
   #shown = null;
@@ -170,22 +179,20 @@ export class Card {
     });
     const mark = element("button", { type: "button" }, this.#marks.isKept(name.text) ? "Unmark" : "Mark");
     mark.addEventListener("click", () => this.#marks.toggle(name.text));
-    const isFunction = /^(func|function|method|prototype)$/.test(best?.kind);
-    const isClass = /^(class|struct|interface|trait)$/.test(best?.kind);
+    const views = best?.views ?? [];
     const menu = element(
       "div",
       { class: "actions" },
       !this.#names.isDefinition(name) && link("Definition", name.href, "d"),
       references,
-      isFunction && link("Callers", address("/callers", place), "c"),
-      isFunction && link("Callees", address("/callees", place)),
-      isFunction && best.qualifiedName.includes("::") && link("Overrides", address("/hierarchy", place)),
-      isClass && link("Hierarchy", address("/hierarchy", place)),
+      ...views.map(
+        (view) => VIEWS[view] && link(VIEWS[view].label, address(VIEWS[view].route, place), VIEWS[view].key),
+      ),
       link("Search text", address("/search", { code: name.text, case: "true" })),
       mark,
     );
     // This entry comes last, so that its late arrival moves no other. The rest of the card does without it.
-    if (isFunction)
+    if (views.includes("callees"))
       functionHistory(best).then(
         (href) => href && menu.append(link("History", href)),
         () => {},

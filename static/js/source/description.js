@@ -3,10 +3,10 @@
 import { counted, element } from "../dom.js";
 import { lineAddress, site } from "../site.js";
 
-/** @typedef {{path: string, line: number, column: number, role: string}} Location */
-/** @typedef {{qualifiedName: string, displayName?: string, kind: string, signature?: string, documentation?: string, project?: string, commit?: string | null, locations: Location[], isConstruction?: boolean}} Candidate */
+/** @typedef {{path: string, line: number, role: string}} Location */
+/** @typedef {{displayName: string, views: string[], kind: string, signature?: string, documentation?: string, project?: string, commit?: string | null, locations: Location[], isConstruction?: boolean}} Candidate */
 /** @typedef {{text: string, isComplete: boolean, names: string[]}} Expansion */
-/** @typedef {{certainty?: string, candidates: Candidate[], expansion?: Expansion, remark?: string}} Answer */
+/** @typedef {{certainty?: string, candidates: Candidate[], destination?: Location, expansion?: Expansion, remark?: string}} Answer */
 
 const SHOWN_LOCATIONS = 3;
 
@@ -34,7 +34,7 @@ export function describe(text, { certainty = "", candidates: [best, ...rest], ex
     element(
       "p",
       {},
-      element("strong", {}, best.displayName ?? best.qualifiedName),
+      element("strong", {}, best.displayName),
       element("span", { class: "badge" }, best.kind),
       certainty in DOUBTS && element("span", { class: "badge doubt" }, DOUBTS[certainty]),
     ),

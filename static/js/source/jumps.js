@@ -18,10 +18,12 @@ export function setUpJumps(listing, names, selection) {
    */
   async function follow(link, position) {
     const [[line, column], ticket, from] = [position.split(":").map(Number), ++latest, history.state];
+    link.ariaBusy = "true";
     // If this fails, the link's own page says why.
     const answer = await names.lookUp({ line, column }).catch(() => null);
+    link.ariaBusy = null;
     if (ticket !== latest || history.state !== from) return;
-    const to = answer && destination(answer, line, column);
+    const to = answer?.destination;
     if (to?.path === site.path && listing.has(to.line)) selection.jumpTo(`#${to.line}`);
     else location.assign(link.href);
   }
@@ -36,20 +38,6 @@ export function setUpJumps(listing, names, selection) {
     else return;
     event.preventDefault();
   });
-}
-
-/**
- * Where a click leads, if that is beyond doubt.
- * @param {import("./description.js").Answer} answer
- * @param {number} line
- * @param {number} column
- */
-function destination({ certainty, candidates }, line, column) {
-  const constructors = candidates.filter((candidate) => candidate.isConstruction);
-  if (constructors.length && /^(class|struct|union|interface|trait|typedef)$/.test(candidates[0].kind))
-    return constructors.length === 1 ? constructors[0].locations[0] : undefined;
-  if (certainty === "name" || candidates.length - constructors.length !== 1) return undefined;
-  return candidates[0].locations.find((own) => own.path !== site.path || own.line !== line || own.column !== column);
 }
 
 /**

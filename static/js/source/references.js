@@ -12,7 +12,7 @@ import { rowsOf } from "./reference-rows.js";
 /** @typedef {Place & {group: string, text: string, scope?: string}} Reference */
 /**
  * @typedef {object} Answer
- * @property {{qualifiedName: string, displayName?: string}} symbol
+ * @property {{displayName: string}} symbol
  * @property {number} total
  * @property {boolean} isComplete
  * @property {boolean} isInDoubt whether the name may well mean another symbol
@@ -97,7 +97,6 @@ export class References {
     try {
       /** @type {Answer} */
       const answer = await api("references", { ...place, at: site.at, n: ROWS_PER_REQUEST }, signal);
-      answer.isInDoubt ??= isInDoubt(await api("symbol", { ...place, at: site.at }, signal));
       const current = answer.references.findIndex(({ path, line }) => path === place.path && line === place.line);
       // Starting from the first row, not from where the reader stands, visits every reference.
       this.#list = {
@@ -244,8 +243,7 @@ export class References {
       ),
       ...(isStale ? [" · from another version of the index, so lines may have moved"] : []),
     ];
-    const title = symbol.displayName ?? symbol.qualifiedName.replaceAll("::", list.separator);
-    this.#frame(title, summary, [...rowsOf(list), ...(references.length < total ? [more] : [])]);
+    this.#frame(symbol.displayName, summary, [...rowsOf(list), ...(references.length < total ? [more] : [])]);
     find("header", this.#panel)?.append(...caveats(list));
     this.#setCurrent(list.current);
   }
@@ -270,11 +268,6 @@ export class References {
       element("div", { class: "rows" }, ...rows),
     );
   }
-}
-
-/** @param {import("./description.js").Answer} answer */
-function isInDoubt({ certainty, candidates }) {
-  return certainty === "name" || candidates.filter((candidate) => !candidate.isConstruction).length > 1;
 }
 
 /**
