@@ -1,10 +1,11 @@
 //! Staying current: mirrors, webhooks, watching and the status page.
 
 use std::net::TcpListener;
+use std::os::unix::fs::MetadataExt;
 
 use serde_json::Value;
 
-use crate::harness::{Sandbox, Server, assert_contains, eventually};
+use crate::harness::{Outcome, Sandbox, Server, assert_contains, eventually};
 
 const SERVE: &[&str] = &["--config", "refscope.toml"];
 const MIRROR: &str = "[[project]]\nname = 'demo'\ngit = 'origin'\n";
@@ -146,4 +147,49 @@ fn watching_goes_on_in_a_directory_that_takes_the_place_of_the_first() {
     wait_for(&server, "second");
     sandbox.write("demo/a.c", "int third;\n");
     wait_for(&server, "third");
+}
+
+#[test]
+fn watching_sees_commits_in_a_linked_worktree_and_above_a_subdirectory() {
+    let sandbox = Sandbox::with(&[("main/part/a.c", "int first;\n")]);
+    sandbox.commit("main", "Begin");
+    sandbox.git("main", &["worktree", "add", "-b", "topic/one", "../linked"]);
+    let server = sandbox.serve(&["main/part", "linked", "--watch"]);
+    for (checkout, project) in [("main", "part"), ("linked", "linked"), ("main", "part")] {
+        sandbox.git(checkout, &["commit", "--allow-empty", "--message", project]);
+        let commit = sandbox.git(checkout, &["rev-parse", "HEAD"]);
+        eventually("the commit is noticed", || status(&server, project)["commit"] == commit);
+    }
+    sandbox.git("linked", &["checkout", "--detach", "main"]);
+    eventually("HEAD is followed", || status(&server, "linked")["commit"] == status(&server, "part")["commit"]);
+}
+
+#[test]
+fn watching_goes_on_past_directories_that_cannot_be_read() {
+    let sandbox = Sandbox::with(&[]);
+    let places = ["demo/a", "demo/b/c", "demo/b/shut", "demo/b/z", "demo/z", "new/a", "new/shut", "new/z"];
+    places.iter().for_each(|place| sandbox.write(format!("{place}/a.c"), "int first;\n"));
+    let chmod = |arguments: &[&str]| Outcome::of(sandbox.program("chmod").args(arguments)).success();
+    chmod(&["0", "demo/b/shut", "new/shut"]);
+    // Root gives up its right to pass over permissions.
+    let is_root = sandbox.path("").metadata().unwrap().uid() == 0;
+    let mut command = sandbox.program(if is_root { "setpriv" } else { "env" });
+    command.args(["--bounding-set=-all", "--inh-caps=-all"].iter().filter(|_| is_root));
+    let serve = [env!("CARGO_BIN_EXE_refscope"), "serve", "demo", "--watch", "--listen", "127.0.0.1:0"];
+    let server = Server::start(command.args(serve));
+    server.wait_until_ready();
+    assert_eq!(status(&server, "demo")["watched"], true);
+    let edit = |place: &str| {
+        let name = place.replace('/', "_");
+        sandbox.write(format!("{place}/a.c"), format!("int {name};\n"));
+        wait_for(&server, &name);
+    };
+    ["demo/a", "demo/b/c", "demo/b/z", "demo/z"].into_iter().for_each(edit);
+
+    std::fs::rename(sandbox.path("new"), sandbox.path("demo/new")).unwrap();
+    eventually("the new directory is indexed", || server.files("symbol=first").len() == 2);
+    ["demo/new/a", "demo/new/z"].into_iter().for_each(edit);
+    chmod(&["755", "demo/b/shut", "demo/new/shut"]);
+    eventually("what can now be read is indexed", || server.files("symbol=first").len() == 2);
+    ["demo/b/shut", "demo/new/shut"].into_iter().for_each(edit);
 }

@@ -26,6 +26,13 @@ impl Site {
         }
     }
 
+    /// The same visitor, with what code hosts let them read at this moment.
+    pub(crate) fn with_present_rights(&self, visitor: &Visitor) -> Result<Visitor> {
+        let mut visitor = visitor.clone();
+        visitor.readable = visitor.name().map(|user| self.store.readable_by(user)).transpose()?.unwrap_or_default();
+        Ok(visitor)
+    }
+
     /// The user of an API token. The record is asked each time, so that revoking a token takes effect at once.
     pub fn token_holder(&self, secret: &str) -> Result<Identity> {
         let fault = match self.store.token_with(secret)? {

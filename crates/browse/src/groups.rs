@@ -4,7 +4,7 @@ use regex::Regex;
 
 use crate::InvalidSetting;
 
-/// A named set of projects, for the home page and for `group=` in a search.
+/// A named set of projects, for the home page and for `group:` in a search.
 #[derive(Clone, Debug)]
 pub struct ProjectGroup {
     pub(crate) name: String,

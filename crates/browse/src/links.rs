@@ -1,11 +1,13 @@
 //! Links from a project to its bug tracker and to the host of its repository.
 
 use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use refscope_store::{Hosted, HostedDetails, Snapshot};
 use regex::Regex;
 
-use crate::InvalidSetting;
+use crate::{InvalidSetting, Visit};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
@@ -73,6 +75,27 @@ impl ProjectLinks {
         }
         pieces.push((&text[end..], None));
         pieces
+    }
+}
+
+impl Visit {
+    fn hosted(&self, snapshot: &Snapshot) -> Option<HostedDetails> {
+        Some(self.site.store.hosted(Hosted::id_of_mirror(snapshot.source.as_ref()?)?).ok()??.details)
+    }
+
+    /// What the code host of one of [`Visit::snapshots`] says that it is.
+    pub fn description(&self, snapshot: &Snapshot) -> Option<String> {
+        Some(self.hosted(snapshot)?.description).filter(|text| !text.trim().is_empty())
+    }
+
+    /// Those of its code host, or else those that the settings give.
+    pub fn links_of(&self, snapshot: &Snapshot) -> Option<Arc<ProjectLinks>> {
+        static ISSUE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\B#(\d+)\b").expect("it is valid"));
+        let Some(HostedDetails { file_url, commit_url, issue_url, .. }) = self.hosted(snapshot) else {
+            return self.site.links.read().get(&snapshot.project).cloned();
+        };
+        let bugs = vec![(ISSUE.clone(), issue_url)];
+        Some(Arc::new(ProjectLinks { bugs, file: Some(file_url), commit: Some(commit_url) }))
     }
 }
 

@@ -49,6 +49,15 @@ impl Sources for SiteSources {
         refscope_search::occurrences_of_name(&self.site.resolver, &self.view, within, name, definitions_only, budget)
     }
 
+    fn group(&self, visible: &RoaringBitmap, name: &str) -> Option<RoaringBitmap> {
+        let settings = self.site.settings.read().clone();
+        let named = |fits: fn(&str, &str) -> bool| settings.groups.iter().filter(move |group| fits(&group.name, name));
+        named(|left, right| left == right).chain(named(str::eq_ignore_ascii_case)).find_map(|group| {
+            let members = self.view.snapshots().iter().filter(|snapshot| group.holds(&snapshot.project));
+            Some(Snapshot::slots_of(members) & visible).filter(|files| !files.is_empty())
+        })
+    }
+
     fn unmarked_definitions(&self, within: &RoaringBitmap, name: &str) -> Result<Occurrences, SearchError> {
         let mut found = Occurrences::new();
         for entity in self.site.resolver.unmarked_definitions(&self.view, within, name)? {

@@ -1,18 +1,20 @@
 //! How current each project is, and the asking for an update.
 
 use std::collections::BTreeMap;
-use std::time::UNIX_EPOCH;
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use refscope_indexer::{ProjectStatus, Stage};
-use refscope_store::{Content, Snapshot};
+use refscope_indexer::{ForgeStatus, ProjectStatus, Stage};
+use refscope_store::{Content, File, Hosted, Snapshot};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Error, ErrorKind, Result, Visit, format};
+use crate::{Error, ErrorKind, Result, Site, Topic, Visit, Visitor, format};
 
 /// Of the skipped files, and of the notices, of one project.
 const MOST_LISTED: usize = 100;
 const ERROR_FOR_READERS: &str = "The last update failed. An administrator can see why.";
+
+const HOST_ERROR_FOR_READERS: &str = "It could not be asked what has changed. An administrator can see why.";
 
 /// One project. Times are in seconds since 1970.
 #[derive(Default, Serialize, ToSchema)]
@@ -24,6 +26,8 @@ pub struct ProjectHealth {
     pub name: String,
     /// `idle`, `fetching`, `queued` or `indexing`; null if this server does not update the project.
     pub stage: Option<&'static str>,
+    /// How far its clone has come, while it is being cloned.
+    pub transfer: Option<String>,
     /// The commit that is indexed.
     pub commit: Option<String>,
     /// When its index last changed; null if it has none.
@@ -34,6 +38,8 @@ pub struct ProjectHealth {
     pub seconds_to_next_update: Option<u64>,
     /// Whether a change to its files starts an update.
     pub watched: bool,
+    /// Whether its code host is asked when it has changed.
+    pub hosted: bool,
     /// The branches and tags that are indexed beside the default revision.
     pub revisions: Vec<String>,
     /// How many files it has.
@@ -50,10 +56,27 @@ pub struct ProjectHealth {
     pub notices: Vec<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Serialize, ToSchema)]
 pub struct SkippedFile {
     pub path: String,
     pub reason: String,
+}
+
+/// How many files of a snapshot were skipped, and the first of them.
+struct Skipped(usize, Vec<SkippedFile>);
+
+impl Skipped {
+    fn among(files: &[File]) -> Self {
+        let skipped = files.iter().filter_map(|file| match &file.content {
+            Content::Skipped(reason) => Some(SkippedFile { path: file.path.to_string(), reason: reason.to_string() }),
+            _ => None,
+        });
+        Self(skipped.clone().count(), skipped.take(MOST_LISTED).collect())
+    }
+}
+
+fn unix_seconds(time: SystemTime) -> Option<i64> {
+    Some(time.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64)
 }
 
 impl ProjectHealth {
@@ -63,14 +86,11 @@ impl ProjectHealth {
         }
         (self.commit, self.published, self.files) =
             (snapshot.commit.clone(), Some(snapshot.published), snapshot.slots.len());
-        for file in visit.top_of(snapshot).files() {
-            self.bytes += file.size;
-            if let Content::Skipped(reason) = &file.content {
-                self.skipped_count += 1;
-                if self.skipped.len() < MOST_LISTED {
-                    self.skipped.push(SkippedFile { path: file.path.to_string(), reason: reason.to_string() });
-                }
-            }
+        let top = visit.top_of(snapshot);
+        self.bytes = top.totals().bytes;
+        if !snapshot.slots.is_empty() {
+            let skipped = visit.view.snapshot_memo(snapshot.slots.start, || Skipped::among(top.files()));
+            (self.skipped_count, self.skipped) = (skipped.0, skipped.1.clone());
         }
     }
 
@@ -81,8 +101,8 @@ impl ProjectHealth {
             Stage::Queued => "queued",
             Stage::Indexing => "indexing",
         });
-        self.checked =
-            status.checked.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).map(|time| time.as_secs() as i64);
+        (self.checked, self.transfer, self.hosted) =
+            (status.checked.and_then(unix_seconds), status.transfer, status.is_hosted);
         (self.seconds_to_next_update, self.watched) = (status.next.map(|wait| wait.as_secs()), status.is_watched);
         self.error = status.error.map(|cause| if is_admin { cause } else { ERROR_FOR_READERS.to_owned() });
         if is_admin {
@@ -99,6 +119,29 @@ pub enum UpdateFailure {
     Run(String),
     /// The last update of these projects failed.
     Projects(Vec<String>),
+    /// A code host cannot be asked what has changed.
+    Host,
+}
+
+/// What is happening to a project whose first index is on its way.
+fn activity(status: &ProjectStatus) -> &'static str {
+    match status.stage {
+        Stage::Fetching => "being cloned",
+        Stage::Indexing => "being indexed",
+        Stage::Idle | Stage::Queued => "waiting for its turn",
+    }
+}
+
+impl Site {
+    /// The projects whose first index is on its way, among those that `visitor` may see.
+    pub fn arrivals(&self, visitor: &Visitor) -> Result<Vec<ProjectStatus>> {
+        let mut arrivals = self.updater.arrivals();
+        if !arrivals.is_empty() {
+            let (visitor, lists) = (self.with_present_rights(visitor)?, self.store.restricted_projects()?);
+            arrivals.retain(|own| visitor.is_allowed_by(lists.get(&own.name).map(Vec::as_slice)));
+        }
+        Ok(arrivals)
+    }
 }
 
 impl Visit {
@@ -114,8 +157,47 @@ impl Visit {
         projects.into_iter().map(|(name, project)| ProjectHealth { name, ..project }).collect()
     }
 
+    /// Each code host. Only an administrator is told of its counts and causes, which cover hidden projects too.
+    pub fn hosts(&self) -> Vec<ForgeStatus> {
+        let mut hosts = self.site.updater.forge_statuses();
+        for host in hosts.iter_mut().filter(|_| !self.visitor.is_admin) {
+            (host.projects, host.unasked, host.notices) = Default::default();
+            host.error = host.error.as_ref().map(|_| HOST_ERROR_FOR_READERS.to_owned());
+        }
+        hosts
+    }
+
+    /// Says which projects an answer about all of them cannot cover yet.
+    pub fn awaited_projects(&self) -> Option<String> {
+        Some(match &self.site.arrivals(&self.visitor).ok().filter(|_| self.held_state().is_none())?[..] {
+            [] => return None,
+            [only] => format!("{} is not indexed yet, so searches and lists leave it out.", only.name),
+            all => format!(
+                "{} are not indexed yet, so searches and lists leave them out.",
+                format::count(all.len(), "project")
+            ),
+        })
+    }
+
+    /// The refusal for a project that is known but has no snapshot.
+    pub(crate) fn not_yet_indexed(&self, project: &str) -> Error {
+        let error = match self.site.updater.arrivals().iter().find(|own| own.name == project) {
+            Some(status) => Error::new(ErrorKind::AwaitingIndex, format!("{project} is {}.", activity(status))),
+            None => {
+                let message = format!("{project} has no files in the index. They appear here after its next update.");
+                Error::new(ErrorKind::EmptyProject, message)
+            }
+        };
+        error.suggesting([self.suggestion("See its status", Topic::Status)])
+    }
+
     /// What to warn a reader of `path` about. Someone who reads one project is not told of the others.
     pub fn update_failure(&self, path: &str) -> Option<UpdateFailure> {
+        let is_hosted = |snapshot: &Snapshot| snapshot.source.as_deref().and_then(Hosted::id_of_mirror).is_some();
+        let has_failing_host = self.site.updater.forge_statuses().iter().any(|host| host.error.is_some());
+        if has_failing_host && self.project_of(path).is_none_or(is_hosted) {
+            return Some(UpdateFailure::Host);
+        }
         let message = self.site.index_error.read().clone()?;
         let mut failing = self.site.updater.failing_projects();
         if failing.is_empty() {

@@ -6,7 +6,7 @@ use refscope_store::{Content, File, Slot, Snapshot, View};
 use refscope_syntax::Text;
 
 use crate::paths::{self, normal, project};
-use crate::{Error, ErrorKind, Result, Topic, Visit};
+use crate::{Error, Result, Topic, Visit};
 
 const MOST_NAMESAKES: usize = 20;
 
@@ -237,9 +237,7 @@ impl Visit {
         let is_waiting =
             self.is_live() && self.view.snapshot(wanted, "").is_none() && self.site.updater.has_project(wanted);
         if is_waiting && self.may_see(wanted) {
-            let message = format!("{wanted} has no files in the index. They appear here after its next update.");
-            return Error::new(ErrorKind::EmptyProject, message)
-                .suggesting([self.suggestion("See its status", Topic::Status)]);
+            return self.not_yet_indexed(wanted);
         }
         let names: Vec<&str> = path.split('/').filter(|name| !name.is_empty()).collect();
         let name = names.last().copied().unwrap_or_default();

@@ -39,8 +39,23 @@ pub struct Visit {
 impl Site {
     /// Starts a visit. `revision` is an indexed branch or tag, or empty for each project's default.
     pub fn visit(self: &Arc<Self>, visitor: &Visitor, state: State, revision: &str) -> Result<Visit> {
+        self.begin_visit(visitor, state, revision, true)
+    }
+
+    /// Starts a visit to the live state that does not wait for the first index, for [`Visit::status`].
+    pub fn visit_for_status(self: &Arc<Self>, visitor: &Visitor) -> Result<Visit> {
+        self.begin_visit(visitor, State::Live, "", false)
+    }
+
+    fn begin_visit(
+        self: &Arc<Self>,
+        visitor: &Visitor,
+        state: State,
+        revision: &str,
+        needs_index: bool,
+    ) -> Result<Visit> {
         let live = match self.store.live() {
-            Ok(live) if self.is_ready() || !live.snapshots().is_empty() => live,
+            Ok(live) if !needs_index || self.is_ready() || !live.snapshots().is_empty() => live,
             Ok(_) | Err(refscope_store::Error::NeedsRebuild) if !self.is_ready() => {
                 return Err(Error::new(ErrorKind::AwaitingIndex, "The first index is being built. Try again shortly."));
             }
@@ -51,13 +66,14 @@ impl Site {
             State::At(id) if id != live.id() => self.store.view_at(id)?.ok_or_else(not_kept)?,
             _ => live.clone(),
         };
+        let visitor = self.with_present_rights(visitor)?;
         let allowed = view.snapshots().iter().filter(|snapshot| visitor.is_allowed_by(snapshot.allow.as_deref()));
         let visible = Snapshot::slots_of(allowed);
         let neighbourhood = Neighbourhood::new(visible.clone(), self.settings.read().depends.clone());
         Ok(Visit {
             resolver: Arc::new(self.resolver.among(neighbourhood)),
             site: self.clone(),
-            visitor: visitor.clone(),
+            visitor,
             visible,
             revision: revision.to_owned(),
             budget: self.budget(),
@@ -122,8 +138,9 @@ impl Visit {
         match snapshots.binary_search_by_key(&project, |snapshot| &snapshot.project) {
             Ok(found) => self.visitor.is_allowed_by(snapshots[found].allow.as_deref()),
             // It may be waiting for its first index.
-            Err(_) => (self.site.store.restricted_projects())
-                .is_ok_and(|lists| self.visitor.is_allowed_by(lists.get(project).map(Vec::as_slice))),
+            Err(_) => {
+                self.site.store.allow_list(project).is_ok_and(|allow| self.visitor.is_allowed_by(allow.as_deref()))
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use refscope_store::{Hosted, Readable};
 use serde::{Deserialize, Serialize};
 
 use crate::InvalidSetting;
@@ -72,6 +73,8 @@ pub struct Visitor {
     /// Administering a site does not open its restricted projects.
     pub(crate) is_admin: bool,
     is_owner: bool,
+    /// What code hosts let them read. Each visit looks it up afresh.
+    pub(crate) readable: Readable,
 }
 
 impl Visitor {
@@ -114,7 +117,8 @@ impl Visitor {
         match (&self.identity, rule.split_once(':')) {
             (Some(identity), Some(("user", name))) => identity.user == name,
             (Some(identity), Some(("group", name))) => identity.groups.iter().any(|group| group == name),
-            _ => false,
+            (Some(_), _) => rule == Hosted::SIGNED_IN_RULE || self.readable.is_named_by(rule),
+            (None, _) => false,
         }
     }
 }

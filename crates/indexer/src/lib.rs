@@ -27,7 +27,11 @@ pub use error::{Error, SourceError};
 pub use exclusions::Exclusions;
 pub use languages::LanguageRule;
 pub use progress::{Phase, Progress, Status};
+pub use refscope_forge::{Address as ForgeAddress, Kind as ForgeKind};
 pub use report::{Failure, Notice, ProjectReport, Report};
 pub use run::index;
 pub use source::{Options, Source, Updates};
-pub use updates::{Event, Job, ProjectStatus, Remote, Stage, Updater, fetch_and_index};
+pub use updates::{
+    Event, Forge, ForgeStatus, Job, NamePattern, ProjectStatus, Remote, Stage, Surroundings, Updater, discover,
+    fetch_and_index,
+};

@@ -54,6 +54,8 @@ pub struct Source {
     pub updates: Updates,
     /// It was found rather than named, so holding no files is no error until it has had some.
     pub(crate) may_be_empty: bool,
+    /// The code host that it was found at.
+    pub(crate) forge: Option<String>,
 }
 
 /// When a project is brought up to date, beside the start and a request.
@@ -93,6 +95,7 @@ impl Source {
             options: Options::default(),
             updates: Updates::default(),
             may_be_empty: false,
+            forge: None,
         })
     }
 

@@ -1,12 +1,13 @@
 //! The arguments that several subcommands share.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use bytesize::ByteSize;
-use refscope_browse::{Site, State, Visit, Visitor};
+use refscope_browse::{Settings, Site, State, Visit, Visitor};
 use refscope_indexer::{LanguageRule, Options, Source, Updates};
 use refscope_store::Store;
 
@@ -26,6 +27,10 @@ impl Data {
     /// Reads the live state as its owner, who sees every project.
     pub(crate) fn visit(&self, revision: &str) -> anyhow::Result<Visit> {
         let site = Site::new(Arc::new(self.open()?), Arc::default());
+        let mut settings = Settings::default();
+        // With `--data`, reading does not depend on the file.
+        settings.groups = self.config().and_then(|config| config.groups()).unwrap_or_default();
+        site.configure(settings);
         site.set_ready();
         Ok(site.visit(&Visitor::owner(), State::Live, revision)?)
     }
@@ -112,14 +117,18 @@ impl Sources {
         sources.iter_mut().for_each(|source| (source.options, source.updates) = (options.clone(), updates.clone()));
         // What a `[[project]]` describes must not appear a second time, under another name and with no `allow` list.
         let described = config.sources(&options, updates, store.directory())?;
-        let places: Vec<_> = described.iter().filter_map(|source| source.directory.canonicalize().ok()).collect();
+        let places: BTreeSet<_> = described.iter().filter_map(|source| source.directory.canonicalize().ok()).collect();
         sources.retain(|source| {
             places.is_empty() || !source.directory.canonicalize().is_ok_and(|place| places.contains(&place))
         });
         leave_out_restricted(&mut sources, store)?;
+        leave_out_hosted_names(&mut sources, store)?;
         sources.extend(described);
         config.check_nesting(&sources);
-        config.restore_allow_lists(store)?;
+        config.restore_allow_lists(&sources, store)?;
+        for forge in config.forges(updates, false)? {
+            sources.extend(forge.sources(store, &options)?);
+        }
         Ok(sources)
     }
 
@@ -136,7 +145,10 @@ impl Sources {
 
 /// A directory that was indexed under an `allow` list is opened only by a `[[project]]` that says so.
 fn leave_out_restricted(sources: &mut Vec<Source>, store: &Store) -> refscope_store::Result<()> {
-    let (directories, projects) = (store.restricted_directories()?, store.restricted_projects()?);
+    if sources.is_empty() {
+        return Ok(());
+    }
+    let (directories, projects) = (BTreeSet::from_iter(store.restricted_directories()?), store.restricted_projects()?);
     sources.retain(|Source { name, directory, .. }| {
         let would_open = !directories.is_empty()
             && !projects.contains_key(name)
@@ -146,5 +158,17 @@ fn leave_out_restricted(sources: &mut Vec<Source>, store: &Store) -> refscope_st
         }
         !would_open
     });
+    Ok(())
+}
+
+/// A directory that comes later does not get the name, and with it the rules, of a code host's project.
+fn leave_out_hosted_names(sources: &mut Vec<Source>, store: &Store) -> refscope_store::Result<()> {
+    let taken = BTreeSet::from_iter(store.all_hosted()?.into_iter().map(|hosted| hosted.project));
+    for Source { name, directory, .. } in sources.extract_if(.., |source| taken.contains(&source.name)) {
+        let directory = directory.display();
+        tracing::warn!(
+            "{directory} is left out, since `{name}` is a project from a code host; a [[project]] can name it"
+        );
+    }
     Ok(())
 }

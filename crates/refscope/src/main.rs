@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod config;
 mod logging;
+mod mounts;
 mod opengrok;
 mod progress_bar;
 mod running;

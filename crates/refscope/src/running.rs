@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use parking_lot::RwLock;
-use refscope_indexer::{Progress, Source};
+use refscope_indexer::{Progress, Source, Updates};
 use refscope_server::{PublicUrl, Settings, Site};
 use refscope_store::Store;
 
@@ -59,6 +59,7 @@ impl Running {
     pub(crate) fn new(data: Data, sources: Sources, arguments: SiteArguments, config: Config) -> anyhow::Result<Self> {
         let indexes = !arguments.read_only && (!sources.is_empty() || config.names_sources());
         let store = Arc::new(if indexes { data.open_or_create()? } else { data.open()? });
+        indexes.then(|| crate::mounts::warn_of_network(store.directory()));
         let (mut settings, progress) = (Settings::default(), Arc::new(Progress::default()));
         settings.base_path = arguments.base_path(&config);
         let site = Site::new(store.clone(), settings, progress.clone())?;
@@ -78,12 +79,16 @@ impl Running {
         if self.arguments.read_only {
             return Ok(Vec::new());
         }
+        let mut sources = self.sources.list(&config, &self.updates(&config), &self.store)?;
+        config.add_webhook_secrets(&mut sources)?;
+        Ok(sources)
+    }
+
+    fn updates(&self, config: &Config) -> Updates {
         let mut updates = config.updates();
         updates.watch |= self.arguments.watch;
         updates.every = self.arguments.update_every.map(|period| period.0).or(updates.every);
-        let mut sources = self.sources.list(&config, &updates, &self.store)?;
-        config.add_webhook_secrets(&mut sources)?;
-        Ok(sources)
+        updates
     }
 
     /// Reads the file again, and says whether it is in force.
@@ -108,10 +113,15 @@ impl Running {
         policy.is_read_only = self.arguments.read_only;
         policy.has_strict_hosts |= self.arguments.strict_hosts;
         let links = config.links()?;
+        let mut forges = Vec::new();
         if !self.arguments.read_only {
             config.read_project_secrets()?;
+            forges = config.forges(&self.updates(&config), true)?;
+            config.check_user_matching(&forges);
         }
         let mut current = self.config.write();
+        // First, so that no host goes on to take a name that the new file gives to a project.
+        self.site.updater().follow(&self.store, forges).map_err(anyhow::Error::msg)?;
         config.guard(&self.store)?;
         if !self.arguments.read_only {
             self.sources.save_retention(&config, &self.store)?;

@@ -69,6 +69,7 @@ pub const EXAMPLES: &[Example] = &[
     filter("size -path:test", "Any filter can exclude."),
     filter("size lang:cpp", "Only this language, by its name or an extension."),
     filter("size project:demo", "Only this project. Also repo: and r:."),
+    filter("size project:demo*", "Only the projects that match. group:NAME is for a group on the home page."),
     filter("memory case:yes", "Case matters; case:no ignores it."),
     code("of memory", &[], "This text in any case."),
     code("grow", &["case"], "This text in this case."),

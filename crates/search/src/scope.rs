@@ -4,7 +4,8 @@ use refscope_store::{Snapshot, View};
 use roaring::RoaringBitmap;
 
 use crate::error::closest;
-use crate::{Query, QueryError, Request};
+use crate::query::Filter;
+use crate::{Query, QueryError, Request, Sources};
 
 /// The visible files of the chosen projects, revision, directory and language.
 pub(crate) fn of_query(
@@ -57,7 +58,31 @@ pub(crate) fn default_revisions(view: &View, visible: &RoaringBitmap) -> Roaring
     Snapshot::slots_of(view.snapshots().iter().filter(|snapshot| snapshot.revision.is_empty())) & visible
 }
 
-pub(crate) fn check_project(view: &View, visible: &RoaringBitmap, name: &str) -> Result<(), QueryError> {
+/// The files that a filter on projects lets through, or `None` for any other filter. One that finds no project is refused.
+pub(crate) fn of_projects(
+    view: &View,
+    visible: &RoaringBitmap,
+    filter: &Filter,
+    sources: &dyn Sources,
+) -> Result<Option<RoaringBitmap>, QueryError> {
+    let (files, message, written) = match filter {
+        Filter::Project(name) => {
+            check_project(view, visible, name).map_err(|error| error.within("query", name))?;
+            return Ok(Some(Snapshot::slots_of(view.revisions_of(name).iter())));
+        }
+        Filter::Projects { written, regex } => {
+            let files =
+                Snapshot::slots_of(view.snapshots().iter().filter(|own| regex.is_match(&own.project))) & visible;
+            (Some(files).filter(|files| !files.is_empty()), "no project's name matches", written)
+        }
+        Filter::Group(name) => (sources.group(visible, name), "there is no group called", name),
+        _ => return Ok(None),
+    };
+    let hint = "Leave it out to search every project, or put it in quotes to find it as text.";
+    files.map(Some).ok_or_else(|| QueryError::new(format!("{message} `{written}`"), hint).within("query", written))
+}
+
+fn check_project(view: &View, visible: &RoaringBitmap, name: &str) -> Result<(), QueryError> {
     if view.revisions_of(name).iter().any(|snapshot| is_visible(snapshot, visible)) {
         return Ok(());
     }

@@ -48,6 +48,11 @@ pub trait Sources: Send + Sync {
         Ok(None)
     }
 
+    /// The `visible` files of a named set of projects. With none, there is no such group.
+    fn group(&self, _visible: &RoaringBitmap, _name: &str) -> Option<RoaringBitmap> {
+        None
+    }
+
     /// The definitions of `name` in `within` that the text does not spell as one word, such as those that macros make.
     fn unmarked_definitions(&self, _within: &RoaringBitmap, _name: &str) -> Result<Occurrences, SearchError> {
         Ok(Occurrences::new())

@@ -5,6 +5,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use sqlx::SqliteConnection;
+
 use crate::codec::lines;
 use crate::database::unix_now;
 use crate::generation::next_generation;
@@ -42,6 +44,7 @@ fn token((name, user, groups, created, expires, revoked): TokenRow) -> Token {
 
 impl Store {
     /// Records who may see each of these projects, indexed or not. `None` is everyone. Rules hold no line break.
+    /// The project of a [hosted](crate::Hosted) repository keeps its own list.
     pub fn set_allow_lists(&self, lists: &BTreeMap<String, Option<Vec<String>>>) -> Result<()> {
         let stored = self.restricted_projects()?;
         let changes: Vec<_> = lists.iter().filter(|(name, allow)| stored.get(*name) != allow.as_ref()).collect();
@@ -49,15 +52,12 @@ impl Store {
             return Ok(());
         }
         self.record.write(async |connection| {
-            for (name, allow) in changes {
+            let names = Vec::from_iter(changes.iter().map(|change| change.0.as_str()));
+            let hosted = crate::hosted::rows_of(connection, &names).await?;
+            for (name, allow) in changes.into_iter().filter(|change| !hosted.contains_key(change.0)) {
                 let known = sqlx::query("INSERT INTO project (name) VALUES (?) ON CONFLICT DO NOTHING");
                 known.bind(name).execute(&mut *connection).await?;
-                // Pins from before a renaming show the project under its old name, and follow its rules.
-                let update = sqlx::query(
-                    "WITH current AS (SELECT id FROM project WHERE name = ? AND removed IS NULL)
-                     UPDATE project SET allow = ? WHERE id IN current OR successor IN current",
-                );
-                update.bind(name).bind(allow.as_ref().map(|rules| rules.join("\n"))).execute(&mut *connection).await?;
+                set_allow_list(connection, name, allow.as_deref()).await?;
             }
             next_generation(connection).await
         })
@@ -70,6 +70,12 @@ impl Store {
             let rows: Vec<(String, String)> = query.fetch_all(connection).await?;
             Ok(rows.into_iter().map(|(name, allow)| (name, lines(&allow))).collect())
         })
+    }
+
+    /// The rules of one project, if it is among those.
+    pub fn allow_list(&self, project: &str) -> Result<Option<Vec<String>>> {
+        let query = "SELECT allow FROM project WHERE name = ? AND removed IS NULL AND allow IS NOT NULL";
+        Ok(self.record.look_up::<(String,)>(query, &[project])?.pop().map(|(allow,)| lines(&allow)))
     }
 
     /// The directories that restricted projects were read from, removed ones included.
@@ -181,6 +187,20 @@ impl Store {
             Ok(update.bind(unix_now()).bind(name).execute(connection).await?.rows_affected() == 1)
         })
     }
+}
+
+/// Says whether anything has changed, and so needs a new generation.
+pub(crate) async fn set_allow_list(
+    connection: &mut SqliteConnection,
+    project: &str,
+    allow: Option<&[String]>,
+) -> Result<bool> {
+    // Pins from before a renaming show the project under its old name, and follow its rules.
+    let update = sqlx::query(
+        "WITH current AS (SELECT id FROM project WHERE name = ?1 AND removed IS NULL)
+         UPDATE project SET allow = ?2 WHERE (id IN current OR successor IN current) AND allow IS NOT ?2",
+    );
+    Ok(update.bind(project).bind(allow.map(|rules| rules.join("\n"))).execute(connection).await?.rows_affected() > 0)
 }
 
 /// A secret is 256 random bits, so a fast hash without salt is enough.

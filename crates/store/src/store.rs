@@ -16,13 +16,14 @@ use crate::identities::Identities;
 use crate::leases::Leases;
 use crate::old_views::OldViews;
 use crate::view::{Caches, LoadedSet};
-use crate::{Error, Result, View, states};
+use crate::{Cache, Error, Readable, Result, View, states};
 
 /// Listed by hand, since `sqlx::migrate!` would have every build compile sqlx and SQLite a second time.
-const MIGRATIONS: [(&str, &str); 3] = [
+const MIGRATIONS: [(&str, &str); 4] = [
     ("record", include_str!("../migrations/0001_record.sql")),
     ("pins", include_str!("../migrations/0002_pins.sql")),
     ("generations", include_str!("../migrations/0003_generations.sql")),
+    ("hosts", include_str!("../migrations/0004_hosts.sql")),
 ];
 
 pub(crate) static MIGRATOR: LazyLock<Migrator> = LazyLock::new(|| {
@@ -42,6 +43,7 @@ pub struct Store {
     pub(crate) record: Arc<Database>,
     pub(crate) caches: Arc<Caches>,
     pub(crate) identities: Arc<Identities>,
+    pub(crate) readable: Arc<Cache<String, Readable>>,
     pub(crate) next_collection: Arc<Mutex<Option<std::time::Instant>>>,
     derived: Arc<Mutex<Arc<Derived>>>,
     live: Arc<Mutex<Option<LiveView>>>,
@@ -58,6 +60,7 @@ impl Store {
             record: Arc::new(Database::at(&record_path(&directory))),
             derived: Arc::new(Mutex::new(Arc::new(Derived::under(&directory)))),
             identities: Arc::default(),
+            readable: Arc::new(Readable::cache()),
             next_collection: Arc::default(),
             directory: directory.into(),
             caches: Arc::default(),

@@ -105,7 +105,10 @@ impl Visit {
                 Ok(Member {
                     spot: self.spot(own.entity.place())?,
                     kind: own.entity.kind.name(),
-                    name: own.entity.name.replace("operator ", if own.description.signature.contains(&own.entity.name) { "operator " } else { "operator" }),
+                    name: own.entity.name.replace(
+                        "operator ",
+                        if own.description.signature.contains(&own.entity.name) { "operator " } else { "operator" },
+                    ),
                     declared_in: class.qualified_name.clone(),
                     summary: summary(&own.description.documentation),
                     signature: own.description.signature,
@@ -126,7 +129,9 @@ impl Visit {
 
 fn summary(comment: &str) -> String {
     const LONGEST_SUMMARY_BYTES: usize = 300;
-    let lines = Vec::from_iter(comment.lines().map(str::trim).take_while(|line| !line.is_empty() && !line.starts_with(['@', '\\'])));
+    let lines = Vec::from_iter(
+        comment.lines().map(str::trim).take_while(|line| !line.is_empty() && !line.starts_with(['@', '\\'])),
+    );
     let (first, text) = (comment.lines().next().unwrap_or_default(), lines.join(" ") + " ");
     let end = text.match_indices(". ").map(|(at, _)| at + 1).find(|&end| end >= first.len()).unwrap_or(text.len());
     clip(if lines.is_empty() { first } else { text[..end].trim_end() }, 0..0, LONGEST_SUMMARY_BYTES).to_string()

@@ -3,16 +3,19 @@
 //! Fetches and runs of the indexer each have a few threads, so neither a remote that hangs nor a large project holds up
 //! the others.
 
+mod git_places;
+mod hosts;
 mod jobs;
 mod schedule;
 mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub use hosts::{Forge, ForgeStatus, NamePattern, Surroundings, discover};
 pub use jobs::Job;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use refscope_store::{LivePublication, Store};
@@ -36,13 +39,17 @@ const REPAIR_PERIODS: [Duration; 2] = [Duration::from_secs(3), Duration::from_se
 impl Source {
     /// A project that is mirrored from `remote` into the data directory `data`.
     pub fn mirror(name: &str, remote: Remote, data: &Path) -> Result<Self, Error> {
-        let mut source = Self::new(name, data.join("mirrors").join(format!("{name}.git")))?;
+        let mut source = Self::new(name, Self::mirror_directory(name, data))?;
         source.updates.remote = Some(remote);
         Ok(source)
     }
 
-    fn fetch(&self) -> Result<(), SourceError> {
-        let fetched = self.updates.remote.as_ref().map(|remote| remote.mirror_into(&self.directory));
+    fn mirror_directory(name: &str, data: &Path) -> PathBuf {
+        data.join("mirrors").join(format!("{name}.git"))
+    }
+
+    fn fetch(&self, report: impl FnMut(&str)) -> Result<(), SourceError> {
+        let fetched = self.updates.remote.as_ref().map(|remote| remote.mirror_reporting(&self.directory, report));
         fetched.transpose().map(drop).map_err(SourceError::Fetch)
     }
 }
@@ -56,7 +63,7 @@ pub fn fetch_and_index(store: &Store, sources: &[Source], progress: &Progress) -
     thread::scope(|scope| {
         for _ in 0..MOST_FETCHES {
             let failures =
-                std::iter::from_fn(|| mirrors.lock().next()).filter_map(|own| Some((own, own.fetch().err()?)));
+                std::iter::from_fn(|| mirrors.lock().next()).filter_map(|own| Some((own, own.fetch(|_| ()).err()?)));
             scope.spawn(|| failures.for_each(|failure| failed.lock().push(failure)));
         }
     });
@@ -91,7 +98,13 @@ struct State {
     fetches: usize,
     bulk_jobs: usize,
     must_list: bool,
+    is_listing: bool,
     has_listed: bool,
+    forges: BTreeMap<String, Arc<hosts::Followed>>,
+    /// Those that have yet to be listed. Their projects wait, since an address may lead to another repository by now.
+    unlisted_forges: BTreeSet<String>,
+    /// Those that have yet to be asked who may read their repositories.
+    awaited_forges: BTreeSet<String>,
     /// Whether something has failed or succeeded since the last event.
     has_news: bool,
     is_stopping: bool,
@@ -117,13 +130,17 @@ impl Updater {
     pub fn reload(&self) {
         self.change(|state| {
             state.must_list = true;
+            state.forges.values().for_each(|forge| forge.request_listing());
             state.projects.values_mut().for_each(|tracked| tracked.request(Instant::now()));
         });
     }
 
     /// Makes [`Updater::run`] return. Cancel the indexer's progress too, or it first finishes the indexing at hand.
     pub fn stop(&self) {
-        self.change(|state| state.is_stopping = true);
+        self.change(|state| {
+            state.is_stopping = true;
+            state.forges.values().for_each(|forge| forge.close());
+        });
     }
 
     /// The secret of a project's webhook, if it has one.
@@ -139,6 +156,17 @@ impl Updater {
     /// The projects whose last update failed.
     pub fn failing_projects(&self) -> Vec<String> {
         self.lock().projects.iter().filter(|(_, tracked)| tracked.is_failing()).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Whether some project comes from another machine, and so may yet arrive though every attempt has failed.
+    pub fn has_remotes(&self) -> bool {
+        let state = self.lock();
+        !state.forges.is_empty() || state.projects.values().any(|tracked| tracked.source.updates.remote.is_some())
+    }
+
+    /// The projects whose first index is on its way, by name.
+    pub fn arrivals(&self) -> Vec<ProjectStatus> {
+        self.lock().projects.values().filter(|tracked| tracked.is_arriving()).map(Tracked::status).collect()
     }
 
     /// Every project, by name.
@@ -213,6 +241,7 @@ impl Updater {
                 if state.is_stopping {
                     return;
                 } else if std::mem::take(&mut state.must_list) || is_replaced || relist.is_some_and(|at| at <= now) {
+                    state.is_listing = true;
                     break;
                 }
                 self.begin_what_is_due(&mut state, now);
@@ -225,8 +254,9 @@ impl Updater {
         }
     }
 
-    fn begin_what_is_due(&self, State { projects, fetches, .. }: &mut State, now: Instant) {
+    fn begin_what_is_due(&self, State { projects, fetches, unlisted_forges, .. }: &mut State, now: Instant) {
         let mut due = Vec::from_iter(projects.values_mut().filter(|own| own.due().is_some_and(|due| due <= now)));
+        due.retain(|tracked| tracked.source.forge.as_ref().is_none_or(|forge| !unlisted_forges.contains(forge)));
         due.sort_by_key(|tracked| (tracked.is_failing(), tracked.is_doubtful(), tracked.due()));
         for tracked in due {
             let most_fetches = if tracked.is_doubtful() { MOST_DOUBTFUL_FETCHES } else { MOST_FETCHES };
@@ -243,7 +273,12 @@ impl Updater {
     }
 
     fn fetch(&self, source: &Source) {
-        let error = source.fetch().err().map(|cause| cause.to_string());
+        let report = |line: &str| {
+            if let Some(tracked) = self.lock().projects.get_mut(&source.name) {
+                tracked.transfer = Some(line.to_owned());
+            }
+        };
+        let error = source.fetch(report).err().map(|cause| cause.to_string());
         self.change(|state| {
             (state.has_news, state.fetches) = (true, state.fetches - 1);
             if let Some(tracked) =
@@ -269,7 +304,7 @@ impl Updater {
             }
             is_first = false;
             let mut state = self.lock();
-            if state.is_stopping || !has_started && !state.projects.values().all(|tracked| tracked.has_been_tried) {
+            if state.is_stopping || !has_started && !state.has_tried_all() {
                 continue;
             }
             let general: Vec<String> = state.listing_error.iter().chain(&state.rebuilding_error).cloned().collect();
@@ -314,6 +349,15 @@ impl Drop for StopOnExit<'_> {
 }
 
 impl State {
+    fn has_current_list(&self) -> bool {
+        self.has_listed && !self.must_list && !self.is_listing
+    }
+
+    fn has_tried_all(&self) -> bool {
+        let has_whole_list = self.awaited_forges.is_empty() && self.has_current_list();
+        has_whole_list && self.projects.values().all(|tracked| tracked.has_been_tried)
+    }
+
     /// If the list cannot be made, the old one stays.
     fn adopt(
         &mut self,
@@ -322,7 +366,7 @@ impl State {
         live: &[LivePublication],
     ) {
         let (now, has_listed) = (Instant::now(), std::mem::replace(&mut self.has_listed, true));
-        self.has_news = true;
+        (self.has_news, self.is_listing) = (true, false);
         let sources = match listed {
             Ok(sources) => sources,
             Err(cause) => {

@@ -11,6 +11,11 @@ const LONGEST_RETRY: Duration = Duration::from_secs(3600);
 const QUIET_TIME: Duration = Duration::from_millis(100);
 const LONGEST_BURST: Duration = Duration::from_secs(5);
 
+/// After this many failures in a row.
+pub(super) fn retry_wait(failures: u32) -> Duration {
+    FIRST_RETRY.saturating_mul(2u32.saturating_pow(failures - 1)).min(LONGEST_RETRY)
+}
+
 /// What is happening to a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -38,6 +43,10 @@ pub struct ProjectStatus {
     pub next: Option<Duration>,
     /// Whether changes to its files are followed.
     pub is_watched: bool,
+    /// Whether its code host says when it has changed.
+    pub is_hosted: bool,
+    /// How far its clone has come, in git's words, such as `Receiving objects: 45% (450/1000)`.
+    pub transfer: Option<String>,
     /// Why the last update failed, or why it cannot be watched. It may name paths on the server.
     pub error: Option<String>,
     /// What the last update left out or indexed in part, other than skipped files. These may name such paths too.
@@ -53,6 +62,7 @@ pub(super) struct Tracked {
     pub(super) began: Instant,
     /// Why it cannot be watched.
     pub(super) unwatched: Option<String>,
+    pub(super) transfer: Option<String>,
     /// By its schedule, a retry or a request. One that comes during an update outlasts it.
     next: Option<Instant>,
     /// The first and the last edit that no update has begun to take in.
@@ -78,6 +88,7 @@ impl Tracked {
             has_index: false,
             began: now,
             unwatched: None,
+            transfer: None,
             next: Some(now),
             edits: None,
             changed: None,
@@ -130,6 +141,7 @@ impl Tracked {
     /// A mirror that could not be fetched is still indexed as it is, since its settings may be new.
     pub(super) fn fetched(&mut self, error: Option<String>, has_mirror: bool, now: Instant) {
         let error = error.map(|cause| format!("project `{}` was not updated: {cause}", self.source.name));
+        self.transfer = None;
         if error.is_some() && !has_mirror {
             return self.finish(error, now);
         }
@@ -167,7 +179,7 @@ impl Tracked {
         let wait = if error.is_some() {
             self.failures += 1;
             self.changed = None;
-            Some(FIRST_RETRY.saturating_mul(2u32.saturating_pow(self.failures - 1)).min(LONGEST_RETRY))
+            Some(retry_wait(self.failures))
         } else {
             (self.failures, self.checked) = (0, Some(SystemTime::now()));
             self.source.updates.every
@@ -178,6 +190,11 @@ impl Tracked {
 
     pub(super) fn notices(&self) -> &[String] {
         &self.notices
+    }
+
+    /// One that has failed is not, until it is tried again.
+    pub(super) fn is_arriving(&self) -> bool {
+        !self.has_index && (!self.has_been_tried || self.is_failing() && self.stage != Stage::Idle)
     }
 
     pub(super) fn is_failing(&self) -> bool {
@@ -196,6 +213,8 @@ impl Tracked {
             checked: self.checked,
             next: self.due().map(|due| due.saturating_duration_since(Instant::now())),
             is_watched: self.source.updates.watch && self.unwatched.is_none(),
+            is_hosted: self.source.forge.is_some(),
+            transfer: self.transfer.clone(),
             error: self.error.clone().or_else(|| self.unwatched.clone()),
             notices: self.notices.clone(),
         }

@@ -1,16 +1,18 @@
 //! Tells the updater which projects' files have changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use notify::event::ModifyKind;
+use notify::event::{CreateKind, ModifyKind};
 use notify::{Config, ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
+use super::git_places::{git_directories_outside, holds_branches};
 use super::{LISTING_PERIOD, Updater};
 use crate::{Exclusions, Source};
 
@@ -27,6 +29,8 @@ fn identity(directory: &Path) -> Identity {
 
 /// One watched directory.
 struct Tree {
+    /// Whether it is a git directory that lies outside its projects. Only its branches are watched then.
+    is_git: bool,
     /// With what each leaves out.
     projects: Vec<(String, Option<Exclusions>)>,
     identity: Identity,
@@ -43,6 +47,8 @@ pub(super) struct Watcher {
     data: PathBuf,
     trees: Arc<RwLock<Trees>>,
     system: Option<RecommendedWatcher>,
+    /// Directories that are new, or have new permissions. The system's own watching of them stops at any that it cannot read.
+    doubtful: Arc<Mutex<BTreeMap<PathBuf, bool>>>,
     /// With why watching failed, if it did.
     roots: BTreeMap<PathBuf, Option<String>>,
     /// The directories as they were named, each with when it was last listed. One that is being swapped is missing from
@@ -54,7 +60,8 @@ pub(super) struct Watcher {
 impl Watcher {
     pub(super) fn new(updater: Updater, data: &Path) -> Self {
         let (data, trees, last_look) = (data.to_owned(), Arc::default(), Instant::now());
-        Self { updater, data, trees, system: None, roots: BTreeMap::new(), named: BTreeMap::new(), last_look }
+        let (doubtful, roots, named) = Default::default();
+        Self { updater, data, trees, system: None, doubtful, roots, named, last_look }
     }
 
     /// When [`Self::finds_replacement`] should be called.
@@ -66,11 +73,29 @@ impl Watcher {
     /// Whether some name now leads to another directory. No event tells of that.
     pub(super) fn finds_replacement(&mut self) -> bool {
         self.last_look = Instant::now();
+        self.watch_doubtful();
         let mut is_replaced = false;
         for (directory, (known, _)) in &mut self.named {
             is_replaced |= std::mem::replace(known, identity(directory)) != *known;
         }
         is_replaced
+    }
+
+    fn watch_doubtful(&mut self) {
+        let (doubtful, mut done) = (std::mem::take(&mut *self.doubtful.lock()), BTreeSet::new());
+        for (directory, has_new_permissions) in doubtful {
+            let Some(system) = self.system.as_mut() else { return };
+            if !directory.ancestors().any(|above| done.contains(above)) {
+                let is_whole = watch_readable(system, &directory).unwrap_or(true);
+                if has_new_permissions || !is_whole {
+                    // It may have changed while nothing watched it.
+                    let trees = self.trees.read();
+                    let event = Event::new(EventKind::Any).add_path(directory.clone());
+                    notice(&self.updater, &trees, &self.data, Ok(event));
+                }
+                done.insert(directory);
+            }
+        }
     }
 
     /// Watches exactly those of `sources` that ask for it. Returns why, for each that cannot be.
@@ -81,9 +106,14 @@ impl Watcher {
             let identity = identity(&source.directory);
             self.named.insert(source.directory.clone(), (identity, Instant::now()));
             let Ok(root) = source.directory.canonicalize() else { continue };
-            let new = || Tree { projects: Vec::new(), identity, is_lost: AtomicBool::default() };
-            let project = (source.name.clone(), Exclusions::new(&source.options.exclude).ok());
-            trees.entry(root).or_insert_with(new).projects.push(project);
+            let git_directories = git_directories_outside(&root).into_iter().map(|directory| (directory, true));
+            for (root, is_git) in git_directories.chain([(root, false)]) {
+                let (projects, is_lost) = Default::default();
+                let new = Tree { is_git, projects, identity: self::identity(&root), is_lost };
+                let tree = trees.entry(root).or_insert(new);
+                tree.is_git &= is_git;
+                tree.projects.push((source.name.clone(), Exclusions::new(&source.options.exclude).ok()));
+            }
         }
         let shared = self.trees.clone();
         let before = std::mem::replace(&mut *shared.write(), trees);
@@ -97,7 +127,7 @@ impl Watcher {
             if self.roots.get(root) == Some(&None) {
                 continue;
             }
-            let outcome = self.add(root);
+            let outcome = self.add(root, tree.is_git);
             for (project, _) in &tree.projects {
                 let failure = outcome.as_ref().err().map(|cause| explain(project, cause));
                 let is_news = self.roots.insert(root.clone(), failure.clone()).is_none();
@@ -116,21 +146,72 @@ impl Watcher {
 
     fn remove(&mut self, root: &Path) {
         // It fails for a directory that is gone, whose watches have ended with it.
-        let _ = self.system.as_mut().map(|system| system.unwatch(root));
+        for watched in [root.to_owned(), root.join("refs"), root.join("reftable")] {
+            let _ = self.system.as_mut().map(|system| system.unwatch(&watched));
+        }
         // Projects that lie inside each other share watches, so those are made again.
         self.roots.retain(|other, _| !other.starts_with(root) && !root.starts_with(other));
     }
 
-    fn add(&mut self, root: &Path) -> notify::Result<()> {
+    fn add(&mut self, root: &Path, is_git: bool) -> notify::Result<()> {
         let system = match self.system.take() {
             Some(system) => system,
             None => {
                 let (updater, trees, data) = (self.updater.clone(), self.trees.clone(), self.data.clone());
-                let handle = move |event: notify::Result<Event>| notice(&updater, &trees.read(), &data, event);
+                let doubtful = self.doubtful.clone();
+                let handle = move |event: notify::Result<Event>| {
+                    event.iter().for_each(|event| note_doubtful(&mut doubtful.lock(), event, &trees.read(), &data));
+                    notice(&updater, &trees.read(), &data, event);
+                };
                 RecommendedWatcher::new(handle, Config::default().with_follow_symlinks(false))?
             }
         };
-        self.system.insert(system).watch(root, RecursiveMode::Recursive)
+        let system = self.system.insert(system);
+        // Watching a directory a second time would replace its recursive watch.
+        let is_covered = root
+            .ancestors()
+            .skip(1)
+            .any(|above| self.trees.read_recursive().get(above).is_some_and(|tree| !tree.is_git));
+        if !is_git {
+            return root.read_dir().map_err(notify::Error::io).and_then(|_| watch_readable(system, root)).map(drop);
+        } else if is_covered {
+            return Ok(());
+        }
+        system.watch(root, RecursiveMode::NonRecursive)?;
+        let branches = ["refs", "reftable"].map(|name| root.join(name));
+        branches.iter().filter(|own| own.is_dir()).try_for_each(|own| watch_readable(system, own).map(drop))
+    }
+}
+
+/// Watches a directory and all that can be read below it. Says whether that was all.
+fn watch_readable(system: &mut RecommendedWatcher, directory: &Path) -> notify::Result<bool> {
+    let is_out_of_reach = |cause: &notify::Error| match &cause.kind {
+        ErrorKind::Io(cause) => matches!(cause.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::NotFound),
+        kind => matches!(kind, ErrorKind::PathNotFound),
+    };
+    match system.watch(directory, RecursiveMode::Recursive) {
+        Err(cause) if is_out_of_reach(&cause) => {
+            // The directory itself is watched by now, if it can be.
+            let entries = directory.read_dir().into_iter().flatten().flatten();
+            let mut children = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            children.try_for_each(|child| watch_readable(system, &child.path()).map(drop)).map(|()| false)
+        }
+        outcome => outcome.map(|()| true),
+    }
+}
+
+fn note_doubtful(doubtful: &mut BTreeMap<PathBuf, bool>, event: &Event, trees: &Trees, data: &Path) {
+    let has_new_permissions = match event.kind {
+        EventKind::Create(CreateKind::Folder) | EventKind::Modify(ModifyKind::Name(_)) => false,
+        EventKind::Modify(ModifyKind::Metadata(_)) => true,
+        _ => return,
+    };
+    let is_in_a_project = |path: &Path| {
+        !path.starts_with(data) && path.ancestors().any(|root| trees.get(root).is_some_and(|tree| !tree.is_git))
+    };
+    let is_directory = |path: &Path| path.symlink_metadata().is_ok_and(|found| found.is_dir());
+    for path in event.paths.iter().filter(|path| is_in_a_project(path) && is_directory(path)) {
+        *doubtful.entry(path.clone()).or_default() |= has_new_permissions;
     }
 }
 
@@ -150,6 +231,7 @@ fn notice(updater: &Updater, trees: &Trees, data: &Path, event: notify::Result<E
     for path in event.paths.iter().filter(|path| !path.starts_with(data)) {
         for (root, tree) in path.ancestors().filter_map(|root| trees.get_key_value(root)) {
             let inside = path.strip_prefix(root).unwrap_or(path);
+            let inside = &if tree.is_git { Path::new(".git").join(inside) } else { inside.to_owned() };
             for (project, _) in tree.projects.iter().filter(|(_, exclusions)| matters(inside, exclusions.as_ref())) {
                 // A run reads the project's own HEAD in any case.
                 let paths = if inside.starts_with(".git") {
@@ -176,7 +258,7 @@ impl Updater {
 /// Of git's own files, only those that say where a branch is matter.
 fn matters(path: &Path, exclusions: Option<&Exclusions>) -> bool {
     match path.iter().skip_while(|name| *name != ".git").nth(1) {
-        Some(name) => ["HEAD", "refs", "packed-refs", "reftable"].iter().any(|known| name == *known),
+        Some(name) => holds_branches(name),
         None => !exclusions.is_some_and(|exclusions| exclusions.hides(&path.to_string_lossy(), false)),
     }
 }

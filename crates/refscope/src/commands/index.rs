@@ -6,7 +6,7 @@ use anyhow::ensure;
 use refscope_indexer::Progress;
 
 use crate::arguments::{Data, Sources};
-use crate::progress_bar;
+use crate::{mounts, progress_bar};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -25,12 +25,17 @@ pub(super) fn run(Arguments { data, sources }: Arguments) -> anyhow::Result<Exit
     let store = data.open_or_create()?;
     sources.save_retention(&config, &store)?;
     config.guard(&store)?;
-    let sources = sources.list(&config, &config.updates(), &store)?;
+    mounts::warn_of_network(store.directory());
+    let (forges, list) =
+        (config.forges(&config.updates(), false)?, || sources.list(&config, &config.updates(), &store));
+    let faults = if forges.is_empty() { Vec::new() } else { refscope_indexer::discover(&store, &forges, &list()?) };
+    let sources = list()?;
     let progress = Progress::default();
     let report = progress_bar::showing(&progress, || refscope_indexer::fetch_and_index(&store, &sources, &progress))?;
     anstream::print!("{report}");
-    for failure in &report.failures {
+    let failures = Vec::from_iter(faults.into_iter().chain(report.failures.iter().map(ToString::to_string)));
+    for failure in &failures {
         anstream::eprintln!("refscope: {failure}");
     }
-    Ok(if report.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

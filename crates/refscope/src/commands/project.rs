@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anstream::println;
 use refscope_indexer::Source;
-use refscope_store::Store;
+use refscope_store::{Hosted, Store};
 
 use crate::arguments::Data;
 
@@ -62,7 +62,7 @@ fn list(store: &Store) -> anyhow::Result<()> {
         let readers = match snapshot.allow.as_deref() {
             None => "everyone".to_owned(),
             Some([]) => "nobody".to_owned(),
-            Some(rules) => rules.join(", "),
+            Some(rules) => Vec::from_iter(rules.iter().map(|rule| Hosted::explain_rule(rule))).join(", "),
         };
         println!("{}\t{}\t{readers}", snapshot.project, snapshot.source.clone().unwrap_or_default().display());
     }

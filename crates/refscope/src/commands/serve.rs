@@ -103,7 +103,7 @@ async fn bind(address: &str) -> anyhow::Result<TcpListener> {
     })
 }
 
-/// Indexes until the updater is stopped. Fails only if the start leaves nothing to serve.
+/// Indexes until the updater is stopped. Fails only if the start leaves nothing to serve, and nothing to try again.
 fn keep_current(running: &Running) -> anyhow::Result<()> {
     let Running { store, site, progress, .. } = running;
     let (has_started, mut outcome) = (AtomicBool::new(false), Ok(()));
@@ -122,7 +122,9 @@ fn keep_current(running: &Running) -> anyhow::Result<()> {
         Event::Failing(is_failing) => site.set_index_error(is_failing.then(|| banner.to_owned())),
         Event::Started(problems) => {
             has_started.store(true, Ordering::Relaxed);
-            outcome = has_something_to_serve(store, &problems);
+            if !site.updater().has_remotes() {
+                outcome = has_something_to_serve(store, &problems);
+            }
             if outcome.is_err() {
                 return site.updater().stop();
             }

@@ -1,8 +1,9 @@
 //! The keys of `refscope.toml`. `template.toml` explains each.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use refscope_indexer::LanguageRule;
+use refscope_indexer::{LanguageRule, NamePattern};
 use refscope_server::{PublicUrl, Rule};
 use serde::Deserialize;
 use toml::Spanned;
@@ -10,6 +11,10 @@ use toml::Spanned;
 use super::values::{FileSize, Parsed, Period, Secret};
 
 pub(crate) type Rules = Vec<Parsed<Rule>>;
+
+pub(super) fn rule_texts(rules: &Spanned<Rules>) -> Vec<String> {
+    rules.get_ref().iter().map(|rule| rule.0.to_string()).collect()
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,7 +35,10 @@ pub(crate) struct File {
     pub(crate) update_every: Option<Parsed<Period>>,
     pub(super) watch: bool,
     pub(crate) keep_days: Option<u16>,
+    pub(super) include: Vec<Spanned<PathBuf>>,
     pub(super) project: Vec<ProjectTable>,
+    pub(super) forge: Vec<ForgeTable>,
+    pub(super) access: Vec<AccessTable>,
     pub(super) group: Vec<Group>,
     pub(super) auth: Option<Auth>,
     pub(super) limits: Limits,
@@ -61,6 +69,49 @@ pub(crate) struct ProjectTable {
     pub(super) languages: Vec<Parsed<LanguageRule>>,
     pub(super) no_ignore: Option<bool>,
     pub(super) max_file_size: Option<Parsed<FileSize>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ForgeTable {
+    pub(super) kind: Spanned<String>,
+    pub(super) url: Spanned<String>,
+    pub(super) token: Spanned<Secret>,
+    #[serde(alias = "organizations", alias = "groups")]
+    pub(super) organisations: Spanned<Vec<String>>,
+    pub(super) name: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(super) include: Vec<Parsed<NamePattern>>,
+    #[serde(default)]
+    pub(super) exclude: Vec<Parsed<NamePattern>>,
+    #[serde(default)]
+    pub(super) forks: bool,
+    #[serde(default)]
+    pub(super) archived: bool,
+    pub(super) prefix: Option<Spanned<String>>,
+    #[serde(default)]
+    pub(super) refs: Vec<String>,
+    #[serde(default)]
+    pub(super) ssh: bool,
+    pub(super) ca_file: Option<Spanned<PathBuf>>,
+    pub(super) update_every: Option<Parsed<Period>>,
+    pub(super) webhook_secret: Option<Spanned<Secret>>,
+    pub(super) follow_permissions: Option<bool>,
+    pub(super) trust_for: Option<Spanned<Parsed<Period>>>,
+    pub(super) allow: Option<Spanned<Rules>>,
+    #[serde(default)]
+    pub(super) open_internal: bool,
+    #[serde(default)]
+    pub(super) user_suffix: String,
+    #[serde(default)]
+    pub(super) users: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AccessTable {
+    pub(super) projects: Spanned<Vec<Parsed<NamePattern>>>,
+    pub(super) allow: Option<Spanned<Rules>>,
 }
 
 #[derive(Deserialize)]

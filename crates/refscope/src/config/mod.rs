@@ -1,6 +1,9 @@
 //! `refscope.toml`. Whatever is wrong in it is reported with its line.
 
+mod access;
 mod file;
+mod forges;
+mod includes;
 mod mistakes;
 mod projects;
 mod site;
@@ -28,25 +31,32 @@ pub(crate) const TEMPLATE: &str = include_str!("template.toml");
 pub(crate) struct Config {
     path: Option<PathBuf>,
     text: String,
-    /// The projects' secrets that have been read, by their place in `text`.
+    /// The secrets of projects and hosts that have been read, by their place in `text`.
     kept_secrets: Mutex<BTreeMap<usize, String>>,
     pub(crate) file: File,
+    included: Vec<Config>,
 }
 
 impl Config {
     pub(crate) fn load(path: &Path) -> anyhow::Result<Self> {
-        let unreadable = |cause| anyhow!("cannot read the configuration file {}: {cause}", path.display());
-        let bytes = std::fs::read(path).map_err(unreadable)?;
-        let text = decode(&bytes).ok_or_else(|| anyhow!("{} is not UTF-8 or UTF-16 text", path.display()))?;
-        Self::parse(std::path::absolute(path).map_err(unreadable)?, text)
+        let text = read_text(path)?;
+        Self::parse(std::path::absolute(path)?, text)
     }
 
     fn parse(path: PathBuf, text: String) -> anyhow::Result<Self> {
+        let mut config = Self::parse_alone(path, text)?;
+        config.included = config.read_included()?;
+        config.check_projects()?;
+        config.check_access()?;
+        config.check_forges()?;
+        config.check_site()?;
+        Ok(config)
+    }
+
+    fn parse_alone(path: PathBuf, text: String) -> anyhow::Result<Self> {
         let mut config = Self { path: Some(path), text, ..Self::default() };
         config.file = toml::from_str(&config.text)
             .map_err(|error| config.mistake(error.span().unwrap_or_default(), mistakes::explain(error.message())))?;
-        config.check_projects()?;
-        config.check_site()?;
         Ok(config)
     }
 
@@ -62,6 +72,13 @@ impl Config {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(path),
         }
+    }
+
+    /// The content of the file that a key names.
+    fn read_file(&self, key: &toml::Spanned<PathBuf>) -> anyhow::Result<Vec<u8>> {
+        let path = self.resolve(key.get_ref());
+        std::fs::read(&path)
+            .map_err(|cause| self.mistake(key.span(), format!("cannot read {}: {cause}", path.display())))
     }
 
     pub(crate) fn is_from_a_file(&self) -> bool {
@@ -92,6 +109,12 @@ impl Config {
             Err(fault) => Err(self.mistake(secret.span(), format!("{place} {fault}"))),
         }
     }
+}
+
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let bytes = std::fs::read(path)
+        .map_err(|cause| anyhow!("cannot read the configuration file {}: {cause}", path.display()))?;
+    decode(&bytes).ok_or_else(|| anyhow!("{} is not UTF-8 or UTF-16 text", path.display()))
 }
 
 /// UTF-8, or what a byte-order mark says.

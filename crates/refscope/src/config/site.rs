@@ -56,7 +56,7 @@ impl Config {
         policy.has_strict_hosts = self.file.strict_hosts;
         policy.sign_in = self.file.auth.as_ref().map(rules_of);
         policy.groups = self.groups()?;
-        let with_depends = self.file.project.iter().filter(|project| !project.depends.is_empty());
+        let with_depends = self.projects().map(|(_, project)| project).filter(|project| !project.depends.is_empty());
         policy.depends =
             with_depends.map(|project| (project.name.get_ref().clone(), project.depends.clone())).collect();
         policy.primary_url = self.file.primary_url.as_ref().map(|url| url.0.clone());
@@ -67,25 +67,25 @@ impl Config {
         Ok(policy)
     }
 
-    fn groups(&self) -> anyhow::Result<Vec<ProjectGroup>> {
+    pub(crate) fn groups(&self) -> anyhow::Result<Vec<ProjectGroup>> {
         let mut names = BTreeSet::new();
-        let group = |group: &file::Group| {
+        let group = |(part, group): (&Self, &file::Group)| {
             let (name, pattern) = (group.name.get_ref(), group.pattern.as_ref());
             if !names.insert(name.clone()) {
-                return Err(self.mistake(group.name.span(), format!("two groups are named `{name}`")));
+                return Err(part.mistake(group.name.span(), format!("two groups are named `{name}`")));
             }
             if name.is_empty() || name.contains([',', '/']) {
-                return Err(self.mistake(group.name.span(), "a group's name cannot be empty or hold `,` or `/`"));
+                return Err(part.mistake(group.name.span(), "a group's name cannot be empty or hold `,` or `/`"));
             }
             if group.projects.is_empty() && pattern.is_none() {
                 return Err(
-                    self.mistake(group.name.span(), format!("the group `{name}` needs `projects` or `pattern`"))
+                    part.mistake(group.name.span(), format!("the group `{name}` needs `projects` or `pattern`"))
                 );
             }
             ProjectGroup::new(name, group.projects.clone(), pattern.map(|pattern| pattern.get_ref().as_str()))
-                .map_err(|error| self.mistake(pattern.unwrap_or(&group.name).span(), error))
+                .map_err(|error| part.mistake(pattern.unwrap_or(&group.name).span(), error))
         };
-        self.file.group.iter().map(group).collect()
+        self.tables(|file| &file.group).map(group).collect()
     }
 
     fn proxy(&self, keys: &file::Proxy) -> anyhow::Result<Proxy> {
@@ -108,11 +108,7 @@ impl Config {
         let site = site.ok_or_else(|| {
             self.mistake(keys.issuer.span(), "[auth.oidc] needs `public_url`, to which the provider sends users back")
         })?;
-        let authorities = keys.ca_file.as_ref().map(|key| {
-            let path = self.resolve(key.get_ref());
-            std::fs::read(&path)
-                .map_err(|cause| self.mistake(key.span(), format!("cannot read {}: {cause}", path.display())))
-        });
+        let authorities = keys.ca_file.as_ref().map(|key| self.read_file(key));
         let settings = ProviderSettings {
             issuer: keys.issuer.get_ref().clone(),
             client_id: keys.client_id.clone(),

@@ -77,3 +77,20 @@ fn files_are_read_as_windows_editors_save_them() {
         assert_eq!(config.secret(oidc.client_secret.as_ref().unwrap()).unwrap(), "hunter2");
     }
 }
+
+#[test]
+fn a_forge_that_cannot_work_is_refused_at_its_line() {
+    let forge = |kind: &str, url: &str, more: &str| {
+        format!("[[forge]]\nkind = '{kind}'\nurl = '{url}'\ntoken = {{ env = 'T' }}\norganizations = ['acme']\n{more}")
+    };
+    let url = "https://git.example";
+    assert!(parse(&forge("GitHub", url, "")).is_ok());
+    check_mistake(&forge("bitbucket", url, ""), 2, "write github, gitlab");
+    check_mistake(&forge("gitea", "https://a:hunter2@git.example", ""), 3, "no login");
+    check_mistake(&forge("github", "https://git.example/acme", ""), 3, "goes in `organisations`");
+    check_mistake(&forge("gitea", url, "").replace("'acme'", ""), 5, "name each organisation");
+    check_mistake(&forge("gitea", url, "trust_for = '5m'"), 6, "longer than `update_every`");
+    check_mistake(&forge("gitea", url, "allow = []"), 6, "needs a sign-in");
+    check_mistake(&forge("gitea", url, "prefix = 'a/'"), 6, "cannot name a project");
+    check_mistake(&forge("gitea", url, "").repeat(2), 7, "give one another `name`");
+}

@@ -57,10 +57,10 @@ impl Config {
 
     /// Only a server needs these, so other commands work without access to them.
     pub(crate) fn add_webhook_secrets(&self, sources: &mut [Source]) -> anyhow::Result<()> {
-        for project in &self.file.project {
+        for (part, project) in self.projects() {
             let Some(secret) = &project.webhook_secret else { continue };
             for source in sources.iter_mut().filter(|source| source.name == *project.name.get_ref()) {
-                source.updates.webhook_secret = Some(self.kept_secret(secret)?);
+                source.updates.webhook_secret = Some(part.kept_secret(secret)?);
             }
         }
         Ok(())
@@ -68,11 +68,13 @@ impl Config {
 
     /// Reads every project's secrets, so that a missing one is found before the file comes into force.
     pub(crate) fn read_project_secrets(&self) -> anyhow::Result<()> {
-        let secrets = self.file.project.iter().flat_map(|project| [&project.password, &project.webhook_secret]);
-        secrets.flatten().try_for_each(|secret| self.kept_secret(secret).map(drop))
+        self.projects().try_for_each(|(part, project)| {
+            let mut secrets = project.password.iter().chain(&project.webhook_secret);
+            secrets.try_for_each(|secret| part.kept_secret(secret).map(drop))
+        })
     }
 
-    fn kept_secret(&self, secret: &Spanned<Secret>) -> anyhow::Result<String> {
+    pub(super) fn kept_secret(&self, secret: &Spanned<Secret>) -> anyhow::Result<String> {
         let mut kept = self.kept_secrets.lock();
         if let Some(value) = kept.get(&secret.span().start) {
             return Ok(value.clone());
@@ -81,7 +83,7 @@ impl Config {
     }
 
     pub(crate) fn links(&self) -> anyhow::Result<Vec<(String, ProjectLinks)>> {
-        self.file.project.iter().map(|project| Ok((project.name.get_ref().clone(), self.links_of(project)?))).collect()
+        self.projects().map(|(part, project)| Ok((project.name.get_ref().clone(), part.links_of(project)?))).collect()
     }
 
     fn links_of(&self, project: &ProjectTable) -> anyhow::Result<ProjectLinks> {

@@ -110,10 +110,10 @@ impl Planner<'_> {
             Node::Code(_) if self.assumes_code && boost.is_some() => return Ok(Plan::settled(within.clone())),
             Node::Filter(filter @ Filter::PathText(_)) => (paths::filter(view, within, filter), None),
             Node::Filter(filter) => {
-                if let Filter::Project(name) = filter {
-                    scope::check_project(view, self.visible, name).map_err(|error| error.within("query", name))?;
-                }
-                return Ok(Plan::settled(paths::filter(view, within, filter)));
+                let projects = scope::of_projects(view, self.visible, filter, self.sources)?;
+                return Ok(Plan::settled(
+                    projects.map_or_else(|| paths::filter(view, within, filter), |files| files & within),
+                ));
             }
             Node::Token(Field::Path, pattern) => (paths::with_token(view, within, pattern, budget)?, None),
             Node::Phrase(Field::Path, phrase) => (paths::with_phrase(view, within, phrase, budget)?, None),

@@ -16,6 +16,7 @@ pub(crate) enum Key {
     Language,
     Type,
     Project,
+    Group,
     History,
     Case,
     Revision,
@@ -34,6 +35,7 @@ pub(crate) const KEYS: &[(Key, &[&str])] = &[
     (Key::Language, &["lang", "language"]),
     (Key::Type, &["type"]),
     (Key::Project, &["project", "repo", "r"]),
+    (Key::Group, &["group"]),
     (Key::History, &["hist"]),
     (Key::Case, &["case"]),
     (Key::Revision, &["rev", "branch", "b"]),
@@ -86,8 +88,13 @@ impl Item {
     pub(crate) fn may_be_code(&self, text: &str) -> bool {
         let Some(term) = self.term().filter(|term| term.key.is_some() && !term.is_negated) else { return false };
         let is_in_list = term.value.ends_with([',', ';']) || text[..self.bytes.start].trim_end().ends_with(',');
+        // Rules on access and build files are full of `group:name`.
+        let is_common_text = term.key == Some(Key::Group);
         term.form == Form::Bare
-            && (term.value_start - self.bytes.start == 2 || term.value.starts_with(['$', '%', '@']) || is_in_list)
+            && (is_common_text
+                || term.value_start - self.bytes.start == 2
+                || term.value.starts_with(['$', '%', '@'])
+                || is_in_list)
     }
 
     /// The same characters as a word of text.

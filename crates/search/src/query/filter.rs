@@ -22,6 +22,13 @@ pub(crate) enum Filter {
     Language(Language),
     Type(&'static str),
     Project(String),
+    /// A wildcard for projects' whole names.
+    Projects {
+        written: String,
+        regex: Regex,
+    },
+    /// A named set of projects, which only the planner's sources know.
+    Group(String),
 }
 
 impl Filter {
@@ -45,6 +52,15 @@ impl Filter {
         }
         let end = if glob.ends_with('/') { "/" } else { "(?:/|$)" };
         Self::path_regex(glob, &format!("/{body}{end}"))
+    }
+
+    /// One project by its name, or those that `*` and `?` make it match, in any case.
+    pub(crate) fn project(name: &str) -> Result<Self, QueryError> {
+        if !name.contains(['*', '?']) {
+            return Ok(Self::Project(name.to_owned()));
+        }
+        let regex = compile(&format!("(?i)^{}$", super::token::wildcard_regex(name, ".")))?;
+        Ok(Self::Projects { written: name.to_owned(), regex })
     }
 
     pub(crate) fn language(word: &str) -> Result<Self, QueryError> {
@@ -78,6 +94,8 @@ impl Filter {
             Self::Language(wanted) => language == *wanted,
             Self::Type(wanted) => has_opengrok_type(path, language, wanted),
             Self::Project(name) => project_and_rest().0 == name,
+            Self::Projects { regex, .. } => regex.is_match(project_and_rest().0),
+            Self::Group(_) => false,
         }
     }
 }
@@ -89,7 +107,8 @@ impl fmt::Display for Filter {
             Self::PathText(written) | Self::PathRegex { written, .. } => write!(formatter, "path:{written}"),
             Self::Language(language) => write!(formatter, "lang:{}", language.name()),
             Self::Type(name) => write!(formatter, "type:{name}"),
-            Self::Project(name) => write!(formatter, "project:{name}"),
+            Self::Project(name) | Self::Projects { written: name, .. } => write!(formatter, "project:{name}"),
+            Self::Group(name) => write!(formatter, "group:{name}"),
         }
     }
 }

@@ -225,8 +225,14 @@ impl BoxParser<'_> {
             }
             Some(Key::Type) => filter(Filter::file_type(&fold(value))?, format!("files of the type {value}")),
             Some(Key::Project) => {
-                let projects = value.split(',').map(|name| Node::Filter(Filter::Project(name.to_owned())));
-                (Node::any(projects), format!("files in the project {}", value.replace(',', " or ")))
+                let projects = value.split(',').map(Filter::project).collect::<Parsed<Vec<_>>>()?;
+                let which = if value.contains(['*', '?']) { "projects that match" } else { "the project" };
+                let meaning = format!("files in {which} {}", value.replace(',', " or "));
+                (Node::any(projects.into_iter().map(Node::Filter)), meaning)
+            }
+            Some(Key::Group) => {
+                let groups = value.split(',').map(|name| Node::Filter(Filter::Group(name.to_owned())));
+                (Node::any(groups), format!("files in the group {}", value.replace(',', " or ")))
             }
             _ => self.text(term)?,
         })

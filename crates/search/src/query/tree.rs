@@ -152,7 +152,9 @@ impl Node {
                 Self::Group(clauses.iter().map(strip).collect())
             }
             Self::Boost(node, _) => node.of_text_only(is_wanted),
-            Self::Filter(Filter::Project(_)) | Self::Token(Field::Hist, _) | Self::Phrase(Field::Hist, _) => {
+            Self::Filter(Filter::Project(_) | Filter::Projects { .. } | Filter::Group(_))
+            | Self::Token(Field::Hist, _)
+            | Self::Phrase(Field::Hist, _) => {
                 if is_wanted {
                     Self::Filter(Filter::Everything)
                 } else {

@@ -25,8 +25,7 @@ pub(crate) async fn readiness(State(app): State<Arc<App>>) -> (StatusCode, &'sta
 /// It answers before the first index too, with no project.
 pub(crate) async fn metrics(State(app): State<Arc<App>>, Extension(caller): Extension<Caller>) -> Result<Response> {
     let site = app.site.clone();
-    let visit =
-        app.run_blocking(move || Ok(site.visit(&caller.visitor, refscope_browse::State::Live, "").ok())).await?;
+    let visit = app.run_blocking(move || Ok(site.visit_for_status(&caller.visitor).ok())).await?;
     let mut now = Registry::with_prefix("refscope");
     now.register("ready", "Whether the start-up indexing is over", ConstGauge::new(i64::from(app.site.is_ready())));
     let has_failed = visit.as_ref().map_or(app.site.has_index_error(), |visit| visit.update_failure("").is_some());
@@ -38,6 +37,11 @@ pub(crate) async fn metrics(State(app): State<Arc<App>>, Extension(caller): Exte
     now.register("requests_running", "Requests being answered", running);
     if let Some(visit) = &visit {
         describe_projects(visit, &mut now);
+        let failed = Family::<Labels, Gauge>::default();
+        for host in visit.hosts() {
+            failed.get_or_create(&vec![("forge", host.name)]).set(i64::from(host.error.is_some()));
+        }
+        now.register("forge_failed", "Whether a code host could not be asked", failed);
     }
     let mut text = String::new();
     encode_registry(&mut text, &now).map_err(Error::internal)?;

@@ -1,15 +1,16 @@
-//! `POST /hooks/PROJECT`: a host says that something was pushed.
+//! `POST /hooks/NAME`: a host says that something has changed, in one project or in any of a forge's.
 //!
-//! The body is only checked, never read for meaning, so a replay can cause nothing but a fetch from the configured remote.
+//! The body only says what to ask the configured host about, so a replay can cause nothing but a question or a fetch.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Path, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, header};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use percent_encoding::percent_decode;
 use ring::hmac;
 use tokio_stream::StreamExt;
 
@@ -17,17 +18,21 @@ use crate::http::{App, Error, Result};
 
 /// GitHub sends no more than 25 MB.
 const LARGEST_BODY_BYTES: usize = 32 << 20;
+/// Strangers can send bodies, so no more of one is held. A longer one has the whole host listed.
+const MOST_BYTES_KEPT: usize = 512 << 10;
 const BODY_TIME: Duration = Duration::from_secs(30);
 
 pub(crate) async fn receive(
     State(app): State<Arc<App>>,
-    Path(project): Path<String>,
+    Path(name): Path<String>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<(StatusCode, &'static str)> {
-    // A project that does not exist, or takes no webhook, goes the same way to the same answer.
-    let secret = app.site.updater.webhook_secret(&project);
-    let mut check = Check::new(secret.as_deref().unwrap_or_default(), &headers);
+    // A name that does not exist, or takes no webhook, goes the same way to the same answer.
+    let updater = &app.site.updater;
+    let project_secret = updater.webhook_secret(&name);
+    let secret = project_secret.clone().or_else(|| updater.forge_secret(&name));
+    let mut delivery = Delivery::new(secret.as_deref().unwrap_or_default(), &headers);
     let read = async {
         let (mut chunks, mut size) = (body.into_data_stream(), 0);
         while let Some(chunk) = chunks.next().await {
@@ -36,19 +41,79 @@ pub(crate) async fn receive(
             if size > LARGEST_BODY_BYTES {
                 return Err(Error::new(StatusCode::PAYLOAD_TOO_LARGE, "A webhook has at most 32 MiB."));
             }
-            check.update(&chunk);
+            delivery.update(&chunk);
         }
         Ok::<_, Error>(())
     };
     let late = |_| Error::new(StatusCode::REQUEST_TIMEOUT, "The body of the webhook took too long.");
     tokio::time::timeout(BODY_TIME, read).await.map_err(late)??;
-    if !(check.passes() && secret.is_some() && app.site.updater.request(&project)) {
-        return Err(Error::new(
+    match delivery.payload().filter(|_| secret.is_some()) {
+        Some(_) if project_secret.is_some() && updater.request(&name) => {
+            Ok((StatusCode::ACCEPTED, "The project will be updated.\n"))
+        }
+        Some(payload) if updater.notify_forge(&name, &payload) => {
+            Ok((StatusCode::ACCEPTED, "The host will be asked what has changed.\n"))
+        }
+        _ => Err(Error::new(
             StatusCode::FORBIDDEN,
-            "This is not signed with the `webhook_secret` of a project of that name.",
-        ));
+            "This is not signed with the `webhook_secret` of a project or forge of that name.",
+        )),
     }
-    Ok((StatusCode::ACCEPTED, "The project will be updated.\n"))
+}
+
+/// A body as it arrives. Of a form, GitHub signs the whole and Gitea the JSON inside.
+struct Delivery {
+    body: Check,
+    form: Option<(Form, Check)>,
+    payload: Vec<u8>,
+}
+
+impl Delivery {
+    fn new(secret: &str, headers: &HeaderMap) -> Self {
+        let kind = headers.get(header::CONTENT_TYPE).map(|kind| kind.as_bytes().to_ascii_lowercase());
+        let is_form = kind.is_some_and(|kind| kind.starts_with(b"application/x-www-form-urlencoded"));
+        let form = is_form.then(|| (Form::default(), Check::new(secret, headers)));
+        Self { body: Check::new(secret, headers), form, payload: Vec::new() }
+    }
+
+    fn update(&mut self, chunk: &[u8]) {
+        self.body.update(chunk);
+        let decoded = self.form.as_mut().map(|(form, check)| {
+            let decoded = form.decode(chunk);
+            check.update(&decoded);
+            decoded
+        });
+        self.payload.extend(decoded.as_deref().unwrap_or(chunk).iter().take(MOST_BYTES_KEPT - self.payload.len()));
+    }
+
+    /// The start of the JSON, if the sender knows the secret.
+    fn payload(self) -> Option<Vec<u8>> {
+        (self.body.passes() || self.form.is_some_and(|(_, check)| check.passes())).then_some(self.payload)
+    }
+}
+
+/// Decodes the value of a form that has one field, piece by piece.
+#[derive(Default)]
+struct Form {
+    is_past_name: bool,
+    /// An escape that the last piece cut in two.
+    unfinished: Vec<u8>,
+}
+
+impl Form {
+    fn decode(&mut self, piece: &[u8]) -> Vec<u8> {
+        let mut text = std::mem::take(&mut self.unfinished);
+        for &byte in piece {
+            if self.is_past_name {
+                text.push(if byte == b'+' { b' ' } else { byte });
+            }
+            self.is_past_name |= byte == b'=';
+        }
+        if let Some(cut) = (text.len().saturating_sub(2)..text.len()).find(|&place| text[place] == b'%') {
+            self.unfinished = text.split_off(cut);
+        }
+        percent_decode(&text).collect()
+    }
 }
 
 /// What a request claims, and what is needed to test it. Hashes compare in constant time.
@@ -67,9 +132,11 @@ impl Check {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
         let signer = |key: &[u8]| Box::new(hmac::Context::with_key(&hmac::Key::new(hmac::HMAC_SHA256, key)));
         let hash = |text: &str| blake3::hash(text.as_bytes());
-        let github = header("x-hub-signature-256").and_then(|value| value.strip_prefix("sha256="));
+        // Bitbucket uses the header in which GitHub sends its older, weaker signature.
+        let prefixed = ["x-hub-signature-256", "x-hub-signature"].map(|name| header(name)?.strip_prefix("sha256="));
+        let bare = ["x-gitea-signature", "x-forgejo-signature"].map(header);
         let standard_key = secret.strip_prefix("whsec_").and_then(|key| BASE64.decode(key).ok());
-        if let Some(claimed) = github.or(header("x-gitea-signature")) {
+        if let Some(claimed) = prefixed.into_iter().chain(bare).flatten().next() {
             let encode = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
             Self::Signature {
                 expected: signer(secret.as_bytes()),
@@ -112,9 +179,9 @@ mod tests {
 
     fn passes(secret: &str, headers: &[(&'static str, &str)], body: &str) -> bool {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-        let mut check = Check::new(secret, &headers);
-        body.as_bytes().chunks(3).for_each(|chunk| check.update(chunk));
-        check.passes()
+        let mut delivery = Delivery::new(secret, &headers);
+        body.as_bytes().chunks(3).for_each(|chunk| delivery.update(chunk));
+        delivery.payload().is_some()
     }
 
     /// The signatures are from Python's `hmac`.
@@ -136,6 +203,11 @@ mod tests {
                 &[("x-gitea-signature", "85614d6c2a07287467f9460056f6375bc8b27d3da4d6ac75659133473e0a0ee3")],
                 true,
             ),
+            (
+                "s3cret",
+                &[("x-hub-signature", "sha256=85614d6c2a07287467f9460056f6375bc8b27d3da4d6ac75659133473e0a0ee3")],
+                true,
+            ),
             ("whsec_czNjcmV0", &standard, true),
             ("s3cret", &[("x-gitlab-token", "s3cret")], false),
         ] {
@@ -144,5 +216,20 @@ mod tests {
             assert_eq!(passes(secret, headers, "{\"ref\":2}"), !covers_body, "{headers:?}");
         }
         assert!(!passes("s3cret", &[], "") && !passes("s3cret", &[("x-hub-signature-256", "sha256=")], ""));
+    }
+
+    #[test]
+    fn a_form_is_signed_whole_or_by_its_payload() {
+        let (json, form) = (r#"{"a": "b+c=%"}"#, "payload=%7B%22a%22%3A+%22b%2Bc%3D%25%22%7D");
+        for (signed, size) in [json, form].into_iter().flat_map(|signed| (1..6).map(move |size| (signed, size))) {
+            let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, b"s3cret"), signed.as_bytes());
+            let signature: String = signature.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+            let headers = [("content-type", "application/x-www-form-urlencoded"), ("x-gitea-signature", &signature)];
+            let map = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+            let mut delivery = Delivery::new("s3cret", &map);
+            form.as_bytes().chunks(size).for_each(|chunk| delivery.update(chunk));
+            assert_eq!(delivery.payload().unwrap(), json.as_bytes());
+            assert!(!passes("s3cret", &headers, &form.replace('b', "d")));
+        }
     }
 }

@@ -48,7 +48,14 @@ impl HttpRequest {
         let address = percent_decode_str(head.uri.path()).decode_utf8_lossy().into_owned();
         let (state, revision) =
             (params.get("at").map_or(State::Live, State::At), params.get("rev").unwrap_or_default());
-        let visit = app.site.visit(&caller.visitor, state, revision).map_err(|error| {
+        // These say what holds up the first index, so they cannot wait for it.
+        let visit = match route {
+            "/status" | "/api/v2/status" | "/api/v2/reindex" if matches!(state, State::Live) => {
+                app.site.visit_for_status(&caller.visitor)
+            }
+            _ => app.site.visit(&caller.visitor, state, revision),
+        };
+        let visit = visit.map_err(|error| {
             let current = app.urls().to("", &address).params(params.iter()).without("at").without("go");
             let choice =
                 (error.kind == ErrorKind::NotFound).then(|| Link::new("Open it in the current index", current));

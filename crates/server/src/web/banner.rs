@@ -50,12 +50,22 @@ pub(super) fn moment(request: &HttpRequest, question: Option<&Question>, pin: Op
     })
 }
 
-pub(super) fn update_failure(request: &HttpRequest) -> Option<Banner> {
-    let projects = match request.visit.update_failure(&request.path)? {
-        UpdateFailure::Run(text) => return Some(Banner { class: "warning", text, link: None }),
-        UpdateFailure::Projects(names) if names.len() == 1 => names.concat(),
-        UpdateFailure::Projects(names) => format::count(names.len(), "project"),
-    };
-    let text = format!("The last update of {projects} failed, so some code may be out of date.");
-    Some(Banner { class: "warning", text, link: Some(Link::new("See the status", request.urls.route("/status"))) })
+/// Whether some code is out of date, and whether more is coming.
+pub(super) fn warnings(request: &HttpRequest, question: Option<&Question>) -> impl Iterator<Item = Banner> {
+    let status = || Some(Link::new("See the status", request.urls.route("/status")));
+    let out_of_date = |cause: &str| format!("{cause}, so some code may be out of date.");
+    let failure = request.visit.update_failure(&request.path).map(|failure| match failure {
+        UpdateFailure::Run(text) => (text, None),
+        UpdateFailure::Host => (out_of_date("A code host cannot be asked what has changed"), status()),
+        UpdateFailure::Projects(names) => {
+            let projects = if names.len() == 1 { names.concat() } else { format::count(names.len(), "project") };
+            (out_of_date(&format!("The last update of {projects} failed")), status())
+        }
+    });
+    let covers_all = matches!(request.address.as_str(), "/" | "/xref/")
+        || question.is_some_and(|question| matches!(question.topic, Topic::Search(_) | Topic::References(..)));
+    let awaited = covers_all.then(|| request.visit.awaited_projects()).flatten().map(|text| (text, status()));
+    let is_status = request.address == "/status";
+    let warnings = failure.into_iter().chain(awaited).filter(move |(_, link)| !(is_status && link.is_some()));
+    warnings.map(|(text, link)| Banner { class: "warning", text, link })
 }

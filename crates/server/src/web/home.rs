@@ -21,6 +21,8 @@ struct HomePage<'a> {
     form: SearchForm<'a>,
     is_form_filled: bool,
     has_projects: bool,
+    /// Whether some may yet come from another machine.
+    has_remotes: bool,
     /// What is typed in the filter, on a site with enough projects to need one.
     filter: Option<&'a str>,
     /// The search that the filter keeps.
@@ -40,6 +42,7 @@ struct Section<'a> {
 struct Card<'a> {
     name: &'a str,
     url: Url,
+    description: Option<String>,
     facts: String,
 }
 
@@ -52,7 +55,12 @@ impl<'a> Section<'a> {
                 format::date(snapshot.published),
             );
             let url = request.urls.xref(&format!("/{}/", snapshot.project));
-            Card { name: &snapshot.project, url, facts: format!("{files} · {lines} · indexed {indexed}") }
+            Card {
+                name: &snapshot.project,
+                url,
+                description: request.visit.description(snapshot),
+                facts: format!("{files} · {lines} · indexed {indexed}"),
+            }
         };
         let here = request
             .urls
@@ -85,6 +93,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         form: SearchForm::offering(request, &fields, listed),
         is_form_filled: !fields.is_empty() || !fields.projects.is_empty(),
         has_projects: count > 0,
+        has_remotes: !request.visit.hosts().is_empty() || count == 0 && !request.visit.status().is_empty(),
         filter: (count > FEW_PROJECTS || !typed.is_empty()).then_some(typed),
         kept: SearchForm::parameters(request).collect(),
         sections,

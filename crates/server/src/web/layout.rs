@@ -57,7 +57,7 @@ impl Page {
             directory: search.dir,
             banners: banner::moment(request, question, pin)
                 .into_iter()
-                .chain(banner::update_failure(request))
+                .chain(banner::warnings(request, question))
                 .collect(),
             pinnable: question.map(|_| request.url().param("at", visit.state_id()).to_string()),
             account: account.or_else(|| request.caller.can_sign_in.then(sign_in)),

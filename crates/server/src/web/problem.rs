@@ -4,6 +4,7 @@ use askama::Template;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use refscope_browse::{ErrorKind, Suggestion, Visitor, format};
+use refscope_indexer::{Phase, ProjectStatus, Stage, Status};
 
 use super::layout::Page;
 use crate::http::{App, Error, Link, respond};
@@ -17,20 +18,30 @@ struct ErrorPage<'a> {
     choices: Vec<Link>,
 }
 
-/// It names no project, since anyone may see it.
+/// It names only projects that its visitor may see.
 #[derive(Template)]
 #[template(path = "progress.html")]
-struct ProgressPage {
+struct ProgressPage<'a> {
     page: Page,
-    activity: String,
+    /// What is happening to the project that was asked for, if others are in service.
+    subject: Option<&'a str>,
+    /// The indexer's own work, or else what it waits for. With only clones under way there is none.
+    activity: Option<Activity>,
+    clones: Vec<Activity>,
+    /// How many more projects have no index yet.
+    others: usize,
+}
+
+struct Activity {
+    title: String,
     percent: Option<u32>,
-    figures: Vec<String>,
+    figures: String,
 }
 
 pub(crate) fn error_page(app: &App, error: &Error, visitor: Option<&Visitor>) -> Response {
     let kind = error.cause.as_ref().map(|cause| cause.kind);
     let html = if kind == Some(ErrorKind::AwaitingIndex) {
-        progress(app).render()
+        progress(app, error, visitor).render()
     } else {
         let heading = match error.status {
             _ if kind == Some(ErrorKind::EmptyProject) => "An empty project",
@@ -54,8 +65,37 @@ pub(crate) fn error_page(app: &App, error: &Error, visitor: Option<&Visitor>) ->
     (error.status, [(header::CONTENT_TYPE, respond::HTML)], html.unwrap_or_default()).into_response()
 }
 
-fn progress(app: &App) -> ProgressPage {
+fn progress<'a>(app: &App, error: &'a Error, visitor: Option<&Visitor>) -> ProgressPage<'a> {
+    let arrivals = visitor.and_then(|visitor| app.site.arrivals(visitor).ok()).unwrap_or_default();
+    let clones = Vec::from_iter(arrivals.iter().filter(|own| own.stage == Stage::Fetching).map(cloning));
     let status = app.site.progress.status();
+    let waiting = |title: &str| Some(Activity { title: title.to_owned(), percent: None, figures: String::new() });
+    let activity = match status.phase {
+        Phase::Idle if !clones.is_empty() => None,
+        Phase::Idle if app.site.updater.forge_statuses().is_empty() => waiting("Starting"),
+        Phase::Idle => waiting("Fetching from the code host"),
+        _ => Some(indexing(&status)),
+    };
+    let is_about_one = error.cause.as_ref().is_some_and(|cause| !cause.suggestions.is_empty());
+    ProgressPage {
+        page: Page {
+            visitor: visitor.map(Visitor::fingerprint).unwrap_or_default(),
+            ..Page::without_index(app, "progress")
+        },
+        subject: is_about_one.then_some(&error.message),
+        activity,
+        others: arrivals.iter().filter(|own| matches!(own.stage, Stage::Idle | Stage::Queued)).count(),
+        clones,
+    }
+}
+
+fn cloning(project: &ProjectStatus) -> Activity {
+    let figures = project.transfer.clone().unwrap_or_else(|| "Waiting for its host to answer".to_owned());
+    let percent = figures.split_whitespace().find_map(|word| word.strip_suffix('%')?.parse().ok());
+    Activity { title: format!("Cloning {}", project.name), percent, figures }
+}
+
+fn indexing(status: &Status) -> Activity {
     let is_measured = status.files_total > 0;
     let figures = [
         is_measured
@@ -63,13 +103,9 @@ fn progress(app: &App) -> ProgressPage {
         (status.bytes_done > 0).then(|| format!("{}/s", format::size(status.bytes_per_second()))),
         status.time_left().map(|left| format!("about {} left", format::duration(left))),
     ];
-    ProgressPage {
-        page: Page::without_index(app, "progress"),
-        activity: match status.phase {
-            refscope_indexer::Phase::Idle => "Starting".to_owned(),
-            phase => phase.to_string(),
-        },
+    Activity {
+        title: status.phase.to_string(),
         percent: is_measured.then(|| (status.fraction() * 100.0) as u32),
-        figures: figures.into_iter().flatten().collect(),
+        figures: Vec::from_iter(figures.into_iter().flatten()).join(" · "),
     }
 }

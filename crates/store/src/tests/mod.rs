@@ -1,3 +1,4 @@
+mod hosted;
 mod keeping;
 mod random_histories;
 mod sharing;

@@ -4,9 +4,9 @@ use sqlx::SqliteConnection;
 
 use super::Writer;
 use super::publish::add_publications;
-use crate::database::unix_now;
+use crate::database::{id_list, unix_now};
 use crate::states::begin_state;
-use crate::{Error, NewFile, NewSnapshot, Result, Snapshot, Store, View, exclusions};
+use crate::{Error, NewFile, NewSnapshot, Result, Snapshot, Store, View, exclusions, readers};
 
 impl Store {
     /// The names that projects had when they were removed or renamed.
@@ -24,13 +24,32 @@ impl Store {
             Ok(sqlx::query_scalar(query).bind(&snapshot.project).bind(&snapshot.id).fetch_optional(connection).await?)
         })
     }
+
+    /// As [`Writer::remove_project`], for the hosted repositories in these rows. It waits for no writer, since none can
+    /// publish their mirrors afterwards.
+    pub fn remove_hosted(&self, rows: &[u32]) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        self.record.write(async |connection| {
+            let query = "SELECT name FROM json_each(?) JOIN hosted ON hosted.id = value
+                         JOIN project ON project.id = project WHERE removed IS NULL";
+            let names: Vec<String> = sqlx::query_scalar(query).bind(id_list(rows)).fetch_all(&mut *connection).await?;
+            for name in names {
+                let project = retire(connection, &name).await?;
+                readers::keep_for_good(connection, project).await?;
+            }
+            begin_state(connection).await
+        })
+    }
 }
 
 impl Writer {
     /// Takes every revision of a project out of service. Its pins go on working, and the rest is collected in time.
     pub fn remove_project(&mut self, name: &str) -> Result<()> {
         self.store.record.write(async |connection| {
-            retire(connection, name).await?;
+            let project = retire(connection, name).await?;
+            readers::keep_for_good(connection, project).await?;
             begin_state(connection).await
         })
     }
@@ -54,6 +73,8 @@ impl Writer {
             let query = "UPDATE project SET successor = ?1, allow = (SELECT allow FROM project WHERE id = ?1)
                          WHERE id = ?2 OR successor = ?2";
             sqlx::query(query).bind(after).bind(before).execute(&mut *connection).await?;
+            let query = sqlx::query("UPDATE hosted SET project = ? WHERE project = ?");
+            query.bind(after).bind(before).execute(&mut *connection).await?;
             exclusions::hand_on(connection, before, new).await?;
             add_publications(connection, &self.store.caches.catalog, &Vec::from_iter(snapshots.iter().zip(&ids)))
                 .await?;

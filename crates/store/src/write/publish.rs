@@ -14,7 +14,7 @@ use crate::database::{unix_now, unpack_rows};
 use crate::generation::purge_count;
 use crate::identities::IdentityMap;
 use crate::states::begin_state;
-use crate::{Content, Error, Result, Store};
+use crate::{Content, Error, Result, Store, hosted};
 
 /// One file of a snapshot that is to be published.
 #[derive(Clone, Debug)]
@@ -61,7 +61,8 @@ impl Writer {
             let live: FxHashMap<_, _> = live.iter().map(|row| ((&*row.project, &*row.revision), row)).collect();
             let mut retiring: Vec<u32> = gone.iter().filter_map(|key| Some(live.get(key)?.id)).collect();
             let mut changed = Vec::new();
-            for (snapshot, id) in snapshots.iter().zip(&ids) {
+            let mirrors = hosted::rows_of(connection, &projects).await?;
+            for (snapshot, id) in snapshots.iter().zip(&ids).filter(|own| hosted::is_from_its_mirror(own.0, &mirrors)) {
                 let source = snapshot.source.as_ref().map(|source| source.to_string_lossy());
                 let current = live.get(&(&*snapshot.project, &*snapshot.revision));
                 let wanted = (id, &snapshot.commit, source.as_deref());

@@ -98,8 +98,19 @@ pub(crate) fn search(request: &HttpRequest) -> Result<Response> {
         LineOptions { limit: params.number("maxhitsperfile")?.filter(|&limit| limit > 0), ..LineOptions::default() };
     let (visit, is_split) = (request.visit.clone(), params.flag("split"));
     let search = visit.search(&search_for)?;
-    let mut page =
-        ResultPage { visit, search, lines, start, wanted, is_split, listed: 0, spent: began.elapsed(), is_done: false };
+    let is_everywhere = search_for.request.projects.is_empty() && search_for.request.dir.is_empty();
+    let mut page = ResultPage {
+        visit,
+        search,
+        lines,
+        start,
+        wanted,
+        is_split,
+        is_everywhere,
+        listed: 0,
+        spent: began.elapsed(),
+        is_done: false,
+    };
     let first = page.chunk(b"{\"results\":{".to_vec())?;
     if page.is_done {
         return Ok(respond::bytes(JSON, first));
@@ -124,6 +135,8 @@ struct ResultPage {
     start: usize,
     wanted: usize,
     is_split: bool,
+    /// Whether it names no project.
+    is_everywhere: bool,
     listed: usize,
     spent: Duration,
     is_done: bool,
@@ -174,6 +187,7 @@ impl ResultPage {
             let is_short = self.listed < self.wanted && (next as u64) < total.files;
             is_short.then(|| format!("The page ran out of time. Go on with start={next}, or use /export."))
         };
+        let incomplete = incomplete.or_else(|| self.is_everywhere.then(|| self.visit.awaited_projects())?);
         Ok(SearchResult {
             time: (self.spent + chunk_began.elapsed()).as_millis() as u64,
             result_count: total.files,

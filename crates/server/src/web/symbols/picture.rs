@@ -88,7 +88,8 @@ impl Picture {
         };
         let columns = Vec::from_iter(corners.iter().map(column));
         boxes.iter_mut().zip(&columns).for_each(|((_, own), column)| own.x = column.x);
-        let arrow = |&Edge { ends, class }: &Edge| (curve(flow, ends.map(|node| &boxes[node].1), &columns[ends[0]]), class);
+        let arrow =
+            |&Edge { ends, class }: &Edge| (curve(flow, ends.map(|node| &boxes[node].1), &columns[ends[0]]), class);
         Self {
             caption,
             frame: Rectangle::between((start.sub(Point::splat(MARGIN)), end.add(Point::splat(MARGIN)))),
