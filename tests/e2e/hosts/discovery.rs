@@ -99,6 +99,21 @@ fn a_renamed_repository_keeps_its_mirror_and_its_pins_and_frees_its_name() {
 }
 
 #[test]
+fn two_repositories_can_swap_their_names() {
+    let company = Company::new("github", "");
+    company.add("acme/a", "private", &["ann"]);
+    company.add("acme/b", "private", &["bo"]);
+    let server = company.serve();
+    for (index, path) in ["acme/b", "acme/a"].into_iter().enumerate() {
+        company.host.state().repositories[index].path = path.to_owned();
+    }
+    company.ask_for_listing(&server);
+    wait_for_projects(&server, "ann", "b");
+    wait_for_projects(&server, "bo", "a");
+    assert_contains(&get_as(&server, "ann", "/raw/b/a.c").text(), "acme/a");
+}
+
+#[test]
 fn a_removed_repository_loses_its_mirror_but_not_its_pins() {
     for kind in ["github", "gitlab"] {
         let company = Company::new(kind, "");

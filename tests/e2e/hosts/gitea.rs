@@ -154,11 +154,26 @@ fn teams_collaborators_and_visibility_decide_who_reads() {
         assert_eq!(here == 200, request.call().unwrap().status() == 200, "{user} and {name}");
     }
 
+    // The least that the manual asks of a token. It cannot tell which members are restricted.
+    add_user("owner");
+    for organisation in ["shop", "limited", "hidden"] {
+        let teams = api("GET", &format!("/orgs/{organisation}/teams/search?q=Owners"), json!({}));
+        api("PUT", &format!("/teams/{}/members/owner", teams["data"][0]["id"]), json!({}));
+    }
+    let url = setting("URL").replace("://", &format!("://owner:{PASSWORD}@")) + "/api/v1/users/owner/tokens";
+    let request = Browser::new().agent.post(url).header("Content-Type", "application/json");
+    let scopes = json!({ "name": "reading", "scopes": ["read:organization", "read:repository"] });
+    let token = request.send(scopes.to_string()).unwrap().into_body().read_to_string().unwrap();
+    sandbox.write("token", serde_json::from_str::<Value>(&token).unwrap()["sha1"].as_str().expect(&token));
+    server.hang_up();
+    wait_for_projects(&server, "triager", "open");
+
     api("DELETE", &format!("{developers}/members/dev3"), json!({}));
     api("PATCH", "/repos/shop/open", json!({ "private": true }));
     server.hang_up();
     wait_for_projects(&server, "dev3", "");
-    assert_eq!(projects_of(&server, "dev2"), "vault");
+    assert_eq!(["dev2", "guest3"].map(|user| projects_of(&server, user)), ["vault", "shared"]);
+    assert!(!server.log().contains("WARN") && !server.log().contains("ERROR"), "{}", server.log());
 }
 
 #[test]
@@ -214,7 +229,7 @@ fn mirrors_are_fetched_with_a_password_and_over_ssh() {
         command
     };
     let refused = Outcome::of(&mut command(&["index"]));
-    refused.fails_with("project `found` was not updated");
+    refused.fails_with("project `found` was not indexed");
     refused.fails_with("Permission denied");
 
     let key = std::fs::read_to_string(sandbox.path("key.pub")).unwrap();
@@ -259,4 +274,19 @@ fn signing_in_at_the_host_opens_what_one_may_read_there() {
     assert_eq!(projects(), r#"["mine"]"#);
     api("DELETE", &format!("{team}/members/Signer"), json!({}));
     eventually("the revocation holds, though the session goes on", || projects() == "[]");
+}
+
+#[test]
+#[ignore = "needs Gitea"]
+fn a_private_authority_is_trusted_for_the_api_and_for_git() {
+    add_organisation("sealed", "public");
+    ["a", "b", "c"].iter().for_each(|name| add_repository("sealed", name, true));
+    let sandbox = with_forge("", "organisations = ['sealed']\nfollow_permissions = false\n");
+    // Gitea still links to its pages by its own address.
+    let config = std::fs::read_to_string(sandbox.path("refscope.toml")).unwrap();
+    let config = config.replace(&setting("URL"), &setting("TLS_URL"));
+    sandbox.write("refscope.toml", &config);
+    sandbox.run(&[&["index"], CONFIG].concat()).fails_with("name its authority in `ca_file`");
+    sandbox.write("refscope.toml", format!("{config}ca_file = '{}'\n", setting("AUTHORITY")));
+    assert_contains(&sandbox.index(CONFIG), "c: 1 file");
 }

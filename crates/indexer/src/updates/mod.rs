@@ -103,7 +103,7 @@ struct State {
     forges: BTreeMap<String, Arc<hosts::Followed>>,
     /// Those that have yet to be listed. Their projects wait, since an address may lead to another repository by now.
     unlisted_forges: BTreeSet<String>,
-    /// Those that have yet to be asked who may read their repositories.
+    /// Those that have yet to say who may read some of their repositories for the first time.
     awaited_forges: BTreeSet<String>,
     /// Whether something has failed or succeeded since the last event.
     has_news: bool,

@@ -223,22 +223,28 @@ impl Follower {
 
     /// Renames the projects whose names no longer fit. One may need the name that another gives up.
     fn rename<'a>(&mut self, own: impl Iterator<Item = &'a Hosted>) -> Result<(), Fault> {
-        let with_names = own.map(|hosted| (&hosted.project, self.forge.names_for(&hosted.details.path)));
+        let with_names = own.map(|hosted| (hosted.project.clone(), self.forge.names_for(&hosted.details.path)));
         let mut pending = Vec::from_iter(with_names.filter(|(name, names)| !names.contains(name)));
         let mut choice = 0;
         while !pending.is_empty() && choice < 2 {
-            let free = pending.iter().map(|(_, names)| self.is_free(&names[choice])).collect::<Result<Vec<_>, _>>()?;
-            let Some(index) = free.iter().position(|&is_free| is_free) else {
+            let mut free = pending.iter().map(|(_, names)| self.is_free(&names[choice])).enumerate();
+            let Some(index) = free.find_map(|(index, is_free)| is_free.map(|own| own.then_some(index)).transpose())
+            else {
                 choice += 1;
                 continue;
             };
-            let ((old, names), asked) = (pending.swap_remove(index), Instant::now());
+            let ((old, names), asked) = (pending.swap_remove(index?), Instant::now());
             let mut writer = self.store.writer_in_turn(|| asked.elapsed() > LONGEST_WAIT)?;
-            self.write(|_| writer.rename_project(old, &names[choice]))?;
+            self.write(|_| writer.rename_project(&old, &names[choice]))?;
             self.news.has_moves = true;
             tracing::info!("project `{old}` is now `{}`, as at {}", names[choice], self.forge.name);
             writer.finish()?;
+            // Where two swap names, one stands aside under its second until the other has moved.
+            pending.extend((choice == 1).then(|| (names[1].clone(), names)));
             choice = 0;
+        }
+        for (name, [wanted, _]) in pending.iter().filter(|(name, names)| !names.contains(name)) {
+            tracing::warn!("project `{name}` keeps its name, since another has the name `{wanted}`");
         }
         Ok(())
     }
@@ -300,6 +306,10 @@ impl Follower {
     /// How many repositories wait for [`Self::ask_for_readers`].
     pub(super) fn unasked(&self) -> usize {
         self.readers.unasked()
+    }
+
+    pub(super) fn awaits_first_answers(&self) -> bool {
+        self.readers.awaits_first_answers()
     }
 
     /// Asks who may read the next repository, if there is one.

@@ -210,6 +210,9 @@ impl Worker {
                     Err(fault) => self.fail(&fault),
                 }
             }
+            if *self.followed.is_retired.lock() {
+                return;
+            }
             self.pass_on_news();
             if self.timing.resume <= Instant::now()
                 && self.follower.unasked() > 0
@@ -291,7 +294,8 @@ impl Worker {
             status.notices = notices;
         }
         drop(desk);
-        if is_at_rest && self.updater.lock().awaited_forges.remove(name) {
+        let has_started = is_at_rest || !follower.awaits_first_answers();
+        if has_started && self.updater.lock().awaited_forges.remove(name) {
             self.updater.change(|state| state.has_news = true);
         }
     }

@@ -17,6 +17,8 @@ const SAVING_PERIOD: Duration = Duration::from_secs(1);
 pub(super) struct Readers {
     order: VecDeque<u32>,
     queued: BTreeMap<u32, Repository>,
+    /// Those among them that are closed until the answer comes.
+    closed: BTreeSet<u32>,
     answers: Vec<(u32, Vec<String>, i64)>,
     first_answer: Option<Instant>,
     /// Those for which the last asking failed, each with whether the host refused.
@@ -28,6 +30,7 @@ impl Readers {
     pub(super) fn queue(&mut self, hosted: &Hosted, repository: &Repository, is_urgent: bool) {
         let is_queued = self.queued.insert(hosted.id, repository.clone()).is_some();
         let is_closed = hosted.trusted_until <= Timestamp::now().as_second() && !self.faults.contains_key(&hosted.id);
+        self.closed.extend(is_closed.then_some(hosted.id));
         if is_urgent {
             self.order.retain(|id| *id != hosted.id);
             self.order.push_front(hosted.id);
@@ -41,11 +44,17 @@ impl Readers {
     pub(super) fn keep_only(&mut self, rows: &BTreeSet<u32>) {
         self.order.retain(|id| rows.contains(id));
         self.queued.retain(|id, _| rows.contains(id));
+        self.closed.retain(|id| rows.contains(id));
         self.faults.retain(|id, _| rows.contains(id));
     }
 
     pub(super) fn unasked(&self) -> usize {
         self.order.len()
+    }
+
+    /// Whether some project is closed only because its first answer has yet to be saved.
+    pub(super) fn awaits_first_answers(&self) -> bool {
+        !self.closed.is_empty()
     }
 
     /// Fails only for a cause that holds for every repository, and this one then stays first.
@@ -81,6 +90,7 @@ impl Readers {
             return Vec::new();
         }
         self.first_answer = None;
+        self.closed.retain(|id| self.queued.contains_key(id));
         std::mem::take(&mut self.answers)
     }
 
