@@ -57,12 +57,47 @@ journey(
   { javaScriptEnabled: false },
 );
 
+journey("a listing gains its last commits", "/", async (page) => {
+  await open(page, "/xref/tally/");
+  await page.click(".last-commit:text-is('Count right')");
+  await arrivesAt(page, /\/commit\/tally\//);
+});
+
+journey("the menu leads to a comparison, whose diffs arrive and whose names have cards", "/", async (page) => {
+  await open(page, `/xref${FILE}`);
+  await page.click("#switcher summary");
+  await page.click("#switcher a:text-is('Compare…')");
+  await page.fill("[name=r1]", "old");
+  await page.keyboard.press("Enter");
+  await eventually(() => texts(page, ".tally > :is(ins, del)"), ["+2", "−1"]);
+  await page.hover(".diff .removed a:text-is('two')");
+  await eventually(() => texts(page, "#card .place"), ["Defined in tally/count.c:2"]);
+  await page.click("#card .place");
+  await arrivesAt(page, /count\.c\?rev=old#2$/);
+});
+
+journey("the fields of a log narrow it and keep its lines", "/", async (page) => {
+  await open(page, `/history${FILE}?lines=3`);
+  await eventually(() => texts(page, ".hunks mark"), ["3", "2"]);
+  await page.fill("[name=changed]", "= 2");
+  await page.keyboard.press("Enter");
+  await arrivesAt(page, /lines=3&changed=%3D\+2/);
+  await eventually(() => texts(page, "#revisions .summary"), ["Count right"]);
+});
+
 for (const [screen, settings] of Object.entries({ laptop: {}, phone: PHONE })) {
   journey(
     `history pages are accessible and fit a ${screen}`,
     "/",
     async (page) => {
-      for (const path of [`/history${FILE}`, "/commit/tally/?format=s", `/xref${FILE}?a=true`, "/status"]) {
+      const questions = [`/history${FILE}?lines=2-3`, "/compare/tally/?r1=old&r2=HEAD", "/xref/tally/"];
+      for (const path of [
+        ...questions,
+        `/history${FILE}`,
+        "/commit/tally/?format=s",
+        `/xref${FILE}?a=true`,
+        "/status",
+      ]) {
         await open(page, path);
         await assertAccessible(page);
         assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), path);

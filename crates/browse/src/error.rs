@@ -151,15 +151,20 @@ impl From<refscope_resolve::Error> for Error {
 
 impl From<refscope_vcs::Error> for Error {
     fn from(error: refscope_vcs::Error) -> Self {
-        use refscope_vcs::Error as Git;
+        use refscope_vcs::Error as Vcs;
         let kind = match &error {
-            Git::UnknownRevision(revision) => return Self::not_found(format!("There is no revision `{revision}`.")),
-            Git::BadPath(_) | Git::PartialClone => ErrorKind::NotFound,
-            Git::GitMissing => ErrorKind::Unsupported,
-            Git::TimedOut(_) | Git::Busy => ErrorKind::Unavailable,
-            Git::TooLarge(_) => ErrorKind::TooLarge,
+            Vcs::UnknownRevision(revision) => return Self::not_found(format!("There is no revision `{revision}`.")),
+            Vcs::BadPath(_) | Vcs::PartialClone => ErrorKind::NotFound,
+            Vcs::GitMissing | Vcs::Missing(_) | Vcs::TooOld { .. } => ErrorKind::Unsupported,
+            Vcs::Unsupported(..) => ErrorKind::Invalid,
+            Vcs::Server { complaint, .. } => {
+                tracing::warn!("{error}: {complaint}");
+                ErrorKind::Unavailable
+            }
+            Vcs::TimedOut(_) | Vcs::Busy => ErrorKind::Unavailable,
+            Vcs::TooLarge(_) => ErrorKind::TooLarge,
             _ => {
-                let message = "Git could not read this repository. The server's log has the cause.".to_owned();
+                let message = "This repository could not be read. The server's log has the cause.".to_owned();
                 return Self { message, ..Self::internal(error) };
             }
         };

@@ -37,7 +37,7 @@ pub fn time(unix_seconds: i64, pattern: &str) -> String {
 
 /// `Name <address>`, as OpenGrok's clients expect an author.
 pub fn person(person: &refscope_vcs::Person) -> String {
-    format!("{} <{}>", person.name, person.email)
+    person.to_string()
 }
 
 /// `40 seconds`, `3 minutes`, `2 days`.

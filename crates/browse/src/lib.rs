@@ -37,8 +37,9 @@ mod visitor;
 pub use error::{Error, ErrorKind, InvalidSetting, Result, Suggestion};
 pub use groups::ProjectGroup;
 pub use history::{
-    Annotation, ChangeSource, Changeset, CommitLog, Diff, DiffRun, DiffSide, FileChange, History, LineDiff,
-    MatchingCommit,
+    Annotation, ChangeSource, ChangedFunction, Changeset, CommitLog, Comparison, Diff, DiffRun, DiffSide, FileChange,
+    History, LastCommit, LastCommits, LineDiff, LogNarrowing, MatchingCommit, NameBasis, NameInDiff, OldDefinition,
+    OldDefinitions, Owners,
 };
 pub use links::{ProjectLinks, find_web_address};
 pub use paste::{Destination, Located, PasteKind, Pasted, StackFrame, without_line};
@@ -51,7 +52,9 @@ pub use question::{Presentation, Question, SearchFor, SymbolAt, Topic};
 pub use memory::{DEFAULT_REQUEST_MEMORY, Reservation};
 pub use refscope_resolve::{Answer, Calls, Certainty, Entity, Group, Location, Place, Reference};
 pub use refscope_store::{Cache, Content, File, PinnedFile, PinnedList, Snapshot, Store, View};
-pub use refscope_vcs::{Change, ChangeKind, Commit, Entry as GitEntry, EntryKind as GitEntryKind, ObjectId, Person};
+pub use refscope_vcs::{
+    Change, ChangeKind, Commit, Entry as GitEntry, EntryKind as GitEntryKind, Hunk, ObjectId, Person, System,
+};
 pub use site::{Settings, Site};
 pub use source::{ColouredLine, Definition, Document, OutlineItem, Piece};
 pub use status::{ProjectHealth, UpdateFailure};

@@ -74,6 +74,21 @@ impl<'a> LineMap<'a> {
         })
     }
 
+    /// The old lines that some new ones keep or replace. `None` if they were all added.
+    pub(crate) fn sources(&self, lines: Range<usize>) -> Option<Range<usize>> {
+        let mut sources = self.diff.iter().filter_map(|step| {
+            let (old, new) = (step.old_range(), step.new_range());
+            let shared = lines.start.max(new.start)..lines.end.min(new.end);
+            match step {
+                _ if shared.is_empty() || old.is_empty() => None,
+                DiffOp::Equal { .. } => Some(old.start + shared.start - new.start..old.start + shared.end - new.start),
+                _ => Some(old),
+            }
+        });
+        let first = sources.next()?;
+        Some(first.start..sources.next_back().map_or(first.end, |last| last.end))
+    }
+
     /// Where `range` went or, as an error, the line that stands where it was.
     pub(crate) fn locate(&self, range: Range<usize>) -> Result<Followed, Followed> {
         let range = within(self.old, range);

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use refscope_search::{Request, Sort};
 
-use crate::{Narrowing, paths};
+use crate::{LogNarrowing, Narrowing, paths};
 
 /// What a page shows, apart from the state of the index that it reads.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +52,8 @@ pub enum Topic {
         path: String,
         /// The commit to go back from, instead of the indexed one.
         commit: Option<String>,
+        /// Which commits to keep.
+        narrowing: LogNarrowing,
         /// How many newer commits come before the page.
         skip: usize,
         /// The most commits on it.

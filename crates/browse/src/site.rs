@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -12,17 +13,17 @@ use refscope_resolve::Resolver;
 use refscope_search::Budget;
 use refscope_store::{Cache, DocumentId, Store};
 use refscope_syntax::Highlighted;
-use refscope_vcs::{Blame, Commit, ObjectId, Repository};
+use refscope_vcs::{Blame, Commit, ObjectId};
 
-use crate::{Admission, ProjectGroup, ProjectLinks};
+use crate::{Admission, LastCommits, ProjectGroup, ProjectLinks};
 
 /// The commits behind a hash never change, but their tags and `.mailmap` do, and a shallow clone can be deepened.
 const HISTORY_CACHE_TIME: Duration = Duration::from_secs(300);
 /// Colouring that ran out of time on a busy server gets another try after this.
 const COLOUR_CACHE_TIME: Duration = Duration::from_secs(600);
 
-/// A path in a commit of a repository.
-type FileKey = (Repository, ObjectId, String);
+/// A path in a commit of the repository in a directory.
+pub(crate) type FileKey = (PathBuf, ObjectId, String);
 /// A file's blame and the text that it is of. `None` if the commit lacks the file.
 type BlamedFile = Option<Arc<(Blame, Vec<u8>)>>;
 
@@ -62,6 +63,8 @@ pub struct Site {
     pub(crate) logs: Cache<(FileKey, usize), Arc<[Commit]>>,
     /// By file, and by the commit whose list of revisions to ignore applies.
     pub(crate) blames: Cache<(FileKey, Option<ObjectId>), BlamedFile>,
+    /// By directory.
+    pub(crate) last_commits: Cache<FileKey, Arc<LastCommits>>,
     /// By pin, state, revision and visitor.
     pub(crate) list_lengths: Cache<(String, String, String, String), usize>,
     is_ready: AtomicBool,
@@ -88,6 +91,8 @@ impl Site {
                 .expiring(COLOUR_CACHE_TIME),
             logs: Cache::new(16, log_bytes).expiring(HISTORY_CACHE_TIME),
             blames: Cache::new(16, blame_bytes).expiring(HISTORY_CACHE_TIME),
+            last_commits: Cache::new(8, |found: &Arc<LastCommits>| 300 * found.entries.len())
+                .expiring(HISTORY_CACHE_TIME),
             list_lengths: Cache::new(1, |_: &usize| 200).expiring(HISTORY_CACHE_TIME),
             is_ready: AtomicBool::new(false),
         })

@@ -78,7 +78,7 @@ pub(crate) fn plan_directory(source: &Source, live: &View, edited: &ChangedPaths
             changed.extend(between(&repository, old_commit, &head)?);
         }
         commit = Some(head.to_string());
-    } else if root.join(".git").exists() {
+    } else if root.join(".git").exists() || refscope_vcs::checkout_at(&root).is_some() {
         return None;
     }
     let mut plan = Plan { is_partial: true, ..plan_rest(source, live, old, &changed)? };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use refscope_store::{History, LivePublication, Log, LoggedCommit, Store, Writer};
-use refscope_vcs::{ChangeKind, Commit, ObjectId, Repository};
+use refscope_vcs::{ChangeKind, Commit, ObjectId, VersionControl, repository_around};
 use rustc_hash::FxHashMap;
 
 use crate::{Error, Phase, Progress, pipeline, turns};
@@ -19,7 +19,7 @@ const MOST_COMMITS_IN_TURN: usize = 100;
 /// that they and their commits are as they were.
 pub(crate) type Nested = FxHashMap<String, Option<Vec<String>>>;
 
-/// Brings the logs of the projects in `nested` up to date, and returns the projects whose history git could not give.
+/// Brings the logs of the projects in `nested` up to date, and returns the projects whose history could not be read.
 pub(crate) fn update(
     store: &Store,
     writer: &mut Writer,
@@ -82,12 +82,16 @@ fn update_repository(
     let project = &snapshots[0].project;
     let has_commits = !mount.is_empty() || snapshots.iter().any(|snapshot| snapshot.commit.is_some());
     let Some(source) = snapshots[0].source.as_ref().filter(|_| has_commits) else { return Ok(()) };
-    let Some(repository) = Repository::discover(&Path::new(source).join(mount))? else { return Ok(()) };
-    let repository = repository.for_indexing();
-    let extent = format!("{} {:?}", repository.prefix(), repository.shallow_edge()?);
+    let directory = Path::new(source).join(mount).canonicalize().map_err(refscope_vcs::Error::from)?;
+    let Some(mut repository) = repository_around(&directory) else { return Ok(()) };
+    repository.queue_for_indexing();
+    let extent = repository.extent()?;
     for snapshot in snapshots {
-        let tip =
-            if mount.is_empty() { snapshot.commit.as_deref().and_then(ObjectId::parse) } else { repository.head()? };
+        let tip = if mount.is_empty() {
+            snapshot.commit.as_deref().and_then(ObjectId::restore)
+        } else {
+            repository.head()?
+        };
         let Some(tip) = tip else { continue };
         if history.tip(project, mount, &extent, &snapshot.revision)?.as_deref() == Some(tip.as_str()) {
             continue;
@@ -106,7 +110,7 @@ fn update_repository(
             }
         }
         let commits = repository.commits_between(old_tip.as_ref(), &tip)?;
-        add(history, writer, &repository, &mut log, &commits, project, progress)?;
+        add(history, writer, &*repository, &mut log, &commits, project, progress)?;
         log.tip = tip.to_string();
         history.save(&snapshot.revision, &log)?;
     }
@@ -121,7 +125,7 @@ fn numbers(history: &History, log: &Log, commits: &[ObjectId]) -> Result<FxHashM
 fn add(
     history: &History,
     writer: &mut Writer,
-    repository: &Repository,
+    repository: &dyn VersionControl,
     log: &mut Log,
     commits: &[ObjectId],
     project: &str,
@@ -158,7 +162,7 @@ fn logged(commit: Commit) -> LoggedCommit {
         id: commit.id.to_string(),
         parent: commit.parents.first().map(ObjectId::to_string),
         date: jiff::Timestamp::from_second(commit.author.time).unwrap_or_default().strftime("%Y-%m-%d").to_string(),
-        author: format!("{} <{}>", commit.author.name, commit.author.email),
+        author: commit.author.to_string(),
         message: commit.message,
         paths: paths.collect(),
     }

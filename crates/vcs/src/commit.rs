@@ -1,5 +1,7 @@
 //! A commit and what it changed. Pins store these as JSON, so no field is renamed.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::ObjectId;
@@ -64,6 +66,14 @@ pub struct Change {
     pub is_submodule: bool,
 }
 
+impl fmt::Display for Person {
+    /// `Name <address>`, or the name alone.
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.name)?;
+        if self.email.is_empty() { Ok(()) } else { write!(formatter, " <{}>", self.email) }
+    }
+}
+
 impl Commit {
     /// The first line of the message.
     pub fn summary(&self) -> &str {
@@ -72,6 +82,24 @@ impl Commit {
 }
 
 impl Change {
+    /// A change whose sides are given as a path and a content. It needs at least one.
+    pub(crate) fn between(
+        old: Option<(String, ObjectId)>,
+        new: Option<(String, ObjectId)>,
+        is_copy: bool,
+    ) -> Option<Self> {
+        let ((from, old), (to, new)) = (old.unzip(), new.unzip());
+        let (path, kind) = match (from, to) {
+            (Some(from), Some(to)) if from == to => (to, ChangeKind::Modified),
+            (Some(from), Some(to)) if is_copy => (to, ChangeKind::Copied(from)),
+            (Some(from), Some(to)) => (to, ChangeKind::Renamed(from)),
+            (None, Some(to)) => (to, ChangeKind::Added),
+            (Some(from), None) if !is_copy => (from, ChangeKind::Deleted),
+            _ => return None,
+        };
+        Some(Self { path, kind, old, new, is_submodule: false })
+    }
+
     /// The path before the commit.
     pub fn old_path(&self) -> &str {
         match &self.kind {

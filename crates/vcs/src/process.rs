@@ -1,4 +1,4 @@
-//! Runs one git process within a time limit, and bounds how many run at once.
+//! Runs one process within a time limit, and bounds how many run at once.
 
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::{Error, Result};
+use crate::{Error, Result, System};
 
 /// The most that one answer may have, unless it is for indexing.
 pub(crate) const MAX_OUTPUT_BYTES: u64 = 256 << 20;
@@ -32,7 +32,12 @@ pub(crate) enum Lane {
     Transfer(Duration),
 }
 
-/// Lets a fixed number of git processes run at once, and makes the rest wait.
+impl Lane {
+    pub(crate) const REQUEST: Self = Self::Request(Duration::from_secs(60));
+    pub(crate) const INDEXING: Self = Self::Indexing(Duration::from_secs(600));
+}
+
+/// Lets a fixed number of processes run at once, and makes the rest wait.
 struct Queue {
     free: Mutex<usize>,
     freed: Condvar,
@@ -60,9 +65,11 @@ impl Drop for Permit {
     }
 }
 
-/// A running git and its output. Dropping it ends the process.
+/// A running program and its output. Dropping it ends the process.
 pub(crate) struct Process {
     child: Child,
+    system: System,
+    may_find_nothing: bool,
     chunks: Receiver<io::Result<Vec<u8>>>,
     complaint: Receiver<String>,
     chunk: Vec<u8>,
@@ -103,14 +110,17 @@ impl Process {
 
             Lane::Transfer(limit) => (TRANSFERS.take(Duration::MAX)?, limit, Some(Instant::now() + limit)),
         };
-        let group = matches!(lane, Lane::Transfer(_)).then(Group::new).transpose().map_err(Error::Io)?;
+        let system = System::running(command);
+        let has_remote = matches!(lane, Lane::Transfer(_)) || system == System::Subversion;
+        let group = has_remote.then(Group::new).transpose().map_err(Error::Io)?;
         if let Some(Group(leader)) = &group {
             command.process_group(leader.id() as i32);
         }
         let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
         let spawned = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = spawned.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Error::GitMissing,
+            io::ErrorKind::NotFound if system == System::Git => Error::GitMissing,
+            io::ErrorKind::NotFound => Error::Missing(system),
             _ => Error::Io(error),
         })?;
 
@@ -124,6 +134,8 @@ impl Process {
         let bytes_left = if matches!(lane, Lane::Indexing(_)) { u64::MAX } else { MAX_OUTPUT_BYTES };
         Ok(Self {
             child,
+            system,
+            may_find_nothing: false,
             chunks,
             complaint,
             chunk: Vec::new(),
@@ -134,6 +146,23 @@ impl Process {
             _group: group,
             _permit: permit,
         })
+    }
+
+    /// Takes the exit status 1 for success, as in a search that finds nothing.
+    pub(crate) fn may_find_nothing(mut self) -> Self {
+        self.may_find_nothing = true;
+        self
+    }
+
+    /// Refuses an answer of more than this size.
+    pub(crate) fn at_most(mut self, bytes: u64) -> Self {
+        self.bytes_left = bytes;
+        self
+    }
+
+    /// The next byte, which is left to be read.
+    pub(crate) fn peek(&mut self) -> Result<Option<u8>> {
+        Ok(self.refill()?.then(|| self.chunk[self.consumed]))
     }
 
     /// All of the output of a call that must succeed.
@@ -206,11 +235,13 @@ impl Process {
             received => received.unwrap_or_default(),
         };
         let status = self.child.wait()?;
-        if status.success() {
+        if status.success() || (self.may_find_nothing && status.code() == Some(1)) {
             Ok(())
         } else if complaint.contains("promisor remote") || complaint.contains("lazy fetching disabled") {
             Err(Error::PartialClone)
         } else {
+            // A program that is too old fails on some option, and does not say that its age is the cause.
+            self.system.check_version()?;
             Err(Error::Failed(if complaint.is_empty() { status.to_string() } else { complaint }))
         }
     }

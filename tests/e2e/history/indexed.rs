@@ -119,3 +119,24 @@ fn a_revision_holds_what_was_committed_whatever_the_checkout_holds() {
     }
     assert_eq!(server.page("/raw/demo/converted.txt"), "line\r\n");
 }
+
+#[test]
+fn one_typed_word_matches_as_one() {
+    let sandbox = Sandbox::with(&[]);
+    let commit = |file: &str, message: &str, date: &str| {
+        sandbox.write(format!("demo/{file}"), message);
+        sandbox.commit("demo", message);
+        sandbox.git("demo", &["commit", "--amend", "--no-edit", "--date", &format!("{date}T12:00:00Z")]);
+        sandbox.git("demo", &["rev-parse", "HEAD"])
+    };
+    commit("pieces.c", "Use it after 4 days", "2010-06-18");
+    commit("pieces.c", "Set f6fc6df free - at last", "2011-05-02");
+    let whole = commit("whole.c", "Fix a use-after-free from 4f6fc6df", "2010-05-18");
+    let server = sandbox.serve(&["demo"]);
+    for word in ["use-after-free", "2010-05-18", "4f6fc6df", "4f6fc6df.", &whole[..7], &whole[..12], &whole] {
+        assert_eq!(server.files(&format!("hist={word}")), ["/demo/whole.c"], "{word}");
+        let page = server.page(&format!("/search?query=hist:{word}"));
+        assert!(page.contains("whole.c") && !page.contains("pieces.c"), "{word}: {page}");
+    }
+    assert_eq!(server.files("hist=use free").len(), 2);
+}

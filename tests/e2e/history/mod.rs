@@ -1,7 +1,9 @@
 //! History, blame, diffs and other revisions, on real repositories.
 
 mod indexed;
+mod old_commits;
 mod pages;
+mod questions;
 mod repositories;
 
 use crate::harness::{Sandbox, Server};
@@ -43,9 +45,28 @@ fn link(page: &str, text: &str) -> String {
     url.replace("&amp;", "&").replace("&amp;", "&").split('#').next().unwrap().to_owned()
 }
 
+/// Where an address leads in the end, with its fragment.
+#[track_caller]
+fn arrival(server: &Server, route: &str) -> String {
+    let reply = server.get(route.split('#').next().unwrap());
+    match reply.status {
+        302 => arrival(server, reply.header("location")),
+        200 => route.to_owned(),
+        status => panic!("{route}: {status} {}", reply.text()),
+    }
+}
+
 #[track_caller]
 fn refused(server: &Server, route: &str, status: u16, cause: &str) {
     let reply = server.get(route);
     assert_eq!(reply.status, status, "{route}: {}", reply.text());
     crate::harness::assert_contains(&reply.text(), cause);
+}
+
+/// Pins a page, and gives the pin's address.
+#[track_caller]
+fn pin(server: &Server, url: &str) -> String {
+    let body = serde_json::json!({ "url": url }).to_string();
+    let answer = server.send("POST", "/api/v2/permalinks", &[("Content-Type", "application/json")], &body).text();
+    format!("/p/{}", &answer.split_once("/p/").expect(&answer).1[..12])
 }

@@ -86,7 +86,7 @@ fn blame_lines_up_with_uncommitted_edits_and_lone_carriage_returns() {
     let page = server.page("/xref/demo/src/b.c?a=true");
     assert_eq!(page.matches("<span class=\"blame").count(), 5);
     assert_contains(&page, "Not committed");
-    let before = server.page(&link(&page, "Blame before this change"));
+    let before = server.page(&arrival(&server, &link(&page, "Blame before this change")));
     assert_eq!(before.matches("<span class=\"blame").count(), 3);
 }
 
@@ -112,7 +112,8 @@ fn diffs_mark_words_and_patches_apply() {
     let server = sandbox.serve(&["demo"]);
     let diff = format!("/diff/demo/src/b.c?r1=/demo/src/a.c@{added}&r2=/demo/src/b.c@{last}");
     let unified = server.page(&format!("{diff}&format=u"));
-    assert_contains(&unified, r#"<del class="d">2</del><span class="k">int</span> <mark>two</mark>;<br/>"#);
+    assert_contains(&unified, r#"<del class="d">2</del><span class="k">int</span> <a href="/name/demo/src/a.c?"#);
+    assert_contains(&unified, "<mark>two</mark></a>;<br/>");
     assert_contains(&unified, r#"<span class="a it">4</span>"#);
     assert_contains(&server.page(&diff), "<mark>deux</mark>");
     let commit = server.page(&format!("/commit/demo/?r={last}"));
@@ -170,4 +171,43 @@ fn what_a_project_excludes_no_revision_shows() {
     ] {
         assert_eq!(server.get(route).status, 404, "{route}");
     }
+}
+
+#[test]
+fn counts_are_those_of_git() {
+    // Patience keeps the one unique line, and so changes all the others.
+    let sandbox = Sandbox::with(&[("demo/a.txt", "unique\nx\nx\nx\nx\n"), ("demo/b.txt", "a\r\nb\r\nc\n")]);
+    sandbox.commit("demo", "Write");
+    sandbox.write("demo/a.txt", "x\nx\nx\nx\nunique\n");
+    sandbox.write("demo/b.txt", "a\nb\r\nC\n");
+    sandbox.commit("demo", "Move a line");
+    assert_eq!(sandbox.git("demo", &["show", "--numstat", "--format="]), "1\t1\ta.txt\n2\t2\tb.txt");
+    let server = sandbox.serve(&["demo"]);
+    let pinned = pin(&server, "/commit/demo/");
+    let check = |route: &str| {
+        let page = server.page(route);
+        ["<ins>+1</ins> <del>−1</del>", "<ins>+2</ins> <del>−2</del>"]
+            .iter()
+            .for_each(|tally| assert_contains(&page, tally));
+    };
+    check("/commit/demo/");
+    assert_contains(&server.page("/diff/demo/a.txt?r1=HEAD~1&r2=HEAD"), "<ins>+1</ins> <del>−1</del>");
+    sandbox.remove("demo/.git");
+    check(&arrival(&server, &pinned));
+}
+
+#[test]
+fn the_tabs_and_crumbs_of_a_deleted_file_open() {
+    let (sandbox, [.., extended]) = three_commits();
+    sandbox.remove("demo/src");
+    sandbox.commit("demo", "Drop it");
+    let server = sandbox.serve(&["demo"]);
+    let log = server.page("/history/demo/src/b.c");
+    assert_eq!(link(&log, ">Source"), format!("/xref/demo/src/b.c?r={extended}"));
+    for page in [&log, &server.page(&link(&log, ">diff"))] {
+        for tab in [">Source", ">Annotate", ">Raw", ">src"] {
+            server.page(&link(page, tab));
+        }
+    }
+    assert_contains(&server.page(&link(&server.page("/history/demo/src/"), ">Files")), "b.c");
 }

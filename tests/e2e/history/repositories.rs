@@ -81,3 +81,20 @@ fn without_git_everything_else_works() {
         refused(&server, route, 501, "git is not installed");
     }
 }
+
+#[test]
+fn a_git_that_is_too_old_is_named() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (sandbox, _) = three_commits();
+    sandbox.index(&["demo"]);
+    let script =
+        "#!/bin/sh\n[ \"$1\" = --version ] && echo git version 2.20.1 && exit\necho unknown option >&2\nexit 129\n";
+    sandbox.write("old/git", script);
+    std::fs::set_permissions(sandbox.path("old/git"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let server = Server::start(sandbox.command(&["serve", "--listen", "127.0.0.1:0"]).env("PATH", sandbox.path("old")));
+    server.wait_until_ready();
+    for route in ["/commit/demo/", "/xref/demo/src/b.c?a=true"] {
+        refused(&server, route, 501, "git is version 2.20.1, and 2.32 or later is needed");
+    }
+}

@@ -19,6 +19,8 @@ pub struct Annotation {
     /// For each origin, the rank of its commit, from 1 for the oldest.
     ranks: Vec<usize>,
     commits: usize,
+    /// The commit and the path in which `lines` are numbered, if that is not each line's origin.
+    numbered_in: Option<(ObjectId, String)>,
 }
 
 impl Visit {
@@ -47,7 +49,7 @@ impl History<'_> {
             let ignored = list.map(|tip| self.repository.ignored_revisions(tip)).transpose()?.unwrap_or_default();
             Ok::<_, Error>(self.repository.blame(commit, path, &ignored)?.map(Arc::new))
         };
-        let key = ((self.repository.clone(), commit.clone(), path.to_owned()), list.cloned());
+        let key = (self.cache_key(commit, path), list.cloned());
         let blamed = if text.line_count() == 0 { None } else { self.visit.site.blames.try_get_with(&key, load)? };
         let (mut origins, lines) = match blamed.as_deref() {
             None => (Vec::new(), vec![None; text.line_count() as usize]),
@@ -65,11 +67,18 @@ impl History<'_> {
             rank_of.entry(origin.commit.clone()).or_insert(next);
         }
         let ranks = origins.iter().map(|origin| rank_of[&origin.commit]).collect();
-        Ok(Annotation { origins, lines, ranks, commits: rank_of.len() })
+        let numbered_in = (!self.system().numbers_origins()).then(|| (commit.clone(), path.to_owned()));
+        Ok(Annotation { origins, lines, ranks, commits: rank_of.len(), numbered_in })
     }
 }
 
 impl Annotation {
+    /// The commit and the path in which the lines of an origin have the numbers that [`Self::lines`] gives.
+    pub fn numbered_in(&self, origin: usize) -> (&ObjectId, &str) {
+        let Origin { commit, path, .. } = &self.origins[origin];
+        self.numbered_in.as_ref().map_or((commit, path.as_deref().unwrap_or_default()), |(commit, path)| (commit, path))
+    }
+
     /// How new an origin is among the file's commits, from 0 to 4.
     pub fn age(&self, origin: usize) -> usize {
         self.ranks[origin] * 4 / self.commits

@@ -3,26 +3,24 @@
 //! A pin stores these as JSON, with the files beside them, so no field is renamed.
 
 use std::collections::HashMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use refscope_vcs::{Change, ChangeKind, Commit, Entry, EntryKind, ObjectId};
+use refscope_vcs::{Change, ChangeKind, Commit, Edit, Entry, EntryKind, ObjectId};
 use serde::{Deserialize, Serialize};
 
-use super::{Diff, History, LARGEST_FILE_BYTES, LineDiff};
+use super::{Diff, History, LARGEST_AMONG_MANY_BYTES, LARGEST_FILE_BYTES, LineDiff};
 use crate::line_map::DIFF_TIME;
 use crate::{Error, Result, Visit};
-
-/// A commit's diffs leave out a larger file.
-const LARGEST_IN_COMMIT_BYTES: u64 = 4 << 20;
-/// Paths reach git as arguments, so a patch is asked for in parts.
-const PATHS_PER_PATCH: usize = 200;
 
 /// Where the files of some changes are read from.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ChangeSource {
     /// Where the repository's files stand in the index.
     pub mount: String,
-    largest_bytes: u64,
+    pub(super) largest_bytes: u64,
+    /// The old and the new, unless there is no old one. A pin has no use for them.
+    #[serde(skip)]
+    pub(super) commits: Option<[ObjectId; 2]>,
     /// The pin that keeps them, in place of the repository.
     #[serde(skip)]
     pub(crate) pin: Option<String>,
@@ -35,7 +33,7 @@ pub struct Changeset {
     pub source: ChangeSource,
     /// The commit.
     pub commit: Commit,
-    has_hidden_changes: bool,
+    pub(super) has_hidden_changes: bool,
 }
 
 /// One file in two commits. It may be absent from one of them.
@@ -63,19 +61,21 @@ impl Visit {
         let mut commit = commit
             .ok_or_else(|| Error::not_found(format!("Commit {} changed nothing in {}.", id.short(), history.mount)))?;
         let has_hidden_changes = commit.changes.extract_if(.., |change| !history.shows(change)).count() > 0;
-        let source = ChangeSource { mount: history.mount, largest_bytes: LARGEST_IN_COMMIT_BYTES, pin: None };
+        let commits = commit.parents.first().map(|parent| [parent.clone(), id]);
+        let source = ChangeSource { mount: history.mount, largest_bytes: LARGEST_AMONG_MANY_BYTES, commits, pin: None };
         Ok(Changeset { source, commit, has_hidden_changes })
     }
 
-    /// A commit's changes from its first parent, as git prints them.
-    pub fn patch(&self, Changeset { source, commit, has_hidden_changes }: &Changeset) -> Result<Vec<u8>> {
-        let repository = self.history(&source.mount)?.repository;
-        let patch = |paths: &[&str]| Ok(repository.patch(commit.parents.first(), &commit.id, paths)?);
-        if !has_hidden_changes {
-            return patch(&[]);
+    /// The tag on the oldest of the tagged commits that hold this one, if it is found within `patience`.
+    pub fn first_tag(
+        &self,
+        Changeset { source, commit, .. }: &Changeset,
+        patience: Duration,
+    ) -> Result<Option<String>> {
+        match commit.tags.iter().min() {
+            Some(own) => Ok(Some(own.clone())),
+            None => Ok(self.history(&source.mount)?.repository.first_tag(&commit.id, patience)?),
         }
-        let paths: Vec<&str> = commit.changes.iter().flat_map(|change| [change.old_path(), &change.path]).collect();
-        Ok(paths.chunks(2 * PATHS_PER_PATCH).map(patch).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// A file in two versions, each given as `PATH@REVISION` or as a revision alone.
@@ -88,17 +88,18 @@ impl Visit {
         }
         let is_submodule = old.iter().chain(&new).any(|entry| entry.kind == EntryKind::Submodule);
         let [old, new] = [old, new].map(|entry| entry.map(|entry| entry.id));
+        let commits = [old_commit, new_commit];
         Ok(FileChange {
-            source: ChangeSource { mount: history.mount, largest_bytes: LARGEST_FILE_BYTES, pin: None },
+            source: ChangeSource {
+                mount: history.mount,
+                largest_bytes: LARGEST_FILE_BYTES,
+                commits: Some(commits.clone()),
+                pin: None,
+            },
             path,
-            commits: [old_commit, new_commit],
+            commits,
             change: Change { path: new_path, kind: ChangeKind::Renamed(old_path), old, new, is_submodule },
         })
-    }
-
-    /// The same comparison, as git prints it.
-    pub fn file_patch(&self, FileChange { source, commits: [old, new], change, .. }: &FileChange) -> Result<Vec<u8>> {
-        Ok(self.history(&source.mount)?.repository.patch(Some(old), new, &[change.old_path(), &change.path])?)
     }
 
     /// The content of each side of each change, unless it is too large.
@@ -109,7 +110,31 @@ impl Visit {
             return Ok(self.history(&source.mount)?.repository.small_blobs(&ids, source.largest_bytes)?);
         };
         let parts = self.site.store.pinned_parts(pin, &Vec::from_iter(ids.iter().map(|id| id.as_str())))?;
-        Ok(parts.into_iter().filter_map(|part| Some((ObjectId::parse(&part.name)?, part.bytes))).collect())
+        Ok(parts.into_iter().filter_map(|part| Some((ObjectId::restore(&part.name)?, part.bytes))).collect())
+    }
+
+    /// For each change, the lines that its system takes for changed, if that is known.
+    pub(crate) fn edits_of(
+        &self,
+        source: &ChangeSource,
+        changes: &[Change],
+        blobs: &HashMap<ObjectId, Vec<u8>>,
+    ) -> Result<Vec<Option<Vec<Edit>>>> {
+        let is_read = |id: &Option<ObjectId>| id.as_ref().is_some_and(|id| blobs.contains_key(id));
+        let edited = Vec::from_iter(changes.iter().filter(|change| is_read(&change.old) && is_read(&change.new)));
+        let names = Vec::from_iter(edited.iter().map(|change| edits_part(change)));
+        let known: HashMap<String, Option<Vec<Edit>>> = match (&source.pin, &source.commits) {
+            (Some(pin), _) => {
+                let parts = self.site.store.pinned_parts(pin, &Vec::from_iter(names.iter().map(String::as_str)))?;
+                parts.into_iter().map(|part| (part.name, serde_json::from_slice(&part.bytes).ok())).collect()
+            }
+            (None, Some(commits)) if !edited.is_empty() => {
+                let edits = self.history(&source.mount)?.repository.edits(commits.each_ref(), &edited)?;
+                names.into_iter().zip(edits).collect()
+            }
+            _ => HashMap::new(),
+        };
+        Ok(changes.iter().map(|change| known.get(&edits_part(change)).cloned().flatten()).collect())
     }
 
     /// The diff of each change. They are worked out one at a time, within one time limit.
@@ -118,8 +143,9 @@ impl Visit {
         source: &ChangeSource,
         changes: &'c [Change],
     ) -> Result<impl Iterator<Item = Diff> + use<'c>> {
-        let (blobs, deadline) = (self.blobs_of(source, changes)?, Instant::now() + DIFF_TIME);
-        Ok(changes.iter().map(move |change| {
+        let blobs = self.blobs_of(source, changes)?;
+        let (edits, deadline) = (self.edits_of(source, changes, &blobs)?, Instant::now() + DIFF_TIME);
+        Ok(changes.iter().zip(edits).map(move |(change, edits)| {
             let sides = [&change.old, &change.new];
             if change.is_submodule {
                 let [old, new] = sides.map(|id| id.iter().map(|id| format!("Submodule at {id}\n")).collect::<String>());
@@ -128,11 +154,16 @@ impl Visit {
             match sides.map(|id| id.as_ref().map_or(Some(&[][..]), |id| blobs.get(id).map(Vec::as_slice))) {
                 _ if change.old == change.new && change.kind == ChangeKind::Modified => Err("Only the mode differs."),
                 _ if change.old == change.new => Err("The content is the same."),
-                [Some(old), Some(new)] => LineDiff::new(&change.path, old, new, deadline),
+                [Some(old), Some(new)] => LineDiff::with_edits(&change.path, [old, new], edits, deadline),
                 _ => Err("This change is too large to show here."),
             }
         }))
     }
+}
+
+/// What a pin calls the edits of a change.
+pub(crate) fn edits_part(change: &Change) -> String {
+    [&change.old, &change.new].map(|id| id.as_ref().map_or("", ObjectId::as_str)).join("..")
 }
 
 impl History<'_> {

@@ -6,16 +6,17 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use refscope_indexer::Exclusions;
 use refscope_store::Snapshot;
-use refscope_vcs::{Change, Entry, EntryKind, ObjectId, Repository};
+use refscope_vcs::{Change, Entry, EntryKind, ObjectId, System, VersionControl, checkout_at, repository_around};
 
 use crate::paths::{normal, project};
+use crate::site::FileKey;
 use crate::{Error, ProjectLinks, Result, Visit};
 
 /// The history of one path of a visible project. The path itself need not be in the index.
 pub struct History<'v> {
     pub(super) visit: &'v Visit,
     pub(super) snapshot: &'v Snapshot,
-    pub(super) repository: Repository,
+    pub(super) repository: Box<dyn VersionControl>,
     /// Where the repository's files stand in the index: `/project/` or `/project/nested/`.
     pub mount: String,
     /// The path below `mount`, with no slash at either end.
@@ -31,11 +32,35 @@ pub struct History<'v> {
 #[derive(Default)]
 struct PlainDirectories(Mutex<HashSet<String>>);
 
+fn top_repository(snapshot: &Snapshot) -> Option<Box<dyn VersionControl>> {
+    repository_around(&snapshot.source.as_ref()?.canonicalize().ok()?)
+}
+
 impl Visit {
-    /// Whether `path` lies in a repository that has commits. It runs no git.
+    /// Whether `path` lies in a repository that has commits. It runs no program.
     pub fn has_history(&self, path: &str) -> bool {
         self.project_of(path)
             .is_some_and(|snapshot| snapshot.commit.is_some() || self.nested_repository(snapshot, path).is_some())
+    }
+
+    /// Where the files of the repository that would hold `path` stand in the index. It runs no program.
+    pub fn mount_of(&self, path: &str) -> String {
+        let nested = self.project_of(path).and_then(|snapshot| self.nested_repository(snapshot, path));
+        nested.map_or_else(|| format!("/{}/", project(path)), |(_, mount)| mount)
+    }
+
+    /// The system of the repository that holds `path`, if one still does. It runs no program.
+    pub fn system_of(&self, path: &str) -> Option<System> {
+        let snapshot = self.project_of(path)?;
+        let nested = self.nested_repository(snapshot, path).map(|(repository, _)| repository);
+        Some(nested.or_else(|| top_repository(snapshot))?.system())
+    }
+
+    /// The revision of the project at `mount` that was indexed at this commit: the one that is read, if it will do.
+    pub fn indexed_revision(&self, mount: &str, commit: &ObjectId) -> Option<&str> {
+        let own = self.project_of(mount).filter(|own| mount.len() == own.project.len() + 2)?;
+        let mut revisions = std::iter::once(own).chain(self.view.revisions_of(&own.project));
+        revisions.find(|snapshot| snapshot.commit.as_deref() == Some(commit.as_str())).map(|found| &*found.revision)
     }
 
     /// The history of `path`, or a refusal that says why it has none.
@@ -53,13 +78,13 @@ impl Visit {
             let tip = repository.head()?;
             (repository, mount, tip)
         } else {
-            let tip = snapshot.commit.as_deref().and_then(ObjectId::parse);
-            let repository = snapshot.source.as_ref().and_then(|source| Repository::discover(source).ok()?);
+            let tip = snapshot.commit.as_deref().and_then(ObjectId::restore);
+            let repository = top_repository(snapshot);
             let Some(repository) = repository else {
                 let why = if tip.is_some() {
                     "its repository has gone from this server"
                 } else {
-                    "it is not in a git repository"
+                    "it is not in a git repository, nor in a checkout of Mercurial or Subversion"
                 };
                 return Ok(Err(why));
             };
@@ -82,14 +107,14 @@ impl Visit {
         Ok(Ok(history))
     }
 
-    /// The address of `path` on the host of its repository, if the project names one. It runs no git.
+    /// The address of `path` on the host of its repository, if the project names one. It runs no program.
     pub fn upstream_file(&self, path: &str, commit: Option<&str>) -> Option<String> {
         let snapshot = self.project_of(path)?;
         let links = self.site.links.read().get(&snapshot.project)?.clone();
-        let repository = snapshot.source.as_ref().and_then(|source| Repository::discover(source).ok()?);
+        let repository = top_repository(snapshot);
         let inside = format!(
             "{}{}",
-            repository.as_ref().map_or("", Repository::prefix),
+            repository.as_ref().map_or("", |repository| repository.prefix()),
             path.get(snapshot.project.len() + 2..)?
         );
         let url = links.upstream_file(commit.or(snapshot.commit.as_deref()).unwrap_or("HEAD"), &inside);
@@ -107,7 +132,7 @@ impl Visit {
     }
 
     /// The innermost repository below the project's top that holds `path`, and its mount.
-    fn nested_repository(&self, snapshot: &Snapshot, path: &str) -> Option<(Repository, String)> {
+    fn nested_repository(&self, snapshot: &Snapshot, path: &str) -> Option<(Box<dyn VersionControl>, String)> {
         let source = snapshot.source.as_ref().filter(|_| snapshot.revision.is_empty())?;
         let (path, top) = (normal(path) + "/", snapshot.project.len() + 2);
         let mounts = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]).take_while(|mount| mount.len() > top);
@@ -116,7 +141,7 @@ impl Visit {
         // Only a directory that was indexed is looked at, so no path leads elsewhere on the disk.
         let is_open = |mount: &&str| !plain().contains(*mount) && !self.view.slots_under(snapshot, mount).is_empty();
         mounts.filter(is_open).find_map(|mount| {
-            let repository = Repository::at(&source.join(&mount[top..])).filter(|repository| !repository.is_bare());
+            let repository = checkout_at(&source.join(&mount[top..]));
             if repository.is_none() {
                 plain().insert(mount.to_owned());
             }
@@ -134,6 +159,15 @@ impl History<'_> {
     /// This history's own path in the index. A directory's ends in a slash.
     pub fn own_path(&self, is_directory: bool) -> String {
         normal(&self.full(&self.path)) + if is_directory { "/" } else { "" }
+    }
+
+    /// Which system keeps it.
+    pub fn system(&self) -> System {
+        self.repository.system()
+    }
+
+    pub(super) fn cache_key(&self, commit: &ObjectId, path: &str) -> FileKey {
+        (self.repository.on_disk(), commit.clone(), path.to_owned())
     }
 
     /// Whether the project leaves `path` out, so that no revision of it may be shown.

@@ -1,6 +1,7 @@
 //! A file or a directory as another commit or indexed revision has it.
 
 use refscope_store::{Slot, Snapshot};
+use refscope_syntax::Text;
 use refscope_vcs::{ChangeKind, Entry, EntryKind, ObjectId};
 
 use super::{History, LARGEST_FILE_BYTES};
@@ -11,20 +12,29 @@ impl History<'_> {
     /// This file or directory in a revision, under the name that it had then.
     pub fn in_revision(&self, revision: &str) -> Result<(ObjectId, Entry)> {
         let commit = self.commit(Some(revision))?;
-        if let Some(entry) = self.entry(&commit, &self.path)? {
-            return Ok((commit, entry));
+        let missing = || Error::not_found(format!("There is no {} in revision `{revision}`.", self.full(&self.path)));
+        let entry = self.in_commit(&commit)?.ok_or_else(missing)?;
+        Ok((commit, entry))
+    }
+
+    pub(super) fn in_commit(&self, commit: &ObjectId) -> Result<Option<Entry>> {
+        let entry = self.entry(commit, &self.path)?;
+        if entry.is_some() || self.path.is_empty() {
+            return Ok(entry);
         }
-        if !self.path.is_empty() {
-            for change in self.file_log(&self.tip, usize::MAX)?.iter().flat_map(|commit| &commit.changes) {
-                if let ChangeKind::Renamed(earlier) = &change.kind
-                    && let Some(entry) =
-                        self.entry(&commit, earlier)?.filter(|entry| entry.kind != EntryKind::Directory)
-                {
-                    return Ok((commit, entry));
-                }
+        for change in self.file_log(&self.tip, usize::MAX)?.iter().flat_map(|commit| &commit.changes) {
+            if let ChangeKind::Renamed(earlier) = &change.kind
+                && let Some(entry) = self.entry(commit, earlier)?.filter(|entry| entry.kind != EntryKind::Directory)
+            {
+                return Ok(Some(entry));
             }
         }
-        Err(Error::not_found(format!("There is no {} in revision `{revision}`.", self.full(&self.path))))
+        Ok(None)
+    }
+
+    /// The names of the repository's branches and tags.
+    pub fn revision_names(&self) -> Result<Vec<String>> {
+        Ok(self.repository.revision_names()?)
     }
 
     /// The content of a file that [`Self::in_revision`] found.
@@ -73,6 +83,18 @@ impl History<'_> {
 }
 
 impl Visit {
+    /// Where a line of the version `from`, given as `PATH@REVISION`, stands in `path`: in a revision, or else in the index.
+    pub fn follow_line(&self, from: &str, line: u32, path: &str, revision: Option<&str>) -> Result<u32> {
+        let text_of = |path: &str, revision: Option<&str>| {
+            let Some(revision) = revision else { return self.file(path)?.text() };
+            let history = self.history(path)?;
+            Ok(Text::decode(&history.bytes(&history.in_revision(revision)?.1)?))
+        };
+        let (old_path, old_revision) =
+            from.rsplit_once('@').ok_or_else(|| Error::invalid("`from` is PATH@REVISION."))?;
+        Ok(followed(&text_of(old_path, Some(old_revision))?, line, &text_of(path, revision)?))
+    }
+
     /// The same path and line in another indexed revision, through a rename and through edits. If that revision lacks
     /// the file, it is the nearest directory.
     pub fn same_place_in(&self, revision: &str, path: &str, line: Option<u32>) -> Result<(String, Option<u32>)> {
@@ -83,20 +105,23 @@ impl Visit {
         let Some(new) = self.view.find(target, path).or_else(|| old.and_then(|_| self.renamed_in(target, path))) else {
             return Ok((other.nearest_directory(path), None));
         };
-        let (new, mut followed) = (self.file_at(new), None);
-        if let Some((old, line)) = old.zip(line.map(|line| line.max(1) as usize)) {
-            let texts = [self.file_at(old).text()?, new.text()?];
-            let [before, after] = texts.each_ref().map(|text| trimmed(text.as_str()));
-            let (Ok(place) | Err(place)) = LineMap::new(&before, &after).locate(line - 1..line);
-            followed = Some(*place.numbers().start());
-        }
-        Ok((new.path.to_string(), followed))
+        let new = self.file_at(new);
+        let follow = |(old, line)| Ok::<_, Error>(followed(&self.file_at(old).text()?, line, &new.text()?));
+        let line = old.zip(line).map(follow).transpose()?;
+        Ok((new.path.to_string(), line))
     }
 
     /// Switching revisions must work without git, so a failure here only means that no rename is known.
     fn renamed_in(&self, target: &Snapshot, path: &str) -> Option<Slot> {
         let history = self.history(path).ok()?;
-        let path = history.renamed_between(&history.tip, &ObjectId::parse(target.commit.as_ref()?)?).ok()??;
+        let path = history.renamed_between(&history.tip, &ObjectId::restore(target.commit.as_ref()?)?).ok()??;
         self.view.find(target, &path)
     }
+}
+
+/// The line of `new` that is, or stands in the place of, a line of `old`. Lines count from 1.
+pub(super) fn followed(old: &Text, line: u32, new: &Text) -> u32 {
+    let ([before, after], line) = ([old, new].map(|text| trimmed(text.as_str())), line.max(1) as usize);
+    let (Ok(place) | Err(place)) = LineMap::new(&before, &after).locate(line - 1..line);
+    *place.numbers().start()
 }

@@ -66,7 +66,9 @@ fn each_match(
             let renames = history.renames(log)?;
             for batch in history.commits(&numbers) {
                 budget.check()?;
-                for (number, commit) in batch?.iter().filter(|(_, commit)| query.matches(&commit.text())) {
+                for (number, commit) in
+                    batch?.iter().filter(|(_, commit)| query.abbreviates(&commit.id) || query.matches(&commit.text()))
+                {
                     for (path, from) in &commit.paths {
                         let today = format!("/{}/{}{}", snapshot.project, log.mount, renames.follow(*number, path));
                         if let Some(slot) = view.find(snapshot, &today).filter(|&slot| within.contains(slot)) {

@@ -1,13 +1,17 @@
 //! The answers that a pin keeps whole, because they come from git or from a paste rather than from its snapshots.
 
+use std::collections::BTreeSet;
+
 use refscope_store::{PinPart, Store};
 use refscope_vcs::Change;
 use serde::{Deserialize, Serialize};
 
+use crate::history::edits_part;
 use crate::{ChangeSource, Changeset, CommitLog, Error, FileChange, Located, Result, Topic, Visit, format};
 
 /// The name of the part that holds the answer. A file's part is named by its id in git.
 const ANSWER_PART: &str = "answer";
+const QUOTED_PART: &str = "quoted";
 /// Of all the parts of one pin together.
 pub(super) const MOST_KEPT_BYTES: usize = 16 << 20;
 const CHANGES_PER_READ: usize = 16;
@@ -44,10 +48,14 @@ impl Visit {
     /// What a pin of `topic` must keep. Each revision in the topic is replaced by its commit.
     pub(super) fn parts_to_keep(&self, topic: &mut Topic) -> Result<Vec<PinPart>> {
         let (kept, subject, mut parts) = match topic {
-            Topic::Log { path, commit, skip, count } => {
-                let log = self.commit_log(path, commit.as_deref(), *skip, *count)?;
-                (*path, *commit) = (log.path.clone(), Some(log.from.to_string()));
-                (Kept::Log(log), &**path, Vec::new())
+            Topic::Log { path, commit, narrowing, skip, count } => {
+                let log = self.narrowed_log(path, commit.as_deref(), narrowing, *skip, *count)?;
+                (*path, *commit, narrowing.lines) = (log.path.clone(), Some(log.from.to_string()), log.lines.clone());
+                // Hunks quote the file under its earlier names too, and a purge of one of those must take the pin.
+                let quoted = log.commits.iter().zip(&log.hunks).flat_map(|(commit, _)| &commit.changes);
+                let names = BTreeSet::from_iter(quoted.map(|change| format!("{}{}", log.mount, change.old_path())));
+                let parts = names.iter().map(|name| PinPart::new(QUOTED_PART, name, name.clone().into())).collect();
+                (Kept::Log(log), &**path, parts)
             }
             Topic::Commit { path, commit } => {
                 let changeset = self.changeset(path, commit.as_deref())?;
@@ -83,6 +91,11 @@ impl Visit {
                 let Some((id, blob)) = id.as_ref().and_then(|id| blobs.get_key_value(id)) else { continue };
                 parts.push(PinPart::new(id.as_str(), &format!("{}{path}", source.mount), blob.clone()));
                 bytes += blob.len();
+            }
+            for (change, edits) in changes.iter().zip(self.edits_of(source, changes, &blobs)?) {
+                let Some(edits) = edits else { continue };
+                let (path, edits) = (format!("{}{}", source.mount, change.path), serde_json::to_vec(&edits));
+                parts.push(PinPart::new(&edits_part(change), &path, edits.map_err(Error::internal)?));
             }
             if bytes > MOST_KEPT_BYTES {
                 let most = format::size(MOST_KEPT_BYTES as u64);

@@ -71,7 +71,19 @@ impl Follower<'_> {
                 (*at, *narrowing) = (heir.at.clone(), self.narrowing(narrowing)?);
                 return Ok(Today { question: new, drift: heir.drift, heir: Some(heir) });
             }
-            Topic::Log { commit, skip, .. } => (*commit, *skip) = (None, 0),
+            Topic::Log { commit, skip, narrowing, .. } => {
+                if let Some(lines) = &mut narrowing.lines {
+                    let history = self.then.history(path)?;
+                    let text = history.bytes(&history.in_revision(history.commit(commit.as_deref())?.as_str())?.1)?;
+                    let selected =
+                        Topic::Path { path: path.to_owned(), commit: commit.clone(), lines: Some(lines.clone()) };
+                    let today = self.follow_text(&Question::new(selected, &old.revision), &text)?;
+                    if let Topic::Path { lines: Some(followed), .. } = today.question.topic {
+                        (*lines, drift) = (followed, today.drift);
+                    }
+                }
+                (*commit, *skip) = (None, 0);
+            }
             _ => {}
         }
         let is_of_history = matches!(new.topic, Topic::Log { .. } | Topic::Commit { .. } | Topic::Diff(..));

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use refscope_store::{Stamp, Stamps};
-use refscope_vcs::{Error as GitError, ObjectId, Repository};
+use refscope_vcs::{Error as GitError, ObjectId, Repository, System, repository_around};
 
 use super::Listing;
 use crate::SourceError;
@@ -47,6 +47,23 @@ impl Listing {
         self.keep_unlisted(&mut missed);
         self.checkout = stamp_at(&self.commit).filter(|_| missed.is_empty() && self.notices.len() == notices);
         Ok(missed)
+    }
+
+    /// Finds the commit, if the nearest checkout is of Mercurial or Subversion.
+    pub(crate) fn read_other_checkout(&mut self) -> Result<(), SourceError> {
+        let Some(mut checkout) = repository_around(&self.root).filter(|found| found.system() != System::Git) else {
+            return Ok(());
+        };
+        checkout.queue_for_indexing();
+        self.checkout = None;
+        self.commit = match checkout.head() {
+            Err(cause @ (GitError::TimedOut(_) | GitError::Io(_))) => return Err(SourceError::Git(cause)),
+            head => head.unwrap_or_else(|cause| {
+                self.note(Path::new(""), format!("it has no history: {cause}"));
+                None
+            }),
+        };
+        Ok(())
     }
 
     /// A checkout that git cannot read, such as a worktree copied from its repository, is still worth indexing.

@@ -12,7 +12,7 @@ use ignore::gitignore::Gitignore;
 use ignore::{Walk, WalkBuilder};
 use jiff::Timestamp;
 use refscope_store::Stamp;
-use refscope_vcs::{ObjectId, Repository};
+use refscope_vcs::{ObjectId, Repository, System, checkout_at};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::checkout::LastRun;
@@ -92,6 +92,10 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
                     listing.metadata_directories.push(MetadataDirectory { path: listing.project_path(&top), tool });
                     continue;
                 }
+                Boundary::OtherCheckout => {
+                    listing.nested.extend((top != listing.root).then(|| listing.project_path(&top) + "/"));
+                    continue;
+                }
             };
             listing.nested.push(listing.project_path(&top) + "/");
             if obeys_git {
@@ -104,6 +108,7 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     if let Some(repository) = &repository {
         tracked.extend(listing.read_checkout(repository, last)?);
     }
+    listing.read_other_checkout()?;
     listing.add_ignored(tracked, &filter);
     listing.sort();
     Ok(listing)
@@ -118,12 +123,14 @@ enum IgnoreRules {
     Inherited,
 }
 
-/// A directory that a walk reports and does not enter.
+/// A directory that a walk reports.
 enum Boundary {
-    /// It has ignore rules of its own.
+    /// It has ignore rules of its own, and is not entered.
     Checkout(Repository),
-    /// This version control tool owns it.
+    /// This version control tool owns it, and it is not entered.
     Metadata(&'static str),
+    /// A checkout of Mercurial or Subversion.
+    OtherCheckout,
 }
 
 impl Boundary {
@@ -141,6 +148,12 @@ fn walk_up_to_boundaries(top: &Path, rules: IgnoreRules, filter: Filter) -> (Wal
     walk.parents(rules == IgnoreRules::Inherited).current_dir(top).filter_entry(move |entry| {
         let (path, is_directory) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
         if !filter.admits(path, is_directory) {
+            // Noticing the marker as it passes costs less than looking for it in every directory.
+            if let Some(top) = path.parent().filter(|_| matches!(entry.file_name().to_str(), Some(".hg" | ".svn")))
+                && checkout_at(top).is_some_and(|checkout| checkout.system() != System::Git)
+            {
+                let _ = report.send((top.to_owned(), Boundary::OtherCheckout));
+            }
             return false;
         }
         let boundary = is_directory.then(|| Boundary::at(path)).flatten();

@@ -6,6 +6,9 @@ use refscope_syntax::words;
 
 use super::Node;
 
+/// The length of the shortest abbreviation that git prints.
+const SHORTEST_HASH: usize = 7;
+
 /// Terms to look for in the text of a commit: its revision, date, author and message.
 #[derive(Clone, Debug)]
 pub struct HistoryQuery {
@@ -23,6 +26,16 @@ impl HistoryQuery {
             _ => false,
         };
         self.leaves.iter().any(may_match) && !self.spans(text).is_empty()
+    }
+
+    /// Whether any of the terms is an abbreviation of `hash`.
+    pub fn abbreviates(&self, hash: &str) -> bool {
+        let fits = |start: &str| start.len() >= SHORTEST_HASH && hash.starts_with(start);
+        self.leaves.iter().any(|leaf| match leaf {
+            Node::Token(_, pattern) => pattern.as_exact().is_some_and(fits),
+            Node::Phrase(_, phrase) => phrase.joined().is_some_and(|start| fits(&start)),
+            _ => false,
+        })
     }
 
     /// For each term, what some token of a matching text starts with, folded. A phrase has several, and needs them all.

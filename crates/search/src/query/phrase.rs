@@ -36,6 +36,11 @@ impl Phrase {
         &self.words
     }
 
+    /// Its tokens with nothing between them, unless it allows moves.
+    pub(crate) fn joined(&self) -> Option<String> {
+        (self.slop == 0).then(|| self.sequence.iter().map(|&word| self.words[word].as_str()).collect())
+    }
+
     /// How far apart, in tokens, two parts of one match can be.
     pub(crate) fn reach(&self) -> usize {
         self.sequence.len() - 1 + self.slop as usize

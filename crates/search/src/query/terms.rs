@@ -12,6 +12,11 @@ const HISTORY_STOP_WORDS: &str = "a an and are as at be but by for if in into is
 
 /// An unquoted word: all of its tokens, in any order. `None` if it has none.
 pub(super) fn word(field: Field, text: &str) -> Result<Option<Node>, QueryError> {
+    // Terms may be in different commits, so the pieces of a date or a hash would be found in any long log.
+    let core = text.trim_matches(['/', ':', '.', ',']);
+    if field == Field::Hist && field.tokens(core).len() > 1 {
+        return tokens_in_order(field, core, 0);
+    }
     Ok(all_tokens(field, text)?.map(|tokens| or_whole_name(field, text, tokens)))
 }
 

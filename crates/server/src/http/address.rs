@@ -5,7 +5,9 @@
 use std::ops::RangeInclusive;
 
 use percent_encoding::percent_decode_str;
-use refscope_browse::{Destination, Error, Narrowing, Question, Result, SearchFor, SymbolAt, Topic, paths};
+use refscope_browse::{
+    Destination, Error, LogNarrowing, Narrowing, Question, Result, SearchFor, SymbolAt, Topic, paths,
+};
 use refscope_search::{Request, Sort};
 
 use super::params::COMMITS_PER_PAGE;
@@ -58,7 +60,8 @@ pub(crate) fn parse(url: &str) -> Result<Question> {
         ("/paths", "" | "/") => (Topic::Relatives(params.symbol()?, Narrowing::default()), &["to", "reverse"]),
         ("/history", _) => {
             let (skip, count) = params.log_page();
-            (Topic::Log { path: path.into(), commit, skip, count }, &[])
+            let path = if path.is_empty() { params.get("path").unwrap_or_default() } else { path };
+            (Topic::Log { path: path.into(), commit, narrowing: params.log_narrowing()?, skip, count }, &[])
         }
         ("/commit", _) => (Topic::Commit { path: path.into(), commit }, &["format"]),
         ("/diff", _) => (Topic::Diff(path.into(), params.versions()?), &["format", "full"]),
@@ -154,10 +157,11 @@ impl Urls {
             Topic::Relatives(symbol, narrowing) => {
                 self.about(page("/callers"), symbol).narrowed(narrowing).params(options()).params(revision)
             }
-            Topic::Log { path, commit, skip, count } => {
+            Topic::Log { path, commit, narrowing, skip, count } => {
                 let paging =
                     [("start", skip, 0), ("n", count, COMMITS_PER_PAGE)].into_iter().filter(|own| *own.1 != own.2);
                 at_commit("/history", path, commit)
+                    .log_narrowed(narrowing)
                     .params(paging.map(|(name, value, _)| (name, value)))
                     .params(revision)
             }
@@ -193,6 +197,13 @@ impl Urls {
 }
 
 impl Url {
+    /// Keeps a log to some of its commits.
+    pub(crate) fn log_narrowed(self, narrowing: &LogNarrowing) -> Self {
+        let lines = narrowing.lines.iter().map(|lines| ("lines", format!("{}-{}", lines.start(), lines.end())));
+        let texts = [("changed", &narrowing.changed), ("author", &narrowing.author), ("since", &narrowing.since)];
+        self.params(lines).params(texts.into_iter().filter(|pair| !pair.1.is_empty()))
+    }
+
     /// Keeps a list to some of its rows.
     pub(crate) fn narrowed(self, narrowing: &Narrowing) -> Self {
         let pairs = [
@@ -230,6 +241,10 @@ mod tests {
             ),
             ("/paths?to=g&name=f&path=/p/&dir=/p/b/", "/paths?path=/p/&name=f&to=g"),
             ("/history/p/a.c?n=25&start=50&r1=2&r=abc", "/history/p/a.c?r=abc&start=50"),
+            (
+                "/history?since=2020&lines=L9&changed=a%20&path=/p/a.c",
+                "/history/p/a.c?lines=9-9&changed=a%20&since=2020",
+            ),
             ("/commit/p/?format=text&r=abc", "/commit/p/?r=abc"),
             ("/diff/p/a.c?full=1&r2=def&r1=abc", "/diff/p/a.c?r1=abc&r2=def&full=1"),
             ("/locate?xrd=1&text=a.c:1%0Ab.c:2", "/locate?text=a.c:1%0Ab.c:2"),

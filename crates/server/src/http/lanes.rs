@@ -74,7 +74,9 @@ impl Lanes {
 
     pub(super) fn of(&self, lane: Lane, query: Option<&str>) -> Option<&Queue> {
         // Blame and old revisions are options of the ordinary page of a file.
-        let needs_git = |params: Params| params.flag("a") || params.get("r").is_some();
+        let needs_git = |params: Params| {
+            params.flag("a") || params.get("r").or(params.get("from").filter(|from| from.contains('@'))).is_some()
+        };
         match lane {
             Lane::Page if !needs_git(Params::parse(query.unwrap_or_default())) => Some(&self.pages),
             Lane::Page | Lane::History => Some(&self.waits),

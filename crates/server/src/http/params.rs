@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use refscope_browse::{Error, History, Narrowing, Result, SearchFor, SymbolAt};
+use refscope_browse::{Error, History, LogNarrowing, Narrowing, Result, SearchFor, SymbolAt};
 use refscope_search::{Format, Request, Sort};
 
 /// The most lines of context on each side of a match.
@@ -143,6 +143,18 @@ impl Params {
         let number = |name| self.number::<usize>(name).ok().flatten();
         let count = number("n").filter(|&count| count > 0).unwrap_or(COMMITS_PER_PAGE);
         (number("start").unwrap_or(0), count.min(History::MOST_COMMITS))
+    }
+
+    /// The commits that a log keeps to.
+    pub(crate) fn log_narrowing(&self) -> Result<LogNarrowing> {
+        let text = |name| self.get(name).unwrap_or_default();
+        let refusal = |typed| Error::invalid(format!("`lines` is a line or a range such as 12-20, not `{typed}`."));
+        let lines = |typed: &str| super::address::lines_in(&typed.replace(' ', "").replace([',', ':', '–'], "-"));
+        let mut narrowing = LogNarrowing::default();
+        narrowing.lines = self.get("lines").map(|typed| lines(typed).ok_or_else(|| refusal(typed))).transpose()?;
+        narrowing.changed = text("changed").to_owned();
+        [narrowing.author, narrowing.since] = ["author", "since"].map(|name| text(name).trim().to_owned());
+        Ok(narrowing)
     }
 
     /// The two versions of a file that `r1` and `r2` name.

@@ -28,6 +28,8 @@ struct DirectoryPage {
     rows: Vec<Row>,
     slider: Vec<Link>,
     readmes: Vec<Readme>,
+    /// Whether a script is to add the last commits, which would take far longer than the listing.
+    has_history: bool,
 }
 
 struct Row {
@@ -65,6 +67,7 @@ pub(super) fn page(request: &HttpRequest, directory: &Directory) -> Result<Respo
             .iter()
             .map(|child| row(request, directory, child))
             .collect(),
+        has_history: request.visit.has_history(&directory.path),
         readmes: readmes.collect::<Result<_>>()?,
     })
 }

@@ -15,6 +15,7 @@ pub(crate) enum Tab {
     Preview,
     Annotate,
     History,
+    Compare,
     Includers,
     Other,
 }
@@ -35,7 +36,11 @@ pub(crate) struct PathHeader {
 impl PathHeader {
     /// A directory's `path` ends in a slash.
     pub(crate) fn new(request: &HttpRequest, path: &str, current: Tab) -> Self {
-        let revision = request.params.commit();
+        Self::in_commit(request, path, current, request.params.commit())
+    }
+
+    /// As [`Self::new`], with links that lead into `revision`.
+    pub(crate) fn in_commit(request: &HttpRequest, path: &str, current: Tab, revision: Option<&str>) -> Self {
         let to = |route| request.urls.to(route, path).params(revision.map(|revision| ("r", revision)));
         let tab = |label, url, tab| Link::new(label, url).current(tab == current && tab != Tab::Other);
         let (is_file, has_history) = (!path.ends_with('/'), request.visit.has_history(path));
@@ -51,6 +56,7 @@ impl PathHeader {
         if has_history {
             tabs.extend(is_file.then(|| tab("Annotate", to("/xref").param("a", true), Tab::Annotate)));
             tabs.push(tab("History", request.urls.to("/history", path), Tab::History));
+            tabs.extend((!is_file).then(|| tab("Compare", request.urls.to("/compare", path), Tab::Compare)));
         }
         if let Some(Node::File(file)) = request.visit.find(path).filter(|_| revision.is_none())
             && file.language.linkage() == Linkage::Includes
@@ -66,12 +72,16 @@ impl PathHeader {
         }
         tabs.extend(request.visit.upstream_file(path, revision).map(|url| Link::new("Upstream", url)));
 
+        // A pin outlives its commit, and what lies above a repository has no such commit.
+        let mount = revision.filter(|_| request.params.get("pin").is_none()).map(|_| request.visit.mount_of(path));
         let (mut crumbs, mut end) = (Vec::new(), 0);
         for name in path.split_inclusive('/') {
             end += name.len();
             if end > 1 || path == "/" {
                 let label = if end > 1 { name.trim_end_matches('/') } else { "Projects" };
-                crumbs.push(Link::new(label, request.urls.xref(&path[..end])));
+                let commit = revision.filter(|_| mount.as_ref().is_some_and(|mount| end >= mount.len()));
+                crumbs
+                    .push(Link::new(label, request.urls.xref(&path[..end]).params(commit.map(|commit| ("r", commit)))));
             }
         }
         let view = match current {

@@ -14,6 +14,7 @@ const DEFAULT_LABEL: &str = "default";
 pub(crate) struct Switcher {
     current: String,
     choices: Vec<Link>,
+    compare: Url,
 }
 
 impl Switcher {
@@ -34,7 +35,10 @@ impl Switcher {
             .params
             .commit()
             .map(|name| ObjectId::parse(name).map_or(name.to_owned(), |id| id.short().to_owned()));
-        (choices.len() > 1).then(|| Self { current: asked.unwrap_or_else(|| label(request.visit.revision())), choices })
+        let compare = request.urls.to("/compare", &request.visit.mount_of(path));
+        let compare = compare.param("r2", request.params.commit().unwrap_or(request.visit.revision()));
+        let current = asked.unwrap_or_else(|| label(request.visit.revision()));
+        (choices.len() > 1).then_some(Self { current, choices, compare })
     }
 }
 

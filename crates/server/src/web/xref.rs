@@ -14,6 +14,9 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     {
         return SourceView::new(&request.path, FileSource::Bytes(&text)).page(request);
     }
+    if let Some(url) = super::history::revision::detour(request)? {
+        return Ok(respond::redirect(url));
+    }
     if request.params.commit().is_some() || (request.params.flag("a") && !request.path.ends_with('/')) {
         return super::history::revision::page(request);
     }

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use super::*;
-use crate::Error;
+use crate::{Error, LogOf, LogQuery, VersionControl};
 
 /// Writes a program that leaves a mark, and returns its path and the mark's.
 fn tripwire(checkout: &Checkout) -> (String, PathBuf) {
@@ -44,6 +44,18 @@ fn no_setting_runs_a_program() {
     repository.changes(&first, &head).unwrap();
     repository.patch(Some(&first), &head, &[]).unwrap();
     repository.files(&head).unwrap();
+    let mut search = LogQuery::new(&head, "src/b.c", LogOf::File);
+    search.filter.changed = Some("three".to_owned());
+    assert_eq!(summaries(&Vec::from_iter(repository.log(search).unwrap().map(Result::unwrap))), ["extend"]);
+    assert_eq!(repository.line_log(&head, "src/b.c", 1..=3).unwrap().map(Result::unwrap).count(), 2);
+    assert_eq!(repository.files_holding(&head, "three").unwrap(), ["src/b.c"]);
+    assert_eq!(repository.first_tag(&head, Duration::from_secs(600)).unwrap(), None);
+    let extended = repository.commit(&repository.resolve("HEAD~1").unwrap()).unwrap();
+    let changes = repository.changes(&extended.parents[0], &extended.id).unwrap();
+    assert_eq!(
+        repository.edits([&extended.parents[0], &extended.id], &[&changes[0]]).unwrap(),
+        [Some(vec![[2..2, 2..3]])]
+    );
     assert_eq!(blamed(&repository, "src/b.c"), ["add", "add", "extend"]);
     assert_eq!(fs::read_to_string(&mark).ok(), None);
 

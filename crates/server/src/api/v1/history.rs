@@ -2,13 +2,13 @@
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use refscope_browse::{History, format};
+use refscope_browse::{Commit, History, format};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::http::{HttpRequest, Result, respond};
 
-const DEFAULT_COMMITS: usize = 1000;
+pub(crate) const DEFAULT_COMMITS: usize = 1000;
 
 /// One page of a log, newest first.
 #[derive(Serialize, ToSchema)]
@@ -23,7 +23,7 @@ struct Log {
 }
 
 #[derive(Serialize, ToSchema)]
-struct HistoryEntry {
+pub(crate) struct HistoryEntry {
     revision: String,
     /// Milliseconds since 1970.
     date: i64,
@@ -33,6 +33,19 @@ struct HistoryEntry {
     message: String,
     /// Empty without `withFiles`.
     files: Vec<String>,
+}
+
+impl HistoryEntry {
+    pub(crate) fn new(commit: Commit, files: Vec<String>) -> Self {
+        Self {
+            revision: commit.id.to_string(),
+            date: commit.author.time.saturating_mul(1000),
+            author: format::person(&commit.author),
+            tags: (!commit.tags.is_empty()).then(|| commit.tags.join(", ")),
+            message: commit.message,
+            files,
+        }
+    }
 }
 
 /// The origin of one line. A line that is not committed has an empty revision.
@@ -69,15 +82,8 @@ pub(crate) fn history(request: &HttpRequest) -> Result<Response> {
     } else {
         vec![Vec::new(); commits.len()]
     };
-    let entries = commits.into_iter().zip(files).map(|(commit, files)| HistoryEntry {
-        revision: commit.id.to_string(),
-        date: commit.author.time.saturating_mul(1000),
-        author: format::person(&commit.author),
-        tags: (!commit.tags.is_empty()).then(|| commit.tags.join(", ")),
-        message: commit.message,
-        files,
-    });
-    let entries: Vec<_> = entries.collect();
+    let entries =
+        Vec::from_iter(commits.into_iter().zip(files).map(|(commit, files)| HistoryEntry::new(commit, files)));
     respond::json(&Log { count: entries.len(), entries, start, total })
 }
 

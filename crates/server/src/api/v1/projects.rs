@@ -1,7 +1,7 @@
 //! `/api/v1/projects` and `/api/v1/groups`.
 
 use axum::response::Response;
-use refscope_browse::Snapshot;
+use refscope_browse::{Snapshot, System};
 
 use crate::http::{Error, HttpRequest, Result, respond};
 
@@ -38,13 +38,15 @@ pub(crate) fn repositories(request: &HttpRequest) -> Result<Response> {
     respond::json(&repository(request).map(|snapshot| format!("/{}", snapshot.project)).as_slice())
 }
 
-/// `git` if the project is a repository. Empty if it is not, or is unknown.
+/// `git`, `Mercurial` or `Subversion`. Empty if the project is no repository, or is unknown.
 #[utoipa::path(
     get, path = "", tag = "projects",
     params(("project" = String, Path)), responses((status = 200, body = [String]))
 )]
 pub(crate) fn repository_types(request: &HttpRequest) -> Result<Response> {
-    respond::json(&repository(request).map(|_| "git").as_slice())
+    let system =
+        |snapshot: &Snapshot| request.visit.system_of(&format!("/{}/", snapshot.project)).unwrap_or(System::Git);
+    respond::json(&repository(request).map(|snapshot| system(snapshot).to_string()).as_slice())
 }
 
 fn named(request: &HttpRequest) -> Option<&Snapshot> {

@@ -1,7 +1,7 @@
 //! A directory's entries, a file's outline, and the files that include it.
 
 use axum::response::Response;
-use refscope_browse::{OutlineItem, paths};
+use refscope_browse::{GitEntry, GitEntryKind, OutlineItem, paths};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -9,18 +9,18 @@ use crate::api::openapi::FilePath;
 use crate::http::{HttpRequest, Result, respond};
 
 #[derive(Serialize, ToSchema)]
-struct Tree<'a> {
+struct Tree {
     /// Directories first, each kind in alphabetical order.
-    entries: Vec<TreeEntry<'a>>,
+    entries: Vec<TreeEntry>,
     /// How many entries the directory has.
     total: usize,
 }
 
 #[derive(Serialize, ToSchema)]
-struct TreeEntry<'a> {
-    name: &'a str,
+struct TreeEntry {
+    name: String,
     /// A directory's ends in a slash.
-    path: &'a str,
+    path: String,
     /// `directory`, `file` or `link`.
     kind: &'static str,
     /// Its page.
@@ -28,15 +28,29 @@ struct TreeEntry<'a> {
 }
 
 /// What a directory holds. `/` holds the projects.
-#[utoipa::path(get, path = "", tag = "files", params(("path" = Option<String>, Query, description = "`/project/directory`; `/` by default"), ("start" = Option<u32>, Query, description = "How many entries to pass over"), ("n" = Option<u32>, Query, description = "How many entries to give; all by default")), responses((status = 200, body = Tree)))]
+#[utoipa::path(get, path = "", tag = "files", params(("path" = Option<String>, Query, description = "`/project/directory`; `/` by default"), ("r" = Option<String>, Query, description = "A commit to read it from, instead of the index"), ("start" = Option<u32>, Query, description = "How many entries to pass over"), ("n" = Option<u32>, Query, description = "How many entries to give; all by default")), responses((status = 200, body = Tree)))]
 pub(crate) fn tree(request: &HttpRequest) -> Result<Response> {
-    let children = request.visit.children(&request.visit.directory(request.params.get("path").unwrap_or("/"))?);
-    let (start, count) = (request.params.number("start")?.unwrap_or(0), request.params.number("n")?);
-    let entries = children.iter().skip(start).take(count.unwrap_or(usize::MAX)).map(|node| {
-        let path = node.path();
-        TreeEntry { name: paths::name(path), path, kind: node.kind(), url: request.urls.xref(path).to_string() }
+    let (path, revision) = (request.params.get("path").unwrap_or("/"), request.params.commit());
+    let (children, commit): (Vec<_>, _) = if let Some(revision) = revision {
+        let history = request.visit.history(path)?;
+        let (commit, _) = history.in_revision(revision)?;
+        let child = |entry: GitEntry| match entry.kind {
+            GitEntryKind::Directory => (history.full(&entry.path) + "/", "directory"),
+            GitEntryKind::File => (history.full(&entry.path), "file"),
+            GitEntryKind::Link | GitEntryKind::Submodule => (history.full(&entry.path), "link"),
+        };
+        (history.children(&commit)?.into_iter().map(child).collect(), Some(commit))
+    } else {
+        let children = request.visit.children(&request.visit.directory(path)?);
+        (children.iter().map(|node| (node.path().to_owned(), node.kind())).collect(), None)
+    };
+    let (start, count, total) =
+        (request.params.number("start")?.unwrap_or(0), request.params.number("n")?, children.len());
+    let entries = children.into_iter().skip(start).take(count.unwrap_or(usize::MAX)).map(|(path, kind)| {
+        let url = request.urls.xref(&path).params(commit.iter().map(|commit| ("r", commit))).to_string();
+        TreeEntry { name: paths::name(&path).to_owned(), path, kind, url }
     });
-    respond::json(&Tree { entries: entries.collect(), total: children.len() })
+    respond::json(&Tree { entries: entries.collect(), total })
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,11 +1,13 @@
 //! `/commit`: one commit's message and everything that it changed.
 
+use std::time::Duration;
+
 use askama::Template;
 use axum::response::Response;
-use refscope_browse::{Change, ChangeKind, Changeset, Commit, Diff, Kept, Person, format};
+use refscope_browse::{Change, ChangeKind, ChangedFunction, Changeset, Commit, Diff, ErrorKind, Kept, Person, format};
 
-use super::comparison::{Comparison, Layout, Style};
 use super::links::HistoryLinks;
+use super::table::{DrawnDiff, Layout, Style};
 use crate::http::{Error, HttpRequest, Link, Result, Url, respond};
 use crate::web::header::{PathHeader, Tab};
 use crate::web::layout::Page;
@@ -13,7 +15,11 @@ use crate::web::layout::Page;
 const FILES_PER_PAGE: usize = 50;
 const CONTEXT_LINES: usize = 3;
 /// A larger diff is left to a page of its own.
-const LARGEST_DIFF_HTML_BYTES: usize = 512 << 10;
+const LARGEST_DIFF_HTML_BYTES: usize = 768 << 10;
+const MOST_LINKED_NAMES: usize = 2000;
+const MOST_FUNCTIONS: usize = 50;
+/// The search for the first tag can walk the whole history. A page waits the longer time only if asked to.
+const TAG_TIMES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(60)];
 const LEFT_OUT: &str = "This change is too large to show here.";
 
 #[derive(Template)]
@@ -28,6 +34,8 @@ struct CommitPage<'a> {
     /// Role, signature and time.
     people: Vec<(&'static str, String, String)>,
     parents: Vec<Link>,
+    first_tag: FirstTag,
+    remark_on_names: Option<&'static str>,
     options: Vec<Vec<Link>>,
     extent: String,
     files: Vec<ChangedFile>,
@@ -39,7 +47,18 @@ struct ChangedFile {
     url: Option<Url>,
     diff: Option<Url>,
     event: Option<String>,
-    comparison: Comparison,
+    /// Each leads to its history. `None` if they could not be read.
+    functions: Option<Vec<(Link, Option<&'static str>)>>,
+    drawn: DrawnDiff,
+}
+
+enum FirstTag {
+    Found(Link),
+    NotYet,
+    /// It leads to the same page, with more time to search.
+    Late(Url),
+    /// The system has no tags, or only a pin has the commit.
+    Unknown,
 }
 
 /// What a change did, other than edit the file.
@@ -87,6 +106,11 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         |role, person: &Person| (role, format::person(person), format::time(person.time, "%d-%b-%Y %H:%M UTC"));
     let committer = (commit.committer != commit.author).then(|| person("Committer", &commit.committer));
     let (summary, body) = links.summary_and_body(&commit.message)?;
+    let (files, first_tag) = std::thread::scope(|scope| {
+        let search = scope.spawn(|| first_tag(links, &changeset));
+        let files = files(links, &changeset, &changes[start..end], layout);
+        (files, search.join().unwrap_or(FirstTag::Unknown))
+    });
     respond::html(&CommitPage {
         page: Page::new(request, "commit").about(links.mount),
         header: PathHeader::new(request, links.mount, Tab::Other),
@@ -97,9 +121,43 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         parents: commit.parents.iter().map(|parent| Link::new(parent.short(), links.commit(parent))).collect(),
         options: vec![layouts.into(), elsewhere],
         extent,
-        files: files(links, &changeset, &changes[start..end], layout)?,
+        first_tag,
+        remark_on_names: links.remark_on_names(commit.parents.first().into_iter().chain([id])),
+        files: files?,
         pages: earlier.into_iter().chain(later).collect(),
     })
+}
+
+fn first_tag(links: HistoryLinks, changeset: &Changeset) -> FirstTag {
+    let request = links.request;
+    match request.visit.first_tag(changeset, TAG_TIMES[usize::from(request.params.flag("tag"))]) {
+        Ok(Some(tag)) => FirstTag::Found(Link::new(&tag, request.urls.to("/history", links.mount).param("r", &tag))),
+        Ok(None) => FirstTag::NotYet,
+        Err(error) if error.kind == ErrorKind::Unavailable => {
+            FirstTag::Late(request.url().without("tag").param("tag", true))
+        }
+        Err(_) => FirstTag::Unknown,
+    }
+}
+
+/// A link to the function's history, and what happened to it other than an edit.
+fn function(
+    links: HistoryLinks,
+    follows_lines: bool,
+    commit: &Commit,
+    change: &Change,
+    function: ChangedFunction,
+) -> Option<(Link, Option<&'static str>)> {
+    let (id, path, lines, event) = match function.lines {
+        [old, Some(new)] => (&commit.id, &*change.path, new, old.is_none().then_some("added")),
+        [old, None] => (commit.parents.first()?, change.old_path(), old?, Some("removed")),
+    };
+    let history = links.request.urls.to("/history", &links.full(path)).param("r", id);
+    let url = match follows_lines {
+        true => history.param("lines", format!("{}-{}", lines.start(), lines.end())),
+        false => links.file(id, path).line(*lines.start()),
+    };
+    Some((Link::new(function.name, url), event))
 }
 
 fn files(
@@ -108,13 +166,19 @@ fn files(
     changes: &[Change],
     layout: Layout,
 ) -> Result<Vec<ChangedFile>> {
+    let follows_lines = links.request.visit.system_of(links.mount).is_some_and(|system| system.searches_changes());
     let file = |(change, lines): (&Change, Diff)| {
         let url = (change.new.is_some() && !change.is_submodule).then(|| links.file(&commit.id, &change.path));
         let diff = links.diff(commit, change).filter(|_| !change.is_submodule);
         let whole_url = diff.clone().map(|url| url.param("full", 1).to_string()).unwrap_or_default();
-        let drawn = Comparison::new(&lines, &Style { layout, context: Some(CONTEXT_LINES), whole_url })?;
-        let comparison = if drawn.html.len() > LARGEST_DIFF_HTML_BYTES { Comparison::remark(LEFT_OUT) } else { drawn };
-        Ok(ChangedFile { path: change.path.clone(), url, diff, event: event(&change.kind), comparison })
+        let name_urls = links.names([commit.parents.first(), Some(&commit.id)], change);
+        let style = Style { layout, context: Some(CONTEXT_LINES), whole_url, name_urls, most_names: MOST_LINKED_NAMES };
+        let drawn = DrawnDiff::new(&lines, &style)?;
+        let functions = lines.as_ref().map_or(Some(Vec::new()), |lines| lines.changed_functions());
+        let functions = functions
+            .map(|all| all.into_iter().filter_map(|own| function(links, follows_lines, commit, change, own)).collect());
+        let drawn = if drawn.html.len() > LARGEST_DIFF_HTML_BYTES { DrawnDiff::remark(LEFT_OUT) } else { drawn };
+        Ok(ChangedFile { path: change.path.clone(), url, diff, event: event(&change.kind), functions, drawn })
     };
     changes.iter().zip(links.request.visit.diffs(source, changes)?).map(file).collect()
 }

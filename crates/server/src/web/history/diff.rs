@@ -5,13 +5,14 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use refscope_browse::{FileChange, Kept, ObjectId, paths};
 
-use super::comparison::{Comparison, Layout, Style};
 use super::links::HistoryLinks;
+use super::table::{DrawnDiff, Layout, Style};
 use crate::http::{Error, HttpRequest, Link, Result, respond};
 use crate::web::header::{PathHeader, Tab};
 use crate::web::layout::Page;
 
 const CONTEXT_LINES: usize = 8;
+const MOST_LINKED_NAMES: usize = 20_000;
 
 #[derive(Template)]
 #[template(path = "history/diff.html")]
@@ -21,7 +22,8 @@ struct DiffPage {
     old: Link,
     new: Link,
     options: Vec<Vec<Link>>,
-    comparison: Comparison,
+    remark_on_names: Option<&'static str>,
+    drawn: DrawnDiff,
 }
 
 fn link(links: HistoryLinks, commit: &ObjectId, path: &str, exists: bool) -> Link {
@@ -33,6 +35,11 @@ fn link(links: HistoryLinks, commit: &ObjectId, path: &str, exists: bool) -> Lin
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
+    if request.visit.find(&request.path).is_some_and(|node| node.is_directory())
+        && request.params.versions()?.iter().all(|version| !version.contains('@'))
+    {
+        return Ok(respond::redirect(request.urls.to("/compare", &request.path).params(request.params.iter())));
+    }
     let file = match request.kept() {
         Some(Kept::Diff(file)) => file,
         _ => request.visit.file_change(&request.path, &request.params.versions()?)?,
@@ -53,7 +60,10 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let is_whole = request.params.flag("full");
     let with = |name, value| request.url().without(name).param(name, value);
     let context = (!is_whole).then_some(CONTEXT_LINES);
-    let style = Style { layout, context, whole_url: with("full", "1").to_string() };
+    let (whole_url, name_urls) = (with("full", "1").to_string(), links.names([Some(old), Some(new)], change));
+    let style = Style { layout, context, whole_url, name_urls, most_names: MOST_LINKED_NAMES };
+    let last_with_file =
+        request.visit.find(path).is_none().then(|| if change.new.is_some() { new } else { old }.as_str());
     let layouts = [
         ("Side by side", "s", Layout::Split),
         ("Unified", "u", Layout::Unified),
@@ -78,8 +88,9 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         .ok_or_else(|| Error::internal("a change has no diff"))?;
     respond::html(&DiffPage {
         page: Page::new(request, "diff").about(path),
-        header: PathHeader::new(request, path, Tab::Other),
-        comparison: Comparison::new(&diff, &style)?,
+        header: PathHeader::in_commit(request, path, Tab::Other, last_with_file),
+        remark_on_names: links.remark_on_names([old, new]),
+        drawn: DrawnDiff::new(&diff, &style)?,
         old: link(links, old, change.old_path(), change.old.is_some()),
         new: link(links, new, &change.path, change.new.is_some()),
         options,

@@ -21,7 +21,7 @@ struct Message<'a> {
 }
 
 impl HistoryLinks<'_> {
-    fn full(self, path: &str) -> String {
+    pub(super) fn full(self, path: &str) -> String {
         format!("{}{path}", self.mount)
     }
 
@@ -40,9 +40,30 @@ impl HistoryLinks<'_> {
 
     /// What `commit` did to one file, if it had a parent.
     pub(super) fn diff(self, commit: &Commit, change: &Change) -> Option<Url> {
-        let old = self.version(commit.parents.first()?, change.old_path());
+        Some(self.diff_between([commit.parents.first()?, &commit.id], change))
+    }
+
+    pub(super) fn diff_between(self, [old, new]: [&ObjectId; 2], change: &Change) -> Url {
         let url = self.request.urls.to("/diff", &self.full(&change.path));
-        Some(url.param("r1", old).param("r2", self.version(&commit.id, &change.path)))
+        url.param("r1", self.version(old, change.old_path())).param("r2", self.version(new, &change.path))
+    }
+
+    /// The blame of `path` in `commit`, at the line that stands for one of another version.
+    pub(super) fn blame_from(self, commit: &ObjectId, path: &str, from: (&ObjectId, &str), line: &u32) -> Url {
+        self.file(commit, path).param("a", true).param("from", self.version(from.0, from.1)).param("line", line)
+    }
+
+    /// Where the names on each side of a change lead.
+    pub(super) fn names(self, [old, new]: [Option<&ObjectId>; 2], change: &Change) -> [Option<Url>; 2] {
+        [(old, change.old_path()), (new, &change.path)]
+            .map(|(commit, path)| Some(self.request.urls.to("/name", &self.full(path)).param("r", commit?)))
+    }
+
+    /// Says so if the names in the diffs between these commits cannot all be resolved in them.
+    pub(super) fn remark_on_names<'c>(self, commits: impl IntoIterator<Item = &'c ObjectId>) -> Option<&'static str> {
+        let is_indexed = |commit| self.request.visit.indexed_revision(self.mount, commit).is_some();
+        (!commits.into_iter().all(is_indexed))
+            .then_some("Names in a commit that is not indexed are looked up in the default revision.")
     }
 
     /// A commit message's first line and the rest, as HTML, with web addresses and bug numbers linked.
@@ -52,4 +73,9 @@ impl HistoryLinks<'_> {
         let html = |text: &str| Message { pieces: links.link(text), painter: Painter::default() }.render();
         Ok((html(summary.trim_end())?, html(body.replace("\r\n", "\n").trim_matches('\n'))?))
     }
+}
+
+/// The path in the address, or else in `path=` as the API takes it.
+pub(super) fn subject(request: &HttpRequest) -> &str {
+    request.params.get("path").filter(|_| request.path.is_empty()).unwrap_or(&request.path)
 }

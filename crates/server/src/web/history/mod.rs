@@ -1,10 +1,14 @@
-//! The pages that read git: logs, commits, diffs, blame and other revisions.
+//! The pages that read version control: logs, commits, comparisons, diffs, blame and other revisions.
 
 mod blame;
 pub(crate) mod commit;
-mod comparison;
+pub(crate) mod compare;
 pub(crate) mod diff;
 pub(crate) mod feed;
+pub(crate) mod last_commits;
 mod links;
 pub(crate) mod log;
+pub(crate) mod names;
 pub(super) mod revision;
+mod rows;
+mod table;

@@ -5,12 +5,29 @@ use axum::response::Response;
 use refscope_browse::{GitEntry, GitEntryKind, History, Node, ObjectId, format, paths};
 
 use super::links::HistoryLinks;
-use crate::http::{HttpRequest, Link, Result, respond};
+use crate::http::{HttpRequest, Link, Result, Url, respond};
 use crate::web::directory::PAGE_ENTRIES;
 use crate::web::header::{PathHeader, Tab};
 use crate::web::layout::Page;
 use crate::web::paging;
 use crate::web::source::{FileSource, Notice, SourceView};
+
+/// Where an address of `/xref` leads that names its line by another version's, or a commit as if it were indexed.
+pub(crate) fn detour(request: &HttpRequest) -> Result<Option<Url>> {
+    let (visit, params) = (&request.visit, &request.params);
+    if let Some(from) = params.get("from")
+        && let Some(line) = params.number("line")?
+    {
+        let line = visit.follow_line(from, line, &request.path, params.commit())?;
+        // With the line in its address, the page's own link to the current version can keep it.
+        let url = request.url().without("from").without("line").params(params.commit().map(|_| ("line", line)));
+        return Ok(Some(url.line(line)));
+    }
+    let (default, Some(revision)) = visit.or_repository(&request.path) else { return Ok(None) };
+    let revision = params.commit().unwrap_or(revision);
+    let is_commit = default.history(&request.path).and_then(|history| history.commit(Some(revision))).is_ok();
+    Ok(is_commit.then(|| request.url().without("rev").without("r").param("r", revision)))
+}
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let Some(revision) = request.params.commit() else {
@@ -25,31 +42,44 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     };
     let history = request.visit.history(&request.path)?;
     let links = HistoryLinks { request, mount: &history.mount };
+    if let Some(place) = request.params.get("go") {
+        return super::names::go(request, &history, &history.commit(Some(revision))?, place);
+    }
     let (commit, entry) = history.in_revision(revision)?;
     if entry.kind == GitEntryKind::Directory {
         return directory(links, &history, &commit);
     }
     let (path, bytes) = (history.own_path(false), history.bytes(&entry)?);
-    let indexed = request.visit.find(&path).filter(|node| !node.is_directory());
-    // Most links from OpenGrok name the latest revision, and then the page can have all that the index knows.
-    let origin = match indexed {
+    let indexed_as = request.visit.indexed_revision(&history.mount, &commit);
+    let own = request.showing(&request.visit.in_revision(indexed_as.unwrap_or(request.visit.revision())));
+    // Most links from OpenGrok name a file's latest revision, and then the page can have all that the index knows.
+    let origin = match own.visit.find(&path) {
         Some(Node::File(file)) if file.document().is_some() && file.bytes()? == bytes => FileSource::Index(file),
         _ => FileSource::Bytes(&bytes),
     };
     let (mut source, mut notice) = (SourceView::new(&path, origin), notice(links, &history, &commit)?);
+    let is_indexed = matches!(origin, FileSource::Index(_)) && (indexed_as.is_some() || commit == history.tip);
+    source.commit = (!is_indexed).then_some(&commit);
     if entry.path != history.path {
         notice.text += &format!(" The file was then {}.", history.full(&entry.path));
     }
     if entry.kind == GitEntryKind::Link {
         notice.text += " It is a symbolic link, and its target is shown.";
     }
-    let current = if indexed.is_some() { Some(path.clone()) } else { history.renamed_since(&commit)? };
-    match current {
-        Some(current) => notice.links.push(Link::new("Current version", request.urls.xref(&current))),
+    let is_current = request.visit.find(&path).is_some_and(|node| !node.is_directory());
+    match if is_current { Some(path.clone()) } else { history.renamed_since(&commit)? } {
+        Some(current) => {
+            let place = request
+                .params
+                .get("line")
+                .map(|line| [("from", links.version(&commit, &entry.path)), ("line", line.to_owned())]);
+            let url = request.urls.xref(&current).params(request.params.flag("a").then_some(("a", true)));
+            notice.links.push(Link::new("Current version", url.params(place.into_iter().flatten())));
+        }
         None => notice.text += " The file is not in the current version.",
     }
     source.notices.push(notice);
-    show(request, &history, (&commit, &entry.path), &bytes, source)
+    show(&own, &history, (&commit, &entry.path), &bytes, source)
 }
 
 /// `file` is the commit and the path to blame, if blame is asked for.

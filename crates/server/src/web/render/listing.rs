@@ -6,7 +6,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use refscope_browse::{Piece, find_web_address};
+use refscope_browse::{ObjectId, Piece, find_web_address};
 use refscope_syntax::{Class, Mark};
 
 use super::text::{code, opening_tag, push_number};
@@ -49,6 +49,17 @@ impl Links {
             references: search("refs"),
             definitions: search("defs"),
             included_file: search("path"),
+        }
+    }
+
+    /// Keeps the names of the file at `path` in a commit that is not indexed.
+    pub(crate) fn in_commit(self, urls: &Urls, path: &str, commit: &ObjectId) -> Self {
+        let search = |field| urls.to("/definition", path).param("r", commit).param(field, "").html();
+        Self {
+            position_suffix: self.position_suffix.map(|suffix| format!("{suffix}&r={commit}")),
+            definitions: search("name"),
+            included_file: search("file"),
+            ..self
         }
     }
 }

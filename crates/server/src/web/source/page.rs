@@ -6,7 +6,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::response::Response;
 use futures_util::stream::{self, StreamExt};
-use refscope_browse::{Content, Document, IndexedFile, OutlineItem, Piece, format, paths};
+use refscope_browse::{Content, Document, IndexedFile, ObjectId, OutlineItem, Piece, format, paths};
 use refscope_syntax::{Language, Text};
 
 use crate::http::{Error, HttpRequest, Link, PART_LINES, Preview, Result, Url, respond};
@@ -51,6 +51,8 @@ pub(crate) struct SourceView<'a> {
     /// With one, the page is the annotated view.
     pub(crate) gutter: Option<Gutter<'a>>,
     pub(crate) notices: Vec<Notice>,
+    /// The commit in which its names are to be looked up, if that is not indexed.
+    pub(crate) commit: Option<&'a ObjectId>,
 }
 
 #[derive(Template)]
@@ -82,7 +84,7 @@ struct Description {
 
 impl<'a> SourceView<'a> {
     pub(crate) fn new(path: &'a str, origin: FileSource<'a>) -> Self {
-        Self { path, origin, gutter: None, notices: Vec::new() }
+        Self { path, origin, gutter: None, notices: Vec::new(), commit: None }
     }
 
     pub(crate) fn page(mut self, request: &HttpRequest) -> Result<Response> {
@@ -111,14 +113,16 @@ impl<'a> SourceView<'a> {
         self.notices.extend(caveats(&document, outline.len()).map(Notice::new));
         outline.truncate(MOST_OUTLINE_ENTRIES);
         let (links, gutter) = (Links::new(&request.urls, paths::project(self.path), view_id), self.gutter);
+        let links = self.commit.iter().fold(links, |links, commit| links.in_commit(&request.urls, self.path, commit));
         let is_plain = view_id.is_some() && gutter.is_none();
         let is_streamed = is_plain
             && document.pieces.len() > MOST_BUFFERED_PIECES
             && !render::may_outgrow_naming(document.pieces.iter().map(Piece::text));
         let tab = if self.gutter.is_some() { Tab::Annotate } else { Tab::Source };
         let body = Body::Source { lines: *lines.end(), language: file.language };
-        let excerpts = (is_plain && file.language.is_analysed() && render::defers_chunks(&lines))
-            .then(|| (request.urls.to("/excerpt", self.path).param("at", request.visit.state_id()), lines.clone()));
+        let excerpts =
+            (is_plain && self.commit.is_none() && file.language.is_analysed() && render::defers_chunks(&lines))
+                .then(|| (request.urls.to("/excerpt", self.path).param("at", request.visit.state_id()), lines.clone()));
         let frame = SourcePage { outline, excerpts, ..self.frame(request, &file, tab, body) }.render()?;
         let (before, after) = frame.split_once(LISTING).unwrap_or((&frame, ""));
         let Document { pieces, local_lines, .. } = document;

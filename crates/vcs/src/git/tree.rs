@@ -3,33 +3,7 @@
 use std::collections::HashMap;
 
 use crate::process::{MAX_OUTPUT_BYTES, Process};
-use crate::{Error, ObjectId, Repository, Result};
-
-/// What a path is in a revision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EntryKind {
-    /// A file, executable or not.
-    File,
-    /// A symbolic link; its blob is the target.
-    Link,
-    /// A directory.
-    Directory,
-    /// A commit of another repository.
-    Submodule,
-}
-
-/// One path of a revision.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    /// Its path. Bytes that are not UTF-8 are replaced.
-    pub path: String,
-    /// What it is.
-    pub kind: EntryKind,
-    /// Its blob, tree or commit.
-    pub id: ObjectId,
-    /// The size of a file or link.
-    pub size: u64,
-}
+use crate::{Entry, EntryKind, Error, ObjectId, Repository, Result};
 
 impl Repository {
     /// What `path` is in `commit`, if it is there. The empty path is a directory if the commit has it.

@@ -3,16 +3,16 @@
 use std::process::Command;
 
 use crate::process::Process;
-use crate::{Change, ChangeKind, Commit, EntryKind, Error, ObjectId, Person, Repository, Result};
+use crate::{Change, Commit, EntryKind, Error, ObjectId, Person, Repository, Result};
 
 /// Fields end in NUL, the one byte that neither a message nor a path can hold.
-const FORMAT: &str = "--format=%H%x00%P%x00%aN%x00%aE%x00%at%x00%cN%x00%cE%x00%ct%x00%D%x00%B";
+pub(super) const FIELDS: &str = "%H%x00%P%x00%aN%x00%aE%x00%at%x00%cN%x00%cE%x00%ct%x00%D%x00%B";
 
 /// Git keeps counts of commits in an `int`.
 const MOST_COUNTED: usize = i32::MAX as usize;
 
 /// Every option here overrules a setting that would run a program or change the output.
-const DIFF_OPTIONS: &[&str] = &[
+pub(super) const DIFF_OPTIONS: &[&str] = &[
     "--no-ext-diff",
     "--no-textconv",
     "--no-color",
@@ -28,7 +28,7 @@ impl Repository {
     pub fn file_log(&self, from: &ObjectId, path: &str, limit: usize) -> Result<Vec<Commit>> {
         let full = self.pathspec(path)?;
         let walk = |options: &[&str]| -> Result<Vec<Commit>> {
-            let mut command = self.log(&["--raw", &max_count(limit), from.as_str()]);
+            let mut command = self.log_command(&["--raw", &max_count(limit), from.as_str()]);
             let log = Log::new(self, self.run(command.args(options).arg("--").args(&full), "")?);
             // A commit with no change here was made before the file moved into this directory.
             log.filter(|commit| !commit.as_ref().is_ok_and(|commit| commit.changes.is_empty())).collect()
@@ -44,13 +44,13 @@ impl Repository {
     /// `limit` commits under a directory after the newest `skip`, without their changes.
     pub fn directory_log(&self, from: &ObjectId, dir: &str, skip: usize, limit: usize) -> Result<Vec<Commit>> {
         let skip = format!("--skip={}", skip.min(MOST_COUNTED));
-        let mut command = self.log(&[&skip, &max_count(limit), from.as_str(), "--"]);
+        let mut command = self.log_command(&[&skip, &max_count(limit), from.as_str(), "--"]);
         Log::new(self, self.run(command.args(self.pathspec(dir)?), "")?).collect()
     }
 
     /// One commit, without its changes.
     pub fn commit(&self, id: &ObjectId) -> Result<Commit> {
-        let process = self.run(&mut self.log(&["--no-walk", id.as_str(), "--"]), "")?;
+        let process = self.run(&mut self.log_command(&["--no-walk", id.as_str(), "--"]), "")?;
         Log::new(self, process).commit()?.ok_or_else(|| Error::UnknownRevision(id.to_string()))
     }
 
@@ -74,10 +74,10 @@ impl Repository {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let input = crate::tree::one_per_line(ids);
+        let input = super::tree::one_per_line(ids);
         with_renames(|renames| {
             let mut command =
-                self.log(&["--no-walk=unsorted", "--stdin", "--raw", renames, "--diff-merges=first-parent"]);
+                self.log_command(&["--no-walk=unsorted", "--stdin", "--raw", renames, "--diff-merges=first-parent"]);
             Log::new(self, self.run(&mut command, &*input)?).collect()
         })
     }
@@ -114,8 +114,9 @@ impl Repository {
         self.run(&mut command, "")?.output()
     }
 
-    fn log(&self, options: &[&str]) -> Command {
-        let mut command = self.git(&["log", "-z", FORMAT, "--no-abbrev", "--root", "--encoding=UTF-8", "--no-notes"]);
+    pub(super) fn log_command(&self, options: &[&str]) -> Command {
+        let mut command = self.git(&["log", "-z", "--no-abbrev", "--root", "--encoding=UTF-8", "--no-notes"]);
+        command.arg(format!("--format={FIELDS}"));
         command.args(["--decorate=short", "--decorate-refs=refs/tags/"]).args(DIFF_OPTIONS).args(options);
         command
     }
@@ -123,7 +124,7 @@ impl Repository {
 
 /// A literal path would also take in all of a directory that has the name in the other commit. A glob does not, and
 /// one escape makes it a glob.
-fn only_the_file(path: &str) -> String {
+pub(super) fn only_the_file(path: &str) -> String {
     let name = path.rfind('/').map_or(0, |slash| slash + 1);
     let escaped = |(offset, character)| {
         (offset == name || r"*?[\".contains(character)).then_some('\\').into_iter().chain([character])
@@ -144,15 +145,15 @@ fn with_renames<T>(mut call: impl FnMut(&str) -> Result<T>) -> Result<T> {
 }
 
 /// Parses `git log -z --raw`.
-struct Log<'a> {
+pub(super) struct Log<'a> {
     repository: &'a Repository,
-    process: Process,
+    pub(super) process: Process,
     /// The field that ended the last list of changes.
     next_id: Option<String>,
 }
 
 impl<'a> Log<'a> {
-    fn new(repository: &'a Repository, process: Process) -> Self {
+    pub(super) fn new(repository: &'a Repository, process: Process) -> Self {
         Self { repository, process, next_id: None }
     }
 
@@ -166,6 +167,11 @@ impl<'a> Log<'a> {
     }
 
     fn commit(&mut self) -> Result<Option<Commit>> {
+        self.heading()?.map(|commit| Ok(Commit { changes: self.changes()?, ..commit })).transpose()
+    }
+
+    /// The next commit, as far as its message.
+    pub(super) fn heading(&mut self) -> Result<Option<Commit>> {
         let id = match self.next_id.take() {
             None => self.process.text(0)?,
             id => id,
@@ -178,7 +184,7 @@ impl<'a> Log<'a> {
             committer: self.person()?,
             tags: self.field()?.split(", ").filter_map(|name| name.strip_prefix("tag: ")).map(str::to_owned).collect(),
             message: self.field()?.trim_end().to_owned(),
-            changes: self.changes()?,
+            changes: Vec::new(),
         }))
     }
 
@@ -204,18 +210,10 @@ impl<'a> Log<'a> {
         let to = if is_rename || is_copy { self.field()? } else { from.clone() };
         let from = self.repository.relative(&from).filter(|_| status != "A");
         let to = self.repository.relative(&to).filter(|_| status != "D");
-        let old = from.as_ref().map(|_| ObjectId::from_output(old)).transpose()?;
-        let new = to.as_ref().map(|_| ObjectId::from_output(new)).transpose()?;
-        let (path, kind) = match (from, to) {
-            (Some(from), Some(to)) if is_rename => (to, ChangeKind::Renamed(from)),
-            (Some(from), Some(to)) if is_copy => (to, ChangeKind::Copied(from)),
-            (Some(_), Some(to)) => (to, ChangeKind::Modified),
-            (None, Some(to)) => (to, ChangeKind::Added),
-            (Some(from), None) if !is_copy => (from, ChangeKind::Deleted),
-            _ => return Ok(None),
-        };
+        let side =
+            |path: Option<String>, id| path.map(|path| ObjectId::from_output(id).map(|id| (path, id))).transpose();
         let is_submodule = [old_mode, new_mode].map(EntryKind::of_mode).contains(&EntryKind::Submodule);
-        Ok(Some(Change { path, kind, old, new, is_submodule }))
+        Ok(Change::between(side(from, old)?, side(to, new)?, is_copy).map(|change| Change { is_submodule, ..change }))
     }
 }
 

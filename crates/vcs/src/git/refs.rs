@@ -1,8 +1,7 @@
 //! Turns names into commits: `HEAD`, branches, tags and whatever a URL calls a revision.
 
+use crate::system::MAX_REVISION_BYTES;
 use crate::{Error, ObjectId, Repository, Result};
-
-const MAX_REVISION_BYTES: usize = 1024;
 
 /// Where a ref lives. The order is that in which a shared name is resolved, as in git.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,9 +1,12 @@
 //! Lays out a diff as a table: side by side, unified, or one side alone.
 
+use std::cell::Cell as Counter;
+use std::ops::Range;
+
 use askama::Template;
 use refscope_browse::{Diff, DiffRun, LineDiff};
 
-use crate::http::{Result, markup};
+use crate::http::{Result, Url, markup};
 use crate::web::render::Painter;
 
 /// An unchanged run of this many lines is cut down to its ends, as in OpenGrok.
@@ -23,10 +26,15 @@ pub(super) struct Style {
     pub(super) context: Option<usize>,
     /// Where a gap leads.
     pub(super) whole_url: String,
+    /// For the old side and the new, where names lead. Each lacks only the name and its place.
+    pub(super) name_urls: [Option<Url>; 2],
+    /// A link is ten times as long as its name, so those past this many get none.
+    pub(super) most_names: usize,
 }
 
-#[derive(Default)]
-pub(super) struct Comparison {
+#[derive(Default, Template)]
+#[template(path = "history/drawn_diff.html")]
+pub(super) struct DrawnDiff {
     /// Empty if no line differs.
     pub(super) html: String,
     /// Why no line differs.
@@ -35,7 +43,7 @@ pub(super) struct Comparison {
     pub(super) removed: usize,
 }
 
-impl Comparison {
+impl DrawnDiff {
     pub(super) fn remark(remark: &'static str) -> Self {
         Self { remark: Some(remark), ..Self::default() }
     }
@@ -46,7 +54,8 @@ impl Comparison {
             Err(remark) => return Ok(Self::remark(remark)),
         };
         let [removed, added] = diff.changed_lines();
-        Ok(Self { html: Table { diff, style, painter: Painter::default() }.render()?, remark: None, added, removed })
+        let table = Table { diff, style, painter: Painter::default(), names_left: Counter::new(style.most_names) };
+        Ok(Self { html: table.render()?, remark: None, added, removed })
     }
 }
 
@@ -56,6 +65,14 @@ struct Table<'a> {
     diff: &'a LineDiff,
     style: &'a Style,
     painter: Painter,
+    names_left: Counter<usize>,
+}
+
+/// A name, or what stands between two.
+struct Stretch {
+    url: Option<Url>,
+    /// HTML, each with whether it is a changed word.
+    pieces: Vec<(bool, String)>,
 }
 
 enum Row {
@@ -100,17 +117,32 @@ impl Table<'_> {
         rows
     }
 
-    /// A line's pieces as HTML, each with whether it is a changed word, and whether the line ends in a line break.
-    fn pieces(&self, cell: &Cell) -> (Vec<(bool, String)>, bool) {
+    fn number(&self, cell: &Cell) -> usize {
+        self.diff.sides[cell.side].first_line + cell.line
+    }
+
+    /// A line's stretches, and whether it ends in a line break.
+    fn stretches(&self, cell: &Cell) -> (Vec<Stretch>, bool) {
         let side = &self.diff.sides[cell.side];
         let (text, line) = (side.text.as_str(), side.bytes_of(cell.line..cell.line + 1));
         let is_ended = text[line.clone()].ends_with('\n');
-        let pieces =
-            markup::split_at_matches(line.start..line.end - usize::from(is_ended), &side.changed_words).into_iter();
-        (
-            pieces.map(|(is_changed, range)| (is_changed, self.painter.coloured(text, range, &side.marks))).collect(),
-            is_ended,
-        )
+        let marks = side.marks[side.marks.partition_point(|mark| mark.range().start < line.start)..].iter();
+        let names = marks.take_while(|mark| mark.range().start < line.end).filter(|mark| mark.class.is_name());
+        let names = Vec::from_iter(names.map(|mark| mark.range()).take(self.names_left.get()));
+        self.names_left.update(|left| left - names.len());
+        let mut column = 1;
+        let stretch = |(is_name, range): (bool, Range<usize>)| {
+            let url = self.style.name_urls[cell.side].as_ref().filter(|_| is_name).map(|url| {
+                url.clone().param("line", self.number(cell)).param("column", column).param("name", &text[range.clone()])
+            });
+            column += text[range.clone()].chars().count();
+            let pieces = markup::split_at_matches(range, &side.changed_words).into_iter();
+            let pieces =
+                pieces.map(|(is_changed, range)| (is_changed, self.painter.coloured(text, range, &side.marks)));
+            Stretch { url, pieces: pieces.collect() }
+        };
+        let stretches = markup::split_at_matches(line.start..line.end - usize::from(is_ended), &names);
+        (stretches.into_iter().map(stretch).collect(), is_ended)
     }
 }
 
@@ -124,9 +156,9 @@ mod tests {
 
     /// The text of each cell, with a sign for its kind and brackets for its marks.
     fn cells(old: &str, new: &str, layout: Layout, context: Option<usize>) -> Vec<String> {
-        let style = Style { layout, context, whole_url: String::new() };
+        let style = Style { layout, context, whole_url: String::new(), name_urls: [None, None], most_names: 0 };
         let diff = LineDiff::new("notes.txt", old.as_bytes(), new.as_bytes(), Instant::now() + Duration::from_secs(60));
-        let html = Comparison::new(&diff, &style).unwrap().html;
+        let html = DrawnDiff::new(&diff, &style).unwrap().html;
         let signs = [("<mark>", "["), ("</mark>", "]"), (r#"<del class="d">"#, "-"), (r#"<span class="a it">"#, "+")];
         let html = signs.iter().fold(html.replace('\n', ""), |html, (tag, sign)| html.replace(tag, sign));
         let tag = regex::Regex::new("<[^>]*>").unwrap();

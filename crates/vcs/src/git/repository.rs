@@ -4,13 +4,10 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
+use crate::directory::Directory;
 use crate::process::{Lane, Process};
-use crate::{Error, ObjectId, Result};
-
-const REQUEST_TIME_LIMIT: Duration = Duration::from_secs(60);
-const LONGEST_SILENCE: Duration = Duration::from_secs(600);
+use crate::{ObjectId, Result};
 
 /// Settings that would start a program or read a file of the repository's choosing. The rest of them are turned off by
 /// the options of each command, and filters never apply because no command reads the working tree.
@@ -40,12 +37,8 @@ const ENVIRONMENT: &[(&str, &str)] = &[
 /// no path outside it is named or read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Repository {
-    /// The top of the checkout, or the bare repository.
-    root: PathBuf,
+    pub(super) directory: Directory,
     is_bare: bool,
-    /// The directory below `root`: empty, or ending in a slash.
-    prefix: String,
-    lane: Lane,
 }
 
 impl Repository {
@@ -55,8 +48,7 @@ impl Repository {
         let is_checkout = marker.metadata().is_ok_and(|found| found.is_file() || marker.join("HEAD").is_file());
         let is_bare =
             !is_checkout && dir.join("HEAD").is_file() && dir.join("objects").is_dir() && dir.join("refs").is_dir();
-        let root = (is_checkout || is_bare).then(|| dir.to_owned())?;
-        Some(Self { root, is_bare, prefix: String::new(), lane: Lane::Request(REQUEST_TIME_LIMIT) })
+        (is_checkout || is_bare).then(|| Self { directory: Directory::new(dir, dir), is_bare })
     }
 
     /// The nearest repository that holds `dir`. This needs no git, so a tree without a repository never asks for it.
@@ -67,18 +59,18 @@ impl Repository {
     /// As [`Self::discover`], for a path that is canonical already.
     pub fn around(dir: &Path) -> Option<Self> {
         let mut repository = dir.ancestors().find_map(Self::at)?;
-        let below = dir.components().skip(repository.root.components().count());
-        repository.prefix = below.map(|name| format!("{}/", name.as_os_str().to_string_lossy())).collect();
-        (!repository.is_bare || repository.prefix.is_empty()).then_some(repository)
+        repository.directory = Directory::new(&repository.directory.root, dir);
+        (!repository.is_bare || repository.prefix().is_empty()).then_some(repository)
     }
 
     /// Makes its calls queue apart from those of pages, with no limit on their length or size.
     pub fn for_indexing(self) -> Self {
-        self.in_lane(Lane::Indexing(LONGEST_SILENCE))
+        self.in_lane(Lane::INDEXING)
     }
 
-    pub(crate) fn in_lane(self, lane: Lane) -> Self {
-        Self { lane, ..self }
+    pub(crate) fn in_lane(mut self, lane: Lane) -> Self {
+        self.directory.lane = lane;
+        self
     }
 
     /// Whether there is no checkout.
@@ -88,7 +80,7 @@ impl Repository {
 
     /// Where the directory lies in the repository: empty at the top, else ending in a slash.
     pub fn prefix(&self) -> &str {
-        &self.prefix
+        &self.directory.prefix
     }
 
     /// The files that git tracks here and in the submodules that are checked out. Some may be gone from the disk.
@@ -101,7 +93,9 @@ impl Repository {
         let mut listing = self.run(self.git(&["ls-files", "-z", "--stage", "--"]).args(self.pathspec("")?), "")?;
         while let Some(record) = listing.field(0)? {
             let path = record.splitn(2, |&byte| byte == b'\t').nth(1);
-            let Some(path) = path.and_then(|path| path.strip_prefix(self.prefix.as_bytes())) else { continue };
+            let Some(path) = path.and_then(|path| path.strip_prefix(self.directory.prefix.as_bytes())) else {
+                continue;
+            };
             let list = if record.starts_with(b"160000") { &mut submodules } else { &mut files };
             list.push(PathBuf::from(OsStr::from_bytes(path)));
         }
@@ -110,10 +104,12 @@ impl Repository {
         files.dedup();
         submodules.dedup();
         for path in submodules {
-            let dir = self.root.join(&self.prefix).join(&path);
+            let dir = self.directory.root.join(&self.directory.prefix).join(&path);
             // A link in a submodule's place could lead back here.
             if let Some(submodule) = Self::at(&dir).filter(|_| !dir.is_symlink()) {
-                files.extend(submodule.in_lane(self.lane).tracked_files()?.into_iter().map(|file| path.join(file)));
+                files.extend(
+                    submodule.in_lane(self.directory.lane).tracked_files()?.into_iter().map(|file| path.join(file)),
+                );
             }
         }
         Ok(files)
@@ -122,9 +118,10 @@ impl Repository {
     /// The files of git's own, there or not, of which one changes whenever [`Self::head`] or [`Self::tracked_files`]
     /// does. `None` for all but the top of a plain checkout.
     pub fn state_files(&self) -> Option<Vec<PathBuf>> {
-        let git_dir = self.root.join(".git");
-        let keeps_some_elsewhere = [".gitmodules", ".git/commondir", ".git/reftable"].map(|name| self.root.join(name));
-        if self.is_bare || !self.prefix.is_empty() || keeps_some_elsewhere.iter().any(|path| path.exists()) {
+        let git_dir = self.directory.root.join(".git");
+        let keeps_some_elsewhere =
+            [".gitmodules", ".git/commondir", ".git/reftable"].map(|name| self.directory.root.join(name));
+        if self.is_bare || !self.directory.prefix.is_empty() || keeps_some_elsewhere.iter().any(|path| path.exists()) {
             return None;
         }
         let mut files = Vec::from(["HEAD", "index", "packed-refs", "config"].map(|name| git_dir.join(name)));
@@ -146,7 +143,7 @@ impl Repository {
 
     /// Where one of git's own files is. Only for a worktree or a submodule does git have to be asked.
     pub(crate) fn git_file(&self, name: &str) -> Result<PathBuf> {
-        let git_dir = if self.is_bare { self.root.clone() } else { self.root.join(".git") };
+        let git_dir = if self.is_bare { self.directory.root.clone() } else { self.directory.root.join(".git") };
         if !git_dir.is_file() {
             return Ok(git_dir.join(name));
         }
@@ -159,29 +156,22 @@ impl Repository {
     pub(crate) fn git(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
         command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).envs(ENVIRONMENT.iter().copied());
-        command.arg("--no-pager").arg("-C").arg(&self.root);
+        command.arg("--no-pager").arg("-C").arg(&self.directory.root);
         command.args(if self.is_bare { &["--git-dir=."][..] } else { &["--git-dir=.git", "--work-tree=."] });
         command.args(OVERRIDES.iter().flat_map(|setting| ["-c", setting])).args(arguments);
         command
     }
 
     pub(crate) fn run(&self, command: &mut Command, input: impl Into<Vec<u8>>) -> Result<Process> {
-        Process::start(command, input.into(), self.lane)
+        Process::start(command, input.into(), self.directory.lane)
     }
 
-    /// `path` from the top of the repository, or `None` for the top itself.
     pub(crate) fn pathspec(&self, path: &str) -> Result<Option<String>> {
-        let trimmed = path.strip_suffix('/').unwrap_or(path);
-        if !path.is_empty() && (path.contains('\0') || trimmed.split('/').any(|name| matches!(name, "" | "." | ".."))) {
-            return Err(Error::BadPath(path.to_owned()));
-        }
-        let full = format!("{}{trimmed}", self.prefix);
-        Ok((!full.is_empty()).then(|| full.trim_end_matches('/').to_owned()))
+        self.directory.path_from_top(path)
     }
 
-    /// A path that git printed, if it lies in this directory.
     pub(crate) fn relative(&self, path: &str) -> Option<String> {
-        path.strip_prefix(&self.prefix).map(str::to_owned)
+        self.directory.relative(path)
     }
 }
 
