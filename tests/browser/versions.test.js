@@ -68,6 +68,19 @@ journey("a selection and a function's card lead to the history of their lines", 
   await arrivesAt(page, /\/history\/shapes\/src\/shape.cpp\?lines=6-7$/);
 });
 
+journey(
+  "an old revision keeps its own tree, and its line in the current version",
+  `/history${SHAPE.slice(5)}`,
+  async (page) => {
+    await page.locator("#revisions a[href*='/xref/'][href*='r=']").last().click();
+    await arrivesAt(page, /shape.cpp\?r=/);
+    assert.match(await page.getAttribute("#tree a:text-is('report.cpp')", "href"), /\?r=/);
+    await page.click("#src a[name='7']");
+    await page.getByRole("link", { name: "Current version" }).click();
+    await arrivesAt(page, /shape.cpp#7$/);
+  },
+);
+
 const line = lineOfStep(100);
 
 journey("`y` gives a link that outlives a change to the file", `${LONG}#${line}-${line + 1}`, async (page) => {
