@@ -138,9 +138,16 @@ impl Site {
         let mut arrivals = self.updater.arrivals();
         if !arrivals.is_empty() {
             let (visitor, lists) = (self.with_present_rights(visitor)?, self.store.restricted_projects()?);
-            arrivals.retain(|own| visitor.is_allowed_by(lists.get(&own.name).map(Vec::as_slice)));
+            arrivals.retain(|own| self.shows_unindexed(&visitor, &own.name, lists.get(&own.name).map(Vec::as_slice)));
         }
         Ok(arrivals)
+    }
+
+    /// For a project with no snapshot, and its list in the record. A host's project that was removed or renamed has no list
+    /// under that name, yet the updater knows it until its next listing.
+    pub(crate) fn shows_unindexed(&self, visitor: &Visitor, project: &str, allow: Option<&[String]>) -> bool {
+        let is_gone = || self.updater.is_hosted(project) && !self.store.has_project(project).unwrap_or(false);
+        visitor.is_allowed_by(allow) && (allow.is_some() || !is_gone())
     }
 }
 
@@ -184,7 +191,12 @@ impl Visit {
         let error = match self.site.updater.arrivals().iter().find(|own| own.name == project) {
             Some(status) => Error::new(ErrorKind::AwaitingIndex, format!("{project} is {}.", activity(status))),
             None => {
-                let message = format!("{project} has no files in the index. They appear here after its next update.");
+                let has_failed = self.site.updater.failing_projects().iter().any(|name| name == project);
+                let outlook = match has_failed {
+                    true => "Its last update failed, and will be tried again.",
+                    false => "They appear here after its next update.",
+                };
+                let message = format!("{project} has no files in the index. {outlook}");
                 Error::new(ErrorKind::EmptyProject, message)
             }
         };

@@ -138,9 +138,8 @@ impl Visit {
         match snapshots.binary_search_by_key(&project, |snapshot| &snapshot.project) {
             Ok(found) => self.visitor.is_allowed_by(snapshots[found].allow.as_deref()),
             // It may be waiting for its first index.
-            Err(_) => {
-                self.site.store.allow_list(project).is_ok_and(|allow| self.visitor.is_allowed_by(allow.as_deref()))
-            }
+            Err(_) => (self.site.store.allow_list(project))
+                .is_ok_and(|allow| self.site.shows_unindexed(&self.visitor, project, allow.as_deref())),
         }
     }
 

@@ -119,3 +119,18 @@ fn with_no_sign_in_private_repositories_are_closed_and_the_status_says_why() {
     assert_eq!(projects_of(&server, "ann"), "");
     assert_contains(&server.page("/status"), "since nobody can sign in: 1");
 }
+
+#[test]
+fn the_name_of_a_removed_project_stays_hidden_while_the_updater_still_knows_it() {
+    let company = Company::new("github", "");
+    company.add("acme/vault", "private", &["ann"]);
+    company.sandbox.write("src/local/a.c", "int local;\n");
+    let server = company.sandbox.serve(&[CONFIG, &["--source", "src"]].concat());
+    // The projects can no longer be listed.
+    company.sandbox.remove("src");
+    company.host.state().repositories.clear();
+    company.ask_for_listing(&server);
+    wait_for_projects(&server, "ann", "local");
+    assert!(!server.page("/api/v2/status").contains("vault"));
+    assert_contains(&server.get("/xref/vault/").text(), "There is no /vault.");
+}

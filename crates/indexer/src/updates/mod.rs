@@ -153,6 +153,11 @@ impl Updater {
         self.lock().projects.contains_key(project)
     }
 
+    /// Whether a project among those came from a code host.
+    pub fn is_hosted(&self, project: &str) -> bool {
+        self.lock().projects.get(project).is_some_and(|tracked| tracked.source.forge.is_some())
+    }
+
     /// The projects whose last update failed.
     pub fn failing_projects(&self) -> Vec<String> {
         self.lock().projects.iter().filter(|(_, tracked)| tracked.is_failing()).map(|(name, _)| name.clone()).collect()

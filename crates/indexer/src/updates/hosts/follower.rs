@@ -126,7 +126,8 @@ impl Follower {
         let new = listed.values().filter(|repository| !known.contains_key(&repository.id) && forge.wants(repository));
         let renamed = self.rename(kept.iter().map(|own| &own.0));
         kept.extend(self.add(new)?);
-        kept.into_iter().for_each(|(hosted, repository)| self.queue_readers(&hosted, repository, false));
+        // New ones go to the front, and so end up in the order in which they were added.
+        kept.into_iter().rev().for_each(|(hosted, repository)| self.queue_readers(&hosted, repository, false));
 
         let all = self.store.all_hosted()?;
         let own = || all.iter().filter(|own| own.forge == forge.name);
