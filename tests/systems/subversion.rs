@@ -85,3 +85,32 @@ fn a_server_that_is_gone_or_silent_is_named_and_no_tunnel_starts() {
     }
     assert!(!sandbox.path("mark").exists());
 }
+
+/// An `svnserve` that ends with the test.
+struct Daemon(std::process::Child);
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+#[test]
+fn a_real_server_is_asked_and_its_refusal_is_named() {
+    let (sandbox, _) = checkout();
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let mut command = sandbox.program("svnserve");
+    command.args(["--daemon", "--foreground", "--root=repository", "--listen-host=127.0.0.1"]);
+    let daemon = Daemon(command.arg(format!("--listen-port={}", address.port())).spawn().unwrap());
+    harness::eventually("svnserve listens", || std::net::TcpStream::connect(address).is_ok());
+    run(&sandbox, "demo", &["svn", "relocate", &format!("svn://{address}/trunk")]);
+    let server = sandbox.serve(&["demo"]);
+    assert_eq!(log(&server, "/demo/"), ["Modernise", "Move", "Add", "Lay"]);
+
+    sandbox.write("repository/conf/svnserve.conf", "[general]\nanon-access = none\npassword-db = passwd\n");
+    sandbox.write("repository/conf/passwd", "[users]\nreader = word\n");
+    refused(&server, "/history/demo/", 503, "refused access; save credentials");
+    drop(daemon);
+    refused(&server, "/history/demo/", 503, "cannot be reached");
+}

@@ -165,7 +165,7 @@ impl LineDiff {
 }
 
 /// `None` unless all the other lines are the same, which a lone CR or UTF-16 can upset.
-fn runs_around(edits: Vec<Edit>, texts: [&[&str]; 2]) -> Option<Vec<DiffRun>> {
+pub(super) fn runs_around(edits: Vec<Edit>, texts: [&[&str]; 2]) -> Option<Vec<DiffRun>> {
     let (mut runs, mut next) = (Vec::new(), [0, 0]);
     for edit in edits.into_iter().chain([texts.map(|lines| lines.len()..lines.len())]) {
         let same = [0, 1].map(|side| next[side]..edit[side].start);

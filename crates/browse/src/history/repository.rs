@@ -110,7 +110,7 @@ impl Visit {
     /// The address of `path` on the host of its repository, if the project names one. It runs no program.
     pub fn upstream_file(&self, path: &str, commit: Option<&str>) -> Option<String> {
         let snapshot = self.project_of(path)?;
-        let links = self.site.links.read().get(&snapshot.project)?.clone();
+        let links = self.links_of(snapshot)?;
         let repository = top_repository(snapshot);
         let inside = format!(
             "{}{}",
@@ -128,7 +128,7 @@ impl Visit {
 
     /// Where the bug numbers lead in the project of `path`.
     pub fn project_links(&self, path: &str) -> Arc<ProjectLinks> {
-        self.site.links.read().get(project(path)).cloned().unwrap_or_default()
+        self.project_of(path).and_then(|snapshot| self.links_of(snapshot)).unwrap_or_default()
     }
 
     /// The innermost repository below the project's top that holds `path`, and its mount.

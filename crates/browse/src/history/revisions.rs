@@ -2,9 +2,10 @@
 
 use refscope_store::{Slot, Snapshot};
 use refscope_syntax::Text;
-use refscope_vcs::{ChangeKind, Entry, EntryKind, ObjectId};
+use refscope_vcs::{Change, ChangeKind, Entry, EntryKind, ObjectId};
 
-use super::{History, LARGEST_FILE_BYTES};
+use super::diff::runs_around;
+use super::{DiffRun, History, LARGEST_FILE_BYTES};
 use crate::line_map::{LineMap, trimmed};
 use crate::{Error, Result, Visit, format, paths};
 
@@ -85,14 +86,30 @@ impl History<'_> {
 impl Visit {
     /// Where a line of the version `from`, given as `PATH@REVISION`, stands in `path`: in a revision, or else in the index.
     pub fn follow_line(&self, from: &str, line: u32, path: &str, revision: Option<&str>) -> Result<u32> {
-        let text_of = |path: &str, revision: Option<&str>| {
-            let Some(revision) = revision else { return self.file(path)?.text() };
-            let history = self.history(path)?;
-            Ok(Text::decode(&history.bytes(&history.in_revision(revision)?.1)?))
-        };
-        let (old_path, old_revision) =
-            from.rsplit_once('@').ok_or_else(|| Error::invalid("`from` is PATH@REVISION."))?;
-        Ok(followed(&text_of(old_path, Some(old_revision))?, line, &text_of(path, revision)?))
+        let (from, from_revision) = from.rsplit_once('@').ok_or_else(|| Error::invalid("`from` is PATH@REVISION."))?;
+        let source = self.history(from)?;
+        let (from_commit, from_entry) = source.in_revision(from_revision)?;
+        let text = Text::decode(&source.bytes(&from_entry)?);
+        let Some(revision) = revision else { return Ok(followed(&text, line, &self.file(path)?.text()?)) };
+        let history = self.history(path)?;
+        let (commit, entry) = history.in_revision(revision)?;
+        let other = Text::decode(&history.bytes(&entry)?);
+        // Blame went by the system's own diff, so the way back from a change must too.
+        let (kind, old, new) = (ChangeKind::Renamed(entry.path), Some(entry.id), Some(from_entry.id));
+        let change = Change { path: from_entry.path, kind, old, new, is_submodule: false };
+        let mut edits = None;
+        if history.mount == source.mount {
+            edits = history.repository.edits([&commit, &from_commit], &[&change])?.pop().flatten();
+        }
+        let [old, new] = [&other, &text].map(|text| Vec::from_iter(text.as_str().split_inclusive('\n')));
+        let (runs, index) = (edits.and_then(|edits| runs_around(edits, [&old, &new])), line.max(1) as usize - 1);
+        Ok(match runs.iter().flatten().find(|run| run.lines[1].contains(&index)) {
+            Some(DiffRun { lines: [before, after], .. }) => {
+                let within = (index - after.start).min(before.len().saturating_sub(1));
+                (before.start + within + 1).min(old.len().max(1)) as u32
+            }
+            None => followed(&text, line, &other),
+        })
     }
 
     /// The same path and line in another indexed revision, through a rename and through edits. If that revision lacks
