@@ -33,21 +33,46 @@ def against_git(bench: Bench) -> None:
     files = list(dict.fromkeys(bench.random.choices(changed, k=FILES * 10)))[:FILES]
     ignored = ["--ignore-revs-file=.git-blame-ignore-revs"] if (bench.tree / ".git-blame-ignore-revs").exists() else []
     with bench.serve(data) as server:
+
+        def compare(figure: str, cases: list[tuple[str, list[list[str]]]]) -> None:
+            """Each case is an address and the git commands that answer the same question."""
+            ours, theirs = [], []
+            for target, commands in cases:
+                theirs.append(sum(run("git", "-C", bench.tree, *command).wall for command in commands))
+                ours.append(server.get(target)[1])
+            ratios = [our / their for our, their in zip(ours, theirs)]
+            bench.report(
+                f"{figure}: median of {len(cases)}",
+                duration(statistics.median(ours)),
+                f"{statistics.median(ratios):.2f} × git; {sum(ours) / sum(theirs):.2f} in all; {max(ratios):.2f} at worst",
+            )
+
         for figure, target, command in (
             ("History page", lambda path: address("/history" + path), ["log", "--follow", "-26"]),
             ("Whole history, API", lambda path: address("/api/v1/history", path=path), ["log", "--follow"]),
             ("Blame page", lambda path: address("/xref" + path, a="true"), ["blame", *ignored, "HEAD"]),
         ):
-            ours, theirs = [], []
-            for path in files:
-                theirs.append(run("git", "-C", bench.tree, *command, "--", path).wall)
-                ours.append(server.get(target(f"/{project}/{path}"))[1])
-            ratios = [our / their for our, their in zip(ours, theirs)]
-            bench.report(
-                f"{figure}: median of {len(files)} files",
-                duration(statistics.median(ours)),
-                f"{statistics.median(ratios):.2f} × git; {sum(ours) / sum(theirs):.2f} in all; {max(ratios):.2f} at worst",
+            compare(figure, [(target(f"/{project}/{path}"), [[*command, "--", path]]) for path in files])
+
+        of_lines, of_texts = [], []
+        for path in files:
+            page, outline = f"/history/{project}/{path}", server.json("/api/v2/outline", path=f"/{project}/{path}")
+            if bodies := [own for own in outline["symbols"] if own["endLine"] and own["kind"] != "class"]:
+                function = bench.random.choice(bodies)
+                first, last, name = function["line"], function["endLine"], function["name"]
+                of_lines.append((address(page, lines=f"{first}-{last}"), [["log", "-26", f"-L{first},{last}:{path}"]]))
+                of_texts.append((address(page, changed=name), [["log", "-26", "--follow", f"-S{name}", "--", path]]))
+        tags = git(bench.tree, "tag", "--merged", "HEAD", "--sort=-creatordate").split()[: FILES + 1]
+        of_tags = [
+            (
+                address(f"/compare/{project}/", r1=old, r2=new),
+                [["log", f"{old}..{new}"], ["diff", "--stat", f"{old}...{new}"]],
             )
+            for new, old in zip(tags, tags[1:])
+        ]
+        for figure, cases in (("A function's history", of_lines), ("`changed`", of_texts), ("Two tags", of_tags)):
+            if cases:
+                compare(figure, cases)
         words = [
             word for word in git(bench.tree, "log", "-2000", "--format=%s").split() if word.isalpha() and len(word) > 5
         ]

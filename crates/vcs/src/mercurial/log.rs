@@ -63,10 +63,9 @@ impl Mercurial {
         let commits = std::iter::from_fn(move || self.next_commit(&mut log).transpose());
         let commits = commits.filter_map(move |commit| commit.map(&mut narrow).transpose());
         let Some((text, matching)) = search else { return Ok(Box::new(commits)) };
-        Ok(Box::new(
-            commits
-                .filter_map(move |commit| commit.and_then(|own| self.keep_matching(own, &text, &matching)).transpose()),
-        ))
+        // The log gives up its turn first. Calls that each held one while waiting for another could take them all.
+        let commits = commits.collect::<Result<Vec<_>>>()?.into_iter();
+        Ok(Box::new(commits.filter_map(move |commit| self.keep_matching(commit, &text, &matching).transpose())))
     }
 
     /// `hg grep` passes over a deleted file and takes a moved one for new, so those are read.
