@@ -55,7 +55,10 @@ fn either_parameter_names_a_revision_whether_or_not_it_is_indexed() {
     sandbox.git("demo", &["tag", "v1", &first]);
     sandbox.git("demo", &["tag", "unindexed", "HEAD"]);
     let server = sandbox.serve(&["demo", "--ref", "v1"]);
-    assert_eq!(arrival(&server, "/xref/demo/lib/new.c?rev=unindexed"), "/xref/demo/lib/new.c?r=unindexed");
+    for route in ["/xref", "/raw", "/history", "/commit"].map(|route| format!("{route}/demo/lib/new.c")) {
+        assert_eq!(arrival(&server, &format!("{route}?rev=unindexed")), format!("{route}?r=unindexed"));
+        assert_eq!(server.get(&format!("{route}?rev=nope")).status, 404);
+    }
     let page = server.page(&format!("/xref/demo/app/user.c?r={first}"));
     let click = format!("/xref/demo/app/user.c{}", link(page.split_once("id=\"src\"").unwrap().1, ">area"));
     assert_eq!(arrival(&server, &click), "/xref/demo/old.c?rev=v1#2");

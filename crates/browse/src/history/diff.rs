@@ -199,7 +199,7 @@ impl DiffSide {
                 let symbol = symbols.get(&(scope.first_line, &*scope.name));
                 let mut names = symbol.map(|symbol| outline.written_scopes(symbol)).unwrap_or_default();
                 names.push(&scope.name);
-                (names.join("::"), scope.first_line..=scope.last_line)
+                (names.join(language.scope_separator()), scope.first_line..=scope.last_line)
             };
             (marks.collect(), Some(frames.iter().flat_map(|facts| &facts.scopes).map(function).collect()))
         } else {

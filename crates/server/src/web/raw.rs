@@ -29,6 +29,9 @@ pub(crate) fn as_image(request: &HttpRequest) -> Result<Response> {
 }
 
 fn send(request: &HttpRequest, media_type: &str) -> Result<Response> {
+    if let Some(url) = super::history::revision::as_commit(request) {
+        return Ok(respond::redirect(url));
+    }
     let (response, modified) = read(request, media_type)?;
     // HTTP dates end with the year 9999.
     let modified = modified.and_then(|seconds| u32::try_from(seconds).ok());

@@ -50,6 +50,9 @@ struct Form {
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
+    if let Some(url) = super::revision::as_commit(request) {
+        return Ok(respond::redirect(url));
+    }
     let (asked, (start, count)) = (super::links::subject(request), request.params.log_page());
     let (mut narrowing, system) = (request.params.log_narrowing()?, request.visit.system_of(asked));
     let limited = system.filter(|system| !system.searches_changes());

@@ -12,7 +12,7 @@ use crate::web::layout::Page;
 use crate::web::paging;
 use crate::web::source::{FileSource, Notice, SourceView};
 
-/// Where an address of `/xref` leads that names its line by another version's, or a commit as if it were indexed.
+/// Where an address of `/xref` leads instead, if it names its line by another version's, or as [`as_commit`].
 pub(crate) fn detour(request: &HttpRequest) -> Result<Option<Url>> {
     let (visit, params) = (&request.visit, &request.params);
     if let Some(from) = params.get("from")
@@ -23,10 +23,15 @@ pub(crate) fn detour(request: &HttpRequest) -> Result<Option<Url>> {
         let url = request.url().without("from").without("line").params(params.commit().map(|_| ("line", line)));
         return Ok(Some(url.line(line)));
     }
-    let (default, Some(revision)) = visit.or_repository(&request.path) else { return Ok(None) };
-    let revision = params.commit().unwrap_or(revision);
-    let is_commit = default.history(&request.path).and_then(|history| history.commit(Some(revision))).is_ok();
-    Ok(is_commit.then(|| request.url().without("rev").without("r").param("r", revision)))
+    Ok(as_commit(request))
+}
+
+/// The same address with `r=`, if its `rev=` is not indexed but the repository has it.
+pub(crate) fn as_commit(request: &HttpRequest) -> Option<Url> {
+    let (default, revision) = request.visit.or_repository(&request.path);
+    let revision = revision.map(|revision| request.params.commit().unwrap_or(revision))?;
+    default.history(&request.path).and_then(|history| history.commit(Some(revision))).ok()?;
+    Some(request.url().without("rev").without("r").param("r", revision))
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
