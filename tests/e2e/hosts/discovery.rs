@@ -3,8 +3,9 @@
 use super::*;
 use crate::harness::assert_contains;
 
-fn mirrors(company: &Company) -> usize {
-    company.sandbox.path("refscope-data/mirrors/hosted").read_dir().unwrap().count()
+fn mirrors(company: &Company) -> Vec<std::path::PathBuf> {
+    let entries = company.sandbox.path("refscope-data/mirrors/hosted").read_dir().unwrap();
+    entries.map(|entry| entry.unwrap().path()).collect()
 }
 
 #[test]
@@ -25,6 +26,22 @@ fn every_page_is_read_and_the_patterns_choose() {
         server.hang_up();
         wait_for_projects(&server, "", "x-svc-a x-svc-a-old x-svc-archived x-svc-fork");
         assert!(!server.log().contains(TOKEN));
+    }
+}
+
+#[test]
+fn a_project_has_its_description_and_links_to_its_host() {
+    for (kind, scope) in [("github", ""), ("gitlab", "/-")] {
+        let company = Company::new(kind, "");
+        company.add("acme/engine", "public", &[]);
+        company.host.state().repository("acme/engine").fields = json!({ "description": "Burns <fuel>" });
+        let (commit, top) = (company.push("acme/engine", "second"), format!("{}/acme/engine{scope}", company.host.url));
+        assert_contains(&company.sandbox.index(CONFIG), "engine: 1 file");
+        let server = company.sandbox.serve(&[CONFIG, &["--read-only"]].concat());
+        assert_contains(&server.page("/"), "Burns &lt;fuel&gt;");
+        assert_contains(&server.page("/xref/engine/a.c"), &format!("{top}/blob/{commit}/a.c"));
+        assert_contains(&server.page("/commit/engine/"), &format!("{top}/commit/{commit}"));
+        assert_contains(&server.page("/history/engine/a.c"), &format!("{top}/issues/12"));
     }
 }
 
@@ -80,14 +97,15 @@ fn a_renamed_repository_keeps_its_mirror_and_its_pins_and_frees_its_name() {
         company.add("acme/engine", "private", &["ann"]);
         let server = company.serve();
         let link = pin(&server, "ann", "/xref/engine/a.c");
-        company.sandbox.write("refscope-data/mirrors/hosted/1.git/mark", "");
+        let mark = mirrors(&company)[0].join("mark");
+        company.sandbox.write(&mark, "");
         company.host.state().repository("acme/engine").path = "acme/motor".to_owned();
         company.add("acme/engine", "public", &[]);
         company.push("acme/motor", "second");
         company.ask_for_listing(&server);
         wait_for_projects(&server, "ann", "engine motor");
         eventually("the push is indexed", || get_as(&server, "ann", "/raw/motor/a.c").text().contains("second"));
-        assert!(company.sandbox.path("refscope-data/mirrors/hosted/1.git/mark").exists());
+        assert!(mark.exists());
         assert_eq!(projects_of(&server, "bo"), "engine");
         assert_eq!(["ann", "bo"].map(|user| open_pin(&server, user, &link)), [200, 404]);
 
@@ -124,7 +142,7 @@ fn a_removed_repository_loses_its_mirror_but_not_its_pins() {
         let mut gone = company.host.state().repositories.remove(0);
         company.hook(&server, &json!({ "action": "deleted", "repository": { "id": 1, "full_name": "acme/gone" } }));
         wait_for_projects(&server, "ann", "kept");
-        eventually("its mirror is deleted", || mirrors(&company) == 1);
+        eventually("its mirror is deleted", || mirrors(&company).len() == 1);
         assert_eq!(["ann", "bo", ""].map(|user| open_pin(&server, user, &link)), [200, 404, 404]);
 
         gone.readers = vec![company.reader("bo")];
