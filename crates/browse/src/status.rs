@@ -137,6 +137,9 @@ impl Site {
     pub fn arrivals(&self, visitor: &Visitor) -> Result<Vec<ProjectStatus>> {
         let mut arrivals = self.updater.arrivals();
         if !arrivals.is_empty() {
+            // A run publishes before it reads the history, and reports only after that.
+            let live = self.store.live().ok();
+            arrivals.retain(|own| live.as_ref().is_none_or(|live| live.snapshot(&own.name, "").is_none()));
             let (visitor, lists) = (self.with_present_rights(visitor)?, self.store.restricted_projects()?);
             arrivals.retain(|own| self.shows_unindexed(&visitor, &own.name, lists.get(&own.name).map(Vec::as_slice)));
         }
