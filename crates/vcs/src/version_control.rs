@@ -38,6 +38,11 @@ pub trait VersionControl: Send + Sync {
     /// The commit that a hash, a number, a branch or a tag names.
     fn resolve(&self, revision: &str) -> Result<ObjectId>;
 
+    /// As [`Self::resolve`], for two at once.
+    fn resolve_both(&self, [first, second]: [&str; 2]) -> Result<[ObjectId; 2]> {
+        Ok([self.resolve(first)?, self.resolve(second)?])
+    }
+
     /// The names of its branches and tags.
     fn revision_names(&self) -> Result<Vec<String>>;
 
@@ -121,6 +126,11 @@ pub trait VersionControl: Send + Sync {
 
     /// The bytes of one file, as committed.
     fn blob(&self, id: &ObjectId) -> Result<Vec<u8>>;
+
+    /// The bytes at `path` in `commit`, if the system can read them in one call and they have at most `largest`.
+    fn read_at_once(&self, _commit: &ObjectId, _path: &str, _largest: u64) -> Option<Vec<u8>> {
+        None
+    }
 
     /// Those of the files that have at most `largest` bytes, for as long as they fit well in one answer.
     fn small_blobs(&self, ids: &[&ObjectId], largest: u64) -> Result<HashMap<ObjectId, Vec<u8>>>;

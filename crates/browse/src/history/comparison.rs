@@ -28,7 +28,7 @@ impl Visit {
     /// Compares two revisions of a file or a directory.
     pub fn compare(&self, path: &str, [first, second]: [&str; 2]) -> Result<Comparison> {
         let history = self.history(path)?;
-        let tips = [history.commit(Some(first))?, history.commit(Some(second))?];
+        let tips = history.repository.resolve_both([first, second].map(str::trim))?;
         let is_directory = tips.iter().rev().find_map(|tip| history.is_directory(tip).transpose()).transpose()?;
         let missing = || Error::not_found(format!("{} is in neither revision.", history.own_path(false)));
         let is_directory =

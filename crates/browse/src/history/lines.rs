@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use refscope_syntax::Text;
 use refscope_vcs::{Commit, Hunk, LogFilter, ObjectId, stored_line_of_each_shown_line};
 
-use super::History;
+use super::{History, LARGEST_FILE_BYTES};
 use crate::line_map::LineMap;
 use crate::{Error, Result, format};
 
@@ -22,9 +22,15 @@ impl History<'_> {
     pub(super) fn select(&self, commit: &ObjectId, is_indexed: bool, lines: &RangeInclusive<u32>) -> Result<Selection> {
         let own = self.own_path(false);
         let indexed = is_indexed.then(|| self.visit.file(&own)?.text()).transpose()?;
-        let entry = self.in_commit(commit)?;
-        let entry = entry.ok_or_else(|| Error::not_found(format!("{own} is not in commit {}.", commit.short())))?;
-        let bytes = self.bytes(&entry)?;
+        // In a small repository one more call would be a good part of the page's cost.
+        let at_once = self.repository.read_at_once(commit, &self.path, LARGEST_FILE_BYTES);
+        let (path, bytes) = if let Some(bytes) = at_once {
+            (self.path.clone(), bytes)
+        } else {
+            let missing = || Error::not_found(format!("{own} is not in commit {}.", commit.short()));
+            let entry = self.in_commit(commit)?.ok_or_else(missing)?;
+            (entry.path.clone(), self.bytes(&entry)?)
+        };
         let committed = Text::decode(&bytes);
         let count = indexed.as_ref().unwrap_or(&committed).line_count();
         if !(1..=count).contains(lines.start()) {
@@ -41,11 +47,7 @@ impl History<'_> {
         }
         let stored = stored_line_of_each_shown_line(&bytes);
         let number = |line: usize| stored.get(line).map_or(line, |&stored| stored) as u32 + 1;
-        Ok(Selection {
-            path: entry.path,
-            shown: first as u32 + 1..=last as u32 + 1,
-            stored: number(first)..=number(last),
-        })
+        Ok(Selection { path, shown: first as u32 + 1..=last as u32 + 1, stored: number(first)..=number(last) })
     }
 
     /// It ends where the lines come from a file that is hidden.

@@ -19,7 +19,9 @@ pub use repository::Repository;
 pub use staged::Staged;
 
 use crate::process::Lane;
-use crate::{Blame, Change, Commit, Commits, Edit, Entry, LineLog, LogQuery, ObjectId, Result, System, VersionControl};
+use crate::{
+    Blame, Change, Commit, Commits, Edit, Entry, Error, LineLog, LogQuery, ObjectId, Result, System, VersionControl,
+};
 
 impl VersionControl for Repository {
     fn system(&self) -> System {
@@ -48,6 +50,10 @@ impl VersionControl for Repository {
 
     fn resolve(&self, revision: &str) -> Result<ObjectId> {
         self.resolve(revision)
+    }
+
+    fn resolve_both(&self, revisions: [&str; 2]) -> Result<[ObjectId; 2]> {
+        self.resolve_each(&revisions)?.try_into().map_err(|_| Error::unexpected(""))
     }
 
     fn revision_names(&self) -> Result<Vec<String>> {
@@ -125,6 +131,11 @@ impl VersionControl for Repository {
 
     fn blob(&self, id: &ObjectId) -> Result<Vec<u8>> {
         self.blob(id)
+    }
+
+    fn read_at_once(&self, commit: &ObjectId, path: &str, largest: u64) -> Option<Vec<u8>> {
+        let mut command = self.git(&["cat-file", "blob", &format!("{commit}:{}", self.pathspec(path).ok()??)]);
+        self.run(&mut command, "").ok()?.at_most(largest).output().ok()
     }
 
     fn small_blobs(&self, ids: &[&ObjectId], largest: u64) -> Result<HashMap<ObjectId, Vec<u8>>> {

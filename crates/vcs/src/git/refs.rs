@@ -41,15 +41,24 @@ impl Repository {
 
     /// The commit that a hash, its abbreviation, a branch or a tag names, with any `~N` or `^N` after it.
     pub fn resolve(&self, revision: &str) -> Result<ObjectId> {
+        self.resolve_each(&[revision])?.pop().ok_or_else(|| Error::unexpected(""))
+    }
+
+    pub(super) fn resolve_each(&self, revisions: &[&str]) -> Result<Vec<ObjectId>> {
         // The rest of git's syntax reads reflogs, searches messages or names blobs. A stash is nobody's published work.
-        let name = revision.split(['~', '^']).next().unwrap_or_default();
-        let is_plain = !matches!(name, "" | "stash" | "refs/stash")
-            && revision.len() <= MAX_REVISION_BYTES
-            && !revision.contains(|c: char| c.is_control() || c == ':' || c == ' ')
-            && !revision.contains("@{")
-            && !revision.contains("^{");
-        let commit = if is_plain { self.peel([revision])?.pop().flatten() } else { None };
-        commit.ok_or_else(|| Error::UnknownRevision(revision.to_owned()))
+        let is_plain = |revision: &str| {
+            !matches!(revision.split(['~', '^']).next().unwrap_or_default(), "" | "stash" | "refs/stash")
+                && revision.len() <= MAX_REVISION_BYTES
+                && !revision.contains(|c: char| c.is_control() || c == ':' || c == ' ')
+                && !revision.contains("@{")
+                && !revision.contains("^{")
+        };
+        let unknown = |revision: &str| Error::UnknownRevision(revision.to_owned());
+        if let Some(odd) = revisions.iter().find(|revision| !is_plain(revision)) {
+            return Err(unknown(odd));
+        }
+        let mut commits = self.peel(revisions.iter().copied())?.into_iter();
+        revisions.iter().map(|revision| commits.next().flatten().ok_or_else(|| unknown(revision))).collect()
     }
 
     /// Every branch and tag that leads to a commit, sorted by kind and name.
