@@ -9,7 +9,8 @@ FROM debian:bookworm-slim
 # Versions follow the base image, so that a rebuild brings security fixes.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
+    && apt-get install --yes --no-install-recommends \
+        ca-certificates git mercurial openssh-client subversion tini universal-ctags \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1111 --user-group --create-home refscope \
     && install --directory --owner refscope --group refscope --mode 750 /data

@@ -1,6 +1,7 @@
 // Signing in with real peers: an OpenID provider, and nginx with the shipped example, both over TLS.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { after, before, describe, test } from "node:test";
 import { launchChromium } from "./support/browser.js";
 import { arrivesAt, assertAccessible, eventually, texts } from "./support/journey.js";
@@ -179,6 +180,87 @@ describe("through OpenID Connect", () => {
   });
 });
 
+describe("with other providers' habits", () => {
+  const portal = new Portal();
+  const verified = { email: "member@example.org", email_verified: true };
+  const member = { ...verified, groups: ["security"] };
+  const quirky = {
+    audiences: { ...member, quirks: { idToken: { aud: [CLIENT.client_id, "project"], azp: CLIENT.client_id } } },
+    anothers: { ...member, quirks: { idToken: { aud: [CLIENT.client_id, "other"], azp: "other" } } },
+    whole: { idToken: member, quirks: { failsUserinfo: true } },
+    groupless: { idToken: verified, quirks: { failsUserinfo: true } },
+    unchecked: { idToken: { email: member.email, groups: member.groups }, quirks: { failsUserinfo: true } },
+    overage: { ...verified, quirks: { idToken: { _claim_names: { groups: "src1" } } } },
+    demoted: { ...verified, groups: ["staff"] },
+  };
+  let provider, site;
+  before(async () => {
+    const port = await freePort();
+    site = `https://localhost:${port}/source`;
+    const callback = `${site}/auth/callback`;
+    provider = await startProvider({ certificate: portal.certify(), callback, accounts: quirky, postsSecret: true });
+    const settings = `public_url = "${site}"
+      [auth.oidc]
+      issuer = "${provider.issuer}"
+      client_id = "${CLIENT.client_id}"
+      client_secret = { env = "CLIENT_SECRET" }
+      ca_file = "authority.pem"`;
+    await portal.serve(settings, { basePath: "/source", env: { CLIENT_SECRET: CLIENT.client_secret } });
+    await portal.startNginx(port);
+  });
+  after(() => Promise.all([provider?.stop(), portal.stop()]));
+
+  for (const [login, outcome] of [
+    ["audiences", /vault/],
+    ["anothers", /could not be completed/],
+    ["whole", /vault/],
+    ["groupless", /without your groups.*did not answer.*Continue/s],
+    ["unchecked", /could not be completed/],
+    ["overage", /without your groups.*more groups than.*Continue/s],
+  ]) {
+    visit(`the sign-in of ${login} ends as it should`, async (page) => {
+      await page.goto(`${site}/`);
+      await signIn(page, login);
+      assert.match(await page.textContent("main"), outcome);
+    });
+  }
+
+  visit("a user makes a token, which loses what they lose, and revokes it", async (page) => {
+    await page.goto(`${site}/account`);
+    await signIn(page, "whole");
+    await page.getByLabel("Name").fill("laptop");
+    await page.click("text=Make a token");
+    const token = await page.textContent("#secret");
+    const { url, headers } = JSON.parse(await page.textContent("#agent-settings")).mcpServers.refscope;
+    assert.deepEqual([url, headers], [`${site}/mcp`, { Authorization: `Bearer ${token}` }]);
+    await assertAccessible(page);
+    const search = (...options) => {
+      const env = { REFSCOPE_TOKEN: token };
+      const words = ["search", "-l", "combination", "--server", site, ...options];
+      const { stdout, stderr } = spawnSync(process.env.REFSCOPE, words, { env, cwd: portal.directory });
+      return `${stdout}${stderr}`;
+    };
+    assert.match(search(), /give that with --ca-file/);
+    assert.equal(search("--ca-file", "authority.pem"), "/vault/keys.cpp\n");
+    await signOut(page);
+    await page.goto(`${site}/account`);
+    await signIn(page, "demoted");
+    assert.equal(search("--ca-file", "authority.pem"), "");
+    await page.getByLabel("Revoke laptop").click();
+    await page.getByLabel("Revoke laptop").waitFor({ state: "detached" });
+    assert.match(search("--ca-file", "authority.pem"), /has been revoked/);
+  });
+
+  visit("a script whose session has ended says so in a reader's words", async (page) => {
+    await page.goto(`${site}/xref/shapes/src/shape.cpp`);
+    await signIn(page, "whole");
+    await page.waitForLoadState();
+    await page.context().clearCookies({ name: "refscope_session" });
+    await page.click("#src a[name=square]");
+    await eventually(() => page.textContent("#references"), /your session has ended. Reload/);
+  });
+});
+
 describe("through nginx's passwords", () => {
   const portal = new Portal();
   let site;
@@ -208,4 +290,17 @@ describe("through nginx's passwords", () => {
       extraHTTPHeaders: { "X-Forwarded-User": "member", "X-Forwarded-Groups": "security" },
     },
   );
+
+  visit("a token and a webhook need no password, and gain no user by that", async ({ request }) => {
+    const headers = { Authorization: `Bearer ${portal.token("create", "agent", "--group", "security")}` };
+    assert.deepEqual(await (await request.get(`${site}/api/v1/projects`, { headers })).json(), ["shapes", "vault"]);
+    const tools = await request.post(`${site}/mcp`, {
+      headers: { ...headers, Accept: "application/json, text/event-stream" },
+      data: { jsonrpc: "2.0", id: 1, method: "tools/list" },
+    });
+    assert.match(await tools.text(), /read_file/);
+    assert.match(await (await request.post(`${site}/hooks/shapes`)).text(), /Refscope/);
+    for (const Authorization of ["", "Bearer other", "Bearer refscope_00", `Basic ${btoa("ann:wrong")}`])
+      assert.equal((await request.get(`${site}/api/v1/projects`, { headers: { Authorization } })).status(), 401);
+  });
 });

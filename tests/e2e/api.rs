@@ -190,3 +190,22 @@ fn the_system_describes_itself() {
         assert!(description["components"]["schemas"][name].is_object(), "{name} is not described");
     }
 }
+
+#[test]
+fn opengroks_tools_can_read_what_they_need_to_mirror() {
+    let sandbox =
+        Sandbox::with(&[("root/one/a.c", "int a;\n"), ("root/two/b.c", "int b;\n"), ("apart/c.c", "int c;\n")]);
+    sandbox.commit("root/one", "Start");
+    let server = sandbox.serve(&["--source", "root"]);
+    let root = sandbox.path("root").canonicalize().unwrap();
+    assert_eq!(server.page("/api/v1/configuration/sourceRoot"), root.to_str().unwrap());
+    assert_eq!(server.page("/api/v1/repositories/property/type?repository=%2Fone"), "git");
+    assert_eq!(server.get("/api/v1/repositories/property/type?repository=%2Ftwo").status, 404);
+    assert_contains(&server.page("/metrics/prometheus"), "refscope_ready 1");
+    assert_eq!(
+        server.send("GET", "/api/v1/configuration/sourceRoot", &[("X-Forwarded-For", "192.0.2.1")], "").status,
+        403
+    );
+    sandbox.index(&["apart"]);
+    assert_contains(&server.get("/api/v1/configuration/sourceRoot").text(), "no source root");
+}

@@ -1,4 +1,4 @@
-//! Who may use the site: admission, API tokens and ended sessions. Which projects they see is a visit's business.
+//! Who may use the site: admission and ended sessions. Which projects they see is a visit's business.
 
 use std::collections::HashSet;
 
@@ -31,17 +31,6 @@ impl Site {
         let mut visitor = visitor.clone();
         visitor.readable = visitor.name().map(|user| self.store.readable_by(user)).transpose()?.unwrap_or_default();
         Ok(visitor)
-    }
-
-    /// The user of an API token. The record is asked each time, so that revoking a token takes effect at once.
-    pub fn token_holder(&self, secret: &str) -> Result<Identity> {
-        let fault = match self.store.token_with(secret)? {
-            None => "is not known here",
-            Some(token) if token.revoked.is_some() => "has been revoked",
-            Some(token) if token.has_expired() => "has expired",
-            Some(token) => return Ok(Identity::new(token.user, token.groups)),
-        };
-        Err(Error::new(ErrorKind::Unidentified, format!("This API token {fault}.")))
     }
 
     /// The user groups that some rule names. Being in any other makes no difference.

@@ -28,8 +28,10 @@ mod question;
 mod search;
 mod site;
 mod source;
+mod source_root;
 mod status;
 mod symbols;
+mod tokens;
 mod tree;
 mod visit;
 mod visitor;
@@ -62,6 +64,7 @@ pub use symbols::{
     CallList, CallPaths, CallStep, Click, Hierarchy, Member, MemberGroup, Members, Narrowing, PlaceCounts,
     ReferenceList, ReferenceRow, Relative, Spot, Symbol, SymbolName, SymbolView, TableRow, reports,
 };
+pub use tokens::{DEFAULT_TOKEN_RECHECK, OwnToken};
 pub use tree::{Directory, IndexedFile, Node, Totals};
 pub use visit::{State, Visit};
 pub use visitor::{Admission, Identity, Rule, Visitor};

@@ -33,6 +33,10 @@ type BlamedFile = Option<Arc<(Blame, Vec<u8>)>>;
 pub struct Settings {
     /// With `None`, nobody is asked who they are.
     pub admission: Option<Admission>,
+    /// How long users' own tokens work after their last sign-in, if not [`DEFAULT_TOKEN_RECHECK`](crate::DEFAULT_TOKEN_RECHECK).
+    pub token_recheck: Option<Duration>,
+    /// Whether the record must not be changed.
+    pub is_read_only: bool,
     /// Named sets of projects.
     pub groups: Vec<ProjectGroup>,
     /// How long a visit may search. With `None`, until it is cancelled.

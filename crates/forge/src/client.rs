@@ -2,14 +2,12 @@
 
 use std::any::Any;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::HeaderMap;
-use ureq::tls::{PemItem, RootCerts, TlsConfig};
 
 use crate::limits::{self, header};
 use crate::{Error, Result};
@@ -81,20 +79,10 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc is a large C build")]
     pub(crate) fn new(api: String, headers: Vec<(&'static str, String)>, authorities: Option<&[u8]>) -> Result<Self> {
-        let mut tls =
-            TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        if let Some(pem) = authorities {
-            let certificate = |item| if let Ok(PemItem::Certificate(found)) = item { Some(found) } else { None };
-            let certificates = Vec::from_iter(ureq::tls::parse_pem(pem).filter_map(certificate));
-            if certificates.is_empty() {
-                return Err(Error::Setting("`ca_file` holds no PEM certificate".to_owned()));
-            }
-            tls = tls.root_certs(RootCerts::new_with_certs(&certificates));
-        }
+        let tls = refscope_tls::trusting(authorities).map_err(|cause| Error::Setting(cause.to_string()))?;
         let agent = ureq::Agent::config_builder()
-            .tls_config(tls.build())
+            .tls_config(tls)
             .user_agent(concat!("Refscope/", env!("CARGO_PKG_VERSION")))
             .timeout_global(Some(TIME_LIMIT))
             .timeout_connect(Some(CONNECTING_TIME_LIMIT))

@@ -35,6 +35,7 @@ const OPEN_ROUTES: &[&str] = &[
 const ROUTES_WITHOUT_PROJECTS: &[&str] = &[
     "/account",
     "/api/openapi.json",
+    "/api/v1/configuration/sourceRoot",
     "/api/v1/suggest/config",
     "/api/v1/system/indextime",
     "/api/v1/system/version",
@@ -68,6 +69,7 @@ const QUERIES: &[&str] = &[
     "path=/lobby/&name=common&to=hidden_too",
     "path=/vault/same.c",
     "path=/vault/&r1=HEAD&r2=HEAD&r=HEAD&changed=hiddenword",
+    "repository=/vault",
     "url=/xref/vault/hidden.c",
     "text=vault/hidden.c:2",
     "text=hidden_too",

@@ -14,7 +14,8 @@ mod routes;
 mod site;
 mod web;
 
-pub use auth::{Limits, Policy, Provider, ProviderSettings, Proxy, PublicUrl, SignIn, new_token_secret};
+pub use auth::{Limits, Policy, Provider, ProviderSettings, Proxy, PublicUrl, SignIn};
 pub use http::address::source_address;
+pub use http::tokens::new_token_secret;
 pub use refscope_browse::{InvalidSetting, ProjectGroup, ProjectLinks, Rule};
 pub use site::{InvalidBasePath, Settings, Site};

@@ -41,6 +41,7 @@ pub(crate) fn table() -> Vec<Route> {
         // Pages.
         get(Page, "/", web::home::page),
         get(Page, "/account", web::account::page),
+        Route::post(Page, "/account", web::account::change_tokens),
         get(Page, "/status", web::status::page),
         get(Page, "/help", search::help::page),
         get(Page, "/help.jsp", search::help::page),
@@ -97,6 +98,8 @@ pub(crate) fn table() -> Vec<Route> {
         api!(get, Search, "/api/v1/projects/{project}/files", v1::projects::files),
         api!(get, Page, "/api/v1/projects/{project}/repositories", v1::projects::repositories),
         api!(get, Page, "/api/v1/projects/{project}/repositories/type", v1::projects::repository_types),
+        api!(get, Page, "/api/v1/repositories/property/type", v1::projects::repository_type),
+        api!(get, Page, "/api/v1/configuration/sourceRoot", v1::projects::source_root),
         api!(get, Page, "/api/v1/groups", v1::projects::groups),
         api!(get, Page, "/api/v1/groups/{group}/allprojects", v1::projects::group_projects),
         api!(get, Page, "/api/v1/groups/{group}/pattern", v1::projects::group_pattern),
@@ -135,6 +138,7 @@ pub(crate) fn table() -> Vec<Route> {
         with(Free, "/healthz", routing::get(async || "ok\n")).open(),
         with(Free, "/readyz", routing::get(api::monitoring::readiness)).open(),
         with(Free, "/metrics", routing::get(api::monitoring::metrics)),
+        with(Free, "/metrics/prometheus", routing::get(api::monitoring::metrics)),
     ];
     routes.extend(v1::admin::refusals());
     routes

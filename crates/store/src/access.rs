@@ -165,11 +165,7 @@ impl Store {
 
     /// The token that `secret` belongs to, even if it has expired or is revoked.
     pub fn token_with(&self, secret: &str) -> Result<Option<Token>> {
-        self.record.run(async |connection| {
-            let query =
-                sqlx::query_as("SELECT name, user, groups, created, expires, revoked FROM token WHERE hash = ?");
-            Ok(query.bind(hash(secret)).fetch_optional(connection).await?.map(token))
-        })
+        Ok(self.token_in_use(secret)?.map(|found| found.token))
     }
 
     /// Every token, by name.
@@ -204,6 +200,6 @@ pub(crate) async fn set_allow_list(
 }
 
 /// A secret is 256 random bits, so a fast hash without salt is enough.
-fn hash(secret: &str) -> Vec<u8> {
+pub(crate) fn hash(secret: &str) -> Vec<u8> {
     blake3::hash(secret.as_bytes()).as_bytes().to_vec()
 }

@@ -4,6 +4,7 @@
 //! publishes it in a single transaction. Every call blocks.
 
 mod access;
+mod accounts;
 mod backup;
 mod cache;
 mod catalog;
@@ -37,6 +38,7 @@ mod view;
 mod write;
 
 pub use access::Token;
+pub use accounts::{Account, TokenInUse};
 pub use cache::Cache;
 pub use check::Check;
 pub use declared::Declared;

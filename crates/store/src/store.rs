@@ -19,11 +19,12 @@ use crate::view::{Caches, LoadedSet};
 use crate::{Cache, Error, Readable, Result, View, states};
 
 /// Listed by hand, since `sqlx::migrate!` would have every build compile sqlx and SQLite a second time.
-const MIGRATIONS: [(&str, &str); 4] = [
+const MIGRATIONS: [(&str, &str); 5] = [
     ("record", include_str!("../migrations/0001_record.sql")),
     ("pins", include_str!("../migrations/0002_pins.sql")),
     ("generations", include_str!("../migrations/0003_generations.sql")),
     ("hosts", include_str!("../migrations/0004_hosts.sql")),
+    ("own tokens", include_str!("../migrations/0005_own_tokens.sql")),
 ];
 
 pub(crate) static MIGRATOR: LazyLock<Migrator> = LazyLock::new(|| {

@@ -1,6 +1,6 @@
 // A real OpenID provider on loopback, with a login form that asks only for a name.
 
-import { generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync, sign } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:https";
 import { text } from "node:stream/consumers";
@@ -13,12 +13,14 @@ const FORM = `<!DOCTYPE html><title>Provider</title><link rel="icon" href="data:
 
 /**
  * `accounts` maps each login to its claims, which most providers send only from the userinfo endpoint. An account's
- * `idToken` holds those that the ID token has as well.
+ * `idToken` holds those that the ID token has as well. Its `quirks` are those of other providers: `failsUserinfo`, and
+ * an `idToken` of claims that this one would not issue. With `postsSecret`, the client must send its secret in the body.
  */
-export async function startProvider({ certificate, callback, accounts }) {
+export async function startProvider({ certificate, callback, accounts, postsSecret = false }) {
   const server = createServer(certificate).listen(0, "127.0.0.1");
   await once(server, "listening");
   const issuer = `https://127.0.0.1:${server.address().port}`;
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const provider = new Provider(issuer, {
     clients: [{ ...CLIENT, redirect_uris: [callback] }],
     claims: { email: ["email", "email_verified"], profile: ["groups"] },
@@ -29,9 +31,25 @@ export async function startProvider({ certificate, callback, accounts }) {
       claims: (use) => ({ sub, ...(use === "id_token" ? accounts[sub]?.idToken : accounts[sub]) }),
     }),
     conformIdTokenClaims: false,
-    jwks: { keys: [generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" })] },
+    jwks: { keys: [privateKey.export({ format: "jwk" })] },
     pkce: { required: () => true },
     ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
+  });
+
+  provider.use(async (context, next) => {
+    if (postsSecret && context.path === "/token" && context.get("authorization")) {
+      [context.status, context.body] = [401, { error: "invalid_client" }];
+      return;
+    }
+    await next();
+    const quirks = accounts[context.oidc?.account?.accountId]?.quirks ?? {};
+    if (context.oidc?.route === "userinfo" && quirks.failsUserinfo) [context.status, context.body] = [500, "broken"];
+    if (context.oidc?.route === "token" && quirks.idToken) {
+      const [head, body] = context.body.id_token.split(".");
+      const claims = { ...JSON.parse(Buffer.from(body, "base64url")), ...quirks.idToken };
+      const signed = `${head}.${Buffer.from(JSON.stringify(claims)).toString("base64url")}`;
+      context.body.id_token = `${signed}.${sign("sha256", Buffer.from(signed), privateKey).toString("base64url")}`;
+    }
   });
 
   async function interact(request, response) {

@@ -44,7 +44,10 @@ fn an_unchanged_page_is_not_sent_again() {
     assert_eq!(status("/raw/demo/src/box.h", "if-modified-since", "Thu, 01 Jan 2004 00:00:00 GMT"), 200);
 
     sandbox.write("demo/src/box.h", "class Crate;\n");
+    let file = std::fs::File::options().write(true).open(sandbox.path("demo/src/box.h")).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000)).unwrap();
     sandbox.index(&["demo"]);
+    assert_eq!(status("/raw/demo/src/box.h", "if-modified-since", &modified), 200);
     assert_eq!(status("/xref/demo/src/box.h", "if-none-match", &tag), 200);
 }
 

@@ -5,6 +5,7 @@ mod agents;
 mod configuration;
 mod opengrok;
 mod operations;
+mod own_tokens;
 
 use crate::harness::{Reply, Sandbox, Server};
 

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::remote;
+use super::remote::{Remote, Server};
 use crate::arguments::Data;
 
 #[derive(clap::Args)]
@@ -18,16 +18,15 @@ pub(super) struct Whom {
     /// Look in an indexed branch or tag
     #[arg(long, value_name = "NAME")]
     pub(super) rev: Option<String>,
-    /// Ask this server instead of a data directory; REFSCOPE_TOKEN holds the token, if it needs one
-    #[arg(long, alias = "url", value_name = "URL", env = "REFSCOPE_SERVER")]
-    pub(super) server: Option<String>,
+    #[command(flatten)]
+    remote: Remote,
     #[command(flatten)]
     pub(super) data: Data,
 }
 
 pub(super) enum Asked<'a> {
     Here(Visit),
-    Server { url: &'a str, revision: &'a str },
+    Server { server: Server, revision: &'a str },
 }
 
 /// As `/api/v2/locate` gives it.
@@ -58,8 +57,8 @@ impl From<Destination> for Place {
 impl Whom {
     pub(super) fn open(&self) -> anyhow::Result<Asked<'_>> {
         let revision = self.rev.as_deref().unwrap_or_default();
-        Ok(match &self.server {
-            Some(url) => Asked::Server { url, revision },
+        Ok(match self.remote.server()? {
+            Some(server) => Asked::Server { server, revision },
             None => Asked::Here(self.data.visit(revision)?),
         })
     }
@@ -78,9 +77,9 @@ impl Asked<'_> {
                 Ok(answer) => Ok((serde_json::from_value(serde_json::to_value(answer)?)?, visit.state_id().to_owned())),
                 Err(error) => bail!("{}", [vec![&*error.message], error.places()].concat().join("\n")),
             },
-            Self::Server { url, revision } => {
+            Self::Server { server, revision } => {
                 let parameters = [parameters, &[("rev", revision.to_string())]].concat();
-                let (head, body) = remote::ask(url, route, &parameters, None)?.into_parts();
+                let (head, body) = server.ask(route, &parameters, None)?.into_parts();
                 let state = head.headers.get("refscope-state").and_then(|state| state.to_str().ok());
                 Ok((serde_json::from_reader(io::BufReader::new(body))?, state.unwrap_or_default().to_owned()))
             }
@@ -98,10 +97,10 @@ impl Asked<'_> {
                     places: located.places.into_iter().map(Place::from).collect(),
                 }
             }
-            Self::Server { url, revision } => {
+            Self::Server { server, revision } => {
                 let body = json!({ "text": text }).to_string();
                 serde_json::from_reader(
-                    remote::ask(url, "/api/v2/locate", &[("rev", revision.to_string())], Some(&body))?.into_body(),
+                    server.ask("/api/v2/locate", &[("rev", revision.to_string())], Some(&body))?.into_body(),
                 )?
             }
         })

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 
-use super::asking::{self, Whom};
-use super::{remote, serve};
+use super::asking::{self, Asked, Whom};
+use super::serve;
 
 #[derive(clap::Args)]
 #[command(
@@ -32,11 +32,12 @@ pub(super) fn run(Arguments { place, whom }: &Arguments) -> anyhow::Result<ExitC
     if lines.as_ref().is_some_and(|lines| *lines.start() == 0 || lines.is_empty()) {
         bail!("lines count from 1, and a range goes upwards");
     }
-    let home = match &whom.server {
-        Some(server) => remote::home(server),
-        None => serve::home_page(&whom.data.config()?),
+    let asked = whom.open()?;
+    let home = match &asked {
+        Asked::Server { server, .. } => server.home.clone(),
+        Asked::Here(_) => serve::home_page(&whom.data.config()?),
     };
-    let path = whom.open()?.indexed_path(file)?;
+    let path = asked.indexed_path(file)?;
     asking::print([home + &refscope_server::source_address(&path, lines, whom.rev.as_deref().unwrap_or_default())])?;
     Ok(ExitCode::SUCCESS)
 }

@@ -136,6 +136,7 @@ pub(super) struct Auth {
     pub(super) anonymous: bool,
     pub(super) allow: Option<Spanned<Rules>>,
     pub(super) admins: Rules,
+    pub(super) token_recheck: Option<Parsed<Period>>,
     pub(super) proxy: Option<Proxy>,
     pub(super) oidc: Option<Oidc>,
 }

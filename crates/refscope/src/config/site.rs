@@ -16,6 +16,7 @@ fn rules_of(auth: &file::Auth) -> SignIn {
     sign_in.allows_anonymous = auth.anonymous;
     sign_in.allow = auth.allow.as_ref().map(|allow| rules(allow.get_ref()));
     sign_in.admins = rules(&auth.admins);
+    sign_in.token_recheck = auth.token_recheck.as_ref().map(|time| time.0.0);
     sign_in
 }
 

@@ -7,11 +7,11 @@ use axum::extract::{ConnectInfo, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use refscope_browse::Identity;
 
-use super::{Auth, Policy, Proxy, guards, limits, oidc, tokens};
-use crate::http::{App, Caller, Error, Posts, Result, wants_page};
+use super::{Auth, Policy, Proxy, guards, limits, oidc};
+use crate::http::{App, Caller, Error, Posts, Proof, Result, tokens, wants_page};
 
 pub(crate) async fn admit(State((auth, posts)): State<(Arc<Auth>, Posts)>, request: Request, next: Next) -> Response {
     let ((mut head, body), policy) = (request.into_parts(), auth.policy());
@@ -21,7 +21,8 @@ pub(crate) async fn admit(State((auth, posts)): State<(Arc<Auth>, Posts)>, reque
         Err(error) => return error.into_response(),
     };
     let visitor = caller.visitor.clone();
-    let client = visitor.name().map_or_else(|| peer(&head).to_string(), |name| format!("user:{name}"));
+    let client =
+        visitor.name().map_or_else(|| client_address(&policy, &head).to_string(), |name| format!("user:{name}"));
     let mut response = match limits::refusal(&auth, &policy, posts, &head, client) {
         Some(refusal) => refusal,
         None => {
@@ -42,6 +43,14 @@ fn peer(request: &Parts) -> IpAddr {
     request.extensions.get::<ConnectInfo<SocketAddr>>().map_or([0; 4].into(), |peer| peer.0.ip())
 }
 
+/// Behind a proxy that is trusted or on this machine, the address that the proxy has added to `X-Forwarded-For`.
+fn client_address(policy: &Policy, request: &Parts) -> IpAddr {
+    let peer = peer(request);
+    let is_proxy = peer.to_canonical().is_loopback() || policy.proxy().is_some_and(|proxy| proxy.trusts(peer));
+    let forwarded = request.headers.get_all("x-forwarded-for").iter().next_back().filter(|_| is_proxy);
+    forwarded.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()).unwrap_or(peer)
+}
+
 async fn check(auth: &Auth, policy: &Policy, request: &Parts) -> Result<Caller> {
     if policy.has_strict_hosts || auth.listens_on_loopback() {
         guards::check_host(policy, &request.headers)?;
@@ -49,10 +58,10 @@ async fn check(auth: &Auth, policy: &Policy, request: &Parts) -> Result<Caller> 
     if !request.method.is_safe() {
         guards::check_origin(policy, &request.headers)?;
     }
-    let (identity, has_session) = identify(&auth.app, policy, request).await?;
+    let (identity, proof) = identify(&auth.app, policy, request).await?.unzip();
     let (is_known, can_sign_in) = (identity.is_some(), policy.provider().is_some());
     match auth.app.site.admit(identity, is_at_this_machine(auth, policy, &request.headers)) {
-        Ok(visitor) => Ok(Caller { visitor, has_session, can_sign_in, origin: origin(policy, &request.headers) }),
+        Ok(visitor) => Ok(Caller { visitor, proof, can_sign_in, origin: origin(policy, &request.headers) }),
         Err(refusal) if is_known => Err(Error {
             choices: Vec::from_iter(can_sign_in.then(|| oidc::other_account_link(&auth.app))),
             ..refusal.into()
@@ -61,23 +70,22 @@ async fn check(auth: &Auth, policy: &Policy, request: &Parts) -> Result<Caller> 
     }
 }
 
-/// The user, if the request proves one, and whether a session is the proof.
-async fn identify(app: &App, policy: &Policy, request: &Parts) -> Result<(Option<Identity>, bool)> {
+/// The user, if the request proves one.
+async fn identify(app: &App, policy: &Policy, request: &Parts) -> Result<Option<(Identity, Proof)>> {
     let site = app.site.clone();
     if let Some(secret) = tokens::presented(&request.headers) {
-        return app.run_blocking(move || Ok((Some(site.token_holder(&secret)?), false))).await;
+        return app.run_blocking(move || Ok(Some((site.token_holder(&secret)?, Proof::Token)))).await;
     }
-    if let Some(proxy) = policy.sign_in.as_ref().and_then(|sign_in| sign_in.proxy.as_ref())
-        && proxy.trusts(peer(request))
+    if let Some(proxy) = policy.proxy().filter(|proxy| proxy.trusts(peer(request)))
         && let Some(identity) = named_by(proxy, &request.headers)?
     {
-        return Ok((Some(identity), false));
+        return app.run_blocking(move || Ok(site.confirm(&identity).map(|()| Some((identity, Proof::Proxy)))?)).await;
     }
     let Some(session) = policy.provider().and_then(|provider| provider.cookies.session(&request.headers)) else {
-        return Ok((None, false));
+        return Ok(None);
     };
     let is_current = !app.run_blocking(move || Ok(site.has_session_ended(&session.id)?)).await?;
-    Ok((is_current.then_some(session.identity), is_current))
+    Ok(is_current.then_some((session.identity, Proof::Session)))
 }
 
 fn origin(policy: &Policy, headers: &HeaderMap) -> String {
@@ -112,28 +120,41 @@ fn is_at_this_machine(auth: &Auth, policy: &Policy, headers: &HeaderMap) -> bool
     auth.listens_on_loopback() && policy.public_url.is_none() && policy.hosts.is_empty() && !is_forwarded
 }
 
+/// `Accept` does not tell, since some HTTP libraries ask for HTML and a page's scripts do not.
+fn is_from_browser(headers: &HeaderMap) -> bool {
+    ["sec-fetch-site", "upgrade-insecure-requests", "referer"].iter().any(|name| headers.contains_key(*name))
+}
+
 fn how_to_sign_in(policy: &Policy, request: &Parts) -> String {
-    let sign_in = policy.sign_in.as_ref();
-    let way = match sign_in.and_then(|sign_in| sign_in.proxy.as_ref()) {
+    let is_person = is_from_browser(&request.headers);
+    let way = match policy.proxy() {
         Some(proxy) if request.headers.contains_key(&proxy.user_header) && !proxy.trusts(peer(request)) => {
-            &format!("This request names a user, but {} is not a trusted proxy. Use the proxy, or send", peer(request))
+            &format!("This request names a user, but {} is not a trusted proxy. Use the proxy", peer(request))
         }
-        _ if policy.provider().is_some() => "Sign in with a browser, or send",
-        Some(_) => "Reach it through its proxy, or send",
-        None => "Send",
+        _ if policy.provider().is_some() && is_person => {
+            return "You are not signed in, or your session has ended. Reload the page to sign in.".to_owned();
+        }
+        _ if policy.provider().is_some() => "Sign in with a browser",
+        Some(_) => "Reach it through its proxy",
+        None => return "This site needs a sign-in. Send an API token as `Authorization: Bearer TOKEN`.".to_owned(),
     };
-    format!("This site needs a sign-in. {way} an API token as `Authorization: Bearer TOKEN`.")
+    let for_programs = if is_person { "" } else { ", or send an API token as `Authorization: Bearer TOKEN`" };
+    format!("This site needs a sign-in. {way}{for_programs}.")
 }
 
 fn challenge(app: &App, policy: &Policy, request: &Parts, error: Error) -> Response {
-    let can_redirect = policy.provider().is_some() && wants_page(&request.headers);
-    let mut response = if can_redirect && tokens::presented(&request.headers).is_none() {
-        oidc::send_to_sign_in(app, policy, request)
-    } else {
-        error.into_response()
-    };
-    if response.status() == StatusCode::UNAUTHORIZED {
-        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer realm=\"Refscope\""));
+    let is_person = is_from_browser(&request.headers);
+    let is_reader = wants_page(&request.headers) && (is_person || !request.uri.path().starts_with("/api/"));
+    if is_reader && policy.provider().is_some() && tokens::presented(&request.headers).is_none() {
+        return with_challenges(oidc::send_to_sign_in(app, policy, request), &["Bearer"]);
     }
-    response
+    // Some clients send a password only when asked for one. A browser would ask its user, who has none.
+    with_challenges(error.into_response(), if is_person { &["Bearer"] } else { &["Bearer", "Basic"] })
+}
+
+fn with_challenges(response: Response, schemes: &[&str]) -> Response {
+    let schemes = schemes.iter().filter(|_| response.status() == StatusCode::UNAUTHORIZED);
+    let challenges =
+        Vec::from_iter(schemes.map(|scheme| (header::WWW_AUTHENTICATE, format!("{scheme} realm=\"Refscope\""))));
+    (AppendHeaders(challenges), response).into_response()
 }

@@ -9,7 +9,6 @@ pub(crate) mod oidc;
 mod policy;
 mod provider;
 mod session;
-mod tokens;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
@@ -18,7 +17,6 @@ pub(crate) use gate::admit;
 use parking_lot::RwLock;
 pub use policy::{Limits, Policy, Proxy, PublicUrl, SignIn};
 pub use provider::{Provider, ProviderSettings};
-pub use tokens::new_token_secret;
 
 use crate::http::App;
 

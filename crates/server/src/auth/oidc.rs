@@ -96,19 +96,27 @@ fn finish(app: &App, _: &Policy, provider: &Provider, request: &Parts) -> Result
     }
     let claims = provider.finish(attempt, params.required("code")?).map_err(|failure| failed(app, failure))?;
     let settings = &provider.settings;
-    let identity = provider::identity(&claims, &settings.user_claim, &settings.groups_claim)
+    let identity = provider::identity(&claims.all, &settings.user_claim, &settings.groups_claim)
         .map_err(|message| refusal(StatusCode::FORBIDDEN, message))?;
     tracing::info!(user = identity.user, "signed in");
     // A sign-in replaces the browser's cookie, and a copy of the old one could then never be signed out.
     end_session(app, provider, request);
 
+    app.site.confirm(&identity)?;
     let named = app.site.groups_in_rules()?;
     let is_needed = |group: &str| named.contains(group);
     let session = provider.cookies.start_session(identity, settings.session_lifetime, is_needed)?;
     let cookies = [session, provider.cookies.remove(&name), provider.cookies.remove(SIGNED_OUT)]
         .map(|cookie| (header::SET_COOKIE, cookie));
     let next = next.unwrap_or_else(|| format!("{}/", app.base_path));
-    Ok((AppendHeaders(cookies), respond::redirect(next)).into_response())
+    let Some(cause) = claims.missing_groups.filter(|_| !named.is_empty()) else {
+        return Ok((AppendHeaders(cookies), respond::redirect(next)).into_response());
+    };
+    tracing::warn!("a user is signed in without their groups. {cause}");
+    let message = format!("You are signed in, but without your groups, so some projects may be missing. {cause}");
+    let notice =
+        Error { choices: vec![Link::new("Continue", next), retry_link(app)], ..Error::new(StatusCode::OK, message) };
+    Ok((AppendHeaders(cookies), notice).into_response())
 }
 
 fn end_session(app: &App, provider: &Provider, request: &Parts) {

@@ -46,6 +46,8 @@ pub struct SignIn {
     pub allow: Option<Vec<Rule>>,
     /// Who may administer it.
     pub admins: Vec<Rule>,
+    /// How long users' own tokens work after their last sign-in, if not a week.
+    pub token_recheck: Option<Duration>,
     /// A reverse proxy that names the user.
     pub proxy: Option<Proxy>,
     /// An OpenID Connect provider.
@@ -57,11 +59,17 @@ impl Policy {
         self.sign_in.as_ref()?.provider.as_ref()
     }
 
+    pub(super) fn proxy(&self) -> Option<&Proxy> {
+        self.sign_in.as_ref()?.proxy.as_ref()
+    }
+
     /// The part of it that holds for every question, however that is asked.
     pub(super) fn site_settings(&self) -> Settings {
         let mut settings = Settings::default();
         (settings.groups, settings.search_time) = (self.groups.clone(), Some(self.limits.search_time));
         settings.depends = self.depends.clone().into();
+        settings.is_read_only = self.is_read_only;
+        settings.token_recheck = self.sign_in.as_ref().and_then(|sign_in| sign_in.token_recheck);
         settings.request_memory = Some(self.limits.request_memory);
         if let Some(SignIn { allows_anonymous, allow, admins, .. }) = &self.sign_in {
             let admission = settings.admission.insert(Default::default());

@@ -1,6 +1,6 @@
 //! Talks to an OpenID Connect provider: the authorisation code flow, with PKCE. Every call blocks.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use openidconnect::core::{
@@ -12,13 +12,12 @@ use openidconnect::url::Host;
 use openidconnect::{
     AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EmptyExtraTokenFields,
     EndpointMaybeSet, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IdTokenFields, IssuerUrl, Nonce,
-    OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, StandardErrorResponse,
-    StandardTokenResponse, SyncHttpClient, TokenResponse, UserInfoClaims,
+    OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope,
+    StandardErrorResponse, StandardTokenResponse, SyncHttpClient, TokenResponse, UserInfoClaims,
 };
 use refscope_browse::{Cache, Identity, InvalidSetting};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use ureq::tls::{PemItem, RootCerts, TlsConfig};
 
 use super::PublicUrl;
 use super::session::Cookies;
@@ -26,6 +25,10 @@ use super::session::Cookies;
 const CALLBACK: &str = "/auth/callback";
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const METADATA_LIFETIME: Duration = Duration::from_secs(300);
+
+const NO_USER_INFO: &str = "The provider did not answer when it was asked for them. Signing in again may help.";
+const TOO_MANY_GROUPS: &str = "You are in more groups than the provider puts in a token. An administrator can have it send only \
+    the groups that are assigned to this application.";
 
 /// What an administrator says about a provider.
 pub struct ProviderSettings {
@@ -55,6 +58,15 @@ pub struct Provider {
     callback: RedirectUrl,
     http: Http,
     metadata: Cache<(), CoreProviderMetadata>,
+    /// Whether the secret was last accepted in the request's body, rather than in its header.
+    posts_secret: AtomicBool,
+}
+
+/// What the provider says of a user.
+pub(super) struct Claims {
+    pub(super) all: Value,
+    /// Why their groups are not among them, if they may have some, as a sentence for them.
+    pub(super) missing_groups: Option<&'static str>,
 }
 
 /// What the start of a sign-in must pass to its end.
@@ -81,6 +93,8 @@ type TokenFields = IdTokenFields<
     CoreJwsSigningAlgorithm,
 >;
 
+type Tokens = StandardTokenResponse<TokenFields, CoreTokenType>;
+
 type Client = openidconnect::Client<
     OtherClaims,
     CoreAuthDisplay,
@@ -89,7 +103,7 @@ type Client = openidconnect::Client<
     CoreJsonWebKey,
     CoreAuthPrompt,
     StandardErrorResponse<CoreErrorResponseType>,
-    StandardTokenResponse<TokenFields, CoreTokenType>,
+    Tokens,
     CoreTokenIntrospectionResponse,
     CoreRevocableToken,
     CoreRevocationErrorResponse,
@@ -132,6 +146,7 @@ impl Provider {
                 .map_err(|cause| InvalidSetting::new(cause.to_string()))?,
             http: Http::trusting(settings.authorities.as_deref())?,
             metadata: Cache::new(1, |_| 0).expiring(METADATA_LIFETIME),
+            posts_secret: AtomicBool::new(false),
             issuer,
             settings,
         })
@@ -151,13 +166,14 @@ impl Provider {
     }
 
     /// Trades the code that the browser brought back for the user's verified claims.
-    pub(super) fn finish(&self, attempt: Attempt, code: &str) -> Result<Value, Failure> {
+    pub(super) fn finish(&self, attempt: Attempt, code: &str) -> Result<Claims, Failure> {
         // Not from the cache: the provider may have changed its signing keys a moment ago.
-        let client = self.client(CoreProviderMetadata::discover(&self.issuer, &self.http)?);
-        let exchange = client.exchange_code(AuthorizationCode::new(code.to_owned()))?;
-        let tokens = exchange.set_pkce_verifier(attempt.verifier).request(&self.http)?;
+        let metadata = CoreProviderMetadata::discover(&self.issuer, &self.http)?;
+        let (client, tokens) = (self.client(metadata.clone()), self.exchange(metadata, code, &attempt.verifier)?);
         let id_token = tokens.id_token().ok_or_else(|| Failure("the provider sent no ID token".to_owned()))?;
-        let verified = id_token.claims(&client.id_token_verifier(), &attempt.nonce)?;
+        // The token is for this client and this attempt, whoever else may read it. Zitadel adds its project.
+        let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+        let verified = id_token.claims(&verifier, &attempt.nonce)?;
         // The library leaves this step of Core 3.1.3.7 to its caller.
         if verified.authorized_party().is_some_and(|party| **party != self.settings.client_id) {
             return Err(Failure("the ID token was issued to another client".to_owned()));
@@ -165,29 +181,64 @@ impl Provider {
         let mut claims = serde_json::to_value(verified)?;
         let ProviderSettings { user_claim, groups_claim, .. } = &self.settings;
         let is_whole = [user_claim, groups_claim].iter().all(|name| claim(&claims, name).is_some());
+        let mut missing_groups = None;
         // Userinfo may be the only one to say that the address is not verified.
         if client.user_info_url().is_some() && (!is_whole || user_claim == "email") {
             let request = client.user_info(tokens.access_token().clone(), Some(verified.subject().clone()))?;
             let answer: Result<UserInfoClaims<OtherClaims, CoreGenderClaim>, _> = request.request(&self.http);
-            match answer {
+            let is_named =
+                claim(&claims, user_claim).is_some() && (user_claim != "email" || !claims["email_verified"].is_null());
+            match answer.map_err(Failure::from) {
                 Ok(more) => add_user_info(&mut claims, &serde_json::to_value(more)?),
-                // The ID token has said all that is needed.
-                Err(_) if is_whole && claims["email_verified"] == true => {}
-                Err(cause) => return Err(cause.into()),
+                Err(Failure(cause)) if is_named => {
+                    tracing::warn!("a sign-in goes on without userinfo: {cause}");
+                    missing_groups = Some(NO_USER_INFO);
+                }
+                Err(failure) => return Err(failure),
             }
         }
-        if claim(&claims, groups_claim).is_none() && claims["_claim_names"].get(groups_claim).is_some() {
-            tracing::warn!("the provider keeps a user's `{groups_claim}` at another address, so they get no groups");
+        if claims["_claim_names"].get(groups_claim).is_some() || claims["hasgroups"] == true {
+            missing_groups = Some(TOO_MANY_GROUPS);
         }
-        Ok(claims)
+        Ok(Claims { missing_groups: missing_groups.filter(|_| claim(&claims, groups_claim).is_none()), all: claims })
+    }
+
+    /// A provider lists the ways in which it takes a secret, but not the one that this client is registered for. It
+    /// checks the client before it uses up the code, so the other way can be tried.
+    fn exchange(
+        &self,
+        metadata: CoreProviderMetadata,
+        code: &str,
+        verifier: &PkceCodeVerifier,
+    ) -> Result<Tokens, Failure> {
+        let methods = metadata.token_endpoint_auth_methods_supported();
+        let takes_basic = methods.is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
+        let takes_post = methods.is_some_and(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretPost));
+        let send = |posts_secret: bool| {
+            let client = self.client(metadata.clone()).set_auth_type(if posts_secret {
+                AuthType::RequestBody
+            } else {
+                AuthType::BasicAuth
+            });
+            let exchange = client.exchange_code(AuthorizationCode::new(code.to_owned()))?;
+            let tokens =
+                exchange.set_pkce_verifier(PkceCodeVerifier::new(verifier.secret().clone())).request(&self.http);
+            Ok::<_, Failure>(tokens.inspect(|_| self.posts_secret.store(posts_secret, Ordering::Relaxed)))
+        };
+        let first = !takes_basic || (takes_post && self.posts_secret.load(Ordering::Relaxed));
+        Ok(match send(first)? {
+            Err(RequestTokenError::ServerResponse(refusal))
+                if takes_basic && takes_post && *refusal.error() != CoreErrorResponseType::InvalidGrant =>
+            {
+                send(!first)?
+            }
+            outcome => outcome,
+        }?)
     }
 
     fn client(&self, metadata: CoreProviderMetadata) -> Client {
-        let methods = metadata.token_endpoint_auth_methods_supported();
-        let takes_basic = methods.is_none_or(|methods| methods.contains(&CoreClientAuthMethod::ClientSecretBasic));
         let (id, secret) = (self.settings.client_id.clone(), self.settings.client_secret.clone());
         Client::from_provider_metadata(metadata, ClientId::new(id), secret.map(ClientSecret::new))
-            .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
             .set_redirect_uri(self.callback.clone())
     }
 }
@@ -225,22 +276,9 @@ fn claim<'a>(claims: &'a Value, name: &str) -> Option<&'a Value> {
 struct Http(ureq::Agent);
 
 impl Http {
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but aws-lc is a large C build")]
     fn trusting(authorities: Option<&[u8]>) -> Result<Self, InvalidSetting> {
-        let mut tls =
-            TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        if let Some(pem) = authorities {
-            let certificates = ureq::tls::parse_pem(pem).filter_map(|item| match item {
-                Ok(PemItem::Certificate(certificate)) => Some(certificate),
-                _ => None,
-            });
-            let certificates: Vec<_> = certificates.collect();
-            if certificates.is_empty() {
-                return Err(InvalidSetting::new("`ca_file` holds no PEM certificate".to_owned()));
-            }
-            tls = tls.root_certs(RootCerts::new_with_certs(&certificates));
-        }
-        let agent = ureq::Agent::config_builder().tls_config(tls.build()).timeout_global(Some(TIME_LIMIT));
+        let tls = refscope_tls::trusting(authorities).map_err(|cause| InvalidSetting::new(cause.to_string()))?;
+        let agent = ureq::Agent::config_builder().tls_config(tls).timeout_global(Some(TIME_LIMIT));
         // A redirect could carry the client's secret to another host.
         Ok(Self(agent.max_redirects(0).http_status_as_error(false).build().new_agent()))
     }

@@ -13,6 +13,7 @@ mod preview;
 mod request;
 pub(crate) mod respond;
 mod route;
+pub(crate) mod tokens;
 mod urls;
 
 pub(crate) use app::App;
@@ -21,6 +22,6 @@ pub(crate) use lanes::Lane;
 pub(crate) use metrics::Labels;
 pub(crate) use params::Params;
 pub(crate) use preview::Preview;
-pub(crate) use request::{Caller, HttpRequest, wants_page};
+pub(crate) use request::{Caller, HttpRequest, Proof, wants_page};
 pub(crate) use route::{MOST_BODY_BYTES, Posts, Route};
 pub(crate) use urls::{Link, PART_LINES, Url, Urls, encode_component};

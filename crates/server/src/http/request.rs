@@ -11,12 +11,20 @@ use refscope_search::Budget;
 
 use super::{App, Error, Link, Params, Result, Url, Urls, address};
 
+/// How a user is known.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Proof {
+    Token,
+    Proxy,
+    /// A cookie, which signing out ends.
+    Session,
+}
+
 /// Who a request is from. `auth` attaches it to every request that it admits.
 #[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) visitor: Visitor,
-    /// Whether they are known by a cookie, which signing out ends.
-    pub(crate) has_session: bool,
+    pub(crate) proof: Option<Proof>,
     /// Whether the site has a sign-in page.
     pub(crate) can_sign_in: bool,
     /// The scheme and host by which they reached the site.

@@ -45,6 +45,7 @@ pub(crate) fn error_page(app: &App, error: &Error, visitor: Option<&Visitor>) ->
     } else {
         let heading = match error.status {
             _ if kind == Some(ErrorKind::EmptyProject) => "An empty project",
+            StatusCode::OK => "Before you go on",
             StatusCode::NOT_FOUND => "Not found",
             StatusCode::BAD_REQUEST => "This address cannot be followed",
             StatusCode::INTERNAL_SERVER_ERROR => "Something went wrong",

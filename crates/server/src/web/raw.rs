@@ -40,7 +40,7 @@ fn send(request: &HttpRequest, media_type: &str) -> Result<Response> {
     Ok(([(header::CONTENT_SECURITY_POLICY, SANDBOX)], headers, response).into_response())
 }
 
-/// The bytes, and when they last changed. A link's bytes are its target, as in git.
+/// The bytes, and when they may last have changed. A link's bytes are its target, as in git.
 fn read(request: &HttpRequest, media_type: &str) -> Result<(Response, Option<i64>)> {
     if let Some(revision) = request.params.commit() {
         let history = request.visit.history(&request.path)?;
@@ -52,5 +52,6 @@ fn read(request: &HttpRequest, media_type: &str) -> Result<(Response, Option<i64
         Content::Link(target) => respond::bytes(media_type, target.to_string()),
         Content::Skipped(reason) => return Err(Error::not_found(format!("{} is not stored: {reason}.", file.path))),
     };
-    Ok((response, Some(file.modified)))
+    // The file's own time can stand still or go back while its content changes, as when an archive is unpacked.
+    Ok((response, request.visit.project_of(&file.path).map(|snapshot| snapshot.published)))
 }

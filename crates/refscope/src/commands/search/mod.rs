@@ -14,7 +14,7 @@ use refscope_browse::SearchFor;
 use refscope_search::{Format, Query, QueryError, Request, Sort};
 
 use super::asking::Directories;
-use super::remote;
+use super::remote::Remote;
 use crate::arguments::Data;
 
 /// As for grep, 1 means that nothing matched.
@@ -43,9 +43,8 @@ pub(crate) struct Arguments {
     /// The order of the files
     #[arg(long, default_value = "relevancy", value_parser = Sort::ALL.map(Sort::name))]
     sort: String,
-    /// Ask this server instead of a data directory; REFSCOPE_TOKEN holds the token, if it needs one
-    #[arg(long, alias = "url", value_name = "URL", env = "REFSCOPE_SERVER")]
-    server: Option<String>,
+    #[command(flatten)]
+    remote: Remote,
     #[command(flatten)]
     data: Data,
     #[command(flatten)]
@@ -96,10 +95,10 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     ensure!(!request.is_empty(), "nothing to search for; give a query, such as `refscope search def:main`");
     Query::parse(&request).map_err(pointed)?;
     let mut printer = Printer::new(arguments.style);
-    let outcome = match &arguments.server {
-        Some(url) => {
+    let outcome = match arguments.remote.server()? {
+        Some(server) => {
             let parameters = [request.pairs(), vec![("sort", arguments.sort), ("format", "json".to_owned())]].concat();
-            records::read(remote::ask(url, "/api/v2/export", &parameters, None)?.into_body(), &mut printer)
+            records::read(server.ask("/api/v2/export", &parameters, None)?.into_body(), &mut printer)
         }
         None => {
             let mut search_for = SearchFor::from(request);

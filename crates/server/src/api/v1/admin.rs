@@ -1,7 +1,7 @@
 //! OpenGrok's administration routes, which are refused with what to do instead.
 
 use axum::http::StatusCode;
-use axum::routing::{any, post};
+use axum::routing::{any, post, put};
 
 use crate::http::{Error, Lane, Route};
 
@@ -34,7 +34,10 @@ const ADVICE: &[(&str, &str)] = &[
 
 pub(crate) fn refusals() -> impl Iterator<Item = Route> {
     let any_method = ADVICE.iter().map(|&(path, advice)| Route::with(Lane::Page, path, any(move || refuse(advice))));
-    any_method.chain([Route::with(Lane::Page, "/api/v1/projects", post(|| refuse(ADD)))])
+    any_method.chain([
+        Route::with(Lane::Page, "/api/v1/projects", post(|| refuse(ADD))),
+        Route::with(Lane::Page, "/api/v1/configuration/sourceRoot", put(|| refuse(CONFIGURE))),
+    ])
 }
 
 async fn refuse(advice: &str) -> Error {

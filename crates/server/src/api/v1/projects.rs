@@ -49,6 +49,23 @@ pub(crate) fn repository_types(request: &HttpRequest) -> Result<Response> {
     respond::json(&repository(request).map(|snapshot| system(snapshot).to_string()).as_slice())
 }
 
+/// The system that holds the repository at a path, such as `git`.
+#[utoipa::path(
+    get, path = "", tag = "projects",
+    params(("repository" = String, Query, description = "As the list of a project's repositories gives it")),
+    responses((status = 200, body = String, content_type = "text/plain"))
+)]
+pub(crate) fn repository_type(request: &HttpRequest) -> Result<Response> {
+    request.visit.history(request.params.required("repository")?)?;
+    Ok(respond::bytes(respond::TEXT, "git"))
+}
+
+/// The directory in which the projects' checkouts lie. Only administrators are told.
+#[utoipa::path(get, path = "", tag = "projects", responses((status = 200, body = String, content_type = "text/plain")))]
+pub(crate) fn source_root(request: &HttpRequest) -> Result<Response> {
+    Ok(respond::bytes(respond::TEXT, request.visit.source_root()?.display().to_string()))
+}
+
 fn named(request: &HttpRequest) -> Option<&Snapshot> {
     request.visit.projects().find(|snapshot| snapshot.project == request.path)
 }

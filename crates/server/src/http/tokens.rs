@@ -15,7 +15,7 @@ pub fn new_token_secret() -> std::io::Result<String> {
     Ok(bytes.iter().fold(PREFIX.to_owned(), |text, byte| format!("{text}{byte:02x}")))
 }
 
-pub(super) fn presented(headers: &HeaderMap) -> Option<String> {
+pub(crate) fn presented(headers: &HeaderMap) -> Option<String> {
     let (scheme, credentials) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     let secret = match scheme.to_ascii_lowercase().as_str() {
         "bearer" => credentials.trim().to_owned(),
