@@ -109,8 +109,9 @@ async function itemsFor(text, kind, signal) {
   if (text.startsWith("@") && find("#outline")) return outlineItems(text.slice(1));
   if (!text) return kind === "symbol" ? outlineItems("") : recentFiles();
   if (text === "#") return [];
-  if (text.startsWith("#")) return (await api("palette", { q: text.slice(1), kind: "symbol" }, signal)).items;
-  return (await api("palette", { q: text, kind }, signal)).items;
+  const asked = text.startsWith("#") ? { q: text.slice(1), kind: "symbol" } : { q: text, kind };
+  // A very large site looks only in the project that is open.
+  return (await api("palette", { ...asked, project: site.project }, signal)).items;
 }
 
 /** @param {string} lines */

@@ -120,6 +120,11 @@ impl From<refscope_store::Error> for Error {
         match error {
             Store::NeedsRebuild => Self::new(ErrorKind::Unavailable, format!("This cannot be shown yet: {error}.")),
             Store::Purged => Self::new(ErrorKind::Unavailable, format!("This cannot be answered: {error}.")),
+            Store::ServiceDown(service, _) => {
+                tracing::warn!("{error}");
+                Self::new(ErrorKind::Unavailable, format!("{service} is not available. Try again shortly."))
+            }
+            Store::TooWide(_) => Self::invalid(format!("This needs a project to be chosen: {error}.")),
             Store::DiskFull => Self::new(ErrorKind::DiskFull, format!("This cannot be saved: {error}.")),
             error => Self::internal(error),
         }

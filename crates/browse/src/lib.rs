@@ -53,7 +53,7 @@ pub use question::{Presentation, Question, SearchFor, SymbolAt, Topic};
 // The plain data of the layers below, so that an adapter need not depend on them.
 pub use memory::{DEFAULT_REQUEST_MEMORY, Reservation};
 pub use refscope_resolve::{Answer, Calls, Certainty, Entity, Group, Location, Place, Reference};
-pub use refscope_store::{Cache, Content, File, PinnedFile, PinnedList, Snapshot, Store, View};
+pub use refscope_store::{Cache, Content, File, PinnedFile, PinnedList, Snapshot, Store, Totals, View, catching};
 pub use refscope_vcs::{
     Change, ChangeKind, Commit, Entry as GitEntry, EntryKind as GitEntryKind, Hunk, ObjectId, Person, System,
 };
@@ -65,6 +65,6 @@ pub use symbols::{
     ReferenceList, ReferenceRow, Relative, Spot, Symbol, SymbolName, SymbolView, TableRow, reports,
 };
 pub use tokens::{DEFAULT_TOKEN_RECHECK, OwnToken};
-pub use tree::{Directory, IndexedFile, Node, Totals};
+pub use tree::{Directory, IndexedFile, Node};
 pub use visit::{State, Visit};
 pub use visitor::{Admission, Identity, Rule, Visitor};

@@ -176,12 +176,12 @@ impl Visit {
     }
 
     /// The files whose paths best fit a few typed letters.
-    pub fn find_files(&self, text: &str, limit: usize) -> Vec<FoundFile> {
-        if limit == 0 {
+    pub fn find_files(&self, text: &str, limit: usize) -> Result<Vec<FoundFile>> {
+        Ok(if limit == 0 {
             Vec::new()
         } else {
-            refscope_search::find_files(&self.view, &Snapshot::slots_of(self.projects()), text, limit)
-        }
+            refscope_search::best_files(&self.view, &self.all_files()?, text, limit)
+        })
     }
 
     /// The definitions whose names best fit a few typed letters.
@@ -189,14 +189,15 @@ impl Visit {
         if limit == 0 {
             return Ok(Vec::new());
         }
-        let (files, text) = (Snapshot::slots_of(self.projects()), text.trim());
-        let mut found = refscope_search::find_symbols(&self.view, &files, text, limit)?;
+        let (files, text) = (self.all_files()?, text.trim());
+        let mut found = refscope_search::best_symbols(&self.view, &files, text, limit)?;
         if found.is_empty() && text.contains('.') {
             return self.find_symbols(&text.replace('.', "::"), limit);
         }
         // Looking for what macros make is costly, so it waits for a whole name that the code uses.
         let name = text.rsplit("::").next().unwrap_or(text);
-        let is_whole = !words::is_identifier(name) || !self.view.frames_with(Field::Refs, name)?.is_empty();
+        let is_whole =
+            !words::is_identifier(name) || !self.view.focused_on(&files).frames_with(Field::Refs, name)?.is_empty();
         if is_whole && found.iter().all(|own| own.name != name) {
             let as_found = |entity: Entity| FoundSymbol {
                 container: entity.qualified_name.rsplit_once("::").map_or("", |parts| parts.0).to_owned(),

@@ -88,7 +88,7 @@ impl ProjectHealth {
             (snapshot.commit.clone(), Some(snapshot.published), snapshot.slots.len());
         let top = visit.top_of(snapshot);
         self.bytes = top.totals().bytes;
-        if !snapshot.slots.is_empty() {
+        if top.totals().skipped > 0 {
             let skipped = visit.view.snapshot_memo(snapshot.slots.start, || Skipped::among(top.files()));
             (self.skipped_count, self.skipped) = (skipped.0, skipped.1.clone());
         }

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use refscope_store::{Content, File, Slot, Snapshot, View};
+use refscope_store::{Content, File, Slot, Snapshot, Totals, View};
 use refscope_syntax::Text;
 
 use crate::paths::{self, normal, project};
@@ -32,20 +32,6 @@ pub enum Node<'v> {
     File(IndexedFile<'v>),
     /// A directory.
     Directory(Directory<'v>),
-}
-
-/// Sums over some files.
-#[derive(Clone, Copy, Default)]
-#[non_exhaustive]
-pub struct Totals {
-    /// How many there are.
-    pub files: usize,
-    /// Their size.
-    pub bytes: u64,
-    /// Their lines.
-    pub lines: u64,
-    /// When the newest was changed, in Unix seconds.
-    pub modified: i64,
 }
 
 impl Deref for IndexedFile<'_> {
@@ -81,9 +67,7 @@ impl<'v> Directory<'v> {
 
     /// Sums over those files.
     pub fn totals(&self) -> Totals {
-        let is_project = !self.slots.is_empty() && self.view.snapshot_of(self.slots.start).slots == self.slots;
-        let sum = || Totals::of(self.files());
-        if is_project { *self.view.snapshot_memo(self.slots.start, sum) } else { sum() }
+        self.view.totals(self.slots.clone())
     }
 
     /// The deepest directory that holds all of those files.
@@ -91,17 +75,6 @@ impl<'v> Directory<'v> {
         let (Some(first), Some(last)) = (self.files().first(), self.files().last()) else { return &self.path };
         let shared = first.path.bytes().zip(last.path.bytes()).take_while(|(a, b)| a == b).count();
         paths::parent(&first.path[..first.path.floor_char_boundary(shared)])
-    }
-}
-
-impl Totals {
-    fn of(files: &[File]) -> Self {
-        Self {
-            files: files.len(),
-            bytes: files.iter().map(|file| file.size).sum(),
-            lines: files.iter().map(|file| u64::from(file.lines)).sum(),
-            modified: files.iter().map(|file| file.modified).max().unwrap_or_default(),
-        }
     }
 }
 
@@ -241,7 +214,7 @@ impl Visit {
         }
         let names: Vec<&str> = path.split('/').filter(|name| !name.is_empty()).collect();
         let name = names.last().copied().unwrap_or_default();
-        let files = self.projects().flat_map(|snapshot| snapshot.slots.clone()).map(|slot| self.view.file(slot));
+        let files = self.near(wanted).all_files().unwrap_or_default().into_iter().map(|slot| self.view.file(slot));
         let mut namesakes: Vec<&str> =
             files.filter(|file| file.name().eq_ignore_ascii_case(name)).map(|file| &*file.path).collect();
         let shared_tail = |other: &str| other.rsplit('/').zip(names.iter().rev()).take_while(|(a, b)| a == *b).count();

@@ -31,6 +31,8 @@ pub struct Visit {
     pub(crate) resolver: Arc<Resolver>,
     pub(crate) revision: String,
     pub(crate) budget: Budget,
+    /// The one project that it is [narrowed](Self::near) to.
+    only: Option<String>,
     is_live: bool,
     /// Whether the state was asked for by its id.
     is_held: bool,
@@ -77,6 +79,7 @@ impl Site {
             visible,
             revision: revision.to_owned(),
             budget: self.budget(),
+            only: None,
             is_live: view.id() == live.id(),
             is_held: matches!(state, State::At(_)),
             view,
@@ -150,7 +153,25 @@ impl Visit {
 
     /// Each project, in the revision that is read.
     pub fn projects(&self) -> impl Iterator<Item = &Snapshot> {
-        self.snapshots().filter(|snapshot| snapshot.revision == self.revision)
+        let is_near = |snapshot: &Snapshot| self.only.as_ref().is_none_or(|only| *only == snapshot.project);
+        self.snapshots().filter(move |snapshot| snapshot.revision == self.revision && is_near(snapshot))
+    }
+
+    /// Whether it has more projects than one question can read. Only a cluster's may.
+    pub fn is_too_wide(&self) -> bool {
+        self.only.is_none() && self.view.is_too_wide(&self.visible)
+    }
+
+    /// The same visit or, if that [is too wide](Self::is_too_wide), one that looks for files and names in `project` alone.
+    pub fn near(&self, project: &str) -> Self {
+        let only = (self.is_too_wide() && !project.is_empty()).then(|| project.to_owned());
+        Self { only: only.or_else(|| self.only.clone()), ..self.clone() }
+    }
+
+    /// The files of [`Self::projects`], unless they are too many to read.
+    pub(crate) fn all_files(&self) -> Result<RoaringBitmap> {
+        let files = Snapshot::slots_of(self.projects());
+        Ok(self.view.require_narrow(&files).map(|()| files)?)
     }
 
     /// The project that `path` lies in, in the revision that is read.

@@ -7,6 +7,7 @@ use refscope_store::{Cache, Field, Result, Slot, SnapshotKey, View};
 use refscope_syntax::{Include, Position};
 use roaring::RoaringBitmap;
 
+use crate::BlindSpot;
 use crate::engine::{Context, Meaning, SharedCaches, SnapshotCache, SnapshotFacts, signature};
 use crate::neighbours::{self, Neighbourhood};
 use crate::questions::{FileUses, unmarked_keys};
@@ -122,12 +123,13 @@ impl Resolver {
             return Ok(users);
         }
         let names = self.within_reach(view, &users[0], |facts| facts.names_in_other_projects(entities))?;
-        let mut naming = RoaringBitmap::new();
-        if names.is_none() {
-            naming.insert_range(0..view.file_count() as Slot);
-        }
-        for name in names.iter().flatten() {
-            naming |= view.slots_of(&view.frames_with(Field::Refs, name)?);
+        let mut naming = neighbourhood.possible_users(view);
+        if let Some(names) = &names {
+            let (users, mut frames) = (view.focused_on(&naming), RoaringBitmap::new());
+            for name in names {
+                frames |= users.frames_with(Field::Refs, name)?;
+            }
+            naming &= users.slots_of(&frames);
         }
         let others = neighbourhood
             .projects(view)
@@ -280,6 +282,10 @@ impl Resolver {
                 self.caches.references.insert(key, list.clone());
             }
             lists.push(list);
+        }
+        let is_too_wide = self.neighbourhood.as_ref().is_some_and(|(own, _)| own.is_too_wide(view));
+        if is_too_wide && entities.iter().any(|entity| !entity.kind.is_local()) {
+            lists.push(Arc::new(References { blind_spots: vec![BlindSpot::UnnamedProjects], ..References::default() }));
         }
         Ok(if lists.len() == 1 { lists.remove(0) } else { Arc::new(References::joined(&lists)) })
     }

@@ -1,4 +1,4 @@
-//! Released items that have moved to `refscope-resolve`. They stay here for other programs; nothing of ours uses them.
+//! Released items that have moved or been superseded. They stay here for other programs; nothing of ours uses them.
 
 use std::sync::Arc;
 
@@ -9,7 +9,23 @@ use refscope_store::{Result, Slot, View};
 use refscope_syntax::{Include, Position};
 use roaring::RoaringBitmap;
 
-use crate::{Budget, Occurrences, SearchError};
+use crate::scope::default_revisions;
+use crate::{Budget, FoundFile, FoundSymbol, Occurrences, SearchError, best_files, best_symbols};
+
+/// [`best_files`] of the default revisions.
+pub fn find_files(view: &View, visible: &RoaringBitmap, text: &str, limit: usize) -> Vec<FoundFile> {
+    best_files(view, &default_revisions(view, visible), text, limit)
+}
+
+/// [`best_symbols`] in the default revisions.
+pub fn find_symbols(
+    view: &View,
+    visible: &RoaringBitmap,
+    text: &str,
+    limit: usize,
+) -> Result<Vec<FoundSymbol>, SearchError> {
+    best_symbols(view, &default_revisions(view, visible), text, limit)
+}
 
 /// [`refscope_resolve::Resolver`], with this crate's [`Budget`] and [`SearchError`].
 #[derive(Default)]

@@ -56,7 +56,7 @@ impl Search {
             languages: largest_first(
                 languages.into_iter().map(|(language, files)| named((language.name(), files))).collect(),
             ),
-            is_exact: self.unread.is_empty(),
+            is_exact: self.total().is_exact,
         }
     }
 }

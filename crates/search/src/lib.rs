@@ -3,6 +3,7 @@
 //! A [`Request`] in any syntax parses to one [`Query`]. A [`Search`] plans it against the index of one view,
 //! and reads files only as far as a page or a count needs.
 
+mod batches;
 mod budget;
 mod compat;
 mod demoted;
@@ -48,5 +49,5 @@ pub use sample::Sample;
 pub use search::{Options, Search, Total, lines_of};
 pub use sources::{Occurrence, Occurrences, Sources, occurrences_of_name};
 pub use suggest::{
-    Alternative, Completion, Completions, FoundFile, FoundSymbol, Spelling, complete, find_files, find_symbols,
+    Alternative, Completion, Completions, FoundFile, FoundSymbol, Spelling, best_files, best_symbols, complete,
 };

@@ -26,7 +26,9 @@ pub struct Sample {
 impl Sample {
     /// Finds a function that has a few words of prose in it.
     pub fn of(view: &View, visible: &RoaringBitmap) -> Result<Self, SearchError> {
-        let files = scope::default_revisions(view, visible) - &Demoted::of(view).0;
+        // Any batch of projects will do.
+        let files = view.candidates(&scope::default_revisions(view, visible), Default::default, false)?.remove(0).files;
+        let files = &files - &Demoted::of(&view.focused_on(&files)).0;
         let step = (files.len() as usize).div_ceil(MOST_FILES_TRIED).max(1);
         for slot in files.iter().step_by(step).filter(|&slot| view.file(slot).language.is_analysed()) {
             if let Some(sample) = Self::of_file(view, slot)? {

@@ -4,10 +4,11 @@ use refscope_store::{Snapshot, View};
 use roaring::RoaringBitmap;
 
 use crate::error::closest;
-use crate::query::Filter;
+use crate::query::{Filter, Node, Occur};
 use crate::{Query, QueryError, Request, Sources};
 
-/// The visible files of the chosen projects, revision, directory and language.
+/// The visible files of the chosen projects, revision, directory and language. If they are too many to look at, the
+/// language is left for [`in_language`].
 pub(crate) fn of_query(
     view: &View,
     visible: &RoaringBitmap,
@@ -15,10 +16,28 @@ pub(crate) fn of_query(
     revision: &str,
 ) -> Result<RoaringBitmap, QueryError> {
     let slots = of_request(view, visible, &query.request, revision)?;
-    Ok(match &query.language {
-        Some(language) => crate::paths::filter(view, &slots, language),
-        None => slots,
-    })
+    Ok(if view.is_too_wide(&slots) { slots } else { in_language(view, slots, query) })
+}
+
+pub(crate) fn in_language(view: &View, slots: RoaringBitmap, query: &Query) -> RoaringBitmap {
+    query.language.iter().fold(slots, |slots, language| crate::paths::filter(view, &slots, language))
+}
+
+/// The files of the projects that a tree requires, if it names any. A name that is refused is left for its plan.
+pub(crate) fn required_by(
+    view: &View,
+    visible: &RoaringBitmap,
+    node: &Node,
+    sources: &dyn Sources,
+) -> Option<RoaringBitmap> {
+    match node {
+        Node::Filter(filter) => of_projects(view, visible, filter, sources).ok()?,
+        Node::Group(clauses) => {
+            let required = clauses.iter().filter(|own| matches!(own.0, Occur::Required | Occur::Filtering));
+            required.filter_map(|own| required_by(view, visible, &own.1, sources)).reduce(|left, right| left & right)
+        }
+        _ => None,
+    }
 }
 
 pub(crate) fn of_request(

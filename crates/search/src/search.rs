@@ -1,16 +1,15 @@
 //! One search from its plan to its pages. Files are read only as far as a caller's question needs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use refscope_store::{Slot, View};
+use refscope_store::{Candidates, Slot, View};
 use roaring::RoaringBitmap;
 
 use crate::lines::{Matcher, verifier};
 use crate::plan::{Leaf, Plan, Planner};
 use crate::query::{Field, Interpretation, TokenPattern};
-use crate::rank::Ranking;
 use crate::sources::TextOnly;
 use crate::{Budget, FileHit, LineOptions, Occurrence, Query, Reading, SearchError, Sort, Sources, scope};
 
@@ -52,15 +51,17 @@ pub struct Search {
     /// A list has none.
     pub(crate) asked: Option<Asked>,
     pub(crate) options: Options,
-    plan: Plan,
+    /// One for each batch that has been planned. No two speak of one file.
+    pub(crate) plans: Vec<Plan>,
+    pub(crate) unplanned: VecDeque<Candidates>,
     pub(crate) leaves: Vec<Arc<Leaf>>,
     /// Every candidate, best first.
-    order: Vec<Slot>,
+    pub(crate) order: Vec<Slot>,
     pub(crate) matching: RoaringBitmap,
     pub(crate) unread: RoaringBitmap,
     /// The names whose definitions are shown even if they lie beyond a file's first lines, and their files.
-    featured: (Vec<String>, RoaringBitmap),
-    out_of_time: bool,
+    pub(crate) featured: (Vec<String>, RoaringBitmap),
+    pub(crate) out_of_time: bool,
 }
 
 pub(crate) struct Asked {
@@ -106,27 +107,6 @@ impl Search {
         attempt(loosest)
     }
 
-    fn planned(view: &Arc<View>, visible: &RoaringBitmap, asked: Asked, options: &Options) -> Result<Self> {
-        let view = &Arc::new(view.focused_on(&asked.scope));
-        let mut planner = Planner { region: asked.interpretation().region.clone(), ..planner(view, visible, options) };
-        let plan = planner.plan(&asked.interpretation().root, &planner.reach_of_region(&asked.scope)?, Some(1.0))?;
-        let leaves = planner.wanted.iter().filter_map(|term| term.leaf.clone()).collect();
-        let (mut order, mut featured) = (Vec::from_iter(&plan.maybe), Default::default());
-        if options.sort == Sort::Relevance && asked.scope.len() > 1 {
-            let ranking = Ranking::new(view, &plan.maybe, &planner.wanted, &asked.query.request)?;
-            order = ranking.order();
-            // OpenGrok's fields promise a file's first lines.
-            if !asked.query.request.query.is_empty() && planner.region.is_none() {
-                featured = (ranking.defined_names, ranking.definers);
-            }
-        }
-        Ok(Self {
-            asked: Some(asked),
-            featured,
-            ..Self::of_plan(view.clone(), visible, plan, leaves, order, options.clone())
-        })
-    }
-
     /// Pages, counts and exports places that are already known. By relevance, files keep the order given.
     pub fn of_list(
         view: Arc<View>,
@@ -143,31 +123,36 @@ impl Search {
             places.entry(slot).or_insert_with(first_seen).extend(more);
         }
         let plan = Plan::settled(places.keys().collect());
-        Self::of_plan(view, visible, plan, vec![Leaf::listed(places).into()], order, options)
+        let mut search = Self::empty(view, visible, options);
+        search.add_plan(plan, vec![Leaf::listed(places).into()], order);
+        search
     }
 
-    fn of_plan(
-        view: Arc<View>,
-        visible: &RoaringBitmap,
-        plan: Plan,
-        leaves: Vec<Arc<Leaf>>,
-        mut order: Vec<Slot>,
-        options: Options,
-    ) -> Self {
-        options.sort.arrange(&view, &mut order);
+    pub(crate) fn empty(view: Arc<View>, visible: &RoaringBitmap, options: Options) -> Self {
         Self {
             view,
             visible: visible.clone(),
             asked: None,
             options,
-            matching: plan.sure.clone(),
-            unread: &plan.maybe - &plan.sure,
-            plan,
-            leaves,
-            order,
+            matching: RoaringBitmap::new(),
+            unread: RoaringBitmap::new(),
+            plans: Vec::new(),
+            unplanned: VecDeque::new(),
+            leaves: Vec::new(),
+            order: Vec::new(),
             featured: Default::default(),
             out_of_time: false,
         }
+    }
+
+    /// Its files come after those that are there.
+    pub(crate) fn add_plan(&mut self, plan: Plan, leaves: Vec<Arc<Leaf>>, mut order: Vec<Slot>) {
+        self.options.sort.arrange(&self.view, &mut order);
+        self.matching |= &plan.sure;
+        self.unread |= &plan.maybe - &plan.sure;
+        self.leaves.extend(leaves);
+        self.order.append(&mut order);
+        self.plans.push(plan);
     }
 
     /// The query as it was read, in the form in which OpenGrok echoes one.
@@ -197,23 +182,25 @@ impl Search {
 
     /// How many files match, as far as they have been read.
     pub fn total(&self) -> Total {
-        let (files, unread) = (self.matching.len(), self.unread.len());
+        let unplanned = self.unplanned.iter().map(|batch| batch.estimate).sum::<u64>();
+        let (files, unread) = (self.matching.len(), self.unread.len() + unplanned);
         Total { files, is_exact: unread == 0, unread, out_of_time: self.out_of_time }
     }
 
     /// Reads until the total is exact or time runs out.
     pub fn count_all(&mut self) -> Result<()> {
         self.count_for(Duration::MAX)?;
-        self.out_of_time |= !self.unread.is_empty();
+        self.out_of_time |= !self.total().is_exact;
         Ok(())
     }
 
     /// Reads on for at most about `time`, to make the total exact if that is cheap.
     pub fn count_for(&mut self, time: Duration) -> Result<()> {
-        if time / self.unread.len().max(1) as u32 <= LEAST_TIME_PER_FILE {
+        if time / self.total().unread.max(1) as u32 <= LEAST_TIME_PER_FILE {
             return Ok(());
         }
         let budget = self.options.budget.at_most(time);
+        while self.plan_more(&budget)? {}
         // Small steps at first, so that a short time is not overrun by much.
         let mut step = 8;
         while !self.unread.is_empty() && self.settle(self.unread.iter().take(step).collect(), &budget, false)? {
@@ -224,9 +211,11 @@ impl Search {
 
     /// Reads `files` to learn whether they match. Returns whether there was time.
     fn settle(&mut self, files: RoaringBitmap, budget: &Budget, will_show: bool) -> Result<bool> {
-        match self.plan.verify(&files, verifier(&self.view, budget, will_show)) {
-            Err(SearchError::OutOfTime) => return Ok(false),
-            verified => self.matching |= verified?,
+        for plan in &self.plans {
+            match plan.verify(&files, verifier(&self.view, budget, will_show)) {
+                Err(SearchError::OutOfTime) => return Ok(false),
+                verified => self.matching |= verified?,
+            }
         }
         self.unread -= files;
         Ok(true)
@@ -235,7 +224,14 @@ impl Search {
     /// Takes up to `count` matching files from the order, starting at the candidate `*next`.
     fn take(&mut self, next: &mut usize, count: usize, budget: &Budget) -> Result<Vec<Slot>> {
         let (mut taken, mut least_step) = (Vec::new(), 1);
-        while let Some(&slot) = self.order.get(*next).filter(|_| taken.len() < count) {
+        while taken.len() < count {
+            let Some(&slot) = self.order.get(*next) else {
+                if !self.out_of_time && self.plan_more(budget)? {
+                    continue;
+                }
+                self.out_of_time |= !self.unplanned.is_empty();
+                break;
+            };
             if self.unread.contains(slot) && !self.out_of_time {
                 let step = (count - taken.len()).clamp(least_step, FILES_PER_STEP);
                 let files = self.order[*next..].iter().filter(|&&slot| self.unread.contains(slot)).take(step);
@@ -303,7 +299,7 @@ impl Search {
         let (mut next, mut ready) = (0, Vec::new().into_iter());
         self.out_of_time = false;
         std::iter::from_fn(move || {
-            while ready.len() == 0 && next < self.order.len() {
+            while ready.len() == 0 && next < self.order.len() + usize::from(!self.unplanned.is_empty()) {
                 match self.step(&mut next, &lines) {
                     Ok(hits) => ready = hits.into_iter(),
                     Err(error) => {
@@ -319,6 +315,9 @@ impl Search {
     fn step(&mut self, next: &mut usize, lines: &LineOptions) -> Result<Vec<FileHit>> {
         let budget = self.options.budget.renewed();
         budget.check()?;
+        if *next == self.order.len() && !self.plan_more(&budget)? {
+            return Err(SearchError::OutOfTime);
+        }
         let candidates: Vec<Slot> = self.order[*next..].iter().copied().take(FILES_PER_STEP / 2).collect();
         *next += candidates.len();
         if !self.settle(candidates.iter().collect::<RoaringBitmap>() & &self.unread, &budget, true)? {

@@ -11,7 +11,7 @@ use crate::lines::{Matcher, verifier};
 use crate::plan::{Leaf, Need, Planner};
 use crate::query::{Node, Pattern};
 use crate::search::planner;
-use crate::{FileHit, LineKind, LineOptions, Occurrence, Occurrences, Options, Search, SearchError, limits};
+use crate::{FileHit, LineKind, LineOptions, Occurrence, Occurrences, Options, Search, SearchError, limits, scope};
 
 const FILES_PER_READ: usize = 32;
 
@@ -33,7 +33,7 @@ impl Search {
         let options = Options { budget: self.options.budget.renewed(), ..self.options.clone() };
         let (view, budget) = (&*self.view, &options.budget);
         let frames = need.frames(&|text| budget.check().and_then(|()| Ok(view.frames_with_split_string(text)?)))?;
-        let candidates = view.slots_of(&frames) & &asked.scope;
+        let candidates = scope::in_language(view, view.slots_of(&frames) & &asked.scope, &asked.query);
         let is_word = pattern.literal().is_some_and(|text| !text.contains(' '));
         if candidates.is_empty() || (is_word && candidates.len() > limits::SPLIT_WORD_FILES) {
             return Ok(Vec::new());

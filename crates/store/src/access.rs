@@ -5,11 +5,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use sqlx::SqliteConnection;
-
 use crate::codec::lines;
 use crate::database::unix_now;
 use crate::generation::next_generation;
+use crate::sql::{self, Connection};
 use crate::{Result, Store};
 
 /// An API token, without its secret.
@@ -55,7 +54,7 @@ impl Store {
             let names = Vec::from_iter(changes.iter().map(|change| change.0.as_str()));
             let hosted = crate::hosted::rows_of(connection, &names).await?;
             for (name, allow) in changes.into_iter().filter(|change| !hosted.contains_key(change.0)) {
-                let known = sqlx::query("INSERT INTO project (name) VALUES (?) ON CONFLICT DO NOTHING");
+                let known = sql::query("INSERT INTO project (name) VALUES (?) ON CONFLICT DO NOTHING");
                 known.bind(name).execute(&mut *connection).await?;
                 set_allow_list(connection, name, allow.as_deref()).await?;
             }
@@ -66,7 +65,7 @@ impl Store {
     /// The projects that have an `allow` list, with its rules.
     pub fn restricted_projects(&self) -> Result<BTreeMap<String, Vec<String>>> {
         self.record.run(async |connection| {
-            let query = sqlx::query_as("SELECT name, allow FROM project WHERE allow IS NOT NULL AND removed IS NULL");
+            let query = sql::query_as("SELECT name, allow FROM project WHERE allow IS NOT NULL AND removed IS NULL");
             let rows: Vec<(String, String)> = query.fetch_all(connection).await?;
             Ok(rows.into_iter().map(|(name, allow)| (name, lines(&allow))).collect())
         })
@@ -81,7 +80,7 @@ impl Store {
     /// The directories that restricted projects were read from, removed ones included.
     pub fn restricted_directories(&self) -> Result<Vec<PathBuf>> {
         self.record.run(async |connection| {
-            let query = sqlx::query_scalar(
+            let query = sql::query_scalar(
                 "SELECT DISTINCT source FROM project JOIN snapshot ON snapshot.project = project.id
                  JOIN publication ON publication.snapshot = snapshot.id WHERE allow IS NOT NULL AND source IS NOT NULL",
             );
@@ -100,13 +99,9 @@ impl Store {
         if self.guarded_by()?.as_deref() == configuration {
             return Ok(());
         }
-        self.record.write(async |connection| {
-            let change = match configuration {
-                Some(path) => sqlx::query("REPLACE INTO setting VALUES ('guarded by', ?)").bind(path.as_bytes()),
-                None => sqlx::query("DELETE FROM setting WHERE name = 'guarded by'"),
-            };
-            change.execute(connection).await?;
-            Ok(())
+        self.record.write(async |connection| match configuration {
+            Some(path) => set_setting(connection, "guarded by", path.as_bytes()).await,
+            None => connection.run_script("DELETE FROM setting WHERE name = 'guarded by'").await,
         })
     }
 
@@ -116,18 +111,16 @@ impl Store {
             return Ok(secret);
         }
         self.record.write(async |connection| {
-            // SQLite's generator is ChaCha20, seeded by the operating system.
-            let insert = "INSERT INTO setting VALUES ('secret', randomblob(32))
-                          ON CONFLICT DO UPDATE SET value = value RETURNING value";
-            Ok(sqlx::query_scalar(insert).fetch_one(connection).await?)
+            // SQLite's generator is ChaCha20, seeded by the operating system. PostgreSQL's is OpenSSL's.
+            let insert = "INSERT INTO setting
+                          VALUES ('secret', {randomblob(32)|uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())})
+                          ON CONFLICT (name) DO UPDATE SET value = setting.value RETURNING value";
+            sql::query_scalar(insert).fetch_one(connection).await
         })
     }
 
-    fn setting(&self, name: &str) -> Result<Option<Vec<u8>>> {
-        self.record.run(async |connection| {
-            let query = sqlx::query_scalar("SELECT value FROM setting WHERE name = ?").bind(name);
-            Ok(query.fetch_optional(connection).await?)
-        })
+    pub(crate) fn setting(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.record.look_up("SELECT value FROM setting WHERE name = ?", &[name])?.pop().map(|(value,)| value))
     }
 
     /// Records that the session with this id has ended, until `expires` in Unix seconds, when it would end anyway.
@@ -135,11 +128,10 @@ impl Store {
     /// It is a row of `setting`. A table would need a migration, which a copy on a read-only disk could not run.
     pub fn end_session(&self, id: &str, expires: i64) -> Result<()> {
         self.record.write(async |connection| {
-            let expired = "DELETE FROM setting WHERE name GLOB 'ended session/*' AND CAST(value AS INTEGER) <= ?";
-            sqlx::query(expired).bind(unix_now()).execute(&mut *connection).await?;
-            let insert = sqlx::query("REPLACE INTO setting VALUES ('ended session/' || ?, CAST(? AS BLOB))");
-            insert.bind(id).bind(expires.to_string()).execute(connection).await?;
-            Ok(())
+            let expired = "DELETE FROM setting WHERE name > 'ended session/' AND name < 'ended session0'
+                           AND (length(value), value) <= (length(?1), ?1)";
+            sql::query(expired).bind(unix_now().to_string().into_bytes()).execute(&mut *connection).await?;
+            set_setting(connection, &format!("ended session/{id}"), expires.to_string().as_bytes()).await
         })
     }
 
@@ -152,9 +144,9 @@ impl Store {
     /// Keeps a token and the hash of its secret. Answers `false` if one of that name still works.
     pub fn add_token(&self, token: &Token, secret: &str) -> Result<bool> {
         self.record.write(async |connection| {
-            let dead = sqlx::query("DELETE FROM token WHERE name = ? AND (revoked IS NOT NULL OR expires <= ?)");
+            let dead = sql::query("DELETE FROM token WHERE name = ? AND (revoked IS NOT NULL OR expires <= ?)");
             dead.bind(&token.name).bind(unix_now()).execute(&mut *connection).await?;
-            let insert = sqlx::query(
+            let insert = sql::query(
                 "INSERT INTO token (name, hash, user, groups, created, expires) VALUES (?, ?, ?, ?, ?, ?)
                  ON CONFLICT DO NOTHING",
             );
@@ -171,7 +163,7 @@ impl Store {
     /// Every token, by name.
     pub fn tokens(&self) -> Result<Vec<Token>> {
         self.record.run(async |connection| {
-            let query = sqlx::query_as("SELECT name, user, groups, created, expires, revoked FROM token ORDER BY name");
+            let query = sql::query_as("SELECT name, user, groups, created, expires, revoked FROM token ORDER BY name");
             Ok(query.fetch_all(connection).await?.into_iter().map(token).collect())
         })
     }
@@ -179,22 +171,29 @@ impl Store {
     /// Stops a token from working. Answers `false` if none has that name.
     pub fn revoke_token(&self, name: &str) -> Result<bool> {
         self.record.write(async |connection| {
-            let update = sqlx::query("UPDATE token SET revoked = ifnull(revoked, ?) WHERE name = ?");
+            let update = sql::query("UPDATE token SET revoked = ifnull(revoked, ?) WHERE name = ?");
             Ok(update.bind(unix_now()).bind(name).execute(connection).await?.rows_affected() == 1)
         })
     }
 }
 
+pub(crate) async fn set_setting(connection: &mut Connection, name: &str, value: &[u8]) -> Result<()> {
+    let upsert =
+        sql::query("INSERT INTO setting VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value");
+    upsert.bind(name).bind(value).execute(connection).await.map(drop)
+}
+
 /// Says whether anything has changed, and so needs a new generation.
 pub(crate) async fn set_allow_list(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     project: &str,
     allow: Option<&[String]>,
 ) -> Result<bool> {
     // Pins from before a renaming show the project under its old name, and follow its rules.
-    let update = sqlx::query(
-        "WITH current AS (SELECT id FROM project WHERE name = ?1 AND removed IS NULL)
-         UPDATE project SET allow = ?2 WHERE (id IN current OR successor IN current) AND allow IS NOT ?2",
+    let update = sql::query(
+        "WITH own AS (SELECT id FROM project WHERE name = ?1 AND removed IS NULL)
+         UPDATE project SET allow = ?2 WHERE allow IS DISTINCT FROM ?2
+         AND id IN (SELECT id FROM own UNION SELECT project.id FROM own JOIN project ON successor = own.id)",
     );
     Ok(update.bind(project).bind(allow.map(|rules| rules.join("\n"))).execute(connection).await?.rows_affected() > 0)
 }

@@ -3,6 +3,7 @@
 use crate::access::hash;
 use crate::codec::lines;
 use crate::database::unix_now;
+use crate::sql;
 use crate::{Result, Store, Token};
 
 /// A token's use is written down at most this often, in seconds.
@@ -54,7 +55,7 @@ impl Store {
     pub fn confirm_account(&self, user: &str, groups: &[String]) -> Result<()> {
         self.record.write(async |connection| {
             let insert = "INSERT INTO account VALUES (?, ?, ?) ON CONFLICT (user) DO UPDATE SET groups = excluded.groups, confirmed = excluded.confirmed";
-            sqlx::query(insert).bind(user).bind(groups.join("\n")).bind(unix_now()).execute(connection).await?;
+            sql::query(insert).bind(user).bind(groups.join("\n")).bind(unix_now()).execute(connection).await?;
             Ok(())
         })
     }
@@ -62,11 +63,10 @@ impl Store {
     /// Keeps a user's own token, and drops those of theirs that have stopped working. Answers `false` if the name is taken.
     pub fn add_own_token(&self, name: &str, user: &str, expires: i64, secret: &str) -> Result<bool> {
         self.record.write(async |connection| {
-            let dead = sqlx::query(
-                "DELETE FROM token WHERE is_own = 1 AND user = ? AND (revoked IS NOT NULL OR expires <= ?)",
-            );
+            let dead =
+                sql::query("DELETE FROM token WHERE is_own = 1 AND user = ? AND (revoked IS NOT NULL OR expires <= ?)");
             dead.bind(user).bind(unix_now()).execute(&mut *connection).await?;
-            let insert = sqlx::query(
+            let insert = sql::query(
                 "INSERT INTO token (name, hash, user, groups, created, expires, is_own) VALUES (?, ?, ?, '', ?, ?, 1)
                  ON CONFLICT DO NOTHING",
             );
@@ -94,7 +94,7 @@ impl Store {
             return Ok(());
         }
         self.record.write(async |connection| {
-            sqlx::query("UPDATE token SET used = ? WHERE name = ?")
+            sql::query("UPDATE token SET used = ? WHERE name = ?")
                 .bind(unix_now())
                 .bind(&token.name)
                 .execute(connection)

@@ -34,6 +34,14 @@ pub(crate) fn decompress(bytes: &[u8]) -> Result<Vec<u8>> {
     DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(bytes, size as usize).map_err(damaged))
 }
 
+/// Frames, end to end.
+pub(crate) fn decompress_all(frames: &[Vec<u8>]) -> Result<Vec<u8>> {
+    frames.iter().try_fold(Vec::new(), |mut bytes, frame| {
+        bytes.append(&mut decompress(frame)?);
+        Ok(bytes)
+    })
+}
+
 pub(crate) fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
     compress(&postcard::to_stdvec(value).map_err(damaged)?)
 }

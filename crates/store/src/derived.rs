@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use roaring::{MultiOps, RoaringBitmap};
-use sqlx::SqliteConnection;
 
 use crate::codec::{row_id, unpack_bitmap};
 use crate::database::Database;
+use crate::sql::{self, Connection};
 use crate::text_index::{self, OpenSegments, Segment};
 use crate::{DocumentId, Error, Result};
 
 /// Names the directory. Raise it when stored facts or terms change, in form or in meaning.
-const VERSION: &str = "4";
+pub(crate) const VERSION: &str = "4";
 
 const FACTS: &str = "facts.sqlite";
 
@@ -94,10 +94,10 @@ impl Derived {
         }
         // Marks are written after segments, so they are read before.
         let marked: Option<Vec<u8>> = self.facts.run(async |connection| {
-            Ok(sqlx::query_scalar("SELECT documents FROM indexed").fetch_optional(connection).await?)
+            sql::query_scalar("SELECT documents FROM indexed").fetch_optional(connection).await
         })?;
         let marked = marked.as_deref().map(unpack_bitmap).transpose()?.unwrap_or_default();
-        let segments = self.segments.current(&self.text_directory())?;
+        let segments = self.segments.current(&self.text_directory(), 0)?;
         let present = segments.iter().map(|segment| &segment.documents).union();
         Ok((segments, marked & present))
     }
@@ -118,7 +118,7 @@ impl Derived {
         std::fs::create_dir_all(self.text_directory())?;
         (self.facts, self.found) = (Database::at(&self.facts_path()), Some(File::open(&self.directory)?));
         self.facts.create()?;
-        self.facts.write(async |connection| Ok(sqlx::raw_sql(SCHEMA).execute(connection).await?))?;
+        self.facts.write(async |connection| connection.run_script(SCHEMA).await)?;
         text_index::create(&self.text_directory())
     }
 
@@ -133,18 +133,22 @@ impl Derived {
     }
 
     /// Runs `work` in a transaction on the facts.
-    pub(crate) fn write<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+    pub(crate) fn write<T>(&self, work: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         self.noting_damage(self.facts.write(work))
     }
 
-    /// Leaves word for the next writer when damage is found, unless a rebuild has begun since this was opened.
     pub(crate) fn noting_damage<T>(&self, outcome: Result<T>) -> Result<T> {
-        let Err(Error::Damaged(cause)) = &outcome else { return outcome };
-        if self.is_current() {
-            tracing::error!("the index is damaged and will be rebuilt: {cause}");
-            self.mark_damaged(cause)?;
+        outcome.map_err(|error| self.note_damage(error))
+    }
+
+    /// Leaves word for the next writer when damage is found, unless a rebuild has begun since this was opened.
+    pub(crate) fn note_damage(&self, error: Error) -> Error {
+        let Error::Damaged(cause) = &error else { return error };
+        if !self.is_current() {
+            return Error::NeedsRebuild;
         }
-        Err(Error::NeedsRebuild)
+        tracing::error!("the index is damaged and will be rebuilt: {cause}");
+        self.mark_damaged(cause).err().unwrap_or(Error::NeedsRebuild)
     }
 
     pub(crate) fn mark_damaged(&self, cause: &str) -> Result<()> {

@@ -45,6 +45,42 @@ pub enum Error {
     /// SQLite or tantivy refused.
     #[error("the data directory cannot be used: {0}")]
     Engine(String),
+    /// One of a cluster's services does not answer. The cause is for its administrator.
+    #[error("{0} is not available: {1}")]
+    ServiceDown(Service, String),
+    /// A cluster is not set up as it must be.
+    #[error("{0}")]
+    Setting(String),
+    /// Another worker has taken the job.
+    #[error("the job's lease has run out, and another worker has it")]
+    LeaseLost,
+    /// A look-up would have to read more of a cluster's projects than one may.
+    #[error("it would have to read more than {0} projects at once")]
+    TooWide(usize),
+}
+
+/// What a cluster is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Service {
+    /// It holds the catalogue.
+    #[error("PostgreSQL")]
+    Postgres,
+    /// It says which projects a search must read.
+    #[error("OpenSearch")]
+    OpenSearch,
+    /// It holds the content.
+    #[error("The object store")]
+    Objects,
+}
+
+/// Runs `work`, which may read a cluster's views.
+///
+/// A view there reads a project's list of files when it is first asked for one of them. Those calls cannot return an
+/// error, so a failure unwinds to here, with an [`Error`] as its payload and with no report of a panic.
+pub fn catching<T>(work: impl FnOnce() -> T) -> Result<T> {
+    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+    caught.map_err(|payload| *payload.downcast().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 impl From<std::io::Error> for Error {

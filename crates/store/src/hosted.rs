@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use sqlx::SqliteConnection;
 
 use crate::access::set_allow_list;
 use crate::codec::lines;
 use crate::error::damaged;
 use crate::generation::next_generation;
 use crate::readers::READERS_RULE;
+use crate::sql::{self, Connection};
 use crate::{NewSnapshot, Result, Store};
 
 /// In the data directory. A mirror is named by its row, so it stays where it is when its project is renamed.
@@ -122,12 +122,16 @@ impl Store {
 
     /// The one of those in this row.
     pub fn hosted(&self, id: u32) -> Result<Option<Hosted>> {
-        self.record.look_up(in_service!("AND hosted.id = ?"), &[&id.to_string()])?.pop().map(hosted).transpose()
+        self.record
+            .look_up(in_service!("AND hosted.id = CAST(? AS BIGINT)"), &[&id.to_string()])?
+            .pop()
+            .map(hosted)
+            .transpose()
     }
 
     /// The one of those that has this id at this host.
     pub fn hosted_at(&self, host: &str, host_id: i64) -> Result<Option<Hosted>> {
-        let query = in_service!("AND host = ? AND host_id = ?");
+        let query = in_service!("AND host = ? AND host_id = CAST(? AS BIGINT)");
         self.record.look_up(query, &[host, &host_id.to_string()])?.pop().map(hosted).transpose()
     }
 
@@ -148,41 +152,42 @@ impl Store {
             for repository in repositories {
                 has_new_rules |= save(connection, repository).await?;
             }
-            sqlx::query("UPDATE generation SET audiences = audiences + 1").execute(&mut *connection).await?;
+            sql::query("UPDATE generation SET audiences = audiences + 1").execute(&mut *connection).await?;
             if has_new_rules { next_generation(connection).await } else { Ok(()) }
         })
     }
 }
 
 /// Says whether its rules have changed.
-async fn save(connection: &mut SqliteConnection, repository: &Hosted) -> Result<bool> {
+async fn save(connection: &mut Connection, repository: &Hosted) -> Result<bool> {
     let Hosted { host, host_id, forge, .. } = repository;
     let known = "SELECT project, name, removed IS NULL FROM hosted JOIN project ON project.id = project
                  WHERE host = ? AND host_id = ?";
     let known: Option<(u32, String, bool)> =
-        sqlx::query_as(known).bind(host).bind(host_id).fetch_optional(&mut *connection).await?;
+        sql::query_as(known).bind(host).bind(host_id).fetch_optional(&mut *connection).await?;
     let (project, name) = match &known {
         Some((project, name, true)) => (*project, name),
         // It was removed after the caller read it.
         _ if repository.id != 0 => return Ok(false),
         _ => {
-            let free = "INSERT INTO project (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name
+            let free = "INSERT INTO project (name) VALUES (?)
+                        ON CONFLICT (name) WHERE removed IS NULL DO UPDATE SET name = excluded.name
                         WHERE NOT EXISTS (SELECT 1 FROM hosted WHERE hosted.project = project.id) RETURNING id";
-            let free = sqlx::query_scalar(free).bind(&repository.project).fetch_optional(&mut *connection).await?;
+            let free = sql::query_scalar(free).bind(&repository.project).fetch_optional(&mut *connection).await?;
             let Some(project): Option<u32> = free else { return Ok(false) };
             (project, &repository.project)
         }
     };
     if let Some((earlier, _, false)) = &known {
         // It is back, so the pins from before follow its rules again.
-        let carry_on = sqlx::query("UPDATE project SET successor = ?1 WHERE id = ?2 OR successor = ?2");
+        let carry_on = sql::query("UPDATE project SET successor = ?1 WHERE id = ?2 OR successor = ?2");
         carry_on.bind(project).bind(earlier).execute(&mut *connection).await?;
     }
     let upsert = "INSERT INTO hosted (host, host_id, project, forge, details) VALUES (?1, ?2, ?3, ?4, ?5)
                   ON CONFLICT (host, host_id) DO UPDATE SET project = ?3, forge = ?4, details = ?5,
-                      trusted_until = iif(project = ?3 AND ?6, trusted_until, 0) RETURNING id";
+                      trusted_until = iif(hosted.project = ?3 AND ?6 = 1, hosted.trusted_until, 0) RETURNING id";
     let details = serde_json::to_string(&repository.details).map_err(damaged)?;
-    let upsert = sqlx::query_scalar(upsert).bind(host).bind(host_id).bind(project).bind(forge).bind(details);
+    let upsert = sql::query_scalar(upsert).bind(host).bind(host_id).bind(project).bind(forge).bind(details);
     let id: u32 = upsert.bind(repository.admits_readers).fetch_one(&mut *connection).await?;
     let own_rule = repository.admits_readers.then(|| format!("{READERS_RULE}{id}"));
     let allow = repository.allow.clone().map(|rules| Vec::from_iter(rules.into_iter().chain(own_rule)));
@@ -190,10 +195,10 @@ async fn save(connection: &mut SqliteConnection, repository: &Hosted) -> Result<
 }
 
 /// Those of `projects` that belong to a repository, each with its row.
-pub(crate) async fn rows_of(connection: &mut SqliteConnection, projects: &[&str]) -> Result<FxHashMap<String, u32>> {
-    let query = "SELECT name, hosted.id FROM json_each(?) JOIN project ON name = value AND removed IS NULL
+pub(crate) async fn rows_of(connection: &mut Connection, projects: &[&str]) -> Result<FxHashMap<String, u32>> {
+    let query = "SELECT name, hosted.id FROM {json_each|each_name}(?) JOIN project ON name = value AND removed IS NULL
                  JOIN hosted ON hosted.project = project.id";
-    let rows = sqlx::query_as(query).bind(serde_json::json!(projects).to_string()).fetch_all(connection).await?;
+    let rows = sql::query_as(query).bind(serde_json::json!(projects).to_string()).fetch_all(connection).await?;
     Ok(rows.into_iter().collect())
 }
 

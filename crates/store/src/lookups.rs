@@ -6,16 +6,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row, params_from_iter};
 
 use crate::error::from_sqlite;
 use crate::pool::{Access, LONGEST_BUSY_WAIT, Pool};
+use crate::sql::{Columns, Value, for_sqlite};
 use crate::{Error, Result};
-
-/// A tuple with a field for each column of a row.
-pub(crate) trait Columns: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error> {}
-
-impl<T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>> Columns for T {}
 
 pub(crate) struct Lookups(Pool<Connection>);
 
@@ -26,8 +23,8 @@ impl Lookups {
 
     pub(crate) fn rows<T: Columns>(&self, query: &'static str, parameters: &[&str]) -> Result<Vec<T>> {
         let read = |connection: &mut Connection| {
-            let mut statement = connection.prepare_cached(query)?;
-            statement.query_and_then(params_from_iter(parameters), |row| Ok(T::try_from(row)?))?.collect()
+            let mut statement = connection.prepare_cached(&for_sqlite(query))?;
+            statement.query_and_then(params_from_iter(parameters), |row| T::from_row(values(row)?))?.collect()
         };
         self.0.lend(|access| self.connect(access), read)
     }
@@ -42,6 +39,17 @@ impl Lookups {
         connection.execute_batch("PRAGMA cache_size = -512; PRAGMA query_only = true")?;
         Ok(connection)
     }
+}
+
+fn values(row: &Row) -> Result<Vec<Value>> {
+    let value = |column| {
+        Ok(match row.get_ref(column)? {
+            ValueRef::Text(_) => Value::Text(row.get(column)?),
+            ValueRef::Blob(bytes) => Value::Bytes(Some(bytes.to_vec())),
+            _ => Value::Integer(row.get(column)?),
+        })
+    };
+    (0..row.as_ref().column_count()).map(value).collect()
 }
 
 impl From<rusqlite::Error> for Error {

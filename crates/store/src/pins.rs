@@ -1,10 +1,9 @@
 //! Permalinks: each keeps a set of snapshots from collection, and names a page of it.
 
-use sqlx::SqliteConnection;
-
 use crate::codec::{compress, decompress};
 use crate::database::unix_now;
 use crate::generation::purge_count;
+use crate::sql::{self, Connection};
 use crate::{Error, PinnedList, Result, Store, View};
 
 /// Crockford's base 32, which has no letters that look alike and nothing that chat programs take for markup.
@@ -97,12 +96,12 @@ impl Store {
             if purge_count(connection).await? != view.purges() {
                 return Err(Error::Purged);
             }
-            sqlx::query(
+            sql::query(
                 "INSERT INTO pin (id, snapshot_set, address, published, created, creator, list)
                  VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-                 ON CONFLICT DO UPDATE SET snapshot_set = ?2, address = ?3, published = ?4, created = ?5,
+                 ON CONFLICT (id) DO UPDATE SET snapshot_set = ?2, address = ?3, published = ?4, created = ?5,
                      creator = ?6, list = ?7, forgotten = NULL
-                 WHERE forgotten IS NOT NULL",
+                 WHERE pin.forgotten IS NOT NULL",
             )
             .bind(&id)
             .bind(view.id())
@@ -114,10 +113,12 @@ impl Store {
             .execute(&mut *connection)
             .await?;
             for (name, path, hash, zstd) in &parts {
-                let insert = sqlx::query("INSERT OR IGNORE INTO pin_part VALUES (?, ?, ?, ?, ?)").bind(&id).bind(*name);
+                let insert = sql::query("INSERT INTO pin_part VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
+                    .bind(&id)
+                    .bind(*name);
                 insert.bind(*path).bind(&hash.as_bytes()[..]).bind(zstd).execute(&mut *connection).await?;
             }
-            let hold = sqlx::query("INSERT OR IGNORE INTO pin_holder VALUES (?, ?, NULL, ?)");
+            let hold = sql::query("INSERT INTO pin_holder VALUES (?, ?, NULL, ?) ON CONFLICT DO NOTHING");
             hold.bind(pin.creator.unwrap_or_default()).bind(&id).bind(unix_now()).execute(connection).await?;
             Ok(())
         })?;
@@ -130,20 +131,15 @@ impl Store {
             let page = page_id(connection, id).await?;
             let titled = pin_id([page.as_bytes(), title.as_bytes()]);
             let insert = "INSERT INTO pin_title SELECT ?1, id, ?3 FROM pin WHERE id = ?2 AND forgotten IS NULL
-                          ON CONFLICT DO UPDATE SET title = ?3";
-            if sqlx::query(insert)
-                .bind(&titled)
-                .bind(&page)
-                .bind(title)
-                .execute(&mut *connection)
-                .await?
-                .rows_affected()
+                          ON CONFLICT (id) DO UPDATE SET title = ?3";
+            if sql::query(insert).bind(&titled).bind(&page).bind(title).execute(&mut *connection).await?.rows_affected()
                 == 0
             {
                 return Ok(page);
             }
-            let hold =
-                sqlx::query("INSERT INTO pin_holder VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET titled = ?3");
+            let hold = sql::query(
+                "INSERT INTO pin_holder VALUES (?1, ?2, ?3, ?4) ON CONFLICT (user, pin) DO UPDATE SET titled = ?3",
+            );
             hold.bind(user.unwrap_or_default()).bind(&page).bind(&titled).bind(unix_now()).execute(connection).await?;
             Ok(titled)
         })
@@ -156,7 +152,7 @@ impl Store {
                          UNION ALL SELECT ?1, iif(title IS NULL, NULL, snapshot_set), iif(title IS NULL, '', address),
                                           published, created, creator, ifnull(title, '')
                          FROM pin_title JOIN pin ON pin.id = pin_title.pin WHERE pin_title.id = ?1";
-            Ok(sqlx::query_as::<_, PinRow>(query).bind(id).fetch_optional(connection).await?.map(Pin::from))
+            Ok(sql::query_as::<PinRow>(query).bind(id).fetch_optional(connection).await?.map(Pin::from))
         })
     }
 
@@ -165,7 +161,7 @@ impl Store {
         self.record.run(async |connection| {
             let query = "SELECT id, snapshot_set, address, published, created, creator, '' FROM pin
                          WHERE forgotten IS NULL ORDER BY created, rowid";
-            Ok(sqlx::query_as::<_, PinRow>(query).fetch_all(connection).await?.into_iter().map(Pin::from).collect())
+            Ok(sql::query_as::<PinRow>(query).fetch_all(connection).await?.into_iter().map(Pin::from).collect())
         })
     }
 
@@ -175,7 +171,7 @@ impl Store {
             let query = "SELECT ifnull(titled, pin.id), snapshot_set, address, published, pin_holder.created, creator, ifnull(title, '')
                          FROM pin_holder JOIN pin ON pin.id = pin_holder.pin LEFT JOIN pin_title ON pin_title.id = titled
                          WHERE user = ? ORDER BY pin_holder.created DESC, pin_holder.rowid DESC LIMIT ? OFFSET ?";
-            let query = sqlx::query_as::<_, PinRow>(query).bind(user.unwrap_or_default()).bind(count).bind(skip);
+            let query = sql::query_as::<PinRow>(query).bind(user.unwrap_or_default()).bind(count).bind(skip);
             Ok(query.fetch_all(connection).await?.into_iter().map(Pin::from).collect())
         })
     }
@@ -214,42 +210,43 @@ impl Store {
     }
 }
 
-pub(crate) async fn stored_list(connection: &mut SqliteConnection, id: &str) -> Result<Option<PinnedList>> {
-    let query = sqlx::query_scalar::<_, Vec<u8>>("SELECT list FROM pin WHERE id = ? AND list IS NOT NULL");
+pub(crate) async fn stored_list(connection: &mut Connection, id: &str) -> Result<Option<PinnedList>> {
+    let query = sql::query_scalar::<Vec<u8>>("SELECT list FROM pin WHERE id = ? AND list IS NOT NULL");
     query.bind(id).fetch_optional(connection).await?.as_deref().map(PinnedList::unpack).transpose()
 }
 
 /// The parts of these names, or all.
 pub(crate) async fn stored_parts(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     id: &str,
     names: Option<&[&str]>,
 ) -> Result<Vec<PinPart>> {
-    let query = "SELECT name, path, zstd FROM pin_part WHERE pin = ?1 AND (?2 IS NULL OR name IN (SELECT value FROM json_each(?2)))";
-    let query = sqlx::query_as(query).bind(id).bind(names.map(|names| serde_json::json!(names).to_string()));
+    let query = "SELECT name, path, zstd FROM pin_part WHERE pin = ?1
+                 AND (?2 IS NULL OR name IN (SELECT value FROM {json_each|each_name}(?2)))";
+    let query = sql::query_as(query).bind(id).bind(names.map(|names| serde_json::json!(names).to_string()));
     let rows: Vec<(String, String, Vec<u8>)> = query.fetch_all(connection).await?;
     rows.into_iter().map(|(name, path, zstd)| Ok(PinPart { name, path, bytes: decompress(&zstd)? })).collect()
 }
 
 /// The id of the pin itself, for that of any link to it.
-async fn page_id(connection: &mut SqliteConnection, id: &str) -> Result<String> {
-    let query = sqlx::query_scalar("SELECT ifnull((SELECT pin FROM pin_title WHERE id = ?1), ?1)");
-    Ok(query.bind(id).fetch_one(connection).await?)
+async fn page_id(connection: &mut Connection, id: &str) -> Result<String> {
+    let query = sql::query_scalar("SELECT ifnull((SELECT pin FROM pin_title WHERE id = ?1), ?1)");
+    query.bind(id).fetch_one(connection).await
 }
 
 /// Every link to the pin goes with it, since any of them shows its query.
-pub(crate) async fn forget(connection: &mut SqliteConnection, id: &str) -> Result<()> {
+pub(crate) async fn forget(connection: &mut Connection, id: &str) -> Result<()> {
     let id = &page_id(connection, id).await?;
     for statement in [
         "DELETE FROM pin_part WHERE pin = ?",
         "DELETE FROM pin_holder WHERE pin = ?",
         "UPDATE pin_title SET title = NULL WHERE pin = ?",
     ] {
-        sqlx::query(statement).bind(id).execute(&mut *connection).await?;
+        sql::query(statement).bind(id).execute(&mut *connection).await?;
     }
     let query = "UPDATE pin SET snapshot_set = NULL, address = '', creator = NULL, list = NULL, forgotten = ?
                  WHERE id = ? AND forgotten IS NULL";
-    sqlx::query(query).bind(unix_now()).bind(id).execute(connection).await?;
+    sql::query(query).bind(unix_now()).bind(id).execute(connection).await?;
     Ok(())
 }
 

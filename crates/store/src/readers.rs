@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use roaring::RoaringBitmap;
-use sqlx::SqliteConnection;
 
 use crate::database::unix_now;
+use crate::sql::{self, Connection};
 use crate::{Cache, Result, Store};
 
 /// Before a repository's row, in an `allow` list.
@@ -63,7 +63,7 @@ impl Store {
         self.record.write(async |connection| {
             for (id, users, until) in readers {
                 let audience = audience_of(connection, users).await?;
-                let update = sqlx::query(
+                let update = sql::query(
                     "UPDATE hosted SET audience = ?, trusted_until = ?
                      WHERE id = ? AND EXISTS (SELECT 1 FROM project WHERE id = project AND removed IS NULL)",
                 );
@@ -73,29 +73,29 @@ impl Store {
                             SELECT id FROM audience WHERE NOT EXISTS (SELECT 1 FROM hosted WHERE audience = audience.id));
                         DELETE FROM audience WHERE NOT EXISTS (SELECT 1 FROM hosted WHERE audience = audience.id);
                         UPDATE generation SET audiences = audiences + 1";
-            sqlx::raw_sql(tidy).execute(connection).await?;
+            connection.run_script(tidy).await?;
             Ok(())
         })
     }
 }
 
-async fn audience_of(connection: &mut SqliteConnection, users: &[String]) -> Result<u32> {
+async fn audience_of(connection: &mut Connection, users: &[String]) -> Result<u32> {
     let users = serde_json::json!(BTreeSet::from_iter(users.iter().map(|user| user.to_ascii_lowercase()))).to_string();
     let hash = blake3::hash(users.as_bytes()).as_bytes().to_vec();
-    let known = sqlx::query_scalar("SELECT id FROM audience WHERE hash = ?").bind(&hash);
+    let known = sql::query_scalar("SELECT id FROM audience WHERE hash = ?").bind(&hash);
     if let Some(id) = known.fetch_optional(&mut *connection).await? {
         return Ok(id);
     }
-    let insert = sqlx::query_scalar("INSERT INTO audience (hash) VALUES (?) RETURNING id").bind(hash);
+    let insert = sql::query_scalar("INSERT INTO audience (hash) VALUES (?) RETURNING id").bind(hash);
     let id: u32 = insert.fetch_one(&mut *connection).await?;
-    let members = sqlx::query("INSERT INTO audience_member SELECT ?, value FROM json_each(?)");
+    let members = sql::query("INSERT INTO audience_member SELECT ?, value FROM {json_each|each_name}(?)");
     members.bind(id).bind(users).execute(connection).await?;
     Ok(id)
 }
 
 /// The pins of a removed project keep its last readers, whom no host will confirm again.
-pub(crate) async fn keep_for_good(connection: &mut SqliteConnection, project: u32) -> Result<()> {
-    let update = sqlx::query("UPDATE hosted SET trusted_until = ? WHERE project = ? AND trusted_until > ?");
+pub(crate) async fn keep_for_good(connection: &mut Connection, project: u32) -> Result<()> {
+    let update = sql::query("UPDATE hosted SET trusted_until = ? WHERE project = ? AND trusted_until > ?");
     update.bind(i64::MAX).bind(project).bind(unix_now()).execute(connection).await?;
     Ok(())
 }

@@ -1,20 +1,22 @@
-//! Opens a data directory and hands out its views.
+//! Opens a data directory or a cluster, and hands out its views.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
+use sqlx::SqlStr;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{SqlStr, SqliteConnection};
 
 use crate::catalog::Catalog;
 use crate::database::{Database, unpack_rows};
 use crate::derived::Derived;
 use crate::error::damaged;
 use crate::generation::purge_count;
+use crate::holdings::{Holdings, OnDisk};
 use crate::identities::Identities;
 use crate::leases::Leases;
 use crate::old_views::OldViews;
+use crate::sql::{self, Connection};
 use crate::view::{Caches, LoadedSet};
 use crate::{Cache, Error, Readable, Result, View, states};
 
@@ -37,7 +39,7 @@ pub(crate) static MIGRATOR: LazyLock<Migrator> = LazyLock::new(|| {
 /// With the generation that it was loaded in.
 type LiveView = (i64, Arc<View>);
 
-/// A data directory. Clones share connections and caches.
+/// A data directory or a cluster. Clones share connections and caches.
 #[derive(Clone)]
 pub struct Store {
     pub(crate) directory: Arc<Path>,
@@ -46,6 +48,10 @@ pub struct Store {
     pub(crate) identities: Arc<Identities>,
     pub(crate) readable: Arc<Cache<String, Readable>>,
     pub(crate) next_collection: Arc<Mutex<Option<std::time::Instant>>>,
+    #[cfg(feature = "cluster")]
+    pub(crate) cluster: Option<Arc<crate::cluster::Cluster>>,
+    /// The project of the job that it is for.
+    pub(crate) project: Option<Arc<str>>,
     derived: Arc<Mutex<Arc<Derived>>>,
     live: Arc<Mutex<Option<LiveView>>>,
     old_views: Arc<OldViews>,
@@ -57,20 +63,28 @@ impl Store {
     pub fn open(directory: impl AsRef<Path>) -> Result<Self> {
         std::fs::create_dir_all(&directory)?;
         let directory = directory.as_ref().canonicalize()?;
-        let store = Self {
-            record: Arc::new(Database::at(&record_path(&directory))),
+        let store = Self::with(Database::at(&record_path(&directory)), directory);
+        store.migrate()?;
+        Ok(store)
+    }
+
+    pub(crate) fn with(record: Database, directory: PathBuf) -> Self {
+        let record = Arc::new(record);
+        Self {
+            caches: Arc::new(Caches::new(Catalog::of(&record))),
+            record,
+            #[cfg(feature = "cluster")]
+            cluster: None,
+            project: None,
             derived: Arc::new(Mutex::new(Arc::new(Derived::under(&directory)))),
             identities: Arc::default(),
             readable: Arc::new(Readable::cache()),
             next_collection: Arc::default(),
             directory: directory.into(),
-            caches: Arc::default(),
             live: Arc::default(),
             old_views: Arc::default(),
             loading_old_view: Arc::default(),
-        };
-        store.migrate()?;
-        Ok(store)
+        }
     }
 
     /// Whether `directory` is a data directory already.
@@ -88,7 +102,7 @@ impl Store {
         lock.lock()?;
         self.record.create()?;
         self.record.run(async |connection| {
-            MIGRATOR.run(connection).await.map_err(|error| match error {
+            MIGRATOR.run(connection.sqlite()?).await.map_err(|error| match error {
                 MigrateError::Execute(cause) | MigrateError::ExecuteMigration(cause, _) => cause.into(),
                 other => Error::Engine(other.to_string()),
             })
@@ -110,6 +124,7 @@ impl Store {
         let generation = self.generation()?;
         self.old_views.prune(generation);
         let mut live = self.live.lock();
+        live.take_if(|_| self.caches.catalog.empty_if_full());
         if let Some((_, view)) = live.as_ref().filter(|live| live.0 >= generation) {
             return Ok(view.clone());
         }
@@ -142,7 +157,7 @@ impl Store {
 
     /// The view of the set with this id, or of the live one.
     fn load_view(&self, id: Option<&str>) -> Result<Option<View>> {
-        let leases = Leases::for_reader(&self.directory);
+        let leases = (!self.is_cluster()).then(|| Leases::for_reader(&self.directory)).flatten();
         let Some(set) =
             self.record.read(async |connection| load_set(connection, &self.caches.catalog, id, leases).await)?
         else {
@@ -153,7 +168,16 @@ impl Store {
     }
 
     fn view_of(&self, set: LoadedSet) -> Result<View> {
-        View::new(self.record.clone(), self.derived(), self.caches.clone(), set)
+        Ok(View::new(self.record.clone(), self.holdings_of(&set)?, self.caches.clone(), set))
+    }
+
+    fn holdings_of(&self, set: &LoadedSet) -> Result<Box<dyn Holdings>> {
+        #[cfg(feature = "cluster")]
+        if let Some(cluster) = &self.cluster {
+            cluster.forget_before(set.purges)?;
+            return Ok(Box::new(crate::cluster::Packed::new(cluster.clone(), self.record.clone())));
+        }
+        Ok(Box::new(OnDisk::of(self.record.clone(), self.derived(), &set.publications)?))
     }
 
     /// The derived data as it is now. Views share its connections and segments.
@@ -178,7 +202,8 @@ impl Store {
 
     /// Whether the derived data is missing, damaged or of another version, so that a [`Writer`](crate::Writer) must restore it.
     pub fn needs_rebuild(&self) -> bool {
-        Derived::under(&self.directory).is_marked_damaged() || matches!(self.live(), Err(Error::NeedsRebuild))
+        !self.is_cluster()
+            && (Derived::under(&self.directory).is_marked_damaged() || matches!(self.live(), Err(Error::NeedsRebuild)))
     }
 }
 
@@ -186,16 +211,16 @@ pub(crate) fn record_path(directory: &Path) -> PathBuf {
     directory.join("record.sqlite")
 }
 
-async fn stored_format(connection: &mut SqliteConnection) -> Result<i64> {
-    let table = sqlx::query("SELECT 1 FROM sqlite_schema WHERE name = '_sqlx_migrations'");
+async fn stored_format(connection: &mut Connection) -> Result<i64> {
+    let table = sql::query("SELECT 1 FROM sqlite_schema WHERE name = '_sqlx_migrations'");
     if table.fetch_optional(&mut *connection).await?.is_none() {
         return Ok(0);
     }
-    Ok(sqlx::query_scalar("SELECT ifnull(max(version), 0) FROM _sqlx_migrations").fetch_one(connection).await?)
+    sql::query_scalar("SELECT ifnull(max(version), 0) FROM _sqlx_migrations").fetch_one(connection).await
 }
 
 async fn load_set(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     catalog: &Catalog,
     id: Option<&str>,
     leases: Option<Leases>,
@@ -208,7 +233,7 @@ async fn load_set(
     let Some(members) = states::members(connection, &id).await? else { return Ok(None) };
     let lease = leases.and_then(|leases| leases.take(&id));
     let restricted = "SELECT json_group_array(json_array(id, allow)) FROM project WHERE allow IS NOT NULL";
-    let allow_lists = unpack_rows(sqlx::query_scalar(restricted).fetch_one(&mut *connection).await?)?;
+    let allow_lists = unpack_rows(sql::query_scalar(restricted).fetch_one(&mut *connection).await?)?;
     Ok(Some(LoadedSet {
         id,
         publications: catalog.load(connection, &members).await?,

@@ -54,6 +54,7 @@ impl Visit {
     /// Everything that pasted text may stand for.
     pub fn locate_text(&self, text: &str) -> Result<Located> {
         let text = &tidy(text)?;
+        self.all_files()?;
         let (Pasted::Unmistakable(located) | Pasted::Possible(located)) = self.by_form(text, false)?;
         let as_name = || PrintedName::parse(text).filter(|name| name.owner().is_some() || !text.contains(' '));
         located
@@ -64,7 +65,7 @@ impl Visit {
 
     /// As [`Self::locate_text`], but only for text whose form gives it away, so that it costs an ordinary search nothing.
     pub fn locate_query(&self, search: &SearchFor) -> Result<Pasted> {
-        match search.request.pasted_text() {
+        match search.request.pasted_text().filter(|_| !self.is_too_wide()) {
             Some(text) => self.by_form(&tidy(text)?, true),
             None => Ok(Pasted::Possible(Located::default())),
         }
@@ -73,7 +74,7 @@ impl Visit {
     /// Takes a query for a message, if `search` has found it nowhere as it stands, or only in tests.
     pub fn locate_message(&self, search_for: &SearchFor, search: &Search, hits: &[FileHit]) -> Result<Located> {
         let is_unsettled = !search.is_literal() || hits.iter().all(|hit| is_test(&hit.path));
-        match search_for.request.pasted_text().filter(|text| is_unsettled && is_prose(text)) {
+        match search_for.request.pasted_text().filter(|text| is_unsettled && is_prose(text) && !self.is_too_wide()) {
             Some(text) => self.at_message(text),
             None => Ok(Located::default()),
         }

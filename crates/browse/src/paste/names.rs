@@ -30,9 +30,10 @@ impl Visit {
     /// Best first, with whether the first is the only one that fits so well.
     pub(super) fn entities_printed(&self, name: &PrintedName) -> Result<(Vec<Entity>, bool)> {
         // Only a project that spells the name or its scope can have it.
-        let mut frames = self.view.frames_with(Field::Refs, name.own())?;
-        frames |= self.view.frames_with(Field::Refs, name.owner().unwrap_or(name.own()))?;
-        let (holders, mut ranked) = (self.view.slots_of(&frames), Vec::new());
+        let view = self.view.focused_on(&self.all_files()?);
+        let mut frames = view.frames_with(Field::Refs, name.own())?;
+        frames |= view.frames_with(Field::Refs, name.owner().unwrap_or(name.own()))?;
+        let (holders, mut ranked) = (view.slots_of(&frames), Vec::new());
         for snapshot in self.projects().filter(|own| holders.range_cardinality(own.slots.clone()) > 0) {
             for entity in self.in_snapshot(snapshot.slots.start, name)? {
                 let fit = if entity.kind == Kind::Function { self.parameter_fit(name, entity.place())? } else { 0 };

@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use refscope_search::{FoundLiteral, find_flag, find_message};
-use refscope_store::Snapshot;
 use regex::Regex;
 
 use super::files::Namesakes;
@@ -25,14 +24,13 @@ static ASSERTION: LazyLock<[Regex; 2]> = LazyLock::new(|| {
 
 impl Visit {
     pub(super) fn at_flag(&self, flag: &str) -> Result<Located> {
-        self.at_literals(
-            PasteKind::Flag,
-            find_flag(&self.view, &Snapshot::slots_of(self.projects()), flag, &self.budget)?,
-        )
+        let files = self.all_files()?;
+        self.at_literals(PasteKind::Flag, find_flag(&self.view.focused_on(&files), &files, flag, &self.budget)?)
     }
 
     pub(super) fn at_message(&self, message: &str) -> Result<Located> {
-        let found = find_message(&self.view, &Snapshot::slots_of(self.projects()), message, &self.budget)?;
+        let files = self.all_files()?;
+        let found = find_message(&self.view.focused_on(&files), &files, message, &self.budget)?;
         self.at_literals(PasteKind::Message, found)
     }
 

@@ -42,7 +42,7 @@ impl Follower<'_> {
             let slots = visit.projects().flat_map(|snapshot| snapshot.slots.clone());
             Vec::from_iter(slots.filter(|&slot| visit.view.file(slot).path.contains(part)).take(most))
         };
-        if !holders(&self.now, 1).is_empty() {
+        if self.now.is_too_wide() || !holders(&self.now, 1).is_empty() {
             return Ok(None);
         }
         for old in holders(self.then, FILES_FOLLOWED).into_iter().map(|slot| self.then.file_at(slot)) {

@@ -152,6 +152,9 @@ impl Visit {
     ) -> Result<Vec<Entity>> {
         let (only, mut entities) = (paths::project(path), Vec::new());
         self.locate(only)?;
+        if only.is_empty() {
+            self.view.require_narrow(&self.visible)?;
+        }
         for snapshot in self.projects().filter(|own| (only.is_empty() || own.project == only) && !own.slots.is_empty())
         {
             self.budget.check()?;

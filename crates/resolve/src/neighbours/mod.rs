@@ -2,6 +2,7 @@
 
 mod provisions;
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
@@ -45,9 +46,34 @@ impl Neighbourhood {
         view.snapshots_holding(&self.visible).filter(|snapshot| snapshot.revision.is_empty())
     }
 
+    /// Whether there are too many projects to look at all, so that one uses only those that `depends` names.
+    pub(crate) fn is_too_wide(&self, view: &View) -> bool {
+        view.is_too_wide(&self.visible)
+    }
+
+    /// The same with only the projects that `keep` takes, if it is too wide.
+    fn at_most(&self, view: &View, keep: impl Fn(&str) -> bool) -> Cow<'_, Self> {
+        if !self.is_too_wide(view) {
+            return Cow::Borrowed(self);
+        }
+        let visible = Snapshot::slots_of(self.projects(view).filter(|own| keep(&own.project)));
+        Cow::Owned(Self { visible, depends: self.depends.clone() })
+    }
+
+    /// The files of the projects that may use others.
+    pub(crate) fn possible_users(&self, view: &View) -> RoaringBitmap {
+        self.at_most(view, |project| self.depends.contains_key(project)).into_owned().visible
+    }
+
     /// The first slots of the projects that provide what the project of `own` lacks. `own` reads that project alone.
     pub(crate) fn providers(&self, view: &View, own: &SnapshotFacts) -> BTreeSet<Slot> {
         let home = view.snapshot_of(own.cache.slots.start);
+        let is_named =
+            |other: &str| self.depends.get(&home.project).is_some_and(|names| names.iter().any(|name| name == other));
+        self.at_most(view, is_named).choose(view, home, own)
+    }
+
+    fn choose(&self, view: &View, home: &Snapshot, own: &SnapshotFacts) -> BTreeSet<Slot> {
         let needs = Needs::of(own);
         if needs.0.is_empty() {
             return BTreeSet::new();

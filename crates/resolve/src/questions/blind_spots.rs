@@ -27,6 +27,8 @@ pub enum BlindSpot {
     UntypedOperands(usize),
     /// The calls that a range-for makes.
     RangeLoops,
+    /// The projects that do not say that they use this one, on a site too large to find that out.
+    UnnamedProjects,
 }
 
 impl std::fmt::Display for BlindSpot {
@@ -44,6 +46,9 @@ impl std::fmt::Display for BlindSpot {
             Self::RewrittenComparisons => "Not listed: the other comparisons that C++20 rewrites to use this one.",
             Self::CalledObjects => {
                 "Not listed: the calls of a member or a global, as opposed to a local or a temporary."
+            }
+            Self::UnnamedProjects => {
+                "Not listed, on a site of this size: uses in projects whose `depends` does not name this one."
             }
             Self::AddressOf => "Not listed: the uses of & with one operand.",
             Self::UntypedOperands(count) => {

@@ -1,5 +1,6 @@
 //! Works out from the index alone which files surely match a tree, and which must be read to know.
 
+mod condition;
 mod phrases;
 mod trigrams;
 mod verify;
@@ -13,6 +14,7 @@ use refscope_syntax::words;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashSet;
 
+pub(crate) use condition::condition_of;
 pub(crate) use phrases::phrase_spans;
 pub(crate) use trigrams::Need;
 pub(crate) use verify::Verifier;
@@ -216,7 +218,10 @@ impl Planner<'_> {
 
     fn expand(&self, field: Field, pattern: &TokenPattern) -> Result<Vec<(FrameId, u32)>> {
         let mut by_frame = vec![0u32; self.view.frame_count() as usize];
-        let add = |frame: FrameId, count| by_frame[frame as usize] += count;
+        let add = |frame: FrameId, count| {
+            by_frame.resize(by_frame.len().max(frame as usize + 1), 0);
+            by_frame[frame as usize] += count;
+        };
         match pattern {
             TokenPattern::Fuzzy { word, distance } => {
                 self.view.postings_of_near(field.in_index(), (word, *distance), |word| pattern.matches(word), add)?;

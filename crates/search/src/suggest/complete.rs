@@ -70,8 +70,11 @@ pub fn complete(
     let caret = text.char_indices().nth(caret).map_or(text.len(), |(offset, _)| offset);
     let (source, word) = word_at(classic, &text, caret);
     let options = Options { budget: Budget::new(limits::SUGGESTING_TIME), ..Options::default() };
-    let within = narrowed(view, visible, &others, &options)?;
+    let narrow = narrowed(view, visible, &others, &options)?;
+    let (is_too_wide, within) = (narrow.is_none(), narrow.unwrap_or_default());
+    let view = &view.focused_on(&within);
     let (candidates, is_partial) = match source {
+        _ if is_too_wide => (Vec::new(), true),
         // In the box a space is no request for the commonest names.
         Source::Index(_) if classic.is_none() && word.start == caret => (Vec::new(), false),
         Source::Index(dictionary) => from_index(view, &within, dictionary, &text[word.start..caret], &options.budget)?,
@@ -125,20 +128,22 @@ fn word_at(field: Option<Field>, text: &str, caret: usize) -> (Source, Range<usi
     }
 }
 
-/// The files that the other fields allow, as far as the index can tell.
+/// The files that the other fields allow, as far as the index can tell. `None` if they are too many to look at.
 fn narrowed(
     view: &View,
     visible: &RoaringBitmap,
     others: &Request,
     options: &Options,
-) -> Result<RoaringBitmap, SearchError> {
+) -> Result<Option<RoaringBitmap>, SearchError> {
     let query = Query::parse(&Request { hist: String::new(), ..others.clone() })?;
     let scope = scope::of_query(view, visible, &query, query.revision())?;
-    if query.request.is_empty() {
-        return Ok(scope);
+    if view.is_too_wide(&scope) {
+        return Ok(None);
+    } else if query.request.is_empty() {
+        return Ok(Some(scope));
     }
     let root = query.interpretations[0].root.clone().among_all_files();
-    Ok(planner(view, visible, options).plan(&root, &scope, None)?.maybe)
+    Ok(Some(planner(&view.focused_on(&scope), visible, options).plan(&root, &scope, None)?.maybe))
 }
 
 type Candidates = Vec<(String, RoaringBitmap)>;

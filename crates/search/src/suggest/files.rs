@@ -8,7 +8,6 @@ use roaring::RoaringBitmap;
 
 use super::fuzzy::Fuzzy;
 use crate::demoted::Demoted;
-use crate::scope;
 
 /// Letters found in the name alone are worth this much more than letters strewn over the path.
 const IN_NAME: i32 = 30;
@@ -26,13 +25,13 @@ pub struct FoundFile {
     pub matches: Vec<Range<usize>>,
 }
 
-/// The best files of the default revisions for `text`, whose letters need only come in order.
-pub fn find_files(view: &View, visible: &RoaringBitmap, text: &str, limit: usize) -> Vec<FoundFile> {
+/// The best of `files` for `text`, whose letters need only come in order.
+pub fn best_files(view: &View, files: &RoaringBitmap, text: &str, limit: usize) -> Vec<FoundFile> {
     let typed = text.replace('\\', "/").replace(char::is_whitespace, "");
     let typed = typed.trim_start_matches("../").trim_start_matches("./");
-    let (mut fuzzy, demoted) = (Fuzzy::new(typed), Demoted::of(view));
+    let (mut fuzzy, demoted) = (Fuzzy::new(typed), Demoted::of(&view.focused_on(files)));
     let (mut in_name, mut elsewhere) = (Vec::new(), Vec::new());
-    for slot in scope::default_revisions(view, visible) {
+    for slot in files {
         let file = view.file(slot);
         let penalty = || if demoted.0.contains(slot) { DEMOTED } else { 0 };
         let entry = |score: i32| (Reverse(score + penalty()), file.name().len(), file.path.len(), slot);

@@ -7,6 +7,6 @@ mod spelling;
 mod symbols;
 
 pub use complete::{Completion, Completions, complete};
-pub use files::{FoundFile, find_files};
+pub use files::{FoundFile, best_files};
 pub use spelling::{Alternative, Spelling};
-pub use symbols::{FoundSymbol, find_symbols};
+pub use symbols::{FoundSymbol, best_symbols};

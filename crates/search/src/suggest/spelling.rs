@@ -35,17 +35,20 @@ pub struct Alternative {
 impl Search {
     /// Near spellings for the words of the query that are in none of the files searched.
     pub fn near_spellings(&self) -> Result<Vec<Spelling>, SearchError> {
-        let Some(asked) = &self.asked else { return Ok(Vec::new()) };
+        let Some(asked) = self.asked.as_ref().filter(|asked| !self.view.is_too_wide(&asked.scope)) else {
+            return Ok(Vec::new());
+        };
+        let view = &self.view.focused_on(&asked.scope);
         let budget = self.options.budget.renewed().at_most(limits::SUGGESTING_TIME);
         let mut spellings = Vec::new();
         for (dictionary, word) in asked.interpretation().root.wanted_leaves().into_iter().flat_map(words_of) {
             let is_new = !spellings.iter().any(|spelling: &Spelling| spelling.word == word);
-            if !is_new || !dictionary::files_with(&self.view, dictionary, &word, &asked.scope)?.is_empty() {
+            if !is_new || !dictionary::files_with(view, dictionary, &word, &asked.scope)?.is_empty() {
                 continue;
             }
             let alternative =
                 |other: String| Alternative { request: respelled(&asked.query.request, &word, &other), word: other };
-            let near = near_words(&self.view, dictionary, &word, &asked.scope)?;
+            let near = near_words(view, dictionary, &word, &asked.scope)?;
             let alternatives: Vec<_> = near.into_iter().map(alternative).collect();
             spellings.extend((!alternatives.is_empty()).then_some(Spelling { word, alternatives }));
             if spellings.len() == MOST_WORDS || budget.check().is_err() {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::fuzzy::Fuzzy;
 use crate::demoted::Demoted;
-use crate::{SearchError, dictionary, scope};
+use crate::{SearchError, dictionary};
 
 /// The most outlines that one lookup reads.
 const MOST_FILES: usize = 64;
@@ -77,8 +77,8 @@ impl Names {
     }
 }
 
-/// The best definitions in the default revisions for `text`, such as `rAUW` or `Value::replaceAll`.
-pub fn find_symbols(
+/// The best definitions in the `visible` files for `text`, such as `rAUW` or `Value::replaceAll`.
+pub fn best_symbols(
     view: &View,
     visible: &RoaringBitmap,
     text: &str,
@@ -86,8 +86,8 @@ pub fn find_symbols(
 ) -> Result<Vec<FoundSymbol>, SearchError> {
     let text = text.trim().trim_end_matches(['(', ')']);
     let (container, typed) = text.rsplit_once("::").unwrap_or(("", text));
+    let view = &view.focused_on(visible);
     let (names, demoted) = (Names::of(view)?, Demoted::of(view));
-    let visible = scope::default_revisions(view, visible);
     let mut within = visible.clone();
     let owner = container.rsplit("::").next().unwrap_or_default();
     if !owner.is_empty() {
@@ -101,8 +101,8 @@ pub fn find_symbols(
     let enough = if owner.is_empty() { limit.min(MOST_FILES) } else { MOST_FILES };
     let mut tried = FxHashSet::default();
     for name in Names::best(&names, typed) {
-        let defining = dictionary::files_with(view, Field::Symbols, name, &visible)?;
-        let declaring = only_declaring(view, name, &defining, &visible)?;
+        let defining = dictionary::files_with(view, Field::Symbols, name, visible)?;
+        let declaring = only_declaring(view, name, &defining, visible)?;
         // A name that only hidden files define does not count towards the limit.
         if (defining.is_empty() && declaring.is_empty()) || !tried.insert(name) {
             continue;

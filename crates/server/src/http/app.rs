@@ -54,7 +54,7 @@ impl App {
         let permit = self.threads.clone().acquire_owned().await.map_err(Error::internal)?;
         let task = tokio::task::spawn_blocking(move || {
             let _permit = permit;
-            work()
+            refscope_browse::catching(work).map_err(refscope_browse::Error::from)?
         });
         task.await.map_err(Error::internal)?
     }

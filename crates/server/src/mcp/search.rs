@@ -61,6 +61,7 @@ pub(super) fn search(visit: &Visit, arguments: &Arguments) -> Result<String> {
         reading.join("; "),
         if total.out_of_time { " Time ran out, so files are missing; narrow the query." } else { "" },
     );
+    heading.extend(visit.awaited_projects().filter(|_| arguments.project.is_none()).map(|notice| format!(" {notice}")));
     if paged.start == 0 {
         let split = search.split_hits(DEFAULT_FILES, &lines)?;
         heading.extend(split.iter().map(|hit| format!("\nSplit over adjacent string literals in {}", file(hit))));

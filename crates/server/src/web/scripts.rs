@@ -46,14 +46,15 @@ pub(crate) fn palette(request: &HttpRequest) -> Result<Response> {
         Some("symbol") => (0, PALETTE_ITEMS),
         Some(other) => return Err(Error::bad_request(format!("There is no kind `{other}`; try `file` or `symbol`."))),
     };
+    let visit = &request.visit.near(request.params.get("project").unwrap_or_default());
     // Each item with the name that the text may be exactly.
     let mut items: Vec<(String, Value)> = Vec::new();
-    items.extend(request.visit.find_files(text, files).into_iter().map(|found| {
+    items.extend(visit.find_files(text, files)?.into_iter().map(|found| {
         let (name, url) =
             (paths::name(&found.path), line.into_iter().fold(request.urls.xref(&found.path), Url::line).to_string());
         (name.to_owned(), json!({ "kind": "file", "label": name, "detail": paths::parent(&found.path), "url": url }))
     }));
-    items.extend(request.visit.find_symbols(text, symbols)?.into_iter().map(|found| {
+    items.extend(visit.find_symbols(text, symbols)?.into_iter().map(|found| {
         let container = if found.container.is_empty() { String::new() } else { format!(" in {}", found.container) };
         let detail = format!("{}{container} · {}:{}", found.kind.name(), found.path, found.line);
         let url = request.urls.xref(&found.path).line(found.line).to_string();
@@ -61,10 +62,10 @@ pub(crate) fn palette(request: &HttpRequest) -> Result<Response> {
     }));
     let folded = text.to_lowercase();
     items.sort_by_cached_key(|(name, _)| (name != text, !name.to_lowercase().starts_with(&folded)));
-    let located = match request.visit.locate_query(&Request { query: typed.to_owned(), ..Request::default() }.into())? {
+    let located = match visit.locate_query(&Request { query: typed.to_owned(), ..Request::default() }.into())? {
         Pasted::Unmistakable(located) | Pasted::Possible(located) if located.kind.is_some() => located,
         // Looking for a message is too costly for each letter of a name.
-        _ if items.is_empty() && !typed.is_empty() => request.visit.locate_text(typed)?,
+        _ if items.is_empty() && !typed.is_empty() => visit.locate_text(typed)?,
         _ => Located::default(),
     };
     let mut pasted = pasted_items(request, typed, &located);
@@ -107,8 +108,8 @@ pub(crate) fn suggest(request: &HttpRequest) -> Result<Response> {
         }));
     }
     let text = fields.query.trim();
-    if text.len() > 2 && !text.contains([' ', ':', '"']) {
-        suggestions.extend(request.visit.find_files(text, PATH_SUGGESTIONS).into_iter().map(|found| {
+    if text.len() > 2 && !text.contains([' ', ':', '"']) && !request.visit.is_too_wide() {
+        suggestions.extend(request.visit.find_files(text, PATH_SUGGESTIONS)?.into_iter().map(|found| {
             let query = if found.path.contains(' ') { format!("path:\"{}\"", found.path) } else { format!("path:{}", found.path) };
             json!({ "kind": "path", "label": found.path, "query": query, "url": request.urls.xref(&found.path).to_string() })
         }));

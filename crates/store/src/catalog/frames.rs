@@ -5,11 +5,13 @@ use std::ops::Range;
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
+use crate::holdings::Home;
 use crate::{DocumentId, FrameId};
 
 /// Where a frame is stored.
 #[derive(Clone, Copy)]
 pub(crate) struct StoredFrame {
+    pub(crate) home: Home,
     pub(crate) document: DocumentId,
     pub(crate) blob: u32,
     /// Its place in the document.
@@ -20,18 +22,18 @@ pub(crate) struct StoredFrame {
 #[derive(Default)]
 pub(crate) struct FrameNumbers {
     frames: boxcar::Vec<StoredFrame>,
-    first_frames: RwLock<FxHashMap<DocumentId, FrameId>>,
+    first_frames: RwLock<FxHashMap<(Home, DocumentId), FrameId>>,
 }
 
 impl FrameNumbers {
     /// The ids of a document's `count` frames, which are given out at the first call.
-    pub(super) fn assign(&self, document: DocumentId, blob: u32, count: u32) -> Range<FrameId> {
+    pub(super) fn assign(&self, (home, document): (Home, DocumentId), blob: u32, count: u32) -> Range<FrameId> {
         if count == 0 {
             return 0..0;
         }
-        let first = *self.first_frames.write().entry(document).or_insert_with(|| {
+        let first = *self.first_frames.write().entry((home, document)).or_insert_with(|| {
             let first = self.count();
-            (0..count).for_each(|number| _ = self.frames.push(StoredFrame { document, blob, number }));
+            (0..count).for_each(|number| _ = self.frames.push(StoredFrame { home, document, blob, number }));
             first
         });
         first..first + count
@@ -46,8 +48,8 @@ impl FrameNumbers {
     }
 
     /// `None` if no table that holds the document has been read, or if it has no such frame.
-    pub(crate) fn id_of(&self, document: DocumentId, number: u32) -> Option<FrameId> {
-        let frame = self.first_frames.read().get(&document)? + number;
-        self.frames.get(frame as usize).filter(|stored| stored.document == document).map(|_| frame)
+    pub(crate) fn id_of(&self, owner: (Home, DocumentId), number: u32) -> Option<FrameId> {
+        let frame = self.first_frames.read().get(&owner)? + number;
+        self.frames.get(frame as usize).filter(|stored| (stored.home, stored.document) == owner).map(|_| frame)
     }
 }

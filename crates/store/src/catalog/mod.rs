@@ -1,23 +1,30 @@
 //! Reads publications and their tables of files from the record, each once for all the states that hold it.
 
 mod frames;
+mod rows;
 mod table;
+mod totals;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use refscope_syntax::Language;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
-use sqlx::SqliteConnection;
 
 pub(crate) use frames::FrameNumbers;
-pub(crate) use table::{StoredFile, Table};
+pub(crate) use rows::{Rows, StoredFile};
+use table::Shelf;
+pub(crate) use table::Table;
+pub use totals::Totals;
+pub(crate) use totals::describe_snapshot;
 
-use crate::codec::{LAST_PART, decompress, row_id, unpack_bitmap};
-use crate::database::id_list;
+use crate::codec::{LAST_PART, decompress_all, row_id, unpack_bitmap};
+use crate::database::{Database, id_list};
+use crate::error::damaged;
 use crate::generation::purge_count;
+use crate::sql::{self, Connection};
 use crate::{Content, DocumentId, Error, Result, Snapshot};
 
 /// A snapshot as it was published, before a state gives it slots and access rules.
@@ -44,15 +51,40 @@ struct Loaded {
 
 #[derive(Default)]
 pub(crate) struct Catalog {
-    pub(crate) frames: FrameNumbers,
+    pub(crate) frames: Arc<FrameNumbers>,
     loaded: Mutex<Loaded>,
+    /// Only a cluster's has one.
+    shelf: Option<Arc<Shelf>>,
 }
 
-type PublicationRow = (u32, u32, u32, String, String, String, Option<String>, Option<String>, i64, Vec<u8>);
+/// A node starts afresh once it has read the rows of this many files, which take about a gigabyte.
+const MOST_FILES_READ: usize = 4_000_000;
+
+type PublicationRow = (u32, u32, u32, String, String, String, Option<String>, Option<String>, i64, Vec<u8>, u32);
 
 impl Catalog {
+    /// That of a cluster reads no table before it is needed.
+    pub(crate) fn of(record: &Arc<Database>) -> Self {
+        let catalog = Self::default();
+        let shelf = || Shelf { record: record.clone(), frames: catalog.frames.clone(), files_read: 0.into() };
+        Self { shelf: record.is_shared().then(shelf).map(Arc::new), ..catalog }
+    }
+
+    /// Lets go of every table if too many have been read, and says whether it did.
+    pub(crate) fn empty_if_full(&self) -> bool {
+        let Some(shelf) =
+            self.shelf.as_ref().filter(|shelf| shelf.files_read.load(Ordering::Relaxed) > MOST_FILES_READ)
+        else {
+            return false;
+        };
+        shelf.files_read.store(0, Ordering::Relaxed);
+        let mut loaded = self.loaded.lock();
+        *loaded = Loaded { purges: loaded.purges, ..Loaded::default() };
+        true
+    }
+
     /// Reads those of the publications that no state holds yet. No lock is held meanwhile.
-    pub(crate) async fn load(&self, connection: &mut SqliteConnection, ids: &RoaringBitmap) -> Result<Publications> {
+    pub(crate) async fn load(&self, connection: &mut Connection, ids: &RoaringBitmap) -> Result<Publications> {
         let purges = purge_count(connection).await?;
         let (mut found, mut missing) = (Vec::with_capacity(ids.len() as usize), ids.clone());
         self.with_loaded(purges, |loaded| {
@@ -64,8 +96,9 @@ impl Catalog {
                 }
             }
         });
-        let query = sqlx::query_as(
-            "SELECT publication.id, snapshot.id, project.id, public_id, name, revision, commit_id, source, published, files
+        let query = sql::query_as(
+            "SELECT publication.id, snapshot.id, project.id, public_id, name, revision, commit_id, source, published,
+                    {files, 0|convert_to(totals, 'UTF8'), home}
              FROM json_each(?) JOIN publication ON publication.id = value
              JOIN snapshot ON snapshot.id = snapshot JOIN project ON project.id = project ORDER BY project.id",
         );
@@ -73,17 +106,20 @@ impl Catalog {
         if rows.len() as u64 != missing.len() {
             return Err(Error::Damaged("a snapshot is missing".to_owned()));
         }
-        for (row, snapshot_row, project_row, id, project, revision, commit, source, published, files) in rows {
+        for (row, snapshot_row, project_row, id, project, revision, commit, source, published, contents, home) in rows {
             let shared = self.with_loaded(purges, |loaded| loaded.tables.get(&snapshot_row)?.upgrade()).flatten();
-            let table = match shared {
-                Some(table) => table,
-                None => {
-                    static SERIALS: AtomicU64 = AtomicU64::new(0);
+            let table = match (shared, &self.shelf) {
+                (Some(table), _) => table,
+                (None, Some(shelf)) => {
+                    let totals = serde_json::from_slice(&contents).map_err(damaged)?;
+                    Arc::new(Table::unread((shelf.clone(), snapshot_row, (*project).into()), home, totals))
+                }
+                (None, None) => {
                     let sibling = found.last().filter(|last| last.project_row == project_row);
                     let latest = self.latest_of(purges, &project, &revision);
-                    let similar = latest.as_ref().or(sibling).map(|own| &*own.table);
-                    let wanted = (SERIALS.fetch_add(1, Ordering::Relaxed), &*project, unpack_bitmap(&files)?);
-                    Arc::new(Table::load(connection, wanted, similar, &self.frames).await?)
+                    let similar = latest.as_ref().or(sibling).map(|own| own.table.rows());
+                    let wanted = (home, &*project, unpack_bitmap(&contents)?);
+                    Arc::new(Table::of(Rows::load(connection, wanted, similar, &self.frames).await?))
                 }
             };
             let source = source.map(Into::into);
@@ -147,14 +183,11 @@ pub(crate) fn stored_content(document: Option<u32>, link: Option<String>, skippe
 }
 
 /// The exact bytes of a blob.
-pub(crate) async fn blob_bytes(connection: &mut SqliteConnection, blob: u32) -> Result<Vec<u8>> {
-    let frames: Vec<Vec<u8>> = sqlx::query_scalar("SELECT zstd FROM frame WHERE id BETWEEN ? AND ? ORDER BY id")
+pub(crate) async fn blob_bytes(connection: &mut Connection, blob: u32) -> Result<Vec<u8>> {
+    let frames: Vec<Vec<u8>> = sql::query_scalar("SELECT zstd FROM frame WHERE id BETWEEN ? AND ? ORDER BY id")
         .bind(row_id(blob, 0))
         .bind(row_id(blob, LAST_PART))
         .fetch_all(connection)
         .await?;
-    frames.iter().try_fold(Vec::new(), |mut bytes, frame| {
-        bytes.append(&mut decompress(frame)?);
-        Ok(bytes)
-    })
+    decompress_all(&frames)
 }

@@ -1,84 +1,73 @@
 //! The files of one snapshot. Every state that holds the snapshot shares its table.
 
-use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use refscope_syntax::Language;
-use roaring::RoaringBitmap;
-use rustc_hash::FxHashMap;
-use sqlx::SqliteConnection;
-
-use super::{FrameNumbers, stored_content, stored_language};
-use crate::database::{id_list, unpack_rows};
+use super::{FrameNumbers, Rows, Totals};
+use crate::codec::unpack_bitmap;
+use crate::database::Database;
+use crate::holdings::Home;
 use crate::memo::Memos;
-use crate::{Error, File, FrameId, Result};
-
-/// Rows cost several times more than the files made of them, so they are read in batches.
-const FILES_PER_QUERY: usize = 8192;
-
-type FileRow = (u32, String, i64, i64, Option<u32>, Option<String>, Option<String>, String, u32, u32, u32);
-
-/// Where the record has a file and its content.
-#[derive(Clone)]
-pub(crate) struct StoredFile {
-    pub(crate) id: u32,
-    pub(crate) blob: u32,
-    pub(crate) frames: Range<FrameId>,
-}
+use crate::{Result, sql};
 
 pub(crate) struct Table {
     /// No other table of this process has it, not even one of the same snapshot after a purge.
     pub(crate) serial: u64,
-    /// In the byte order of their paths.
-    pub(crate) files: Vec<File>,
-    /// In the order of `files`.
-    pub(crate) stored: Vec<StoredFile>,
-    pub(crate) documents: RoaringBitmap,
+    pub(crate) home: Home,
+    pub(crate) totals: Totals,
     pub(crate) memos: Memos,
+    rows: OnceLock<Rows>,
+    /// Where they are read from, with the snapshot's row and its project.
+    origin: Option<(Arc<Shelf>, u32, Box<str>)>,
+}
+
+/// Where a cluster's node reads tables from, each when it is first needed.
+pub(crate) struct Shelf {
+    pub(super) record: Arc<Database>,
+    pub(super) frames: Arc<FrameNumbers>,
+    /// In all the tables that have been read since the catalog last let go of them.
+    pub(super) files_read: AtomicUsize,
 }
 
 impl Table {
-    /// Reads the files that have these ids, other than those that a `similar` table of the project has.
-    pub(super) async fn load(
-        connection: &mut SqliteConnection,
-        (serial, project, mut ids): (u64, &str, RoaringBitmap),
-        similar: Option<&Self>,
-        numbers: &FrameNumbers,
-    ) -> Result<Self> {
-        let mut rows: Vec<(File, StoredFile)> = Vec::with_capacity(ids.len() as usize);
-        let known = similar.into_iter().flat_map(|table| table.files.iter().zip(&table.stored));
-        let known = known.filter(|(_, stored)| ids.contains(stored.id));
-        rows.extend(known.map(|(file, stored)| (file.clone(), stored.clone())));
-        ids -= rows.iter().map(|(_, stored)| stored.id).collect::<RoaringBitmap>();
-        let mut languages = FxHashMap::default();
-        for batch in Vec::from_iter(ids).chunks(FILES_PER_QUERY) {
-            let query = sqlx::query_scalar(
-                "SELECT json_group_array(json_array(file.id, file.path, size, modified, document, link, skipped,
-                        ifnull(language, ?), ifnull(blob, 0), ifnull(lines, 0), ifnull(text_frames, 0)))
-                 FROM json_each(?) JOIN file ON file.id = value
-                 LEFT JOIN document ON document.id = document LEFT JOIN blob ON blob.id = blob",
-            );
-            let query = query.bind(Language::BINARY.name()).bind(id_list(batch));
-            let found: Vec<FileRow> = unpack_rows(query.fetch_one(&mut *connection).await?)?;
-            if found.len() < batch.len() {
-                return Err(Error::Damaged(format!("a file of {project} is missing")));
-            }
-            for (id, path, size, modified, document, link, skipped, language, blob, lines, frames) in found {
-                let language = *languages.entry(language).or_insert_with_key(|name| stored_language(name));
-                let (path, content) = (format!("/{project}/{path}").into(), stored_content(document, link, skipped));
-                let file = File { path, content, language, size: size as u64, lines, modified };
-                let frames = file.document().map_or(0..0, |document| numbers.assign(document, blob, frames));
-                rows.push((file, StoredFile { id, blob, frames }));
-            }
+    fn new(home: Home, totals: Totals, rows: OnceLock<Rows>) -> Self {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            home,
+            totals,
+            memos: Memos::default(),
+            rows,
+            origin: None,
         }
-        // The stable sort is quick on what is mostly in order.
-        rows.sort_by(|left, right| left.0.path.cmp(&right.0.path));
-        let documents = rows.iter().filter_map(|(file, _)| Some(file.document()?.0)).collect();
-        let (files, stored) = rows.into_iter().unzip();
-        Ok(Self { serial, files, stored, documents, memos: Memos::default() })
+    }
+
+    pub(super) fn of(rows: Rows) -> Self {
+        Self::new(0, Totals::of(&rows.files), rows.into())
+    }
+
+    pub(super) fn unread(origin: (Arc<Shelf>, u32, Box<str>), home: Home, totals: Totals) -> Self {
+        Self { origin: Some(origin), ..Self::new(home, totals, OnceLock::new()) }
+    }
+
+    /// If they cannot be read, it unwinds to [`catching`](crate::catching).
+    #[inline]
+    pub(crate) fn rows(&self) -> &Rows {
+        self.rows.get_or_init(|| self.read().unwrap_or_else(|error| std::panic::resume_unwind(Box::new(error))))
+    }
+
+    fn read(&self) -> Result<Rows> {
+        let (shelf, snapshot, project) = self.origin.as_ref().expect("a table has its rows or their origin");
+        shelf.files_read.fetch_add(self.totals.files, Ordering::Relaxed);
+        shelf.record.run(async |connection| {
+            let files = sql::query_scalar::<Vec<u8>>("SELECT files FROM snapshot WHERE id = ?").bind(snapshot);
+            let ids = unpack_bitmap(&files.fetch_one(&mut *connection).await?)?;
+            Rows::load(connection, (self.home, project, ids), None, &shelf.frames).await
+        })
     }
 
     /// About how much memory it takes, with what readers work out from it.
     pub(crate) fn bytes(&self) -> usize {
-        self.files.len() * 256
+        self.totals.files * 256
     }
 }

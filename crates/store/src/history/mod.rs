@@ -11,12 +11,12 @@ use refscope_syntax::words;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use sqlx::SqliteConnection;
 
 use crate::check::require_integrity;
 use crate::codec::{unpack, unpack_bitmap};
 use crate::database::{Database, id_list};
 use crate::derived::Derived;
+use crate::sql::{self, Connection};
 use crate::{Error, Result, Store};
 
 /// The number is the format's. Raise it when the schema or the words change.
@@ -112,7 +112,7 @@ impl History {
         self.damage_mark().exists()
     }
 
-    fn read<T>(&self, work: impl AsyncFnOnce(&mut SqliteConnection) -> Result<T>) -> Result<T> {
+    fn read<T>(&self, work: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let outcome = self.database.run(work);
         if let Err(Error::Damaged(cause)) = &outcome {
             // A read-only copy cannot be marked, and the error stands.
@@ -128,7 +128,7 @@ impl History {
         }
         let numbers: Vec<u32> = self.read(async |connection| {
             require_integrity(connection).await?;
-            Ok(sqlx::query_scalar("SELECT id FROM commit_").fetch_all(connection).await?)
+            sql::query_scalar("SELECT id FROM commit_").fetch_all(connection).await
         })?;
         self.commits(&numbers.into_iter().collect()).try_for_each(|batch| batch.map(drop))
     }
@@ -141,7 +141,7 @@ impl History {
         self.read(async |connection| {
             let query = "SELECT id, mount, tip, commits FROM log JOIN repository ON id = repository
                          WHERE project = ? AND revision = ?";
-            sqlx::query_as(query)
+            sql::query_as(query)
                 .bind(project)
                 .bind(revision)
                 .fetch_all(connection)
@@ -167,7 +167,7 @@ impl History {
         self.read(async |connection| {
             let query = "SELECT id, mount, tip, commits FROM log JOIN repository ON id = repository
                          WHERE id = ? AND revision = ?";
-            sqlx::query_as(query)
+            sql::query_as(query)
                 .bind(other.repository)
                 .bind(revision)
                 .fetch_optional(connection)
@@ -194,8 +194,8 @@ impl History {
             return Ok(Some(RoaringBitmap::new()));
         }
         let numbers: Vec<u32> = self.read(async |connection| {
-            let query = sqlx::query_scalar("SELECT rowid FROM word WHERE word MATCH ?");
-            Ok(query.bind(alternatives.join(" OR ")).fetch_all(connection).await?)
+            let query = sql::query_scalar("SELECT rowid FROM word WHERE word MATCH ?");
+            query.bind(alternatives.join(" OR ")).fetch_all(connection).await
         })?;
         Ok(Some(numbers.into_iter().collect()))
     }
@@ -209,7 +209,7 @@ impl History {
             Some(self.read(async |connection| {
                 let query =
                     "SELECT id, zstd FROM commit_ WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC";
-                let rows: Vec<(u32, Vec<u8>)> = sqlx::query_as(query).bind(batch).fetch_all(connection).await?;
+                let rows: Vec<(u32, Vec<u8>)> = sql::query_as(query).bind(batch).fetch_all(connection).await?;
                 rows.iter().map(|(number, packed)| Ok((*number, unpack(packed)?))).collect()
             }))
         })
@@ -218,8 +218,8 @@ impl History {
     /// Every move of a file in a log.
     pub fn renames(&self, log: &Log) -> Result<Renames> {
         let rows: Vec<(u32, String, String)> = self.read(async |connection| {
-            let query = sqlx::query_as("SELECT commit_, old, new FROM rename WHERE repository = ? ORDER BY commit_");
-            Ok(query.bind(log.repository).fetch_all(connection).await?)
+            let query = sql::query_as("SELECT commit_, old, new FROM rename WHERE repository = ? ORDER BY commit_");
+            query.bind(log.repository).fetch_all(connection).await
         })?;
         let mut renames: FxHashMap<String, Vec<_>> = FxHashMap::default();
         for (commit, old, new) in rows.into_iter().filter(|row| log.commits.contains(row.0)) {

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use refscope_syntax::words;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 
 use super::{History, Log, LoggedCommit, is_indexed};
 use crate::Result;
 use crate::codec::{pack, pack_bitmap};
-use crate::database::{Database, ROWS_PER_INSERT, next_id};
+use crate::database::{Database, next_ids};
+use crate::sql::{self, Connection, row};
 
 const SCHEMA: &str = "
     CREATE TABLE repository (
@@ -38,14 +38,14 @@ impl History {
             self.create()?;
         }
         let repository = self.database.write(async |connection| {
-            let query = sqlx::query_as("SELECT id, extent = ? FROM repository WHERE project = ? AND mount = ?");
+            let query = sql::query_as("SELECT id, extent = ? FROM repository WHERE project = ? AND mount = ?");
             match query.bind(extent).bind(project).bind(mount).fetch_optional(&mut *connection).await? {
                 Some((id, true)) => return Ok(id),
                 Some((id, false)) => drop_repository(connection, id).await?,
                 None => {}
             }
-            let insert = sqlx::query_scalar("INSERT INTO repository VALUES (NULL, ?, ?, ?) RETURNING id");
-            Ok(insert.bind(project).bind(mount).bind(extent).fetch_one(connection).await?)
+            let insert = sql::query_scalar("INSERT INTO repository VALUES (NULL, ?, ?, ?) RETURNING id");
+            insert.bind(project).bind(mount).bind(extent).fetch_one(connection).await
         })?;
         Ok(Log { repository, mount: mount.to_owned(), ..Log::default() })
     }
@@ -56,7 +56,7 @@ impl History {
         remove_database(&unfinished)?;
         let database = Database::at(&unfinished);
         database.create()?;
-        database.write(async |connection| Ok(sqlx::raw_sql(SCHEMA).execute(connection).await?))?;
+        database.write(async |connection| connection.run_script(SCHEMA).await)?;
         database.truncate_log()?;
         drop(database);
         remove_database(&self.path)?;
@@ -70,7 +70,7 @@ impl History {
         self.database.run(async |connection| {
             let query =
                 "SELECT hash, id FROM commit_ WHERE repository = ? AND hash IN (SELECT value FROM json_each(?))";
-            Ok(sqlx::query_as(query).bind(log.repository).bind(list).fetch_all(connection).await?.into_iter().collect())
+            Ok(sql::query_as(query).bind(log.repository).bind(list).fetch_all(connection).await?.into_iter().collect())
         })
     }
 
@@ -78,30 +78,17 @@ impl History {
     pub fn add(&self, log: &mut Log, commits: &[LoggedCommit]) -> Result<()> {
         let packed = commits.iter().map(pack).collect::<Result<Vec<_>>>()?;
         self.database.write(async |connection| {
-            let first = next_id(connection, "commit_").await?;
-            let numbered: Vec<_> = (first..).zip(commits).zip(&packed).collect();
-            for rows in numbered.chunks(ROWS_PER_INSERT) {
-                let mut insert = QueryBuilder::<Sqlite>::new("INSERT INTO commit_ ");
-                insert.push_values(rows, |mut row, ((number, commit), packed)| {
-                    row.push_bind(number).push_bind(log.repository).push_bind(&commit.id).push_bind(packed);
-                });
-                insert.build().persistent(false).execute(&mut *connection).await?;
-                let mut insert = QueryBuilder::<Sqlite>::new("INSERT INTO word (rowid, tokens) ");
-                insert.push_values(rows, |mut row, ((number, commit), _)| {
-                    row.push_bind(number).push_bind(tokens(&commit.text()));
-                });
-                insert.build().persistent(false).execute(&mut *connection).await?;
-            }
+            let first = next_ids(connection, "commit_", commits.len() as u32).await?;
+            let rows = (first..).zip(commits).zip(packed);
+            let rows = rows.map(|((number, commit), packed)| row![number, log.repository, &commit.id, packed]);
+            connection.insert(["INSERT INTO commit_", ""], rows).await?;
+            let words = (first..).zip(commits).map(|(number, commit)| row![number, tokens(&commit.text())]);
+            connection.insert(["INSERT INTO word (rowid, tokens)", ""], words).await?;
             let paths =
                 (first..).zip(commits).flat_map(|(number, commit)| commit.paths.iter().map(move |path| (number, path)));
-            let renames: Vec<_> = paths.filter_map(|(number, (new, old))| Some((number, old.as_ref()?, new))).collect();
-            for rows in renames.chunks(ROWS_PER_INSERT) {
-                let mut insert = QueryBuilder::<Sqlite>::new("INSERT INTO rename ");
-                insert.push_values(rows, |mut row, (number, old, new)| {
-                    row.push_bind(log.repository).push_bind(number).push_bind(old).push_bind(new);
-                });
-                insert.build().persistent(false).execute(&mut *connection).await?;
-            }
+            let renames =
+                paths.filter_map(|(number, (new, old))| Some(row![log.repository, number, old.as_ref()?, new]));
+            connection.insert(["INSERT INTO rename", ""], renames).await?;
             log.commits.insert_range(first..first + commits.len() as u32);
             Ok(())
         })
@@ -111,7 +98,7 @@ impl History {
     pub fn save(&self, revision: &str, log: &Log) -> Result<()> {
         self.database.write(async |connection| {
             let insert =
-                sqlx::query("INSERT OR REPLACE INTO log VALUES (?, ?, ?, ?)").bind(log.repository).bind(revision);
+                sql::query("INSERT OR REPLACE INTO log VALUES (?, ?, ?, ?)").bind(log.repository).bind(revision);
             insert.bind(&log.tip).bind(pack_bitmap(&log.commits)?).execute(connection).await?;
             Ok(())
         })?;
@@ -131,9 +118,9 @@ impl History {
         self.database.write(async |connection| {
             let query = match projects {
                 None => {
-                    sqlx::query_as("SELECT id, project, mount, revision FROM log JOIN repository ON id = repository")
+                    sql::query_as("SELECT id, project, mount, revision FROM log JOIN repository ON id = repository")
                 }
-                Some(projects) => sqlx::query_as(
+                Some(projects) => sql::query_as(
                     "SELECT id, project, mount, revision FROM log JOIN repository ON id = repository
                      WHERE project IN (SELECT value FROM json_each(?))",
                 )
@@ -142,7 +129,7 @@ impl History {
             let logs: Vec<(u32, String, String, String)> = query.fetch_all(&mut *connection).await?;
             let (kept, dropped): (Vec<_>, Vec<_>) = logs.iter().partition(|log| keep(&log.1, &log.2, &log.3));
             for (id, _, _, revision) in dropped {
-                let delete = sqlx::query("DELETE FROM log WHERE repository = ? AND revision = ?");
+                let delete = sql::query("DELETE FROM log WHERE repository = ? AND revision = ?");
                 delete.bind(id).bind(revision).execute(&mut *connection).await?;
                 if kept.iter().all(|log| log.0 != *id) {
                     drop_repository(connection, *id).await?;
@@ -176,7 +163,7 @@ fn remove_if_there(path: &Path) -> Result<()> {
     }
 }
 
-async fn drop_repository(connection: &mut SqliteConnection, id: u32) -> Result<()> {
+async fn drop_repository(connection: &mut Connection, id: u32) -> Result<()> {
     for delete in [
         "DELETE FROM word WHERE rowid IN (SELECT id FROM commit_ WHERE repository = ?)",
         "DELETE FROM commit_ WHERE repository = ?",
@@ -184,7 +171,7 @@ async fn drop_repository(connection: &mut SqliteConnection, id: u32) -> Result<(
         "DELETE FROM log WHERE repository = ?",
         "DELETE FROM repository WHERE id = ?",
     ] {
-        sqlx::query(delete).bind(id).execute(&mut *connection).await?;
+        sql::query(delete).bind(id).execute(&mut *connection).await?;
     }
     Ok(())
 }

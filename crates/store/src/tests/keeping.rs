@@ -144,7 +144,7 @@ fn a_purge_leaves_no_byte_of_any_version_or_copy() {
     let stored: Vec<Vec<u8>> = (store.record)
         .run(async |record| {
             let query = "SELECT zstd FROM frame WHERE id >> 20 > 2 UNION ALL SELECT list FROM pin";
-            Ok(sqlx::query_scalar(query).fetch_all(record).await?)
+            sql::query_scalar(query).fetch_all(record).await
         })
         .unwrap();
     assert_eq!(stored.iter().filter(|bytes| holds(directory.path(), bytes)).count(), 4);
@@ -284,14 +284,14 @@ fn a_check_names_what_is_damaged() {
     ] {
         let (_directory, store) = store_of(&[("a.c", "int a;\n")]);
         pin_live(&store);
-        store.record.write(async |record| Ok(sqlx::query(damage).execute(record).await?)).unwrap();
+        store.record.write(async |record| Ok(sql::query(damage).execute(record).await?)).unwrap();
         let faults = store.check().unwrap().record_faults;
         assert!(faults[0].contains(finding), "{damage}: {faults:?}");
     }
     for damage in ["UPDATE fact SET zstd = x'00'", "DELETE FROM fact WHERE id % 4 = 3"] {
         let (directory, store) = store_of(&[("a.c", "int a;\n")]);
         let facts = derived::Derived::under(directory.path()).facts;
-        facts.write(async |facts| Ok(sqlx::query(damage).execute(facts).await?)).unwrap();
+        facts.write(async |facts| Ok(sql::query(damage).execute(facts).await?)).unwrap();
         assert!(store.check().unwrap().index_fault.is_some() && store.needs_rebuild(), "{damage}");
     }
 }
@@ -302,6 +302,7 @@ fn released_migrations_are_never_edited() {
     let directory = TempDir::new().unwrap();
     let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/format-1/record.sqlite");
     std::fs::copy(fixture, store::record_path(directory.path())).unwrap();
-    let upgrade = Store::open(&directory).unwrap().record.run(async |record| Ok(store::MIGRATOR.run(record).await));
+    let upgrade =
+        Store::open(&directory).unwrap().record.run(async |record| Ok(store::MIGRATOR.run(record.sqlite()?).await));
     upgrade.unwrap().unwrap();
 }

@@ -136,7 +136,7 @@ fn revisions_share_their_files() {
 fn a_newer_format_is_refused() {
     let (directory, store) = store_of(&[]);
     let upgrade = "UPDATE _sqlx_migrations SET version = 999 WHERE version = 1";
-    store.record.write(async |connection| Ok(sqlx::query(upgrade).execute(connection).await?)).unwrap();
+    store.record.write(async |connection| Ok(sql::query(upgrade).execute(connection).await?)).unwrap();
     assert!(matches!(Store::open(&directory), Err(Error::NewerFormat(999))));
 }
 

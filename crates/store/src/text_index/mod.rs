@@ -12,7 +12,7 @@ use tantivy::directory::error::LockError;
 use tantivy::directory::{DirectoryLock, META_LOCK};
 use tantivy::indexer::IndexWriterOptions;
 use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{Directory, Index, IndexWriter, TantivyError, Term};
+use tantivy::{Directory, Index, IndexWriter, TantivyDocument, TantivyError, Term};
 
 pub(crate) use segments::{OpenSegments, Segment};
 pub(crate) use terms::{entries, trigram_byte};
@@ -91,6 +91,12 @@ pub(crate) fn open_writer(directory: &Path) -> Result<IndexWriter> {
     };
     writer.set_merge_policy(Box::new(merging::Merging));
     Ok(writer)
+}
+
+pub(crate) fn add(writer: &mut IndexWriter, entries: Vec<TantivyDocument>) -> Result<()> {
+    let added = entries.into_iter().try_for_each(|entry| writer.add_document(entry).map(drop));
+    // Only a commit reports what stopped tantivy's thread.
+    added.map_err(|error| writer.prepare_commit().err().unwrap_or(error).into())
 }
 
 pub(crate) fn document_term(document: DocumentId) -> Term {

@@ -14,6 +14,7 @@ use tantivy::{Index, SegmentMeta, SegmentReader};
 use crate::catalog::FrameNumbers;
 use crate::codec::owner_and_part;
 use crate::error::damaged;
+use crate::holdings::Home;
 use crate::memo::Memos;
 use crate::{DocumentId, FrameId, Result};
 
@@ -26,6 +27,7 @@ pub(crate) struct Segment {
     /// Those whose first frame is here, and is not deleted.
     pub(crate) documents: RoaringBitmap,
     pub(crate) memos: Memos,
+    home: Home,
     rows: Column<u64>,
     /// For each entry, one more than its frame's id, or 0 until a search has met it.
     frames: Vec<AtomicU32>,
@@ -35,7 +37,7 @@ pub(crate) struct Segment {
 }
 
 impl Segment {
-    fn open(segment: &tantivy::Segment) -> tantivy::Result<Self> {
+    fn open(segment: &tantivy::Segment, home: Home) -> tantivy::Result<Self> {
         let reader = SegmentReader::open(segment)?;
         let (rows, mut documents, mut zones) = (reader.fast_fields().u64("frame")?, RoaringBitmap::new(), Vec::new());
         for start in (0..reader.max_doc()).step_by(ENTRIES_PER_ZONE as usize) {
@@ -48,7 +50,7 @@ impl Segment {
             zones.push(least..=greatest);
         }
         let frames = (0..reader.max_doc()).map(|_| AtomicU32::new(0)).collect();
-        Ok(Self { reader, documents, memos: Memos::default(), rows, frames, zones })
+        Ok(Self { reader, documents, memos: Memos::default(), home, rows, frames, zones })
     }
 
     /// `None` for an entry that is deleted, or whose document no state has had.
@@ -58,7 +60,9 @@ impl Segment {
         Ok(known.load(Ordering::Relaxed).checked_sub(1).or_else(|| {
             let row = self.rows.first(entry).filter(|_| !self.reader.is_deleted(entry))?;
             let (document, number) = owner_and_part(row as i64);
-            numbers.id_of(DocumentId(document), number).inspect(|frame| known.store(frame + 1, Ordering::Relaxed))
+            numbers
+                .id_of((self.home, DocumentId(document)), number)
+                .inspect(|frame| known.store(frame + 1, Ordering::Relaxed))
         }))
     }
 
@@ -96,7 +100,7 @@ fn evidence(directory: &Path, all_files: &[PathBuf], segment: &SegmentMeta) -> E
 
 impl OpenSegments {
     /// Those of the last commit.
-    pub(crate) fn current(&self, directory: &Path) -> Result<Vec<Arc<Segment>>> {
+    pub(crate) fn current(&self, directory: &Path, home: Home) -> Result<Vec<Arc<Segment>>> {
         let index = Index::open_in_dir(directory)?;
         let _lock = super::hold_segments(&index, directory)?;
         let description = index.load_metas()?;
@@ -110,7 +114,7 @@ impl OpenSegments {
                 return Ok(shared);
             }
             // tantivy reports a bad footer as a failure of I/O.
-            let opened = Arc::new(Segment::open(&index.segment(segment.clone())).map_err(damaged)?);
+            let opened = Arc::new(Segment::open(&index.segment(segment.clone()), home).map_err(damaged)?);
             open.push((evidence, Arc::downgrade(&opened)));
             Ok(opened)
         };

@@ -8,12 +8,12 @@ use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_fra
 use serde::de::DeserializeOwned;
 
 use super::View;
-use crate::catalog::{Catalog, blob_bytes};
+use crate::catalog::Catalog;
 use crate::codec::{decompress, owner_and_part, row_id, unpack};
-use crate::database::id_list;
 use crate::derived::Part;
 use crate::generation::purge_count;
-use crate::{Cache, Error, Frame, FrameId, Result, Slot, Summary, TextLine};
+use crate::holdings::{Address, Home};
+use crate::{Cache, DocumentId, Error, Frame, FrameId, Result, Slot, Summary, TextLine};
 
 type RowCache<T> = Cache<i64, Arc<T>>;
 
@@ -35,12 +35,10 @@ impl Caches {
             self.summaries.clear();
         }
     }
-}
 
-impl Default for Caches {
-    fn default() -> Self {
+    pub(crate) fn new(catalog: Catalog) -> Self {
         Self {
-            catalog: Catalog::default(),
+            catalog,
             frames: Cache::new(4, |frame| frame.text.len()),
             frame_facts: Cache::new(8, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
             summaries: Cache::new(3, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
@@ -50,13 +48,17 @@ impl Default for Caches {
 }
 
 /// Takes what it can from `cache`, and has `load` fetch the rest at once.
-fn cached<T>(cache: &RowCache<T>, rows: &[i64], load: impl FnOnce(&[i64]) -> Result<Vec<T>>) -> Result<Vec<Arc<T>>> {
-    let hits: Vec<_> = rows.iter().map(|row| cache.get(row)).collect();
-    let missing: Vec<i64> = rows.iter().zip(&hits).filter(|(_, hit)| hit.is_none()).map(|(row, _)| *row).collect();
+fn cached<T>(
+    cache: &RowCache<T>,
+    rows: &[Address],
+    load: impl FnOnce(&[Address]) -> Result<Vec<T>>,
+) -> Result<Vec<Arc<T>>> {
+    let hits: Vec<_> = rows.iter().map(|own| cache.get(&own.row)).collect();
+    let missing: Vec<Address> = rows.iter().zip(&hits).filter(|(_, hit)| hit.is_none()).map(|(row, _)| *row).collect();
     let loaded = if missing.is_empty() { Vec::new() } else { load(&missing)? };
-    let mut loaded = missing.into_iter().zip(loaded).map(|(row, value)| {
+    let mut loaded = missing.into_iter().zip(loaded).map(|(own, value)| {
         let value = Arc::new(value);
-        cache.insert(row, value.clone());
+        cache.insert(own.row, value.clone());
         value
     });
     Ok(hits.into_iter().filter_map(|hit| hit.or_else(|| loaded.next())).collect())
@@ -87,7 +89,7 @@ impl View {
     pub fn facts_of_frames(&self, frames: &[FrameId]) -> Result<Vec<Arc<FrameFacts>>> {
         let row = |&frame: &FrameId| {
             let stored = self.state.caches.catalog.frames.stored(frame);
-            Part::Frame(stored.number).row(stored.document)
+            Address { owner: (stored.home, stored.document.0), row: Part::Frame(stored.number).row(stored.document) }
         };
         cached(&self.state.caches.frame_facts, &frames.iter().map(row).collect::<Vec<_>>(), |rows| {
             self.load_facts(rows)
@@ -131,8 +133,9 @@ impl View {
 
     /// A file's exact bytes; none for a link or a skipped file.
     pub fn bytes(&self, slot: Slot) -> Result<Vec<u8>> {
-        let Some(blob) = self.file(slot).document().map(|_| self.stored(slot).blob) else { return Ok(Vec::new()) };
-        let bytes = self.state.record.run(async |connection| blob_bytes(connection, blob).await)?;
+        let Some(owner) = self.owner(slot) else { return Ok(Vec::new()) };
+        let blob = self.stored(slot).blob;
+        let bytes = self.state.holdings.bytes(owner, blob)?;
         if bytes.is_empty() && self.file(slot).size > 0 {
             return Err(self.missing(row_id(blob, 0)));
         }
@@ -171,12 +174,20 @@ impl View {
         &self,
         slots: &[Slot],
         part: Part,
-        load: impl FnOnce(&[i64]) -> Result<Vec<T>>,
+        load: impl FnOnce(&[Address]) -> Result<Vec<T>>,
     ) -> Result<Vec<T>> {
-        let documents = slots.iter().map(|&slot| self.file(slot).document());
-        let rows: Vec<i64> = documents.clone().flatten().map(|document| part.row(document)).collect();
+        let documents = slots.iter().map(|&slot| self.owner(slot));
+        let rows = Vec::from_iter(
+            documents.clone().flatten().map(|owner| Address { owner, row: part.row(DocumentId(owner.1)) }),
+        );
         let mut values = load(&rows)?.into_iter();
         Ok(documents.map(|document| document.and_then(|_| values.next()).unwrap_or_default()).collect())
+    }
+
+    /// A file's home and document, if it has one.
+    pub(super) fn owner(&self, slot: Slot) -> Option<(Home, u32)> {
+        let (table, offset) = self.state.locate(slot);
+        Some((table.home, table.rows().files[offset].document()?.0))
     }
 
     /// Collection leaves a view's rows alone, but a purge does not wait for it.
@@ -187,29 +198,29 @@ impl View {
         }
     }
 
-    fn text_rows(&self, frames: &[FrameId]) -> Vec<i64> {
+    fn text_rows(&self, frames: &[FrameId]) -> Vec<Address> {
         let row = |&frame: &FrameId| {
             let stored = self.state.caches.catalog.frames.stored(frame);
-            row_id(stored.blob, stored.number)
+            Address { owner: (stored.home, stored.document.0), row: row_id(stored.blob, stored.number) }
         };
         frames.iter().map(row).collect()
     }
 
-    /// SQLite keeps the left side of a left join as the outer loop, so the rows come in the order asked, with no sort.
-    fn load_frames(&self, rows: &[i64]) -> Result<Vec<Frame>> {
-        const QUERY: &str = "SELECT value, zstd, first_line FROM json_each(?) LEFT JOIN frame ON frame.id = value";
-        let frame = |(row, zstd, first_line): (i64, Option<Vec<u8>>, Option<u32>)| {
-            let (zstd, first_line) = zstd.zip(first_line).ok_or_else(|| self.missing(row))?;
-            let text = decode_frame(&decompress(&zstd)?, owner_and_part(row).1 == 0).0.into_owned();
+    fn load_frames(&self, rows: &[Address]) -> Result<Vec<Frame>> {
+        let frame = |(own, stored): (&Address, Option<(u32, Vec<u8>)>)| {
+            let (first_line, zstd) = stored.ok_or_else(|| self.missing(own.row))?;
+            let text = decode_frame(&decompress(&zstd)?, owner_and_part(own.row).1 == 0).0.into_owned();
             Ok(Frame { first_line, text })
         };
-        self.state.record.look_up(QUERY, &[&id_list(rows)])?.into_iter().map(frame).collect()
+        rows.iter().zip(self.state.holdings.frames(rows)?).map(frame).collect()
     }
 
-    fn load_facts<T: DeserializeOwned>(&self, rows: &[i64]) -> Result<Vec<T>> {
-        const QUERY: &str = "SELECT value, zstd FROM json_each(?) LEFT JOIN fact ON fact.id = value";
-        let facts = |(row, zstd): (i64, Option<Vec<u8>>)| unpack(&zstd.ok_or_else(|| self.missing(row))?);
-        let rows = self.state.derived.facts.look_up(QUERY, &[&id_list(rows)]);
-        self.state.derived.noting_damage(rows.and_then(|rows| rows.into_iter().map(facts).collect()))
+    fn load_facts<T: DeserializeOwned>(&self, rows: &[Address]) -> Result<Vec<T>> {
+        let facts = |(own, zstd): (&Address, Option<Vec<u8>>)| unpack(&zstd.ok_or_else(|| self.missing(own.row))?);
+        let holdings = &self.state.holdings;
+        holdings
+            .facts(rows)
+            .and_then(|stored| rows.iter().zip(stored).map(facts).collect())
+            .map_err(|error| holdings.note_damage(error))
     }
 }

@@ -1,5 +1,6 @@
 //! One set of snapshots, as a request reads it from start to end.
 
+mod candidates;
 mod content;
 mod focus;
 mod parts;
@@ -12,15 +13,15 @@ use std::sync::{Arc, OnceLock};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
+pub use candidates::Candidates;
 pub(crate) use content::Caches;
 use focus::Focus;
 pub use parts::FileParts;
 
 use crate::catalog::{Publications, StoredFile, Table};
 use crate::database::Database;
-use crate::derived::Derived;
-use crate::text_index::Segment;
-use crate::{Error, File, FrameId, Result, Slot, Snapshot};
+use crate::holdings::Holdings;
+use crate::{File, FrameId, Slot, Snapshot, Totals};
 
 /// Several snapshots are given a focus for one search, which must be quick to make.
 const MOST_FILES_OF_PASSING_FOCUS: usize = 20_000;
@@ -41,14 +42,12 @@ struct State {
     publications: Publications,
     /// The first slot of each snapshot, and last the number of files.
     starts: Vec<Slot>,
-    frame_count: FrameId,
     whole: Arc<Focus>,
     /// For each snapshot, the focus on it alone.
     focuses: Vec<OnceLock<Arc<Focus>>>,
     all_files: OnceLock<Vec<File>>,
-    segments: Vec<Arc<Segment>>,
+    holdings: Box<dyn Holdings>,
     record: Arc<Database>,
-    derived: Arc<Derived>,
     caches: Arc<Caches>,
     purges: i64,
     _lease: Option<std::fs::File>,
@@ -78,6 +77,10 @@ impl State {
         self.starts.partition_point(|&start| start <= slot) - 1
     }
 
+    fn focus_on(&self, place: usize) -> &Arc<Focus> {
+        self.focuses[place].get_or_init(|| Arc::new(Focus::on(vec![place])))
+    }
+
     /// The table that has a file, and where in it.
     fn locate(&self, slot: Slot) -> (&Table, usize) {
         let place = self.place_of(slot);
@@ -91,38 +94,31 @@ impl State {
 }
 
 impl View {
-    pub(crate) fn new(
-        record: Arc<Database>,
-        derived: Arc<Derived>,
-        caches: Arc<Caches>,
-        set: LoadedSet,
-    ) -> Result<Self> {
+    pub(crate) fn new(record: Arc<Database>, holdings: Box<dyn Holdings>, caches: Arc<Caches>, set: LoadedSet) -> Self {
         let LoadedSet { id, publications, allow_lists, purges, lease } = set;
         let (mut snapshots, mut starts) = (Vec::with_capacity(publications.len()), vec![0]);
         for publication in &*publications {
             let start = starts[snapshots.len()];
-            let slots = start..start + publication.table.files.len() as Slot;
+            let slots = start..start + publication.table.totals.files as Slot;
             let allow = allow_lists.get(&publication.project_row).map(|rules| crate::codec::lines(rules));
             starts.push(slots.end);
             snapshots.push(Snapshot { slots, allow, ..publication.snapshot.clone() });
         }
         let state = State {
             id,
-            segments: segments_of(&publications, &derived)?,
             focuses: snapshots.iter().map(|_| OnceLock::new()).collect(),
             snapshots,
             publications,
             starts,
-            frame_count: caches.catalog.frames.count(),
             whole: Arc::default(),
             all_files: OnceLock::new(),
             record,
-            derived,
+            holdings,
             caches,
             purges,
             _lease: lease,
         };
-        Ok(Self { focus: state.whole.clone(), state: Arc::new(state) })
+        Self { focus: state.whole.clone(), state: Arc::new(state) }
     }
 
     /// How many purges there had been when it was loaded.
@@ -140,14 +136,17 @@ impl View {
         let state = &self.state;
         let (mut places, mut size) = (Vec::new(), 0);
         for place in state.places_holding(files) {
-            size += state.table(place).files.len();
+            size += state.table(place).totals.files;
             places.push(place);
-            if size > self.file_count() / 2 || places.len() > 1 && size > MOST_FILES_OF_PASSING_FOCUS {
+            let is_large = size > self.file_count() / 2 || places.len() > 1 && size > MOST_FILES_OF_PASSING_FOCUS;
+            // In a cluster, every project in focus may have to be fetched.
+            if is_large && !state.record.is_shared() {
                 return Self { state: state.clone(), focus: state.whole.clone() };
             }
         }
         let focus = match places[..] {
-            [only] => state.focuses[only].get_or_init(|| Arc::new(Focus::on(places))).clone(),
+            [only] => state.focus_on(only).clone(),
+            _ if places.len() == state.snapshots.len() => state.whole.clone(),
             _ => Arc::new(Focus::on(places)),
         };
         Self { state: state.clone(), focus }
@@ -224,12 +223,18 @@ impl View {
     /// Every file, by slot. The first call copies them all, which [`View::files_in`] does not.
     pub fn files(&self) -> &[File] {
         let tables = self.state.publications.iter().map(|own| &own.table);
-        self.state.all_files.get_or_init(|| tables.flat_map(|table| table.files.iter().cloned()).collect())
+        self.state.all_files.get_or_init(|| tables.flat_map(|table| table.rows().files.iter().cloned()).collect())
     }
 
     /// How many files there are; their slots count from 0.
     pub fn file_count(&self) -> usize {
         self.state.starts[self.state.snapshots.len()] as usize
+    }
+
+    /// Sums over files of one snapshot. For all of them it reads nothing.
+    pub fn totals(&self, slots: Range<Slot>) -> Totals {
+        let is_whole = !slots.is_empty() && self.snapshot_of(slots.start).slots == slots;
+        if is_whole { self.state.locate(slots.start).0.totals } else { Totals::of(self.files_in(slots)) }
     }
 
     /// Files of one snapshot.
@@ -238,17 +243,26 @@ impl View {
             return &[];
         }
         let (table, offset) = self.state.locate(slots.start);
-        &table.files[offset..][..slots.len()]
+        &table.rows().files[offset..][..slots.len()]
     }
 
     /// One file.
     pub fn file(&self, slot: Slot) -> &File {
         let (table, offset) = self.state.locate(slot);
-        &table.files[offset]
+        &table.rows().files[offset]
     }
 
     /// The files of `snapshot` whose paths start with `prefix`, such as `/project/directory/`.
     pub fn slots_under(&self, snapshot: &Snapshot, prefix: &str) -> Range<Slot> {
+        // A cluster's node need not read a project for a prefix that does not reach into it.
+        let top = format!("/{}/", snapshot.project);
+        if !prefix.starts_with(&top) || prefix == top {
+            return snapshot.slots.start..if top.starts_with(prefix) {
+                snapshot.slots.end
+            } else {
+                snapshot.slots.start
+            };
+        }
         let files = self.files_in(snapshot.slots.clone());
         let before = files.partition_point(|file| *file.path < *prefix);
         let start = snapshot.slots.start + before as Slot;
@@ -260,9 +274,9 @@ impl View {
         self.slots_under(snapshot, path).next().filter(|&slot| *self.file(slot).path == *path)
     }
 
-    /// Every frame's id is below this. A frame that only other states of the store have is in no file of this one.
+    /// Every frame that a look-up has given is below this. A frame that only other states of the store have is in no file of this one.
     pub fn frame_count(&self) -> FrameId {
-        self.state.frame_count
+        self.state.caches.catalog.frames.count()
     }
 
     /// The frames of a file, in order. One without text has none.
@@ -272,7 +286,7 @@ impl View {
 
     /// The files that hold a frame: several, if they are copies.
     pub fn slots_of_frame(&self, frame: FrameId) -> &[Slot] {
-        self.focus.holders(&self.state).of(frame)
+        self.focus.group_of(&self.state, frame).map_or(&[], |group| group.holders(&self.state).of(frame))
     }
 
     /// The files that hold any of `frames`.
@@ -291,19 +305,6 @@ impl View {
 
     fn stored(&self, slot: Slot) -> &StoredFile {
         let (table, offset) = self.state.locate(slot);
-        &table.stored[offset]
+        &table.rows().stored[offset]
     }
-}
-
-/// The segments of the text index, which must have all the documents of `publications`.
-fn segments_of(publications: &Publications, derived: &Derived) -> Result<Vec<Arc<Segment>>> {
-    let documents = || publications.iter().map(|own| &own.table.documents);
-    if documents().all(RoaringBitmap::is_empty) {
-        return Ok(Vec::new());
-    }
-    let (segments, indexed) = derived.load().map_err(|error| {
-        tracing::debug!("the derived data does not open: {error}");
-        Error::NeedsRebuild
-    })?;
-    if documents().all(|documents| documents.is_subset(&indexed)) { Ok(segments) } else { Err(Error::NeedsRebuild) }
 }

@@ -1,8 +1,9 @@
 //! Reads a file's exact bytes a part at a time.
 
 use super::View;
-use crate::codec::{decompress, row_id};
+use crate::codec::{decompress_all, row_id};
 use crate::error::damaged;
+use crate::holdings::Home;
 use crate::{Result, Slot};
 
 const FRAMES_PER_PART: u32 = 16;
@@ -10,6 +11,7 @@ const FRAMES_PER_PART: u32 = 16;
 /// The parts of a file, in order. It keeps its view, and so the file, from being collected.
 pub struct FileParts {
     view: View,
+    owner: (Home, u32),
     blob: u32,
     hash: [u8; 32],
     next_frame: u32,
@@ -20,9 +22,10 @@ impl View {
     /// As [`View::bytes`], in parts of a few hundred kilobytes.
     pub fn parts(&self, slot: Slot) -> Result<FileParts> {
         let (view, blob) = (Self { state: self.state.clone(), focus: self.focus.clone() }, self.stored(slot).blob);
-        let mut parts = FileParts { view, blob, hash: blake3::hash(b"").into(), next_frame: 0, bytes_left: 0 };
+        let owner = self.owner(slot).unwrap_or_default();
+        let mut parts = FileParts { view, owner, blob, hash: blake3::hash(b"").into(), next_frame: 0, bytes_left: 0 };
         if self.file(slot).document().is_some() {
-            let query = "SELECT hash FROM blob WHERE id = ?";
+            let query = "SELECT hash FROM blob WHERE id = CAST(? AS BIGINT)";
             let stored: Option<(Vec<u8>,)> = self.state.record.look_up(query, &[&blob.to_string()])?.pop();
             let (hash,) = stored.ok_or_else(|| self.missing(row_id(blob, 0)))?;
             (parts.hash, parts.bytes_left) = (hash[..].try_into().map_err(damaged)?, self.file(slot).size);
@@ -38,12 +41,8 @@ impl FileParts {
     }
 
     fn read(&mut self) -> Result<Vec<u8>> {
-        const QUERY: &str = "SELECT zstd FROM frame WHERE id >= ? AND id < ? ORDER BY id";
         let [first, end] = [0, FRAMES_PER_PART].map(|ahead| row_id(self.blob, self.next_frame + ahead));
-        let mut part = Vec::new();
-        for (frame,) in self.view.state.record.look_up::<(Vec<u8>,)>(QUERY, &[&first.to_string(), &end.to_string()])? {
-            part.append(&mut decompress(&frame)?);
-        }
+        let part = decompress_all(&self.view.state.holdings.frames_in(self.owner, first..end)?)?;
         self.next_frame += FRAMES_PER_PART;
         if part.is_empty() { Err(self.view.missing(first)) } else { Ok(part) }
     }

@@ -12,11 +12,11 @@ use tantivy::schema::{self, IndexRecordOption};
 use tantivy::{DocSet, InvertedIndexReader, Term};
 
 use super::View;
-use super::focus::Holders;
+use super::focus::{Group, Holders};
 use crate::declared::declared_name;
 use crate::error::damaged;
 use crate::text_index::{DECLARED, JOINED_TRIGRAMS, Segment, TRIGRAMS, trigram_byte};
-use crate::{Declared, Field, FrameId, Result, Slot};
+use crate::{Condition, Declared, Field, FrameId, Result, Slot};
 
 /// The rarest trigrams of a long text narrow it as far as all of them would.
 const TRIGRAMS_CONSULTED: usize = 12;
@@ -39,7 +39,9 @@ impl FrameSet {
             return;
         }
         self.few.push(frame);
-        if self.few.len() * 64 > self.bytes {
+        // A cluster's node numbers frames as it meets them.
+        self.bytes = self.bytes.max(frame as usize / 8 + 1);
+        if !self.bits.is_empty() || self.few.len() * 64 > self.bytes {
             self.bits.resize(self.bytes, 0);
             std::mem::take(&mut self.few).into_iter().for_each(|frame| self.insert(frame));
         }
@@ -54,6 +56,7 @@ impl FrameSet {
 /// A segment that may hold frames of a view's focus.
 struct SegmentInFocus<'v> {
     view: &'v View,
+    group: &'v Group,
     segment: &'v Segment,
     runs: Option<&'v [Range<u32>]>,
 }
@@ -71,7 +74,7 @@ impl SegmentInFocus<'_> {
 
     /// Calls `found` with each frame and the term's count in it.
     fn read(&self, index: &InvertedIndexReader, term: &TermInfo, mut found: impl FnMut(FrameId, u32)) -> Result<()> {
-        let holders = self.view.focus.holders(&self.view.state);
+        let holders = self.group.holders(&self.view.state);
         self.read_entries(index, term, |entry, count| {
             self.frame_of(entry, holders)?.into_iter().for_each(|frame| found(frame, count));
             Ok(())
@@ -94,7 +97,7 @@ impl SegmentInFocus<'_> {
             entries
                 .retain(|&entry| postings.doc() == entry || (postings.doc() < entry && postings.seek(entry) == entry));
         }
-        let holders = self.view.focus.holders(&self.view.state);
+        let holders = self.group.holders(&self.view.state);
         let frames = entries.into_iter().map(|entry| self.frame_of(entry, holders)).collect::<Result<Vec<_>>>()?;
         frames.into_iter().flatten().for_each(found);
         Ok(())
@@ -136,7 +139,7 @@ impl View {
 
     /// Calls `found`, in no order, with each frame that holds `term` and how often it does.
     pub fn postings(&self, field: Field, term: &str, found: impl FnMut(FrameId, u32)) -> Result<()> {
-        self.read_term(field.in_schema(), term.as_bytes(), found)
+        self.read_term(field.in_schema(), term.as_bytes(), || Condition::Term(field, term.to_owned()), found)
     }
 
     /// As [`View::postings`], for every term that starts with `prefix` and that `choose` takes.
@@ -148,7 +151,13 @@ impl View {
         choose: impl FnMut(&str) -> ControlFlow<(), bool>,
         found: impl FnMut(FrameId, u32),
     ) -> Result<()> {
-        self.read_terms(field.in_schema(), prefix.as_bytes(), choose, found)
+        self.read_terms(
+            field.in_schema(),
+            prefix.as_bytes(),
+            || Condition::Prefix(field, prefix.to_owned()),
+            choose,
+            found,
+        )
     }
 
     /// As [`View::postings_of_chosen`], for the terms within `edits` (at most 2) of `word`, a swap being one edit.
@@ -161,7 +170,7 @@ impl View {
         mut found: impl FnMut(FrameId, u32),
     ) -> Result<()> {
         let near = FuzzyTermQuery::new(Term::from_field_text(field.in_schema(), word), edits, true).automaton()?;
-        self.state.derived.noting_damage(self.segments().try_for_each(|segment| {
+        self.each_segment(Condition::default, |segment| {
             let index = segment.index(field.in_schema())?;
             let mut terms = index.terms().search(&near).into_stream().map_err(damaged)?;
             while terms.advance() {
@@ -170,7 +179,7 @@ impl View {
                 }
             }
             Ok(())
-        }))
+        })
     }
 
     /// Visits the terms that start with `prefix`, until `visit` breaks. A term may come more than once, and
@@ -192,16 +201,27 @@ impl View {
     fn frames_with_trigrams(&self, field: schema::Field, text: &[u8]) -> Result<RoaringBitmap> {
         let folded: Vec<u8> = text.iter().copied().map(trigram_byte).collect();
         if folded.is_empty() {
-            return Ok(self.focus.files(&self.state).flat_map(|(_, frames)| frames).collect());
+            let groups = self.groups_meeting(Condition::default)?;
+            return Ok(groups
+                .iter()
+                .flat_map(|group| group.files(&self.state))
+                .flat_map(|(_, frames)| frames)
+                .collect());
         }
         if folded.len() < 3 {
             let mut frames = FrameSet::new(self);
-            self.read_terms(field, &folded, |_| ControlFlow::Continue(true), |frame, _| frames.insert(frame))?;
+            self.read_terms(
+                field,
+                &folded,
+                Condition::default,
+                |_| ControlFlow::Continue(true),
+                |frame, _| frames.insert(frame),
+            )?;
             return Ok(frames.finish());
         }
         let (trigrams, mut frames) = (BTreeSet::from_iter(folded.windows(3)), FrameSet::new(self));
         let in_segment = |segment: SegmentInFocus| segment.read_common(field, &trigrams, |frame| frames.insert(frame));
-        self.state.derived.noting_damage(self.segments().try_for_each(in_segment))?;
+        self.each_segment(|| Condition::Text(text.to_vec()), in_segment)?;
         Ok(frames.finish())
     }
 
@@ -209,11 +229,13 @@ impl View {
     pub fn files_declaring(&self, declared: Declared) -> Result<Vec<Slot>> {
         let (term, mut slots) = (declared.term(), Vec::<Slot>::new());
         let found = |frame, _| slots.extend(self.slots_of_frame(frame));
+        let named =
+            || declared_name(&term).map(|name| Condition::Term(Field::Defs, name.to_owned())).unwrap_or_default();
         match declared {
             Declared::Anywhere(_) | Declared::ForwardAnywhere(_) => {
-                self.read_terms(DECLARED, term.as_bytes(), |_| ControlFlow::Continue(true), found)
+                self.read_terms(DECLARED, term.as_bytes(), named, |_| ControlFlow::Continue(true), found)
             }
-            _ => self.read_term(DECLARED, term.as_bytes(), found),
+            _ => self.read_term(DECLARED, term.as_bytes(), named, found),
         }?;
         slots.sort_unstable();
         slots.dedup();
@@ -240,47 +262,66 @@ impl View {
             }
             Ok(value)
         };
-        self.state.derived.noting_damage(self.segments().map(|own| own.segment.memos.try_get(|| build(&own))).collect())
+        let mut values = Vec::new();
+        self.each_segment(Condition::default, |own| {
+            own.segment.memos.try_get(|| build(&own)).map(|value| values.push(value))
+        })?;
+        Ok(values)
     }
 
-    fn segments(&self) -> impl Iterator<Item = SegmentInFocus<'_>> {
-        let segments = self.state.segments.iter().enumerate();
-        let segments = segments.map(|(place, segment)| SegmentInFocus {
-            view: self,
-            segment,
-            runs: self.focus.runs(&self.state, place),
-        });
-        segments.filter(|own| own.runs.is_none_or(|runs| !runs.is_empty()))
+    /// Visits the segments in focus that may have an entry that meets a condition.
+    fn each_segment(
+        &self,
+        condition: impl FnOnce() -> Condition,
+        mut visit: impl FnMut(SegmentInFocus) -> Result<()>,
+    ) -> Result<()> {
+        for group in self.groups_meeting(condition)? {
+            let segments = self.state.holdings.segments(group.home)?;
+            let all_runs = group.runs(&self.state, &segments);
+            for (place, segment) in segments.iter().enumerate() {
+                let runs = all_runs.map(|runs| &runs[place][..]);
+                if runs.is_none_or(|runs| !runs.is_empty()) {
+                    visit(SegmentInFocus { view: self, group, segment, runs })
+                        .map_err(|error| self.state.holdings.note_damage(error))?;
+                }
+            }
+        }
+        Ok(())
     }
 
-    fn read_term(&self, field: schema::Field, term: &[u8], mut found: impl FnMut(FrameId, u32)) -> Result<()> {
-        self.state.derived.noting_damage(self.segments().try_for_each(|segment| {
+    fn read_term(
+        &self,
+        field: schema::Field,
+        term: &[u8],
+        condition: impl FnOnce() -> Condition,
+        mut found: impl FnMut(FrameId, u32),
+    ) -> Result<()> {
+        self.each_segment(condition, |segment| {
             let index = segment.index(field)?;
             index.terms().get(term).map_err(damaged)?.map_or(Ok(()), |term| segment.read(&index, &term, &mut found))
-        }))
+        })
     }
 
     fn read_terms(
         &self,
         field: schema::Field,
         prefix: &[u8],
+        condition: impl FnOnce() -> Condition,
         mut choose: impl FnMut(&str) -> ControlFlow<(), bool>,
         mut found: impl FnMut(FrameId, u32),
     ) -> Result<()> {
-        let mut walk = || {
-            for segment in self.segments() {
-                let index = segment.index(field)?;
-                let mut terms = index.terms().range().ge(prefix).into_stream().map_err(damaged)?;
-                while terms.advance() && terms.key().starts_with(prefix) {
-                    match choose(str::from_utf8(terms.key()).map_err(damaged)?) {
-                        ControlFlow::Continue(true) => segment.read(&index, terms.value(), &mut found)?,
-                        ControlFlow::Continue(false) => {}
-                        ControlFlow::Break(()) => return Ok(()),
-                    }
+        let mut is_done = false;
+        self.each_segment(condition, |segment| {
+            let index = segment.index(field)?;
+            let mut terms = index.terms().range().ge(prefix).into_stream().map_err(damaged)?;
+            while !is_done && terms.advance() && terms.key().starts_with(prefix) {
+                match choose(str::from_utf8(terms.key()).map_err(damaged)?) {
+                    ControlFlow::Continue(true) => segment.read(&index, terms.value(), &mut found)?,
+                    ControlFlow::Continue(false) => {}
+                    ControlFlow::Break(()) => is_done = true,
                 }
             }
             Ok(())
-        };
-        self.state.derived.noting_damage(walk())
+        })
     }
 }

@@ -2,10 +2,10 @@
 
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
-use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 
 use crate::catalog::{Publication, stored_content};
-use crate::database::{ROWS_PER_INSERT, id_list, next_id, unpack_rows};
+use crate::database::{id_list, next_ids, unpack_rows};
+use crate::sql::{self, Connection, row};
 use crate::{Content, NewFile, Result};
 
 type FileRow = (u32, String, i64, Option<u32>, Option<String>, Option<String>);
@@ -20,7 +20,7 @@ fn id_of<'v>(versions: &'v mut Versions, path: &str, size: u64, content: &Conten
 
 /// The ids of each snapshot's files. The project's rows are read once for all of them, since pins wait meanwhile.
 pub(super) async fn store_files(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     project: u32,
     snapshots: &[&[NewFile]],
     live: Option<&Publication>,
@@ -35,7 +35,8 @@ pub(super) async fn store_files(
     if !versions.is_empty() {
         find_stored(connection, project, &mut versions).await?;
     }
-    let (first, mut new) = (next_id(connection, "file").await?, Vec::new());
+    let count = versions.values().flatten().filter(|(_, id)| id.is_none()).count() as u32;
+    let (first, mut new) = (next_ids(connection, "file", count).await?, Vec::new());
     let mut all_ids = Vec::new();
     for (mut ids, files) in snapshots {
         for file in files {
@@ -56,6 +57,7 @@ pub(super) async fn store_files(
 /// The ids of the files that `live` has as they are, and the other files. Both lists are in order of path.
 fn split_by_novelty<'a>(files: &'a [NewFile], live: Option<&Publication>) -> (RoaringBitmap, Vec<&'a NewFile>) {
     let Some(Publication { snapshot, table, .. }) = live else { return (RoaringBitmap::new(), files.iter().collect()) };
+    let table = table.rows();
     let paths = table.files.iter().map(|file| &file.path[snapshot.project.len() + 2..]);
     let mut old = paths.zip(table.files.iter().zip(&table.stored)).peekable();
     let (mut same, mut others) = (RoaringBitmap::new(), Vec::new());
@@ -70,14 +72,14 @@ fn split_by_novelty<'a>(files: &'a [NewFile], live: Option<&Publication>) -> (Ro
     (same, others)
 }
 
-async fn find_stored(connection: &mut SqliteConnection, project: u32, versions: &mut Versions<'_>) -> Result<()> {
+async fn find_stored(connection: &mut Connection, project: u32, versions: &mut Versions<'_>) -> Result<()> {
     let documents = id_list(versions.values().flatten().filter_map(|(file, _)| Some(file.content.document()?.0)));
     let mut last = 0;
     loop {
-        let query = sqlx::query_scalar(
+        let query = sql::query_scalar(
             "SELECT json_group_array(json_array(id, path, size, document, link, skipped))
              FROM (SELECT * FROM file WHERE project = ? AND id > ?
-                   AND (+document IS NULL OR +document IN (SELECT value FROM json_each(?))) ORDER BY id LIMIT 8192)",
+                   AND (+document IS NULL OR +document IN (SELECT value FROM json_each(?))) ORDER BY id LIMIT 8192) AS page",
         );
         let rows: Vec<FileRow> =
             unpack_rows(query.bind(project).bind(last).bind(&documents).fetch_one(&mut *connection).await?)?;
@@ -91,21 +93,14 @@ async fn find_stored(connection: &mut SqliteConnection, project: u32, versions: 
     }
 }
 
-async fn insert(connection: &mut SqliteConnection, project: u32, files: &[(&NewFile, u32)]) -> Result<()> {
-    for rows in files.chunks(ROWS_PER_INSERT) {
-        let mut insert = QueryBuilder::<Sqlite>::new(
-            "INSERT INTO file (id, project, path, size, modified, document, link, skipped) ",
-        );
-        insert.push_values(rows, |mut row, (file, id)| {
-            let (document, link, skipped) = match &file.content {
-                Content::Document(document) => (Some(document.0), None, None),
-                Content::Link(target) => (None, Some(&**target), None),
-                Content::Skipped(reason) => (None, None, Some(&**reason)),
-            };
-            row.push_bind(id).push_bind(project).push_bind(&file.path).push_bind(file.size as i64);
-            row.push_bind(file.modified).push_bind(document).push_bind(link).push_bind(skipped);
-        });
-        insert.build().persistent(false).execute(&mut *connection).await?;
-    }
-    Ok(())
+async fn insert(connection: &mut Connection, project: u32, files: &[(&NewFile, u32)]) -> Result<()> {
+    let rows = files.iter().map(|(file, id)| {
+        let (document, link, skipped) = match &file.content {
+            Content::Document(document) => (Some(document.0), None, None),
+            Content::Link(target) => (None, Some(&**target), None),
+            Content::Skipped(reason) => (None, None, Some(&**reason)),
+        };
+        row![id, project, &file.path, file.size as i64, file.modified, document, link, skipped]
+    });
+    connection.insert(["INSERT INTO file (id, project, path, size, modified, document, link, skipped)", ""], rows).await
 }

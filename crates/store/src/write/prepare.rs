@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 use refscope_syntax::{Facts, Language, Text};
-use roaring::RoaringBitmap;
-use rustc_hash::{FxHashMap, FxHashSet};
-use sqlx::SqliteConnection;
 use tantivy::TantivyDocument;
 
+use super::Known;
 use crate::catalog::{blob_bytes, stored_language};
 use crate::codec::{compress, pack, row_id};
-use crate::database::{Database, next_id};
+use crate::database::Database;
 use crate::derived::Part;
 use crate::identities::Hash;
 use crate::{DocumentId, Error, Result, Summary, text_index};
@@ -19,59 +17,14 @@ use crate::{DocumentId, Error, Result, Summary, text_index};
 /// No row has this id.
 const PURGED_DOCUMENT: DocumentId = DocumentId(0);
 
-/// The blobs and documents that this run has met.
-#[derive(Default)]
-pub(super) struct Known {
-    blobs: FxHashMap<Hash, u32>,
-    documents: FxHashMap<(u32, Language), DocumentId>,
-    /// Documents that are indexed, or that some thread is preparing.
-    claimed: RoaringBitmap,
-    purged: FxHashSet<Vec<u8>>,
-    next_blob: u32,
-    next_document: u32,
-    /// The first ids of this run.
-    first_new_blob: u32,
-    pub(super) first_new_document: u32,
-}
-
-impl Known {
-    pub(super) async fn load(connection: &mut SqliteConnection, indexed: RoaringBitmap) -> Result<Self> {
-        let mut known = Self { claimed: indexed, ..Self::default() };
-        known
-            .purged
-            .extend(sqlx::query_scalar::<_, Vec<u8>>("SELECT hash FROM purge").fetch_all(&mut *connection).await?);
-        known.next_blob = next_id(connection, "blob").await?;
-        known.next_document = next_id(connection, "document").await?;
-        (known.first_new_blob, known.first_new_document) = (known.next_blob, known.next_document);
-        Ok(known)
-    }
-
-    /// Forgets documents that are leaving the record, and the blobs that leave with them.
-    pub(super) fn remove(&mut self, documents: &RoaringBitmap) {
-        self.claimed -= documents;
-        self.documents.retain(|_, document| !documents.contains(document.0));
-
-        let held: RoaringBitmap = self.documents.keys().map(|(blob, _)| *blob).collect();
-        self.blobs.retain(|_, blob| held.contains(*blob));
-    }
-
-    /// `stored` has the record's documents of this content, each after its blob.
-    fn identify(&mut self, hash: Hash, language: Language, stored: &[(u32, u32, String)]) -> (u32, DocumentId) {
-        let take = |next: &mut u32| std::mem::replace(next, *next + 1);
-        let in_language = stored.iter().find(|row| stored_language(&row.2) == language);
-        let stored_blob = in_language.or(stored.first()).map(|row| row.0);
-        let blob = *self.blobs.entry(hash).or_insert_with(|| stored_blob.unwrap_or_else(|| take(&mut self.next_blob)));
-        let new = || DocumentId(in_language.map_or_else(|| take(&mut self.next_document), |row| row.1));
-        (blob, *self.documents.entry((blob, language)).or_insert_with(new))
-    }
-}
+pub(crate) type Analyser = fn(Language, &Text) -> Facts;
 
 /// Prepares files for a [`Writer`](super::Writer), from any thread.
 #[derive(Clone)]
 pub struct Preparer {
-    pub(super) known: Arc<Mutex<Known>>,
-    pub(super) record: Arc<Database>,
-    pub(super) analyse: fn(Language, &Text) -> Facts,
+    known: Arc<Mutex<Known>>,
+    record: Arc<Database>,
+    pub(super) analyse: Arc<Mutex<Analyser>>,
 }
 
 /// A file that is ready to be written. Each must reach the writer: its copies rely on it.
@@ -85,19 +38,19 @@ pub struct Prepared {
 pub(crate) struct Work {
     pub(super) language: Language,
     pub(super) blob: u32,
-    pub(super) new_blob: Option<NewBlob>,
-    pub(super) facts: Vec<(i64, Vec<u8>)>,
-    pub(super) entries: Vec<TantivyDocument>,
-    pub(super) text_bytes: usize,
+    pub(crate) new_blob: Option<NewBlob>,
+    pub(crate) facts: Vec<(i64, Vec<u8>)>,
+    pub(crate) entries: Vec<TantivyDocument>,
+    pub(crate) text_bytes: usize,
     shortfall: Option<String>,
 }
 
-pub(super) struct NewBlob {
+pub(crate) struct NewBlob {
     pub(super) hash: Hash,
     pub(super) lines: u32,
     pub(super) text_frames: u32,
     /// Row, first line and compressed bytes.
-    pub(super) frames: Vec<(i64, u32, Vec<u8>)>,
+    pub(crate) frames: Vec<(i64, u32, Vec<u8>)>,
 }
 
 impl Prepared {
@@ -113,7 +66,15 @@ impl Prepared {
 }
 
 impl Preparer {
-    pub(super) fn known(&self) -> MutexGuard<'_, Known> {
+    pub(super) fn new(record: Arc<Database>) -> Self {
+        Self { known: Arc::default(), record, analyse: Arc::new(Mutex::new(refscope_syntax::analyse)) }
+    }
+
+    pub(crate) fn analyser(&self) -> Analyser {
+        *self.analyse.lock()
+    }
+
+    pub(crate) fn known(&self) -> MutexGuard<'_, Known> {
         self.known.lock()
     }
 
@@ -124,26 +85,21 @@ impl Preparer {
         const QUERY: &str = "SELECT blob.id, document.id, language FROM blob JOIN document ON blob = blob.id
                              WHERE substr(hash, 1, 6) = substr(unhex(?1), 1, 6) AND hash = unhex(?1)";
         let hash = blake3::hash(bytes);
-        let (stored, hash) = (self.record.look_up(QUERY, &[&hash.to_hex()])?, *hash.as_bytes());
-        let mut known = self.known();
+        // A cluster's projects share no documents, and a job has read those of its own.
+        let stored =
+            if self.record.is_shared() { Vec::new() } else { self.record.look_up(QUERY, &[&hash.to_hex()])? };
+        let (mut known, hash) = (self.known(), *hash.as_bytes());
         if known.purged.contains(&hash[..]) {
             return Ok(Prepared { document: PURGED_DOCUMENT, work: None });
         }
-        let (blob, document) = known.identify(hash, language, &stored);
+        let (blob, document) = known.identify(&self.record, (hash, language), &stored)?;
         let (is_ours, is_new_blob) = (known.claimed.insert(document.0), blob >= known.first_new_blob);
         drop(known);
         if !is_ours {
             return Ok(Prepared { document, work: None });
         }
-        let mut work = Work::analyse(self, document, blob, language, &text)?;
-        if is_new_blob {
-            let frames = text.frames().iter().zip(0..).map(|(span, number)| {
-                Ok((row_id(blob, number), span.lines.start, compress(&bytes[span.bytes.clone()])?))
-            });
-            let text_frames = if text.as_str().is_empty() { 0 } else { text.frames().len() as u32 };
-            let frames = frames.collect::<Result<_>>()?;
-            work.new_blob = Some(NewBlob { hash, lines: text.line_count(), text_frames, frames });
-        }
+        let mut work = Work::analyse(self.analyser(), document, blob, language, &text)?;
+        work.new_blob = is_new_blob.then(|| NewBlob::of(blob, hash, bytes, &text)).transpose()?;
         Ok(Prepared { document, work: Some(work) })
     }
 
@@ -154,27 +110,51 @@ impl Preparer {
         let stored: Option<(u32, Vec<u8>, String)> = self.record.look_up(QUERY, &[&document.0.to_string()])?.pop();
         let (blob, hash, language) =
             stored.ok_or_else(|| Error::Damaged(format!("document {} is missing", document.0)))?;
-        let language = stored_language(&language);
         if !self.known().claimed.insert(document.0) {
             return Ok(Prepared { document, work: None });
         }
         let bytes = self.record.run(async |connection| blob_bytes(connection, blob).await)?;
-        if blake3::hash(&bytes) != hash[..] {
-            return Err(Error::Damaged(format!("the text of blob {blob} does not match its hash")));
-        }
-        Ok(Prepared { document, work: Some(Work::analyse(self, document, blob, language, &Text::decode(&bytes))?) })
+        let work = Work::of_stored(self.analyser(), (document, blob), (&hash, &language), &bytes, false)?;
+        Ok(Prepared { document, work: Some(work) })
+    }
+}
+
+impl NewBlob {
+    fn of(blob: u32, hash: Hash, bytes: &[u8], text: &Text) -> Result<Self> {
+        let frames = text.frames().iter().zip(0..);
+        let frames = frames
+            .map(|(span, number)| Ok((row_id(blob, number), span.lines.start, compress(&bytes[span.bytes.clone()])?)));
+        let text_frames = if text.as_str().is_empty() { 0 } else { text.frames().len() as u32 };
+        Ok(Self { hash, lines: text.line_count(), text_frames, frames: frames.collect::<Result<_>>()? })
     }
 }
 
 impl Work {
+    /// Analyses stored bytes again. `with_text` is for a destination that does not have them yet.
+    pub(crate) fn of_stored(
+        analyse: Analyser,
+        (document, blob): (DocumentId, u32),
+        (hash, language): (&[u8], &str),
+        bytes: &[u8],
+        with_text: bool,
+    ) -> Result<Box<Self>> {
+        let (found, text) = (blake3::hash(bytes), Text::decode(bytes));
+        if found != *hash {
+            return Err(Error::Damaged(format!("the text of blob {blob} does not match its hash")));
+        }
+        let mut work = Self::analyse(analyse, document, blob, stored_language(language), &text)?;
+        work.new_blob = with_text.then(|| NewBlob::of(blob, found.into(), bytes, &text)).transpose()?;
+        Ok(work)
+    }
+
     fn analyse(
-        preparer: &Preparer,
+        analyse: Analyser,
         document: DocumentId,
         blob: u32,
         language: Language,
         text: &Text,
     ) -> Result<Box<Self>> {
-        let facts = (preparer.analyse)(language, text);
+        let facts = analyse(language, text);
         let entries = text_index::entries(document, language, text, &facts);
         let summary = Summary {
             first_lines: text.frames().iter().map(|span| span.lines.start).collect(),

@@ -1,10 +1,9 @@
 //! Renames and removes projects. Their old snapshots stay under the old name, so that pins show what they showed.
 
-use sqlx::SqliteConnection;
-
 use super::Writer;
 use super::publish::add_publications;
 use crate::database::{id_list, unix_now};
+use crate::sql::{self, Connection};
 use crate::states::begin_state;
 use crate::{Error, NewFile, NewSnapshot, Result, Snapshot, Store, View, exclusions, readers};
 
@@ -21,7 +20,7 @@ impl Store {
             let query = "SELECT present.name FROM project AS own JOIN snapshot ON snapshot.project = own.id
                          JOIN project AS present ON present.id = ifnull(own.successor, own.id)
                          WHERE own.name = ? AND public_id = ? AND present.removed IS NULL";
-            Ok(sqlx::query_scalar(query).bind(&snapshot.project).bind(&snapshot.id).fetch_optional(connection).await?)
+            sql::query_scalar(query).bind(&snapshot.project).bind(&snapshot.id).fetch_optional(connection).await
         })
     }
 
@@ -34,7 +33,7 @@ impl Store {
         self.record.write(async |connection| {
             let query = "SELECT name FROM json_each(?) JOIN hosted ON hosted.id = value
                          JOIN project ON project.id = project WHERE removed IS NULL";
-            let names: Vec<String> = sqlx::query_scalar(query).bind(id_list(rows)).fetch_all(&mut *connection).await?;
+            let names: Vec<String> = sql::query_scalar(query).bind(id_list(rows)).fetch_all(&mut *connection).await?;
             for name in names {
                 let project = retire(connection, &name).await?;
                 readers::keep_for_good(connection, project).await?;
@@ -68,12 +67,13 @@ impl Writer {
             let before = retire(connection, old).await?;
             // A row may await the name, if the configuration was changed first. Its access list then stands.
             let query = "INSERT INTO project (name, allow) SELECT ?, allow FROM project WHERE id = ?
-                         ON CONFLICT DO UPDATE SET allow = ifnull(allow, excluded.allow) RETURNING id";
-            let after: u32 = sqlx::query_scalar(query).bind(new).bind(before).fetch_one(&mut *connection).await?;
+                         ON CONFLICT (name) WHERE removed IS NULL
+                         DO UPDATE SET allow = ifnull(project.allow, excluded.allow) RETURNING id";
+            let after: u32 = sql::query_scalar(query).bind(new).bind(before).fetch_one(&mut *connection).await?;
             let query = "UPDATE project SET successor = ?1, allow = (SELECT allow FROM project WHERE id = ?1)
                          WHERE id = ?2 OR successor = ?2";
-            sqlx::query(query).bind(after).bind(before).execute(&mut *connection).await?;
-            let query = sqlx::query("UPDATE hosted SET project = ? WHERE project = ?");
+            sql::query(query).bind(after).bind(before).execute(&mut *connection).await?;
+            let query = sql::query("UPDATE hosted SET project = ? WHERE project = ?");
             query.bind(after).bind(before).execute(&mut *connection).await?;
             exclusions::hand_on(connection, before, new).await?;
             add_publications(connection, &self.store.caches.catalog, &Vec::from_iter(snapshots.iter().zip(&ids)))
@@ -99,13 +99,13 @@ fn renamed(view: &View, snapshot: &Snapshot, name: &str) -> NewSnapshot {
 }
 
 /// Frees a project's name and retires its publications. Gives its row.
-async fn retire(connection: &mut SqliteConnection, name: &str) -> Result<u32> {
-    let query = sqlx::query_scalar("UPDATE project SET removed = ? WHERE name = ? AND removed IS NULL RETURNING id");
+async fn retire(connection: &mut Connection, name: &str) -> Result<u32> {
+    let query = sql::query_scalar("UPDATE project SET removed = ? WHERE name = ? AND removed IS NULL RETURNING id");
     let project: Option<u32> = query.bind(unix_now()).bind(name).fetch_optional(&mut *connection).await?;
     let project = project.ok_or_else(|| Error::UnknownProject(name.to_owned()))?;
     let query = "UPDATE publication SET retired = ?
                  WHERE retired IS NULL AND snapshot IN (SELECT id FROM snapshot WHERE project = ?)";
-    sqlx::query(query).bind(unix_now()).bind(project).execute(&mut *connection).await?;
+    sql::query(query).bind(unix_now()).bind(project).execute(&mut *connection).await?;
     exclusions::retire(connection, name, project).await?;
     Ok(project)
 }

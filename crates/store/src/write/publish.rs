@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
-use sqlx::SqliteConnection;
 
 use super::Writer;
 use super::files::store_files;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, describe_snapshot};
 use crate::codec::{pack_bitmap, public_id};
 use crate::database::{unix_now, unpack_rows};
 use crate::generation::purge_count;
 use crate::identities::IdentityMap;
+use crate::sql::{self, Connection};
 use crate::states::begin_state;
 use crate::{Content, Error, Result, Store, hosted};
 
@@ -77,7 +77,7 @@ impl Writer {
                 added.extend(add_publications(connection, catalog, revisions).await?);
             }
             for id in retiring {
-                let retire = sqlx::query("UPDATE publication SET retired = ? WHERE id = ?");
+                let retire = sql::query("UPDATE publication SET retired = ? WHERE id = ?");
                 retire.bind(unix_now()).bind(id).execute(&mut *connection).await?;
             }
             if has_changed {
@@ -106,7 +106,7 @@ impl Writer {
             add(&[b"\0", file.path.as_bytes(), b"\0"]);
             match &file.content {
                 Content::Document(document) => {
-                    let identity = identities.get(document).filter(|_| self.indexed.contains(document.0));
+                    let identity = identities.get(document).filter(|_| self.destination.holds(*document));
                     let (hash, language) = identity.ok_or(Error::NeedsRebuild)?;
                     add(&[b"d", hash, language.name().as_bytes()]);
                 }
@@ -138,7 +138,7 @@ impl Store {
     pub fn live_publications(&self) -> Result<Vec<LivePublication>> {
         let query = "SELECT DISTINCT name FROM project";
         self.record.read(async |connection| {
-            let projects: Vec<String> = sqlx::query_scalar(query).fetch_all(&mut *connection).await?;
+            let projects: Vec<String> = sql::query_scalar(query).fetch_all(&mut *connection).await?;
             live_publications_of(connection, &Vec::from_iter(projects.iter().map(String::as_str))).await
         })
     }
@@ -149,12 +149,12 @@ impl Store {
     }
 }
 
-async fn live_publications_of(connection: &mut SqliteConnection, projects: &[&str]) -> Result<Vec<LivePublication>> {
-    let rows = sqlx::query_scalar(
+async fn live_publications_of(connection: &mut Connection, projects: &[&str]) -> Result<Vec<LivePublication>> {
+    let rows = sql::query_scalar(
         "SELECT json_group_array(json_array(publication.id, name, revision, public_id, commit_id, source)
                                  ORDER BY name, revision)
          FROM project CROSS JOIN snapshot ON project.id = project CROSS JOIN publication ON snapshot.id = snapshot
-         WHERE name IN (SELECT value FROM json_each(?)) AND retired IS NULL",
+         WHERE name IN (SELECT value FROM {json_each|each_name}(?)) AND retired IS NULL",
     );
     let publication = |(id, project, revision, snapshot, commit, source)| LivePublication {
         id,
@@ -170,31 +170,43 @@ async fn live_publications_of(connection: &mut SqliteConnection, projects: &[&st
         .collect())
 }
 
+/// The row of the project of this name, which is made if need be.
+pub(crate) async fn project_row(connection: &mut Connection, name: &str) -> Result<u32> {
+    let upsert = "INSERT INTO project (name) VALUES (?)
+                  ON CONFLICT (name) WHERE removed IS NULL DO UPDATE SET name = excluded.name RETURNING id";
+    sql::query_scalar(upsert).bind(name).fetch_one(connection).await
+}
+
 /// Takes revisions of one project, each with its [`Writer::content_id`], and gives the ids of their publications.
 pub(super) async fn add_publications(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     catalog: &Catalog,
     revisions: &[(&NewSnapshot, &String)],
 ) -> Result<Vec<u32>> {
     let Some((first, _)) = revisions.first() else { return Ok(Vec::new()) };
-    let project = "INSERT INTO project (name) VALUES (?) ON CONFLICT DO UPDATE SET name = name RETURNING id";
-    let project: u32 = sqlx::query_scalar(project).bind(&first.project).fetch_one(&mut *connection).await?;
+    let project = project_row(connection, &first.project).await?;
     let mut new = Vec::new();
     for &(snapshot, id) in revisions {
-        let stored = sqlx::query("SELECT 1 FROM snapshot WHERE project = ? AND public_id = ?").bind(project).bind(id);
+        #[cfg(feature = "cluster")]
+        crate::cluster::require_packed(connection, project, snapshot).await?;
+        let stored = sql::query("SELECT 1 FROM snapshot WHERE project = ? AND public_id = ?").bind(project).bind(id);
         new.extend(stored.fetch_optional(&mut *connection).await?.is_none().then_some((id, &snapshot.files[..])));
     }
     let (ids, files): (Vec<_>, Vec<_>) = new.into_iter().unzip();
     let last = catalog.latest_of(purge_count(connection).await?, &first.project, &first.revision);
     // Its rows are sure to be there only while it is live.
     let is_live =
-        sqlx::query("SELECT 1 FROM publication WHERE id = ? AND died IS NULL").bind(last.as_ref().map(|own| own.row));
+        sql::query("SELECT 1 FROM publication WHERE id = ? AND died IS NULL").bind(last.as_ref().map(|own| own.row));
     let is_live = is_live.fetch_optional(&mut *connection).await?.is_some();
     let last = last.filter(|own| is_live && own.project_row == project);
     for (id, files) in ids.into_iter().zip(store_files(connection, project, &files, last.as_deref()).await?) {
         // Two revisions can have the same content.
-        let insert = sqlx::query("INSERT OR IGNORE INTO snapshot (public_id, project, files) VALUES (?, ?, ?)");
-        insert.bind(id).bind(project).bind(pack_bitmap(&files)?).execute(&mut *connection).await?;
+        let insert =
+            "INSERT INTO snapshot (public_id, project, files) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING id";
+        let insert = sql::query_scalar(insert).bind(id).bind(project).bind(pack_bitmap(&files)?);
+        if let Some(snapshot) = insert.fetch_optional(&mut *connection).await? {
+            describe_snapshot(connection, snapshot).await?;
+        }
     }
     let mut added = Vec::new();
     for (snapshot, id) in revisions {
@@ -204,7 +216,7 @@ pub(super) async fn add_publications(
                              max(?6, ifnull(max(published), 0) + 1)
                       FROM snapshot JOIN publication ON publication.snapshot = snapshot.id
                       WHERE project = ?1 AND revision = ?3 RETURNING id";
-        let publication = sqlx::query_scalar(insert)
+        let publication = sql::query_scalar(insert)
             .bind(project)
             .bind(id)
             .bind(&snapshot.revision)

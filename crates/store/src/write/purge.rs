@@ -6,14 +6,15 @@
 use std::collections::BTreeSet;
 
 use roaring::RoaringBitmap;
-use sqlx::SqliteConnection;
 
 use super::Writer;
+use crate::catalog::describe_snapshot;
 use crate::codec::unpack_bitmap;
 use crate::database::{id_list, unix_now};
 use crate::model::PURGED;
 use crate::pins::{forget, stored_list};
-use crate::{Error, Result, Store, states, text_index};
+use crate::sql::{self, Connection};
+use crate::{Error, Result, Store, states};
 
 /// What a purge takes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,6 +32,15 @@ pub struct Purge {
 type Doomed = (u32, u32, String, Option<Vec<u8>>);
 
 impl Store {
+    /// The count of purges, if the bytes of some may remain.
+    pub(super) fn unscrubbed_purges(&self) -> Result<Option<i64>> {
+        Ok(self
+            .record
+            .look_up("SELECT purges FROM generation WHERE scrubbed < purges", &[])?
+            .pop()
+            .map(|(purges,)| purges))
+    }
+
     /// What [`Writer::purge`] would take. Nothing changes.
     pub fn preview_purge(&self, project: &str, path: &str) -> Result<Purge> {
         self.record.rehearse(async |connection| hide(connection, project, path).await)
@@ -42,7 +52,7 @@ impl Store {
         self.record.run(async |connection| {
             let projects = id_list(lineage(connection, project).await?);
             let query = "SELECT DISTINCT path FROM purge WHERE project IN (SELECT value FROM json_each(?))";
-            Ok(sqlx::query_scalar(query).bind(projects).fetch_all(connection).await?)
+            sql::query_scalar(query).bind(projects).fetch_all(connection).await
         })
     }
 }
@@ -58,47 +68,41 @@ impl Writer {
         Ok(purge)
     }
 
-    pub(super) fn owes_scrubbing(&self) -> Result<bool> {
-        self.store.record.run(async |connection| {
-            Ok(sqlx::query_scalar("SELECT scrubbed < purges FROM generation").fetch_one(connection).await?)
-        })
-    }
-
     pub(super) fn finish_purges(&mut self) -> Result<()> {
-        if !self.owes_scrubbing()? {
+        let Some(purges) = self.store.unscrubbed_purges()? else { return Ok(()) };
+        if !self.destination.scrub()? {
             return Ok(());
         }
-        self.sweep()?;
-        self.close_text_writer()?;
-        text_index::expunge(&self.derived.text_directory())?;
-        self.derived.remove_other_versions()?;
-        self.derived.facts.scrub()?;
         self.store.record.scrub()?;
-        self.store.record.write(async |connection| {
-            sqlx::query("UPDATE generation SET scrubbed = purges, number = number + 1").execute(connection).await?;
-            Ok(())
-        })
+        // A cluster's node may have fetched a pack again since the purge began, so the end counts as one more.
+        let more = self.store.record.is_shared();
+        let done = "UPDATE generation SET scrubbed = iif(purges = ?1, purges + ?2, scrubbed), purges = purges + ?2, number = number + 1";
+        self.store
+            .record
+            .write(async |connection| sql::query(done).bind(purges).bind(more).execute(connection).await.map(drop))
     }
 }
 
 /// The rows of the projects that have or had this name, with those of their other names.
-async fn lineage(connection: &mut SqliteConnection, name: &str) -> Result<Vec<u32>> {
+async fn lineage(connection: &mut Connection, name: &str) -> Result<Vec<u32>> {
     let query = "SELECT id FROM project
                  WHERE ifnull(successor, id) IN (SELECT ifnull(successor, id) FROM project WHERE name = ?)";
-    Ok(sqlx::query_scalar(query).bind(name).fetch_all(connection).await?)
+    sql::query_scalar(query).bind(name).fetch_all(connection).await
 }
 
-async fn hide(connection: &mut SqliteConnection, project: &str, path: &str) -> Result<Purge> {
+async fn hide(connection: &mut Connection, project: &str, path: &str) -> Result<Purge> {
     let projects = lineage(connection, project).await?;
     let &named = projects.last().ok_or_else(|| Error::UnknownProject(project.to_owned()))?;
     // Empty content is no secret, and has copies everywhere.
-    let doomed: Vec<Doomed> = sqlx::query_as(
+    let doomed: Vec<Doomed> = sql::query_as(
         "WITH named AS (
              SELECT id, document, size FROM file WHERE project IN (SELECT value FROM json_each(?1))
              AND (path = ?2 OR substr(path, 1, length(?2) + 1) = ?2 || '/')
          ), copies AS (
              SELECT file.id FROM named JOIN document AS own ON own.id = named.document
-             JOIN document AS other ON other.blob = own.blob JOIN file ON file.document = other.id
+             JOIN blob AS content ON content.id = own.blob
+             JOIN blob AS same ON substr(same.hash, 1, 6) = substr(content.hash, 1, 6) AND same.hash = content.hash
+             JOIN document AS other ON other.blob = same.id JOIN file ON file.document = other.id
              WHERE named.size > 0
          )
          SELECT file.id, project, path, iif(size > 0, hash, NULL) FROM file
@@ -113,10 +117,16 @@ async fn hide(connection: &mut SqliteConnection, project: &str, path: &str) -> R
     // The path itself is noted even if no snapshot holds it: the repository still may.
     let versions = doomed.iter().map(|(_, project, path, hash)| (*project, path.as_str(), hash.as_deref()));
     for (project, path, hash) in versions.chain([(named, path, None)]) {
-        let insert = sqlx::query("INSERT OR IGNORE INTO purge VALUES (ifnull(?, x''), ?, ?, ?)");
-        insert.bind(hash).bind(project).bind(path).bind(unix_now()).execute(&mut *connection).await?;
+        let insert = sql::query("INSERT INTO purge VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING");
+        insert
+            .bind(hash.unwrap_or_default())
+            .bind(project)
+            .bind(path)
+            .bind(unix_now())
+            .execute(&mut *connection)
+            .await?;
     }
-    let paths: Vec<String> = sqlx::query_scalar(
+    let paths: Vec<String> = sql::query_scalar(
         "UPDATE file SET document = NULL, link = NULL, skipped = ?, size = 0
          WHERE id IN (SELECT value FROM json_each(?))
          RETURNING '/' || (SELECT name FROM project WHERE project.id = file.project) || '/' || path",
@@ -125,24 +135,28 @@ async fn hide(connection: &mut SqliteConnection, project: &str, path: &str) -> R
     .bind(id_list(doomed.iter().map(|file| file.0)))
     .fetch_all(&mut *connection)
     .await?;
+    let changed = sql::query_scalar("SELECT id FROM snapshot WHERE project IN (SELECT value FROM json_each(?))");
+    for snapshot in changed.bind(id_list(doomed.iter().map(|file| file.1))).fetch_all(&mut *connection).await? {
+        describe_snapshot(connection, snapshot).await?;
+    }
     let mut purge = Purge { paths: paths.into_iter().collect(), ..Purge::default() };
     clear_pins(connection, &doomed, &mut purge).await?;
     forget_pinned_texts(connection, &mut purge).await?;
-    sqlx::query("UPDATE generation SET number = number + 1, purges = purges + 1").execute(connection).await?;
+    sql::query("UPDATE generation SET number = number + 1, purges = purges + 1").execute(connection).await?;
     Ok(purge)
 }
 
 /// Rows name functions, so they go with their file.
-async fn clear_pins(connection: &mut SqliteConnection, doomed: &[Doomed], purge: &mut Purge) -> Result<()> {
+async fn clear_pins(connection: &mut Connection, doomed: &[Doomed], purge: &mut Purge) -> Result<()> {
     let query = "SELECT DISTINCT snapshot_set FROM pin WHERE list IS NOT NULL";
-    let sets: Vec<String> = sqlx::query_scalar(query).fetch_all(&mut *connection).await?;
+    let sets: Vec<String> = sql::query_scalar(query).fetch_all(&mut *connection).await?;
     for set in sets {
         let publications = states::members(connection, &set).await?.unwrap_or_default();
         let gone = doomed_in(connection, &publications, doomed).await?;
         if gone.is_empty() {
             continue;
         }
-        let pins = sqlx::query_scalar("SELECT id FROM pin WHERE snapshot_set = ? ORDER BY created, rowid");
+        let pins = sql::query_scalar("SELECT id FROM pin WHERE snapshot_set = ? ORDER BY created, rowid");
         let pins: Vec<String> = pins.bind(set).fetch_all(&mut *connection).await?;
         for id in pins {
             let Some(mut list) = stored_list(connection, &id).await? else { continue };
@@ -157,7 +171,7 @@ async fn clear_pins(connection: &mut SqliteConnection, doomed: &[Doomed], purge:
                 forget(connection, &id).await?;
                 purge.forgotten_pins.push(id);
             } else {
-                let update = sqlx::query("UPDATE pin SET list = ? WHERE id = ?");
+                let update = sql::query("UPDATE pin SET list = ? WHERE id = ?");
                 update.bind(list.pack()?).bind(&id).execute(&mut *connection).await?;
                 purge.shortened_pins.push(id);
             }
@@ -167,12 +181,12 @@ async fn clear_pins(connection: &mut SqliteConnection, doomed: &[Doomed], purge:
 }
 
 /// Forgets the pins that keep their own copy of anything purged, by its content or by its path.
-async fn forget_pinned_texts(connection: &mut SqliteConnection, purge: &mut Purge) -> Result<()> {
+async fn forget_pinned_texts(connection: &mut Connection, purge: &mut Purge) -> Result<()> {
     let query = "SELECT DISTINCT pin FROM pin_part WHERE hash IN (SELECT hash FROM purge) OR EXISTS (
                      SELECT 1 FROM purge JOIN project AS own ON own.id = purge.project
                      JOIN project AS named ON ifnull(named.successor, named.id) = ifnull(own.successor, own.id)
                      WHERE instr(pin_part.path || '/', '/' || named.name || '/' || purge.path || '/') = 1)";
-    let pins: Vec<String> = sqlx::query_scalar(query).fetch_all(&mut *connection).await?;
+    let pins: Vec<String> = sql::query_scalar(query).fetch_all(&mut *connection).await?;
     for id in pins {
         forget(connection, &id).await?;
         purge.forgotten_pins.push(id);
@@ -182,11 +196,11 @@ async fn forget_pinned_texts(connection: &mut SqliteConnection, purge: &mut Purg
 
 /// The revision and whole path of each doomed file that these publications hold.
 async fn doomed_in(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     publications: &RoaringBitmap,
     doomed: &[Doomed],
 ) -> Result<BTreeSet<(String, String)>> {
-    let snapshots: Vec<(String, String, Vec<u8>)> = sqlx::query_as(
+    let snapshots: Vec<(String, String, Vec<u8>)> = sql::query_as(
         "SELECT name, revision, files FROM json_each(?) JOIN publication ON publication.id = value
          JOIN snapshot ON snapshot.id = snapshot JOIN project ON project.id = project
          WHERE project IN (SELECT value FROM json_each(?))",

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Writer;
 use crate::codec::{pack, unpack};
+use crate::sql;
 use crate::{DocumentId, Result};
 
 /// A digest of whatever shows that a file is unchanged: its path, and its metadata or git id.
@@ -45,26 +46,29 @@ impl Writer {
 
     /// The stamps of several sources, in the order asked.
     pub fn stamps_of(&self, sources: &[&str]) -> Result<Vec<Stamps>> {
-        let query = "SELECT zstd FROM json_each(?) LEFT JOIN stamps ON source = value ORDER BY key";
+        let query = "SELECT zstd FROM {json_each|each_name}(?) LEFT JOIN stamps ON source = value ORDER BY key";
         let read = |(stored,): (Option<Vec<u8>>,)| {
             let mut stamps: Stamps = stored.as_deref().map(unpack).transpose()?.unwrap_or_default();
-            stamps.retain(|_, document| self.indexed.contains(document.0));
+            stamps.retain(|_, document| self.destination.holds(*document));
             Ok(stamps)
         };
-        let rows = self.derived.facts.look_up(query, &[&serde_json::json!(sources).to_string()]);
-        self.derived.noting_damage(rows.and_then(|rows| rows.into_iter().map(read).collect()))
+        let rows = self.destination.stamps().look_up(query, &[&serde_json::json!(sources).to_string()]);
+        rows.and_then(|rows| rows.into_iter().map(read).collect()).map_err(|error| self.destination.note_damage(error))
     }
 
     /// Replaces the stamps of each source, in one transaction.
     pub fn save_stamps<'a>(&mut self, sources: impl IntoIterator<Item = (&'a str, &'a Stamps)>) -> Result<()> {
         // An id that never reached the record would be given out again.
         self.commit()?;
-        self.derived.write(async |connection| {
+        let saved = self.destination.stamps().write(async |connection| {
             for (source, stamps) in sources {
-                let insert = sqlx::query("INSERT OR REPLACE INTO stamps VALUES (?, ?)");
+                let insert = sql::query(
+                    "INSERT INTO stamps VALUES (?, ?) ON CONFLICT (source) DO UPDATE SET zstd = excluded.zstd",
+                );
                 insert.bind(source).bind(pack(stamps)?).execute(&mut *connection).await?;
             }
             Ok(())
-        })
+        });
+        saved.map_err(|error| self.destination.note_damage(error))
     }
 }

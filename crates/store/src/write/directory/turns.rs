@@ -50,7 +50,7 @@ impl Drop for FileLock {
     }
 }
 
-pub(super) struct Turn {
+pub(in crate::write) struct Turn {
     directory: PathBuf,
     held: Option<FileLock>,
     began: Instant,
@@ -61,14 +61,14 @@ pub(super) struct Turn {
 
 impl Turn {
     /// Fails if there is any other writer.
-    pub(super) fn alone(directory: &Path) -> Result<Self> {
+    pub(in crate::write) fn alone(directory: &Path) -> Result<Self> {
         let only = FileLock::try_exclusive(&directory.join(WRITERS))?;
         let only = only.ok_or_else(|| Error::Locked(directory.to_path_buf()))?;
         only.0.lock_shared()?;
         Self::taken(directory, only, &|| false)
     }
 
-    pub(super) fn after_others(directory: &Path, gives_up: &dyn Fn() -> bool) -> Result<Self> {
+    pub(in crate::write) fn after_others(directory: &Path, gives_up: &dyn Fn() -> bool) -> Result<Self> {
         Self::taken(directory, FileLock::shared(&directory.join(WRITERS))?, gives_up)
     }
 
@@ -97,15 +97,15 @@ impl Turn {
         matches!(FileLock::try_exclusive(&self.directory.join(name)), Ok(None))
     }
 
-    pub(super) fn is_awaited(&self) -> bool {
+    pub(in crate::write) fn is_awaited(&self) -> bool {
         self.began.elapsed() >= SHORTEST_TURN && self.is_shared(WAITING)
     }
 
-    pub(super) fn is_another_aside(&self) -> bool {
+    pub(in crate::write) fn is_another_aside(&self) -> bool {
         self.is_shared(ASIDE)
     }
 
-    pub(super) fn aside<T>(&mut self, work: impl FnOnce() -> T, gives_up: &dyn Fn() -> bool) -> Result<T> {
+    pub(in crate::write) fn aside<T>(&mut self, work: impl FnOnce() -> T, gives_up: &dyn Fn() -> bool) -> Result<T> {
         let _aside = FileLock::shared(&self.directory.join(ASIDE))?;
         (self.held, self.used) = (None, self.used + self.began.elapsed());
         let (left, value) = (Instant::now(), work());
