@@ -158,7 +158,11 @@ impl From<refscope_vcs::Error> for Error {
     fn from(error: refscope_vcs::Error) -> Self {
         use refscope_vcs::Error as Vcs;
         let kind = match &error {
-            Vcs::UnknownRevision(revision) => return Self::not_found(format!("There is no revision `{revision}`.")),
+            Vcs::UnknownRevision(revision) => {
+                return Self::not_found(format!(
+                    "There is no revision `{revision}`: it is not indexed, and the repository does not have it."
+                ));
+            }
             Vcs::BadPath(_) | Vcs::PartialClone => ErrorKind::NotFound,
             Vcs::GitMissing | Vcs::Missing(_) | Vcs::TooOld { .. } => ErrorKind::Unsupported,
             Vcs::Unsupported(..) => ErrorKind::Invalid,

@@ -25,6 +25,7 @@ mod paste;
 pub mod paths;
 mod pins;
 mod question;
+mod revisions;
 mod search;
 mod site;
 mod source;

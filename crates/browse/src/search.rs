@@ -58,6 +58,10 @@ impl Sources for SiteSources {
         })
     }
 
+    fn means_default(&self, visible: &RoaringBitmap, revision: &str) -> bool {
+        crate::revisions::means_default(&self.view, visible, revision)
+    }
+
     fn unmarked_definitions(&self, within: &RoaringBitmap, name: &str) -> Result<Occurrences, SearchError> {
         let mut found = Occurrences::new();
         for entity in self.site.resolver.unmarked_definitions(&self.view, within, name)? {

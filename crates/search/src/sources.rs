@@ -53,6 +53,11 @@ pub trait Sources: Send + Sync {
         None
     }
 
+    /// Whether a name such as `main` stands for the default revisions of the `visible` files.
+    fn means_default(&self, _visible: &RoaringBitmap, _revision: &str) -> bool {
+        false
+    }
+
     /// The definitions of `name` in `within` that the text does not spell as one word, such as those that macros make.
     fn unmarked_definitions(&self, _within: &RoaringBitmap, _name: &str) -> Result<Occurrences, SearchError> {
         Ok(Occurrences::new())

@@ -41,6 +41,40 @@ fn branches_and_tags_are_indexed_without_a_checkout() {
 }
 
 #[test]
+fn a_reader_stays_on_a_branch_and_is_told_of_one_that_is_not_indexed() {
+    let (sandbox, _) = three_commits();
+    sandbox.git("demo", &["switch", "--create", "old"]);
+    sandbox.write("demo/betafile.c", "int betafn(void) { return 0; }\n");
+    sandbox.commit("demo", "Add a file that only the branch has");
+    sandbox.git("demo", &["switch", "main"]);
+    sandbox.index(&["demo", "--ref", "old"]);
+    let server = sandbox.serve(&[]);
+
+    let palette = server.page("/api/v2/palette?q=beta&rev=old");
+    ["\"betafile.c\"", "\"betafn\""].iter().for_each(|label| assert_contains(&palette, label));
+    assert_contains(&server.page("/api/v2/suggest?query=betafi&rev=old"), "/demo/betafile.c");
+    assert!(!server.page("/api/v2/palette?q=beta").contains("betaf"));
+
+    for address in ["/?rev=old", "/search?query=betafn&xrd=1&rev=old", "/xref/demo/?rev=old"] {
+        let page = server.page(address);
+        assert_eq!(link(&page, "class=\"brand\""), "/?rev=old");
+        ["Revision: </span>old<", ">main</a>"].iter().for_each(|part| assert_contains(&page, part));
+    }
+    assert_contains(&server.get("/xref/demo/nothing.c?rev=old").text(), "name=\"rev\" value=\"old\"");
+    for name in ["default", "main"] {
+        assert_eq!(server.files(&format!("symbol=one&rev={name}")), ["/demo/src/b.c"]);
+        assert_contains(&server.page(&format!("/search?query=rev:{name} one&xrd=1")), "/demo/src/b.c");
+    }
+
+    for path in ["/", "/xref/", "/xref/demo/src/b.c"] {
+        let answer = server.get(&format!("{path}?rev=nope"));
+        assert_eq!(answer.status, 404);
+        assert_contains(&answer.text(), "is not indexed");
+        assert_eq!(link(&answer.text(), "Open it in the default revision"), path);
+    }
+}
+
+#[test]
 fn hist_finds_messages_and_authors_under_todays_names() {
     let (sandbox, [added, _, extended]) = three_commits();
     sandbox.git("demo", &["commit", "--amend", "--no-edit", "--author", "Ünal Tester <unal@example.org>"]);

@@ -18,7 +18,7 @@ use super::{App, Error, Lane, respond};
 
 const RETRY_AFTER_SECONDS: &str = "5";
 
-type ErrorPage = fn(&App, &Error, Option<&Visitor>) -> Response;
+type ErrorPage = fn(&App, &Error, Option<&Visitor>, Option<&Uri>) -> Response;
 
 /// Headers that every answer has, unless its handler chose otherwise.
 const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
@@ -56,9 +56,12 @@ async fn enter(State((app, error_page)): State<(Arc<App>, ErrorPage)>, mut reque
         None => Error::not_found(format!("This site lies under {}/.", app.base_path)).into_response(),
     };
     if let Some(error) = response.extensions_mut().remove::<Error>() {
-        let is_for_program = uri.is_some_and(|uri| uri.path().starts_with("/api/") || uri.path() == "/mcp");
-        let drawn =
-            if is_for_program { error.to_json() } else { error_page(&app, &error, response.extensions().get()) };
+        let is_for_program = uri.as_ref().is_some_and(|uri| uri.path().starts_with("/api/") || uri.path() == "/mcp");
+        let drawn = if is_for_program {
+            error.to_json()
+        } else {
+            error_page(&app, &error, response.extensions().get(), uri.as_ref())
+        };
         let (head, body) = drawn.into_parts();
         response.headers_mut().remove(header::CONTENT_LENGTH);
         response.headers_mut().extend(head.headers);

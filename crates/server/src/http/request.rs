@@ -74,7 +74,7 @@ impl HttpRequest {
             address.strip_prefix(before).and_then(|path| path.strip_suffix(rest.split_once('}').unwrap_or_default().1));
         Ok(Self {
             path: path.unwrap_or_default().to_owned(),
-            urls: app.urls().within(visit.held_state(), revision),
+            urls: app.urls().within(visit.held_state(), visit.revision()),
             visit: visit.with_budget(budget),
             headers: head.headers.clone(),
             app,

@@ -8,6 +8,7 @@ use super::layout::Page;
 use super::paging;
 use super::search::SearchForm;
 use super::search::form::FEW_PROJECTS;
+use super::switcher::Switcher;
 use crate::http::{HttpRequest, Link, Result, Url, respond};
 
 /// In each section.
@@ -18,6 +19,7 @@ const PAGE_CARDS: usize = 48;
 struct HomePage<'a> {
     page: Page,
     summary: String,
+    switcher: Option<Switcher>,
     form: SearchForm<'a>,
     is_form_filled: bool,
     has_projects: bool,
@@ -77,6 +79,7 @@ impl<'a> Section<'a> {
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
+    request.visit.require_revision()?;
     let projects: Vec<&Snapshot> = request.visit.projects().collect();
     let lines = format::count(
         projects.iter().map(|snapshot| request.visit.top_of(snapshot).totals().lines).sum::<u64>(),
@@ -90,6 +93,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     respond::html(&HomePage {
         page: Page::new(request, "home"),
         summary: format!("{lines} in {files} of {}", format::count(count, "project")),
+        switcher: Switcher::of_site(request),
         form: SearchForm::offering(request, &fields, listed),
         is_form_filled: !fields.is_empty() || !fields.projects.is_empty(),
         has_projects: count > 0,

@@ -1,13 +1,14 @@
 //! The pages that stand in for an answer: an error, or the progress of the first indexing.
 
 use askama::Template;
-use axum::http::{StatusCode, header};
+use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
+use percent_encoding::percent_decode_str;
 use refscope_browse::{ErrorKind, Suggestion, Visitor, format};
 use refscope_indexer::{Phase, ProjectStatus, Stage, Status};
 
 use super::layout::Page;
-use crate::http::{App, Error, Link, respond};
+use crate::http::{App, Error, Link, Params, respond};
 
 #[derive(Template)]
 #[template(path = "error.html")]
@@ -38,7 +39,8 @@ struct Activity {
     figures: String,
 }
 
-pub(crate) fn error_page(app: &App, error: &Error, visitor: Option<&Visitor>) -> Response {
+/// `asked` is the address without the base path.
+pub(crate) fn error_page(app: &App, error: &Error, visitor: Option<&Visitor>, asked: Option<&Uri>) -> Response {
     let kind = error.cause.as_ref().map(|cause| cause.kind);
     let html = if kind == Some(ErrorKind::AwaitingIndex) {
         progress(app, error, visitor).render()
@@ -52,11 +54,17 @@ pub(crate) fn error_page(app: &App, error: &Error, visitor: Option<&Visitor>) ->
             status => status.canonical_reason().unwrap_or("Error"),
         };
         let link = |to: &Suggestion| Link::new(&to.label, app.urls().within(to.at.as_deref(), "").asking(&to.question));
-        let choices =
-            error.cause.iter().flat_map(|cause| &cause.suggestions).map(link).chain(error.choices.clone()).collect();
+        let params = Params::parse(asked.and_then(Uri::query).unwrap_or_default());
+        let revision = params.get("rev").unwrap_or_default();
+        let in_default = asked.filter(|_| error.status == StatusCode::NOT_FOUND && !revision.is_empty()).map(|asked| {
+            let url = app.urls().to("", &percent_decode_str(asked.path()).decode_utf8_lossy()).params(params.iter());
+            Link::new("Open it in the default revision", url.without("rev"))
+        });
+        let suggested = error.cause.iter().flat_map(|cause| &cause.suggestions).map(link);
+        let choices = in_default.into_iter().chain(suggested).chain(error.choices.clone()).collect();
         let visitor = visitor.map(Visitor::fingerprint).unwrap_or_default();
         ErrorPage {
-            page: Page { visitor, ..Page::without_index(app, "error") },
+            page: Page { visitor, urls: app.urls().within(None, revision), ..Page::without_index(app, "error") },
             heading,
             message: &error.message,
             choices,

@@ -2,11 +2,12 @@
 
 use askama::Template;
 use axum::response::Response;
-use refscope_browse::{ObjectId, Snapshot, paths};
+use refscope_browse::{ObjectId, paths};
 
 use crate::http::{HttpRequest, Link, Result, Url, respond};
 
-const DEFAULT_LABEL: &str = "default";
+/// In the menu of a whole site.
+const MOST_REVISIONS: usize = 100;
 
 /// The menu of a project's revisions.
 #[derive(Template)]
@@ -14,30 +15,40 @@ const DEFAULT_LABEL: &str = "default";
 pub(crate) struct Switcher {
     current: String,
     choices: Vec<Link>,
-    compare: Url,
+    compare: Option<Url>,
 }
 
 impl Switcher {
     /// `None` if the project has one revision only. `view` is `annotate` or `history`, for a page that is one of those.
     pub(crate) fn new(request: &HttpRequest, path: &str, view: Option<&str>) -> Option<Self> {
-        let label = |revision: &str| if revision.is_empty() { DEFAULT_LABEL } else { revision }.to_owned();
-        let choice = |snapshot: &Snapshot| {
-            let url = request
-                .urls
-                .to("/switch", path)
-                .param("to", &snapshot.revision)
-                .params(view.map(|view| ("view", view)));
-            Link::new(label(&snapshot.revision), url).current(snapshot.revision == request.visit.revision())
+        let choice = |(revision, label)| {
+            let url = request.urls.to("/switch", path).param("to", revision).params(view.map(|view| ("view", view)));
+            Link::new(label, url).current(revision == request.visit.revision())
         };
-        let choices: Vec<Link> =
-            request.visit.snapshots().filter(|snapshot| snapshot.project == paths::project(path)).map(choice).collect();
+        let project = Some(paths::project(path)).filter(|project| !project.is_empty())?;
+        let choices: Vec<Link> = request.visit.revisions(project).into_iter().map(choice).collect();
         let asked = request
             .params
             .commit()
             .map(|name| ObjectId::parse(name).map_or(name.to_owned(), |id| id.short().to_owned()));
         let compare = request.urls.to("/compare", &request.visit.mount_of(path));
         let compare = compare.param("r2", request.params.commit().unwrap_or(request.visit.revision()));
-        let current = asked.unwrap_or_else(|| label(request.visit.revision()));
+        Self::of(request, choices, Some(compare)).map(|own| Self { current: asked.unwrap_or(own.current), ..own })
+    }
+
+    /// For a page about the whole site, such as the results of a search.
+    pub(crate) fn of_site(request: &HttpRequest) -> Option<Self> {
+        let here = request.url().without("rev").without("start");
+        let choice = |(revision, label): (&str, String)| {
+            let url = here.clone().params((!revision.is_empty()).then_some(("rev", revision)));
+            Link::new(label, url).current(revision == request.visit.revision())
+        };
+        Self::of(request, request.visit.revisions("").into_iter().take(MOST_REVISIONS).map(choice).collect(), None)
+    }
+
+    fn of(request: &HttpRequest, choices: Vec<Link>, compare: Option<Url>) -> Option<Self> {
+        let chosen = choices.iter().find(|choice| choice.is_current);
+        let current = chosen.map_or(request.visit.revision(), |choice| &choice.label).to_owned();
         (choices.len() > 1).then_some(Self { current, choices, compare })
     }
 }

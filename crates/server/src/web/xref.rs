@@ -20,6 +20,9 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     if request.params.commit().is_some() || (request.params.flag("a") && !request.path.ends_with('/')) {
         return super::history::revision::page(request);
     }
+    if request.path == "/" {
+        request.visit.require_revision()?;
+    }
     match request.visit.locate(&request.path)? {
         Node::Directory(directory) if directory.path == request.path => super::directory::page(request, &directory),
         Node::Directory(directory) => {

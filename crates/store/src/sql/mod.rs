@@ -9,9 +9,9 @@ pub(crate) mod postgres;
 mod schema;
 mod value;
 
+pub(crate) use dialect::for_sqlite;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, Row, SqliteConnection, TypeInfo, ValueRef};
-pub(crate) use dialect::for_sqlite;
 pub(crate) use value::{Columns, FromValue, Scalar, ToValue, Value};
 
 use crate::Result;

@@ -46,7 +46,7 @@ fn files_under(directory: &Path) -> Vec<Vec<u8>> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![std::fs::read(path).unwrap()] }).collect()
 }
 
-fn holds(directory: &Path, bytes: &[u8]) -> bool {
+pub(super) fn holds(directory: &Path, bytes: &[u8]) -> bool {
     files_under(directory).iter().any(|file| memchr::memmem::find(file, bytes).is_some())
 }
 

@@ -1,3 +1,5 @@
+#[cfg(feature = "cluster")]
+mod cluster;
 mod hosted;
 mod keeping;
 mod random_histories;

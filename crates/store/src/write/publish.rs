@@ -213,7 +213,7 @@ pub(super) async fn add_publications(
         // No two of one revision share a second, so that HTTP's dates can tell them apart.
         let insert = "INSERT INTO publication (snapshot, revision, commit_id, source, published)
                       SELECT (SELECT id FROM snapshot WHERE project = ?1 AND public_id = ?2), ?3, ?4, ?5,
-                             max(?6, ifnull(max(published), 0) + 1)
+                             {max|greatest}(?6, ifnull(max(published), 0) + 1)
                       FROM snapshot JOIN publication ON publication.snapshot = snapshot.id
                       WHERE project = ?1 AND revision = ?3 RETURNING id";
         let publication = sql::query_scalar(insert)

@@ -14,6 +14,7 @@ use crate::web::facets::FacetPanel;
 use crate::web::layout::{OptionGroup, Page};
 use crate::web::locate::{self, Offer};
 use crate::web::render;
+use crate::web::switcher::Switcher;
 
 const PAGE_FILES: usize = 25;
 const ALL_LINES_PAGE_FILES: usize = 1000;
@@ -32,6 +33,7 @@ const COUNTING_TIME: Duration = Duration::from_millis(20);
 struct ResultsPage<'a> {
     page: Page,
     title: String,
+    switcher: Option<Switcher>,
     form: SearchForm<'a>,
     query: String,
     /// It stands for the query if the box is the only field.
@@ -186,6 +188,8 @@ fn run(request: &HttpRequest, search_for: &SearchFor) -> Result<Response> {
     respond::html(&ResultsPage {
         page: Page::new(request, "results"),
         title: format!("{}{in_projects}{}", fields.title(), fields.projects.join(",")),
+        // A `rev:` in the box is named where the box is explained.
+        switcher: Switcher::of_site(request).filter(|_| search.revision() == fields.rev),
         form: SearchForm::new(request, fields),
         query: search.echo(),
         reading: if (Request { query: String::new(), ..fields.clone() }).is_empty() {
