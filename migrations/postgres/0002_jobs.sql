@@ -1,2 +1,2 @@
 -- Which worker may write for each project.
-CREATE TABLE job (project text PRIMARY KEY, lease bigint NOT NULL);
+CREATE TABLE job (project text PRIMARY KEY, lease bigint NOT NULL, UNIQUE (project, lease));

@@ -6,7 +6,7 @@ import { address, messageOf, request } from "./site.js";
 import { toast } from "./toast.js";
 
 export function setUpProjectFilters() {
-  const filter = find("#find input[type=search]");
+  const filter = find("#project-filter input[type=search]");
   if (filter instanceof HTMLInputElement) follow(filter, showCards);
   const picker = find("#sbox .picker");
   if (!picker) return;

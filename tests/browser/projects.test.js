@@ -21,7 +21,7 @@ async function open(page, path) {
 
 journey("the home page filters its projects as one types", "/", async (page) => {
   await open(page, "/");
-  await page.fill("#find input[type=search]", "T157");
+  await page.fill("#project-filter input[type=search]", "T157");
   await eventually(async () => assert.deepEqual(await texts(page, ".cards .name"), ["part157"]));
 });
 

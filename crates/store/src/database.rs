@@ -122,7 +122,7 @@ impl Database {
         self.transaction([BEGIN_WRITING, "COMMIT"], async |connection| {
             if let Some((project, lease)) = &self.lease {
                 // The lock keeps another worker from taking the job before this commits.
-                let held = sql::query("SELECT 1 FROM job WHERE project = ? AND lease = ? FOR SHARE");
+                let held = sql::query("SELECT 1 FROM job WHERE project = ? AND lease = ? FOR KEY SHARE");
                 held.bind(&**project).bind(lease).fetch_optional(&mut *connection).await?.ok_or(Error::LeaseLost)?;
             }
             work(connection).await

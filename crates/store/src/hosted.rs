@@ -81,8 +81,8 @@ impl Hosted {
 
     /// The row whose mirror `directory` is, in whatever place the data directory then lay.
     pub fn id_of_mirror(directory: &Path) -> Option<u32> {
-        let id = directory.file_name()?.to_str()?.strip_suffix(".git")?.parse().ok()?;
-        directory.parent()?.ends_with(MIRRORS).then_some(id)
+        // By its own name, since a directory above it may be a link to another disk.
+        directory.file_name()?.to_str()?.strip_suffix(".hosted-mirror")?.parse().ok()
     }
 }
 
@@ -112,7 +112,7 @@ impl Store {
 
     /// The mirror of the one in this row.
     pub fn hosted_mirror(&self, id: u32) -> PathBuf {
-        self.hosted_mirrors().join(format!("{id}.git"))
+        self.hosted_mirrors().join(format!("{id}.hosted-mirror"))
     }
 
     /// Those whose projects have not been removed.

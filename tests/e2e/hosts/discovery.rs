@@ -137,6 +137,9 @@ fn a_removed_repository_loses_its_mirror_but_not_its_pins() {
         let company = Company::new(kind, "");
         company.add("acme/gone", "private", &["ann"]);
         company.add("acme/kept", "public", &[]);
+        ["elsewhere/.keep", "refscope-data/.keep"].iter().for_each(|file| company.sandbox.write(file, ""));
+        std::os::unix::fs::symlink(company.sandbox.path("elsewhere"), company.sandbox.path("refscope-data/mirrors"))
+            .unwrap();
         let server = company.serve();
         let link = pin(&server, "ann", "/xref/gone/a.c");
         let mut gone = company.host.state().repositories.remove(0);
