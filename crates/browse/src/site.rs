@@ -72,6 +72,7 @@ pub struct Site {
     /// By pin, state, revision and visitor.
     pub(crate) list_lengths: Cache<(String, String, String, String), usize>,
     is_ready: AtomicBool,
+    pub(crate) has_reached_services: AtomicBool,
 }
 
 impl Site {
@@ -99,6 +100,7 @@ impl Site {
                 .expiring(HISTORY_CACHE_TIME),
             list_lengths: Cache::new(1, |_: &usize| 200).expiring(HISTORY_CACHE_TIME),
             is_ready: AtomicBool::new(false),
+            has_reached_services: AtomicBool::new(false),
         })
     }
 
@@ -119,7 +121,7 @@ impl Site {
 
     /// Whether the start-up indexing is over.
     pub fn is_ready(&self) -> bool {
-        self.is_ready.load(Ordering::Acquire)
+        self.is_ready.load(Ordering::Acquire) || self.updater.standing().is_some_and(|standing| standing.has_started)
     }
 
     /// Sets what every reader is told about a failed indexing run, or with `None` takes it away.

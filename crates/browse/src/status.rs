@@ -1,10 +1,12 @@
 //! How current each project is, and the asking for an update.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::atomic::Ordering;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use refscope_indexer::{ForgeStatus, ProjectStatus, Stage};
-use refscope_store::{Content, File, Hosted, Snapshot};
+use refscope_store::{Content, File, Hosted, JobCounts, JobFilter, Snapshot};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -12,6 +14,11 @@ use crate::{Error, ErrorKind, Result, Site, Topic, Visit, Visitor, format};
 
 /// Of the skipped files, and of the notices, of one project.
 const MOST_LISTED: usize = 100;
+/// The jobs of so many projects are read at a time.
+const PROJECTS_PER_STEP: usize = 1000;
+const NO_WORKER: &str = "No worker is running, so some code may be out of date.";
+const NO_LIST: &str =
+    "The projects could not be listed, so some code may be out of date. A worker's log names the cause.";
 const ERROR_FOR_READERS: &str = "The last update failed. An administrator can see why.";
 
 const HOST_ERROR_FOR_READERS: &str = "It could not be asked what has changed. An administrator can see why.";
@@ -135,7 +142,7 @@ fn activity(status: &ProjectStatus) -> &'static str {
 impl Site {
     /// The projects whose first index is on its way, among those that `visitor` may see.
     pub fn arrivals(&self, visitor: &Visitor) -> Result<Vec<ProjectStatus>> {
-        let mut arrivals = self.updater.arrivals();
+        let mut arrivals = self.updater.statuses_of(JobFilter::Arriving)?;
         if !arrivals.is_empty() {
             // A run publishes before it reads the history, and reports only after that.
             let live = self.store.live().ok();
@@ -144,6 +151,19 @@ impl Site {
             arrivals.retain(|own| self.shows_unindexed(&visitor, &own.name, lists.get(&own.name).map(Vec::as_slice)));
         }
         Ok(arrivals)
+    }
+
+    /// Whether requests should be sent here. A web node is ready from when it has reached every service, for as long as
+    /// it reaches the catalogue: without one of the others it still has pages to show.
+    pub fn check_readiness(&self) -> Result<bool> {
+        if !self.store.is_cluster() {
+            return Ok(self.is_ready());
+        }
+        if !self.has_reached_services.load(Ordering::Relaxed) {
+            self.store.reach()?;
+            self.has_reached_services.store(true, Ordering::Relaxed);
+        }
+        Ok(self.updater.refresh().map(|()| true)?)
     }
 
     /// For a project with no snapshot, and its list in the record. A host's project that was removed or renamed has no list
@@ -155,16 +175,61 @@ impl Site {
 }
 
 impl Visit {
+    /// The name of each project that is indexed or waiting to be, in order.
+    fn project_names(&self) -> Result<Vec<String>> {
+        let mut names = BTreeSet::from_iter(self.site.updater.names(JobFilter::Unindexed)?);
+        self.keep_visible(&mut names)?;
+        names.extend(self.snapshots().map(|snapshot| snapshot.project.clone()));
+        Ok(names.into_iter().collect())
+    }
+
+    /// As [`Self::may_see`], with one question to the record however many there are.
+    fn keep_visible(&self, names: &mut BTreeSet<String>) -> Result<()> {
+        let is_indexed = |name: &String| !self.view.revisions_of(name).is_empty();
+        let lists =
+            if names.iter().all(is_indexed) { BTreeMap::new() } else { self.site.store.restricted_projects()? };
+        names.retain(|name| match is_indexed(name) {
+            true => self.may_see(name),
+            false => self.site.shows_unindexed(&self.visitor, name, lists.get(name).map(Vec::as_slice)),
+        });
+        Ok(())
+    }
+
+    fn health_of(&self, names: &[String]) -> Result<Vec<ProjectHealth>> {
+        let mut projects = Vec::new();
+        for names in names.chunks(PROJECTS_PER_STEP) {
+            let names = Vec::from_iter(names.iter().map(String::as_str));
+            let statuses = self.site.updater.statuses_of(JobFilter::Named(&names))?;
+            let mut statuses = BTreeMap::from_iter(statuses.into_iter().map(|status| (status.name.clone(), status)));
+            for name in names {
+                let mut project = ProjectHealth { name: name.to_owned(), ..ProjectHealth::default() };
+                self.view.revisions_of(name).iter().for_each(|snapshot| project.add_snapshot(self, snapshot));
+                statuses.remove(name).into_iter().for_each(|status| project.add_status(status, self.visitor.is_admin));
+                projects.push(project);
+            }
+        }
+        Ok(projects)
+    }
+
     /// Each project that is indexed or waiting to be.
-    pub fn status(&self) -> Vec<ProjectHealth> {
-        let mut projects: BTreeMap<String, ProjectHealth> = BTreeMap::new();
-        for snapshot in self.snapshots() {
-            projects.entry(snapshot.project.clone()).or_default().add_snapshot(self, snapshot);
+    pub fn status(&self) -> Result<Vec<ProjectHealth>> {
+        self.health_of(&self.project_names()?)
+    }
+
+    /// Some of those, and how many there are in all. If they do not fit one page, those that have failed come first.
+    pub fn status_page(&self, rows: Range<usize>) -> Result<(Vec<ProjectHealth>, usize)> {
+        let mut names = self.project_names()?;
+        if names.len() > rows.len() {
+            let failing = BTreeSet::from_iter(self.site.updater.names(JobFilter::Failing)?);
+            names.sort_by_cached_key(|name| !failing.contains(name));
         }
-        for status in self.site.updater.statuses().into_iter().filter(|status| self.may_see(&status.name)) {
-            projects.entry(status.name.clone()).or_default().add_status(status, self.visitor.is_admin);
-        }
-        projects.into_iter().map(|(name, project)| ProjectHealth { name, ..project }).collect()
+        Ok((self.health_of(&names[rows.start.min(names.len())..rows.end.min(names.len())])?, names.len()))
+    }
+
+    /// In a cluster, for an administrator only, since they cover hidden projects too.
+    pub fn job_counts(&self) -> Result<Option<JobCounts>> {
+        let store = &self.site.store;
+        Ok((store.is_cluster() && self.visitor.is_admin).then(|| store.jobs().counts()).transpose()?)
     }
 
     /// Each code host. Only an administrator is told of its counts and causes, which cover hidden projects too.
@@ -191,7 +256,8 @@ impl Visit {
 
     /// The refusal for a project that is known but has no snapshot.
     pub(crate) fn not_yet_indexed(&self, project: &str) -> Error {
-        let error = match self.site.updater.arrivals().iter().find(|own| own.name == project) {
+        let arrivals = self.site.updater.statuses_of(JobFilter::Arriving).unwrap_or_default();
+        let error = match arrivals.iter().find(|own| own.name == project) {
             Some(status) => Error::new(ErrorKind::AwaitingIndex, format!("{project} is {}.", activity(status))),
             None => {
                 let has_failed = self.site.updater.failing_projects().iter().any(|name| name == project);
@@ -208,19 +274,35 @@ impl Visit {
 
     /// What to warn a reader of `path` about. Someone who reads one project is not told of the others.
     pub fn update_failure(&self, path: &str) -> Option<UpdateFailure> {
+        let standing = self.site.updater.standing();
+        if standing.as_ref().is_some_and(|standing| !standing.has_worker) {
+            return Some(UpdateFailure::Run(NO_WORKER.to_owned()));
+        }
         let is_hosted = |snapshot: &Snapshot| snapshot.source.as_deref().and_then(Hosted::id_of_mirror).is_some();
         let has_failing_host = self.site.updater.forge_statuses().iter().any(|host| host.error.is_some());
         if has_failing_host && self.project_of(path).is_none_or(is_hosted) {
             return Some(UpdateFailure::Host);
         }
-        let message = self.site.index_error.read().clone()?;
-        let mut failing = self.site.updater.failing_projects();
-        if failing.is_empty() {
-            return Some(UpdateFailure::Run(message));
-        }
-        let reading = self.project_of(path).map(|snapshot| &snapshot.project);
-        failing.retain(|name| reading.map_or_else(|| self.may_see(name), |reading| reading == name));
-        (!failing.is_empty()).then_some(UpdateFailure::Projects(failing))
+        let (updater, reading) = (&self.site.updater, self.project_of(path).map(|snapshot| &*snapshot.project));
+        let failing = match (standing, reading) {
+            (Some(standing), _) if standing.is_unlisted => return Some(UpdateFailure::Run(NO_LIST.to_owned())),
+            (Some(standing), _) if !standing.has_failures => return None,
+            (Some(_), Some(name)) => {
+                let own = updater.statuses_of(JobFilter::Named(&[name])).ok()?;
+                own.into_iter().filter(|own| own.error.is_some()).map(|own| own.name).collect()
+            }
+            (Some(_), None) => updater.failing_projects(),
+            (None, _) => {
+                let (message, failing) = (self.site.index_error.read().clone()?, updater.failing_projects());
+                if failing.is_empty() {
+                    return Some(UpdateFailure::Run(message));
+                }
+                failing
+            }
+        };
+        let mut failing = BTreeSet::from_iter(failing.into_iter().filter(|name| reading.is_none_or(|own| own == name)));
+        self.keep_visible(&mut failing).ok()?;
+        (!failing.is_empty()).then(|| UpdateFailure::Projects(failing.into_iter().collect()))
     }
 
     /// Queues a fetch and an index run of one project, if the visitor is an administrator.
@@ -228,7 +310,7 @@ impl Visit {
         if !self.visitor.is_admin {
             return Err(Error::new(ErrorKind::Forbidden, "Only an administrator may reindex a project."));
         }
-        let is_queued = self.may_see(project) && self.site.updater.request(project);
+        let is_queued = self.may_see(project) && self.site.updater.try_request(project)?;
         is_queued
             .then_some(())
             .ok_or_else(|| Error::not_found(format!("This server updates no project named `{project}`.")))

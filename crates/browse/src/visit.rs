@@ -58,7 +58,7 @@ impl Site {
         needs_index: bool,
     ) -> Result<Visit> {
         let live = match self.store.live() {
-            Ok(live) if !needs_index || self.is_ready() || !live.snapshots().is_empty() => live,
+            Ok(live) if !needs_index || !live.snapshots().is_empty() || self.is_ready() => live,
             Ok(_) | Err(refscope_store::Error::NeedsRebuild) if !self.is_ready() => {
                 return Err(Error::new(ErrorKind::AwaitingIndex, "The first index is being built. Try again shortly."));
             }

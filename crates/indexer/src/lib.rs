@@ -32,6 +32,6 @@ pub use report::{Failure, Notice, ProjectReport, Report};
 pub use run::index;
 pub use source::{Options, Source, Updates};
 pub use updates::{
-    Event, Forge, ForgeStatus, Job, NamePattern, ProjectStatus, Remote, Stage, Surroundings, Updater, discover,
-    fetch_and_index,
+    Assignment, Event, Forge, ForgeStatus, Job, NamePattern, ProjectStatus, Remote, Stage, Standing, Surroundings,
+    Updater, Worker, WorkerEvent, discover, fetch_and_index, plan_jobs,
 };

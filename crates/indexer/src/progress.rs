@@ -5,12 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
 
 /// Before this, a rate says more about start-up than about the work.
 const SETTLING_TIME: Duration = Duration::from_millis(500);
 
 /// What a run is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Phase {
     /// No run is going on.
     #[default]
@@ -41,7 +42,7 @@ impl fmt::Display for Phase {
 }
 
 /// One moment of a run. The counts belong to the phase.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Status {
     /// What the run is doing.
     pub phase: Phase,

@@ -97,6 +97,7 @@ fn read_all(
     }
     let stored = writer.stamps(&stamps_name(source))?;
     let exclusions = Exclusions::new(&source.options.exclude)?;
+    let root = writer.recorded_source(&root);
     let mut reading = Reading { source, repository, exclusions, root, known: stored.clone(), writer, progress };
     let (mut used, mut unlisted) = (Stamps::default(), Vec::new());
     for (revision, commit) in wanted {

@@ -47,14 +47,38 @@ impl Data {
         }
     }
 
-    /// Opens the data directory, making it if need be.
+    /// The cluster that the file names. With `--data`, a file that names none need not be free of mistakes.
+    fn cluster(&self) -> anyhow::Result<Option<Store>> {
+        let config = match self.config() {
+            Err(_) if self.data.is_some() && !self.config.as_deref().is_some_and(Config::may_have_cluster) => {
+                return Ok(None);
+            }
+            config => config?,
+        };
+        config.cluster()?.map(|settings| Ok(Store::in_cluster(self.path()?, &settings)?)).transpose()
+    }
+
+    /// For a process of a cluster, to which the data directory is only a cache.
+    pub(crate) fn warn_of_unused_index(&self) {
+        if let Some(path) = self.path().ok().filter(|path| Store::exists_at(path)) {
+            tracing::warn!(
+                "the index in {} is not read in a cluster; `refscope migrate` moves it there",
+                path.display()
+            );
+        }
+    }
+
+    /// Opens the data directory, making it if need be. It is for one machine only.
     pub(crate) fn open_or_create(&self) -> anyhow::Result<Store> {
         let path = self.path()?;
         Store::open(&path).map_err(|cause| anyhow!("{}: {cause}", path.display()))
     }
 
-    /// Opens a data directory that exists, so that a mistyped name leaves nothing behind.
+    /// Opens the cluster, or else a data directory that exists, so that a mistyped name leaves nothing behind.
     pub(crate) fn open(&self) -> anyhow::Result<Store> {
+        if let Some(cluster) = self.cluster()? {
+            return Ok(cluster);
+        }
         let path = self.path()?;
         ensure!(
             Store::exists_at(&path),
@@ -65,7 +89,7 @@ impl Data {
     }
 }
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "What to index")]
 pub(crate) struct Sources {
     /// A project, named by the directory's last component
@@ -99,6 +123,11 @@ impl Sources {
         self.directories.is_empty() && self.roots.is_empty()
     }
 
+    /// Whether none of them was given.
+    pub(crate) fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
     /// Stores `--keep-days` or the file's `keep_days`, if either is given.
     pub(crate) fn save_retention(&self, config: &Config, store: &Store) -> refscope_store::Result<()> {
         self.keep_days
@@ -108,6 +137,20 @@ impl Sources {
 
     /// The projects that the arguments and `config` name as the disk is at this moment.
     pub(crate) fn list(&self, config: &Config, updates: &Updates, store: &Store) -> anyhow::Result<Vec<Source>> {
+        let (mut sources, options) = (self.list_unhosted(config, updates, store)?, self.options(config.options()));
+        for forge in config.forges(updates, false)? {
+            sources.extend(forge.sources(store, &options)?);
+        }
+        Ok(sources)
+    }
+
+    /// Those that come from no code host.
+    pub(crate) fn list_unhosted(
+        &self,
+        config: &Config,
+        updates: &Updates,
+        store: &Store,
+    ) -> anyhow::Result<Vec<Source>> {
         let mut sources: Vec<_> =
             self.directories.iter().map(|path| Source::from_directory(path)).collect::<Result<_, _>>()?;
         for root in self.roots.iter().cloned().chain(config.roots()) {
@@ -126,14 +169,11 @@ impl Sources {
         sources.extend(described);
         config.check_nesting(&sources);
         config.restore_allow_lists(&sources, store)?;
-        for forge in config.forges(updates, false)? {
-            sources.extend(forge.sources(store, &options)?);
-        }
         Ok(sources)
     }
 
     /// The flags, laid over the file's `options`.
-    fn options(&self, mut options: Options) -> Options {
+    pub(crate) fn options(&self, mut options: Options) -> Options {
         options.no_ignore |= self.no_ignore;
         options.exclude.extend(self.exclude.iter().cloned());
         options.max_file_size = self.max_file_size.unwrap_or(options.max_file_size);
@@ -163,6 +203,9 @@ fn leave_out_restricted(sources: &mut Vec<Source>, store: &Store) -> refscope_st
 
 /// A directory that comes later does not get the name, and with it the rules, of a code host's project.
 fn leave_out_hosted_names(sources: &mut Vec<Source>, store: &Store) -> refscope_store::Result<()> {
+    if sources.is_empty() {
+        return Ok(());
+    }
     let taken = BTreeSet::from_iter(store.all_hosted()?.into_iter().map(|hosted| hosted.project));
     for Source { name, directory, .. } in sources.extract_if(.., |source| taken.contains(&source.name)) {
         let directory = directory.display();

@@ -1,6 +1,7 @@
 //! The `refscope` program: reads the command line and runs one subcommand.
 
 mod arguments;
+mod assignment;
 mod commands;
 mod config;
 mod logging;
@@ -8,6 +9,7 @@ mod mounts;
 mod opengrok;
 mod progress_bar;
 mod running;
+mod signals;
 
 use std::process::ExitCode;
 

@@ -10,7 +10,7 @@ use indicatif::{HumanCount, HumanDuration, MultiProgress, ProgressBar, ProgressS
 use refscope_indexer::{Phase, Progress, Status};
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
-const LOG_INTERVAL: Duration = Duration::from_secs(10);
+pub(crate) const LOG_INTERVAL: Duration = Duration::from_secs(10);
 const BAR_STEPS: u64 = 1000;
 
 static TERMINAL: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -31,8 +31,12 @@ impl Write for LogWriter {
 
 /// A bar that counts files. It is drawn only on a terminal.
 pub(crate) fn counting(label: &'static str) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{prefix:.bold} {bar:24.cyan/blue} {human_pos}/{human_len} files, {eta} left");
+    counting_in(label, "files")
+}
+
+pub(crate) fn counting_in(label: &'static str, unit: &str) -> ProgressBar {
+    let template = "{prefix:.bold} {bar:24.cyan/blue} {human_pos}/{human_len} UNIT, {eta} left";
+    let style = ProgressStyle::with_template(&template.replace("UNIT", unit));
     let style = style.expect("the template is valid").progress_chars("━╸─");
     TERMINAL.add(ProgressBar::new(0).with_style(style).with_prefix(label))
 }

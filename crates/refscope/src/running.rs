@@ -1,6 +1,7 @@
 //! The flags and the configuration file of a running server, and how a new file takes over.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::ensure;
 use parking_lot::RwLock;
@@ -10,6 +11,8 @@ use refscope_store::Store;
 
 use crate::arguments::{Data, Sources};
 use crate::config::{Config, Period};
+
+const OUTAGE_WAIT: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 pub(crate) struct SiteArguments {
@@ -39,6 +42,18 @@ impl SiteArguments {
         self.base_path.clone().or_else(|| config.base_path()).or_else(from_url).unwrap_or_default()
     }
 
+    fn check_for_node(&self, sources: &Sources) -> anyhow::Result<()> {
+        ensure!(
+            !self.read_only,
+            "a cluster needs no read-only copies; leave out --read-only, and start more web nodes"
+        );
+        ensure!(
+            sources.is_default() && !self.watch && self.update_every.is_none(),
+            "a cluster's web node indexes nothing; say what to index in the configuration file, or to `refscope work`"
+        );
+        Ok(())
+    }
+
     fn public_url(&self, config: &Config) -> Option<PublicUrl> {
         self.public_url.clone().or_else(|| config.public_url())
     }
@@ -57,15 +72,43 @@ pub(crate) struct Running {
 
 impl Running {
     pub(crate) fn new(data: Data, sources: Sources, arguments: SiteArguments, config: Config) -> anyhow::Result<Self> {
-        let indexes = !arguments.read_only && (!sources.is_empty() || config.names_sources());
+        if config.has_cluster() {
+            arguments.check_for_node(&sources)?;
+        }
+        let indexes = !(arguments.read_only || config.has_cluster()) && (!sources.is_empty() || config.names_sources());
         let store = Arc::new(if indexes { data.open_or_create()? } else { data.open()? });
         indexes.then(|| crate::mounts::warn_of_network(store.directory()));
         let (mut settings, progress) = (Settings::default(), Arc::new(Progress::default()));
         settings.base_path = arguments.base_path(&config);
         let site = Site::new(store.clone(), settings, progress.clone())?;
         let running = Self { site, store, progress, data, sources, arguments, config: RwLock::default() };
-        running.adopt(config)?;
-        Ok(running)
+        if running.store.is_cluster() {
+            running.data.warn_of_unused_index();
+            running.site.set_obstacle(Some("This server is starting. Try again shortly.".to_owned()));
+        }
+        running.adopt_or_wait(config).map(|_| running)
+    }
+
+    /// Says whether `config` is in force. A web node whose sign-in needs the catalogue refuses requests while that is down.
+    fn adopt_or_wait(&self, config: Config) -> anyhow::Result<bool> {
+        let Err(error) = self.adopt(config) else { return Ok(true) };
+        let Some(outage @ refscope_store::Error::ServiceDown(service, _)) = error.downcast_ref() else {
+            return Err(error);
+        };
+        tracing::debug!("waiting: {outage}");
+        self.site.set_obstacle(Some(format!("{service} does not answer. Try again shortly.")));
+        Ok(false)
+    }
+
+    /// Returns once a web node has a configuration in force.
+    pub(crate) fn await_services(&self) -> anyhow::Result<()> {
+        if !self.config().has_cluster() {
+            tracing::warn!("waiting: the sign-in needs the cluster's catalogue, which does not answer");
+            while !self.adopt_or_wait(self.data.config()?)? {
+                std::thread::sleep(OUTAGE_WAIT);
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn config(&self) -> Arc<Config> {
@@ -103,16 +146,30 @@ impl Running {
         if fixed(&old) != fixed(&new) {
             tracing::warn!("a change to `data`, `listen` or the base path takes effect at the next start");
         }
+        if new.has_cluster() {
+            new.warn_of_other_cluster(&old);
+            tracing::info!("its projects, code hosts and `allow` lists come into force when a worker reloads it");
+        }
         tracing::info!("the configuration was reloaded");
         true
     }
 
     /// Whatever can be wrong with `config` is found before anything changes.
     fn adopt(&self, config: Config) -> anyhow::Result<()> {
+        ensure!(config.has_cluster() == self.store.is_cluster(), "adding or removing [cluster] needs a restart");
         let mut policy = config.policy(self.public_url(&config)?, &self.store)?;
         policy.is_read_only = self.arguments.read_only;
         policy.has_strict_hosts |= self.arguments.strict_hosts;
         let links = config.links()?;
+        if config.has_cluster() {
+            let [projects, forges] = config.webhook_secrets()?;
+            self.site.updater().join(&self.store, projects, forges);
+            self.site.set_policy(policy);
+            self.site.set_links(links);
+            self.site.set_obstacle(None);
+            *self.config.write() = Arc::new(config);
+            return Ok(());
+        }
         let mut forges = Vec::new();
         if !self.arguments.read_only {
             config.read_project_secrets()?;

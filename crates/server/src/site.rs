@@ -65,6 +65,11 @@ impl Site {
         self.app.site.set_index_error(error);
     }
 
+    /// Answers every request for content with 503 and this message, until it is called with `None`.
+    pub fn set_obstacle(&self, message: Option<String>) {
+        *self.app.obstacle.write() = message;
+    }
+
     /// Puts `policy` in force for the requests that follow.
     pub fn set_policy(&self, policy: Policy) {
         self.auth.set_policy(policy);

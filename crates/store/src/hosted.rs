@@ -110,6 +110,13 @@ impl Store {
         self.directory.join(MIRRORS)
     }
 
+    /// The directories that hold mirrors, the inner first: each as the data directory names it, and where that leads.
+    pub(crate) fn mirror_places(&self) -> [(&'static str, PathBuf); 2] {
+        [MIRRORS, "mirrors"]
+            .map(|name| (name, self.directory.join(name)))
+            .map(|(name, place)| (name, place.canonicalize().unwrap_or(place)))
+    }
+
     /// The mirror of the one in this row.
     pub fn hosted_mirror(&self, id: u32) -> PathBuf {
         self.hosted_mirrors().join(format!("{id}.hosted-mirror"))
@@ -133,6 +140,11 @@ impl Store {
     pub fn hosted_at(&self, host: &str, host_id: i64) -> Result<Option<Hosted>> {
         let query = in_service!("AND host = ? AND host_id = CAST(? AS BIGINT)");
         self.record.look_up(query, &[host, &host_id.to_string()])?.pop().map(hosted).transpose()
+    }
+
+    /// The one of those whose project has this name.
+    pub fn hosted_as(&self, project: &str) -> Result<Option<Hosted>> {
+        self.record.look_up(in_service!("AND name = ?"), &[project])?.pop().map(hosted).transpose()
     }
 
     /// Whether a project has this name, indexed or not.

@@ -29,11 +29,11 @@ impl Store {
         self.record.is_shared()
     }
 
-    /// The same cluster, for the worker that holds a project's job under this lease. Its writer adds to that project
-    /// alone, and every write fails with [`Error::LeaseLost`] once the job has another lease. A name that
-    /// starts with a slash is that of a job for the whole site, whose writer adds nothing.
+    /// The same cluster, for the worker that holds a project's job under this lease. Its live view and its writer cover
+    /// that project alone, so a job costs the same on any site. Every write fails with [`Error::LeaseLost`] once the job
+    /// has another lease. A name that starts with a slash is that of a job for the whole site, whose writer adds nothing.
     pub fn for_job(&self, project: &str, lease: i64) -> Self {
-        let mut store = self.clone();
+        let mut store = self.with_own_view();
         (store.record, store.project) =
             (Arc::new(self.record.under_lease(project, lease)), (!project.starts_with('/')).then(|| project.into()));
         store

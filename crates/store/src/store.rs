@@ -87,6 +87,11 @@ impl Store {
         }
     }
 
+    /// A clone that does not share the live view.
+    pub(crate) fn with_own_view(&self) -> Self {
+        Self { live: Arc::default(), ..self.clone() }
+    }
+
     /// Whether `directory` is a data directory already.
     pub fn exists_at(directory: impl AsRef<Path>) -> bool {
         record_path(directory.as_ref()).is_file()
@@ -158,11 +163,11 @@ impl Store {
     /// The view of the set with this id, or of the live one.
     fn load_view(&self, id: Option<&str>) -> Result<Option<View>> {
         let leases = (!self.is_cluster()).then(|| Leases::for_reader(&self.directory)).flatten();
-        let Some(set) =
-            self.record.read(async |connection| load_set(connection, &self.caches.catalog, id, leases).await)?
-        else {
-            return Ok(None);
-        };
+        let set = self.record.read(async |connection| match self.project.as_deref().filter(|_| id.is_none()) {
+            Some(project) => load_project(connection, &self.caches.catalog, project).await.map(Some),
+            None => load_set(connection, &self.caches.catalog, id, leases).await,
+        });
+        let Some(set) = set? else { return Ok(None) };
         self.caches.clear_if_behind(set.purges);
         self.view_of(set).map(Some)
     }
@@ -241,4 +246,18 @@ async fn load_set(
         purges: purge_count(connection).await?,
         lease,
     }))
+}
+
+/// One project's share of the live state.
+async fn load_project(connection: &mut Connection, catalog: &Catalog, project: &str) -> Result<LoadedSet> {
+    let query = "SELECT publication.id, project.id, allow FROM project JOIN snapshot ON snapshot.project = project.id
+                 JOIN publication ON publication.snapshot = snapshot.id WHERE name = ? AND retired IS NULL";
+    let rows: Vec<(u32, u32, Option<String>)> = sql::query_as(query).bind(project).fetch_all(&mut *connection).await?;
+    Ok(LoadedSet {
+        id: states::live_state(connection).await?.unwrap_or_default(),
+        publications: catalog.load(connection, &rows.iter().map(|row| row.0).collect()).await?,
+        allow_lists: rows.into_iter().filter_map(|(_, project, allow)| Some((project, allow?))).collect(),
+        purges: purge_count(connection).await?,
+        lease: None,
+    })
 }

@@ -89,6 +89,18 @@ impl Remote {
         self.identity.as_ref().unwrap_or(&self.url)
     }
 
+    /// Its default branch, branches and tags with their commits, as git prints them. It fetches nothing.
+    pub fn list_refs(&self) -> Result<String> {
+        self.list(&["HEAD", "refs/heads/*", "refs/tags/*"])
+    }
+
+    fn list(&self, patterns: &[&str]) -> Result<String> {
+        let mut listing = self.git(Command::new("git"));
+        listing.args(["ls-remote", "--symref"]).args(self.address()).args(patterns);
+        let listing = Process::start(&mut listing, Vec::new(), Lane::Transfer(LISTING_TIME_LIMIT))?.output()?;
+        Ok(String::from_utf8_lossy(&listing).into_owned())
+    }
+
     /// Clones into `dir`, or brings the mirror there up to date, following force-pushes, deleted branches and a renamed
     /// default branch. A clone that fails leaves no `dir`.
     pub fn mirror_into(&self, dir: &Path) -> Result<()> {
@@ -98,10 +110,7 @@ impl Remote {
     /// As [`Self::mirror_into`], and hands each line of a clone's progress to `report`.
     pub fn mirror_reporting(&self, dir: &Path, report: impl FnMut(&str)) -> Result<()> {
         // Listing first finds a dead remote within a minute rather than the hours that a transfer may take.
-        let mut listing = self.git(Command::new("git"));
-        listing.args(["ls-remote", "--symref"]).args(self.address()).arg("HEAD");
-        let listing = Process::start(&mut listing, Vec::new(), Lane::Transfer(LISTING_TIME_LIMIT))?.output()?;
-        let listing = String::from_utf8_lossy(&listing);
+        let listing = self.list(&["HEAD"])?;
         let default_branch =
             listing.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
 

@@ -5,16 +5,21 @@
 //! let server = sandbox.serve(&["demo"]);
 //! assert_eq!(server.files("symbol=needle"), ["/demo/a.c"]);
 //! ```
+//!
+//! With `REFSCOPE_TEST_BACK_END=cluster` each sandbox has a cluster of its own, as `cluster.rs` describes.
 
+mod cluster;
 mod server;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+use cluster::Cluster;
+pub(crate) use cluster::Worker;
 pub(crate) use server::{Reply, Server};
 
 /// Only a hang takes this long.
@@ -23,11 +28,17 @@ const PATIENCE: Duration = Duration::from_secs(120);
 /// The working directory of every command, so paths are relative and the index is in `refscope-data`.
 pub(crate) struct Sandbox {
     directory: TempDir,
+    cluster: Option<Cluster>,
 }
 
 impl Sandbox {
     pub(crate) fn with(files: &[(&str, &str)]) -> Self {
-        let sandbox = Self { directory: TempDir::new().unwrap() };
+        let is_cluster = std::env::var("REFSCOPE_TEST_BACK_END").is_ok_and(|name| name == "cluster");
+        Self::on(is_cluster.then(|| Cluster::new("")), files)
+    }
+
+    fn on(cluster: Option<Cluster>, files: &[(&str, &str)]) -> Self {
+        let sandbox = Self { directory: TempDir::new().unwrap(), cluster };
         files.iter().for_each(|(path, text)| sandbox.write(path, text));
         sandbox
     }
@@ -39,7 +50,8 @@ impl Sandbox {
     pub(crate) fn write(&self, relative: impl AsRef<Path>, content: impl AsRef<[u8]>) {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+        let cluster = self.cluster.as_ref().filter(|_| path == self.path("refscope.toml"));
+        fs::write(path, [content.as_ref(), cluster.map_or("", |cluster| &cluster.table).as_bytes()].concat()).unwrap();
     }
 
     /// Removes a file, or a directory with all that it holds.
@@ -53,6 +65,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).stdin(Stdio::null()).env_clear().env("HOME", self.path(""));
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        self.cluster.iter().for_each(|cluster| cluster.admit(&mut command));
         command
     }
 
@@ -70,12 +83,16 @@ impl Sandbox {
     /// Runs `refscope index`, which must succeed, and returns its summary.
     #[track_caller]
     pub(crate) fn index(&self, arguments: &[&str]) -> String {
-        Outcome::of(self.command(&["index"]).args(arguments)).success()
+        let index: &[_] = if self.cluster.is_some() { &["work", "--until-idle"] } else { &["index"] };
+        Outcome::of(self.command(index).args(arguments)).success()
     }
 
     /// Starts `refscope serve` on a free port, and waits until it is ready.
     #[track_caller]
     pub(crate) fn serve(&self, arguments: &[&str]) -> Server {
+        if self.cluster.is_some() {
+            return self.node_and_worker(arguments);
+        }
         let server = Server::start(self.command(&["serve", "--listen", "127.0.0.1:0"]).args(arguments));
         server.wait_until_ready();
         server
@@ -97,6 +114,11 @@ impl Sandbox {
         self.git(directory, &["commit", "--message", message]);
         self.git(directory, &["rev-parse", "HEAD"])
     }
+}
+
+/// Sends a signal, such as `HUP`, to a process that has not been waited for.
+fn signal(process: &Child, name: &str) {
+    Command::new("sh").args(["-c", "kill -$0 $1", name, &process.id().to_string()]).status().unwrap();
 }
 
 /// How a program ended.

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
 
-use super::{PATIENCE, eventually};
+use super::{PATIENCE, Worker, eventually, signal};
 
 /// Dropping it kills the process.
 pub(crate) struct Server {
@@ -17,6 +17,8 @@ pub(crate) struct Server {
     process: Child,
     log: NamedTempFile,
     client: Agent,
+    /// In a cluster, the process that indexes for it.
+    pub(super) worker: Option<Worker>,
 }
 
 impl Server {
@@ -27,7 +29,7 @@ impl Server {
         let process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let client = Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
         let client = client.timeout_global(Some(PATIENCE)).build().new_agent();
-        let mut server = Self { url: String::new(), process, log, client };
+        let mut server = Self { url: String::new(), process, log, client, worker: None };
         let mut lines = BufReader::new(server.process.stdout.take().unwrap()).lines().map_while(Result::ok);
         let Some(url) = lines.find_map(|line| line.strip_prefix("Serving at ").map(str::to_owned)) else {
             panic!("the server did not start:\n{}", server.log());
@@ -44,17 +46,18 @@ impl Server {
 
     /// What it has written to standard error.
     pub(crate) fn log(&self) -> String {
-        std::fs::read_to_string(self.log.path()).unwrap()
+        std::fs::read_to_string(self.log.path()).unwrap() + &self.worker.as_ref().map(Worker::log).unwrap_or_default()
     }
 
     /// Sends SIGHUP.
     pub(crate) fn hang_up(&self) {
-        Command::new("sh").args(["-c", "kill -HUP $0", &self.process.id().to_string()]).status().unwrap();
+        signal(&self.process, "HUP");
+        self.worker.iter().for_each(|worker| worker.signal("HUP"));
     }
 
     /// Sends SIGTERM, and waits for the end.
     pub(crate) fn stop(mut self) -> ExitStatus {
-        Command::new("sh").args(["-c", "kill $0", &self.process.id().to_string()]).status().unwrap();
+        signal(&self.process, "TERM");
         self.process.wait().unwrap()
     }
 

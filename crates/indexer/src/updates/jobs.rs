@@ -12,7 +12,7 @@ use crate::{Error, Progress, Report, Source};
 /// They write in turns, and those that stand aside each keep a plan in memory.
 pub(super) const INDEXING_THREADS: usize = 4;
 /// Leaves threads for pushes while first runs go on.
-const MOST_BULK_JOBS: usize = 2;
+pub(super) const MOST_BULK_JOBS: usize = 2;
 /// With more projects than this waiting, as after a reload, they share one run and so one commit.
 const LONGEST_QUEUE: usize = 8;
 

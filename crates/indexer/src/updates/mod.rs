@@ -3,6 +3,8 @@
 //! Fetches and runs of the indexer each have a few threads, so neither a remote that hangs nor a large project holds up
 //! the others.
 
+mod asking;
+mod cluster;
 mod git_places;
 mod hosts;
 mod jobs;
@@ -15,6 +17,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+pub use cluster::{Assignment, Standing, Worker, WorkerEvent, plan_jobs};
 pub use hosts::{Forge, ForgeStatus, NamePattern, Surroundings, discover};
 pub use jobs::Job;
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -24,7 +27,7 @@ use schedule::Tracked;
 pub use schedule::{ProjectStatus, Stage};
 
 use crate::run::Edits;
-use crate::{Error, Failure, Progress, Report, Source, SourceError};
+use crate::{Error, Failure, Progress, ProjectReport, Report, Source, SourceError};
 
 /// As many as git is allowed at once.
 const MOST_FETCHES: usize = 8;
@@ -108,6 +111,10 @@ struct State {
     /// Whether something has failed or succeeded since the last event.
     has_news: bool,
     is_stopping: bool,
+    /// On a cluster's web node, where nothing else here is used.
+    node: Option<Arc<cluster::Node>>,
+    /// On the worker that leads a cluster, where only the code hosts are.
+    relay: Option<cluster::Relay>,
 }
 
 impl Updater {
@@ -119,11 +126,6 @@ impl Updater {
         let outcome = change(&mut self.lock());
         self.0.1.notify_all();
         outcome
-    }
-
-    /// Updates a project as soon as can be, and says whether there is one of that name.
-    pub fn request(&self, project: &str) -> bool {
-        self.change(|state| state.projects.get_mut(project).map(|tracked| tracked.request(Instant::now())).is_some())
     }
 
     /// Lists the projects again, and updates them all.
@@ -143,40 +145,10 @@ impl Updater {
         });
     }
 
-    /// The secret of a project's webhook, if it has one.
-    pub fn webhook_secret(&self, project: &str) -> Option<String> {
-        self.lock().projects.get(project)?.source.updates.webhook_secret.clone()
-    }
-
-    /// Whether a project is among those to update, even if it has no index.
-    pub fn has_project(&self, project: &str) -> bool {
-        self.lock().projects.contains_key(project)
-    }
-
-    /// Whether a project among those came from a code host.
-    pub fn is_hosted(&self, project: &str) -> bool {
-        self.lock().projects.get(project).is_some_and(|tracked| tracked.source.forge.is_some())
-    }
-
-    /// The projects whose last update failed.
-    pub fn failing_projects(&self) -> Vec<String> {
-        self.lock().projects.iter().filter(|(_, tracked)| tracked.is_failing()).map(|(name, _)| name.clone()).collect()
-    }
-
     /// Whether some project comes from another machine, and so may yet arrive though every attempt has failed.
     pub fn has_remotes(&self) -> bool {
         let state = self.lock();
         !state.forges.is_empty() || state.projects.values().any(|tracked| tracked.source.updates.remote.is_some())
-    }
-
-    /// The projects whose first index is on its way, by name.
-    pub fn arrivals(&self) -> Vec<ProjectStatus> {
-        self.lock().projects.values().filter(|tracked| tracked.is_arriving()).map(Tracked::status).collect()
-    }
-
-    /// Every project, by name.
-    pub fn statuses(&self) -> Vec<ProjectStatus> {
-        self.lock().projects.values().map(Tracked::status).collect()
     }
 
     /// Updates the projects that `list` gives until [`Updater::stop`], and rebuilds what is derived whenever it is
@@ -344,6 +316,12 @@ impl Updater {
     }
 }
 
+/// What the status page must be told. A skipped file is in the snapshot.
+fn lasting_notices(project: &ProjectReport) -> Vec<String> {
+    let others = project.notices.iter().filter(|notice| !notice.reason.starts_with("skipped: "));
+    others.map(|notice| format!("/{}: {}", notice.path, notice.reason)).collect()
+}
+
 /// No thread goes on alone, even after a panic.
 struct StopOnExit<'a>(&'a Updater);
 
@@ -403,12 +381,7 @@ impl State {
         if let Ok(report) = outcome {
             errors.extend(report.failures.iter().map(|failure| (failure.project.as_str(), failure.to_string())));
             for project in report.projects.iter().filter(|project| project.revision.is_empty()) {
-                // A skipped file is in the snapshot, which outlasts this process.
-                let others = project.notices.iter().filter(|notice| !notice.reason.starts_with("skipped: "));
-                notices.insert(
-                    &project.name,
-                    others.map(|notice| format!("/{}: {}", notice.path, notice.reason)).collect(),
-                );
+                notices.insert(&project.name, lasting_notices(project));
             }
         }
         for name in names.iter().map(String::as_str) {

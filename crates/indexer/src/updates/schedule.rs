@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::Source;
 use crate::changes::{ChangedPaths, MOST_CHANGES};
+use crate::{Source, Status};
 
 const FIRST_RETRY: Duration = Duration::from_secs(10);
 const LONGEST_RETRY: Duration = Duration::from_secs(3600);
@@ -17,7 +17,7 @@ pub(super) fn retry_wait(failures: u32) -> Duration {
 }
 
 /// What is happening to a project.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Stage {
     /// Nothing.
     Idle,
@@ -47,6 +47,8 @@ pub struct ProjectStatus {
     pub is_hosted: bool,
     /// How far its clone has come, in git's words, such as `Receiving objects: 45% (450/1000)`.
     pub transfer: Option<String>,
+    /// In a cluster, how far its worker has come with it.
+    pub progress: Option<Status>,
     /// Why the last update failed, or why it cannot be watched. It may name paths on the server.
     pub error: Option<String>,
     /// What the last update left out or indexed in part, other than skipped files. These may name such paths too.
@@ -215,6 +217,7 @@ impl Tracked {
             is_watched: self.source.updates.watch && self.unwatched.is_none(),
             is_hosted: self.source.forge.is_some(),
             transfer: self.transfer.clone(),
+            progress: None,
             error: self.error.clone().or_else(|| self.unwatched.clone()),
             notices: self.notices.clone(),
         }

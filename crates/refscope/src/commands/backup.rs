@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 
 use crate::arguments::Data;
 
@@ -18,6 +18,10 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(Arguments { data, destination }: Arguments) -> anyhow::Result<ExitCode> {
     let (store, name) = (data.open()?, destination.display());
+    ensure!(
+        !store.is_cluster(),
+        "a cluster has no data directory to copy; back up PostgreSQL and then the bucket with their own tools"
+    );
     store.back_up(&destination).map_err(|cause| anyhow!("no backup was made in {name}: {cause}"))?;
     anstream::println!("Backed up to {name}");
     Ok(ExitCode::SUCCESS)

@@ -19,6 +19,10 @@ pub(crate) struct Arguments {
 pub(super) fn run(Arguments { data, sources }: Arguments) -> anyhow::Result<ExitCode> {
     let config = data.config()?;
     ensure!(
+        !config.has_cluster(),
+        "in a cluster the workers index; run `refscope work`, with --until-idle to have it end when all is indexed"
+    );
+    ensure!(
         !sources.is_empty() || config.names_sources(),
         "nothing to index; name a directory, a directory of projects with --source, or a file of them with --config"
     );

@@ -11,6 +11,7 @@ mod init;
 mod locate;
 mod manual;
 mod mcp;
+mod migrate;
 mod pins;
 mod project;
 mod remote;
@@ -19,6 +20,7 @@ mod serve;
 mod symbols;
 mod token;
 mod url;
+mod work;
 
 use std::process::ExitCode;
 
@@ -28,13 +30,17 @@ pub(crate) enum Command {
     Serve(serve::Arguments),
     /// Bring the index up to date; a running server shows the result at once
     Index(index::Arguments),
+    /// Take a cluster's jobs: fetch and index its projects
+    Work(work::Arguments),
+    /// Move a data directory into a cluster, with its permalinks and tokens
+    Migrate(migrate::Arguments),
     /// List the permalinks
     Pins(pins::Arguments),
     /// Remove a permalink, or purge a leaked file from every snapshot and index
     Forget(forget::Arguments),
     /// Copy the data directory, even while it is in use
     Backup(backup::Arguments),
-    /// Verify the data directory
+    /// Verify the data directory, or the cluster
     Check(check::Arguments),
     /// Write a commented configuration file
     Init(init::Arguments),
@@ -71,6 +77,8 @@ impl Command {
         match self {
             Self::Serve(arguments) => serve::run(arguments),
             Self::Index(arguments) => index::run(arguments),
+            Self::Work(arguments) => work::run(arguments),
+            Self::Migrate(arguments) => migrate::run(arguments),
             Self::Pins(arguments) => pins::run(arguments),
             Self::Forget(arguments) => forget::run(arguments),
             Self::Backup(arguments) => backup::run(arguments),

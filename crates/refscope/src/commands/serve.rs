@@ -1,4 +1,4 @@
-//! `refscope serve`: listens at once, and indexes behind the progress page.
+//! `refscope serve`: listens at once, and indexes behind the progress page. In a cluster it only serves.
 
 use std::io::{ErrorKind, IsTerminal};
 use std::process::ExitCode;
@@ -9,13 +9,13 @@ use anyhow::{anyhow, bail};
 use refscope_indexer::{Error, Event, Job, Report};
 use refscope_store::Store;
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 
 use crate::arguments::{Data, Sources};
 use crate::config::Config;
 use crate::progress_bar;
 use crate::running::{Running, SiteArguments};
+use crate::signals::{on_hangup, stop_signal};
 
 /// With the allocator's own second, a busy server holds on to the peak of its largest request.
 const FREED_MEMORY_KEPT_MS: std::ffi::c_long = 10;
@@ -71,9 +71,11 @@ pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyho
     anstream::println!("Serving at http://{}{}/", listener.local_addr()?, running.site.base_path());
 
     let (give_up, given_up) = oneshot::channel();
+    let is_node = running.store.is_cluster();
     let indexer = std::thread::spawn({
         let running = running.clone();
-        move || keep_current(&running).inspect_err(|_| _ = give_up.send(()))
+        let work = move || if is_node { running.await_services() } else { keep_current(&running) };
+        move || work().inspect_err(|_| _ = give_up.send(()))
     });
     let (progress, updater) = (running.progress.clone(), running.site.updater().clone());
     let shutdown = async move {
@@ -86,7 +88,9 @@ pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyho
     };
     runtime.block_on(running.site.serve(listener, shutdown))?;
     runtime.shutdown_background();
-    indexer.join().map_err(|_| anyhow!("the indexer crashed"))??;
+    if !is_node || indexer.is_finished() {
+        indexer.join().map_err(|_| anyhow!("the indexer crashed"))??;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -146,26 +150,4 @@ fn has_something_to_serve(store: &Store, problems: &[String]) -> anyhow::Result<
         bail!("the data directory holds no project; name a source directory to index");
     }
     bail!(problems.join("\n"))
-}
-
-/// Calls `reload`, which may block, at each SIGHUP.
-fn on_hangup(reload: impl Fn() + Send + 'static) -> std::io::Result<()> {
-    let mut hangup = signal(SignalKind::hangup())?;
-    tokio::spawn(async move {
-        while hangup.recv().await.is_some() {
-            tokio::task::block_in_place(&reload);
-        }
-    });
-    Ok(())
-}
-
-/// Resolves on Ctrl-C or, as service managers send it, SIGTERM.
-fn stop_signal() -> std::io::Result<impl Future<Output = ()> + use<>> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
 }

@@ -30,14 +30,16 @@ impl Config {
         if self.file.auth.is_some() { Ok(()) } else { Err(part.mistake(place, message)) }
     }
 
+    /// The list of the first `[[access]]` that matches `name`.
+    fn list_by_pattern(&self, name: &str) -> Option<Option<Vec<String>>> {
+        let has_name = |table: &&AccessTable| table.projects.get_ref().iter().any(|pattern| pattern.0.matches(name));
+        let table = self.tables(|file| &file.access).map(|(_, table)| table).find(has_name)?;
+        Some(table.allow.as_ref().map(rule_texts))
+    }
+
     /// The lists of the `[[project]]` tables, and of those among `others` that a pattern matches.
     fn allow_lists<'a>(&self, others: impl Iterator<Item = &'a String>) -> AllowLists {
-        let by_pattern = |name: &str| {
-            let has_name =
-                |table: &&AccessTable| table.projects.get_ref().iter().any(|pattern| pattern.0.matches(name));
-            let table = self.tables(|file| &file.access).map(|(_, table)| table).find(has_name)?;
-            Some(table.allow.as_ref().map(rule_texts))
-        };
+        let by_pattern = |name: &str| self.list_by_pattern(name);
         let described = self.projects().map(|(_, project)| {
             let name = project.name.get_ref();
             (name.clone(), project.allow.as_ref().map(rule_texts).or_else(|| by_pattern(name).flatten()))
@@ -70,6 +72,17 @@ impl Config {
             (store.restricted_projects()?, self.allow_lists(sources.iter().map(|own| &own.name)));
         lists.retain(|name, allow| allow.is_some() && !restricted.contains_key(name));
         store.set_allow_lists(&lists)
+    }
+
+    /// The same for one project, at the cost of one.
+    pub(crate) fn restore_allow_list(&self, name: &str, store: &Store) -> refscope_store::Result<()> {
+        let own =
+            self.projects().find(|(_, project)| project.name.get_ref() == name).and_then(|own| own.1.allow.as_ref());
+        let allow = own.map(rule_texts).or_else(|| self.list_by_pattern(name).flatten());
+        if allow.is_none() || store.allow_list(name)?.is_some() {
+            return Ok(());
+        }
+        store.set_allow_lists(&AllowLists::from([(name.to_owned(), allow)]))
     }
 
     /// Warns of a restricted project whose files also belong to a project with other rules.

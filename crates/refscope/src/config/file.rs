@@ -42,6 +42,7 @@ pub(crate) struct File {
     pub(super) group: Vec<Group>,
     pub(super) auth: Option<Auth>,
     pub(super) limits: Limits,
+    pub(super) cluster: Option<super::cluster::ClusterTable>,
 }
 
 #[derive(Deserialize)]

@@ -9,7 +9,7 @@ use super::file::{ForgeTable, rule_texts};
 use super::values::Parsed;
 
 impl ForgeTable {
-    fn name(&self) -> String {
+    pub(super) fn name(&self) -> String {
         self.name.as_ref().map_or_else(|| self.kind.get_ref().trim().to_lowercase(), |name| name.get_ref().clone())
     }
 }

@@ -1,6 +1,7 @@
 //! `refscope.toml`. Whatever is wrong in it is reported with its line.
 
 mod access;
+mod cluster;
 mod file;
 mod forges;
 mod includes;
@@ -50,6 +51,7 @@ impl Config {
         config.check_access()?;
         config.check_forges()?;
         config.check_site()?;
+        config.check_cluster()?;
         Ok(config)
     }
 

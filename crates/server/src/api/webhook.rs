@@ -47,18 +47,18 @@ pub(crate) async fn receive(
     };
     let late = |_| Error::new(StatusCode::REQUEST_TIMEOUT, "The body of the webhook took too long.");
     tokio::time::timeout(BODY_TIME, read).await.map_err(late)??;
-    match delivery.payload().filter(|_| secret.is_some()) {
-        Some(_) if project_secret.is_some() && updater.request(&name) => {
-            Ok((StatusCode::ACCEPTED, "The project will be updated.\n"))
-        }
-        Some(payload) if updater.notify_forge(&name, &payload) => {
-            Ok((StatusCode::ACCEPTED, "The host will be asked what has changed.\n"))
-        }
-        _ => Err(Error::new(
-            StatusCode::FORBIDDEN,
-            "This is not signed with the `webhook_secret` of a project or forge of that name.",
-        )),
-    }
+    let refusal = || {
+        let message = "This is not signed with the `webhook_secret` of a project or forge of that name.";
+        Error::new(StatusCode::FORBIDDEN, message)
+    };
+    let (payload, updater) = (delivery.payload().filter(|_| secret.is_some()).ok_or_else(refusal)?, updater.clone());
+    let ask = move || match project_secret {
+        // A project that has no job yet is fetched when it gets one.
+        Some(_) => updater.try_request(&name).map(|_| Some("The project will be updated.\n")),
+        None => Ok(updater.notify_forge(&name, &payload)?.then_some("The host will be asked what has changed.\n")),
+    };
+    let answer = app.run_blocking(move || Ok(ask().map_err(refscope_browse::Error::from)?)).await?;
+    Ok((StatusCode::ACCEPTED, answer.ok_or_else(refusal)?))
 }
 
 /// A body as it arrives. Of a form, GitHub signs the whole and Gitea the JSON inside.

@@ -19,6 +19,8 @@ pub(crate) struct App {
     pub(crate) base_path: Arc<str>,
     pub(crate) lanes: Lanes,
     pub(crate) metrics: Metrics,
+    /// Why the site has no policy yet, and so must refuse every request.
+    pub(crate) obstacle: parking_lot::RwLock<Option<String>>,
     /// A permit for each thread that may block at a time.
     threads: Arc<Semaphore>,
 }
@@ -27,7 +29,8 @@ impl App {
     pub(crate) fn new(site: Arc<Site>, base_path: &str) -> Arc<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from).max(2);
         let threads = Arc::new(Semaphore::new(cores * THREADS_PER_CORE));
-        Arc::new(Self { site, base_path: base_path.into(), lanes: Lanes::new(cores), metrics: Metrics::new(), threads })
+        let (lanes, metrics, obstacle) = (Lanes::new(cores), Metrics::new(), Default::default());
+        Arc::new(Self { site, base_path: base_path.into(), lanes, metrics, obstacle, threads })
     }
 
     /// Links to the live state and the default revision.

@@ -47,7 +47,12 @@ pub(crate) fn wrap(routes: Router, app: &Arc<App>, error_page: ErrorPage) -> Rou
 /// Takes off the base path on the way in; draws errors and adds headers on the way out.
 async fn enter(State((app, error_page)): State<(Arc<App>, ErrorPage)>, mut request: Request, next: Next) -> Response {
     let uri = route_of(request.uri(), &app.base_path);
+    let obstacle = app.obstacle.read().clone();
     let mut response = match &uri {
+        Some(uri) if obstacle.is_some() && uri.path() != "/healthz" && !uri.path().starts_with("/static/") => {
+            let error = Error::new(StatusCode::SERVICE_UNAVAILABLE, obstacle.unwrap_or_default());
+            ([(header::RETRY_AFTER, RETRY_AFTER_SECONDS)], error).into_response()
+        }
         Some(uri) => {
             *request.uri_mut() = uri.clone();
             next.run(request).await

@@ -97,7 +97,7 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
         form: SearchForm::offering(request, &fields, listed),
         is_form_filled: !fields.is_empty() || !fields.projects.is_empty(),
         has_projects: count > 0,
-        has_remotes: !request.visit.hosts().is_empty() || count == 0 && !request.visit.status().is_empty(),
+        has_remotes: !request.visit.hosts().is_empty() || count == 0 && request.visit.status_page(0..0)?.1 > 0,
         filter: (count > FEW_PROJECTS || !typed.is_empty()).then_some(typed),
         kept: SearchForm::parameters(request).collect(),
         sections,

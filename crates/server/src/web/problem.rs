@@ -77,9 +77,11 @@ pub(crate) fn error_page(app: &App, error: &Error, visitor: Option<&Visitor>, as
 fn progress<'a>(app: &App, error: &'a Error, visitor: Option<&Visitor>) -> ProgressPage<'a> {
     let arrivals = visitor.and_then(|visitor| app.site.arrivals(visitor).ok()).unwrap_or_default();
     let clones = Vec::from_iter(arrivals.iter().filter(|own| own.stage == Stage::Fetching).map(cloning));
-    let status = app.site.progress.status();
+    let status = arrivals.iter().find_map(|own| own.progress.clone()).unwrap_or_else(|| app.site.progress.status());
+    let lacks_worker = app.site.updater.standing().is_some_and(|standing| !standing.has_worker);
     let waiting = |title: &str| Some(Activity { title: title.to_owned(), percent: None, figures: String::new() });
     let activity = match status.phase {
+        Phase::Idle if lacks_worker => waiting("Waiting for a worker; start one with `refscope work`"),
         Phase::Idle if !clones.is_empty() => None,
         Phase::Idle if app.site.updater.forge_statuses().is_empty() => waiting("Starting"),
         Phase::Idle => waiting("Fetching from the code host"),

@@ -66,13 +66,9 @@ fn span(seconds: u64) -> String {
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let (page, now) = (Page::new(request, "status"), jiff::Timestamp::now().as_second());
-    let (mut projects, start) = (request.visit.status(), request.params.number("start")?.unwrap_or(0));
-    // On a long list, what needs attention must not lie pages in.
-    if projects.len() > PAGE_PROJECTS {
-        projects.sort_by_key(|project| project.error.is_none());
-    }
-    let slider = paging::slider(&request.urls.route("/status"), start, PAGE_PROJECTS, projects.len());
-    let projects = Vec::from_iter(projects.into_iter().skip(start).take(PAGE_PROJECTS));
+    let start: usize = request.params.number("start")?.unwrap_or(0);
+    let (projects, total) = request.visit.status_page(start..start.saturating_add(PAGE_PROJECTS))?;
+    let slider = paging::slider(&request.urls.route("/status"), start, PAGE_PROJECTS, total);
     let (hosts, is_admin) = (request.visit.hosts(), request.visit.visitor().is_admin());
     let is_under_way = |project: &ProjectHealth| {
         project.stage.is_some_and(|stage| stage != "idle") || project.seconds_to_next_update == Some(0)

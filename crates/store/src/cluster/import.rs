@@ -88,7 +88,16 @@ impl Cluster {
             }
             self.search.refresh(index)?;
         }
-        record.write(async |connection| finish(&source.record, connection, &origin).await)
+        record.write(async |connection| {
+            finish(&source.record, connection, &origin).await?;
+            // As `Writer::recorded_source` has them, so that no project's next run counts as a change.
+            for (name, place) in source.mirror_places() {
+                let update =
+                    "UPDATE publication SET source = ?1 || substr(source, length(?2)) WHERE starts_with(source, ?2)";
+                sql::query(update).bind(name).bind(format!("{}/", place.display())).execute(&mut *connection).await?;
+            }
+            Ok(())
+        })
     }
 }
 
@@ -100,7 +109,7 @@ async fn begin(connection: &mut Connection, origin: &str) -> Result<bool> {
     match sql::query_as::<(String, Vec<u8>)>(marks).fetch_optional(&mut *connection).await? {
         Some((mark, from)) if from == origin.as_bytes() => Ok(mark == "imported"),
         None if !sql::query_scalar::<bool>(has_data).fetch_one(&mut *connection).await? => {
-            connection.run_script("DELETE FROM pack; DELETE FROM project").await?;
+            connection.run_script("DELETE FROM job; DELETE FROM pack; DELETE FROM project").await?;
             sql::query("INSERT INTO setting VALUES ('importing', ?)").bind(origin.as_bytes()).execute(connection).await?;
             Ok(false)
         }

@@ -107,5 +107,6 @@ async fn retire(connection: &mut Connection, name: &str) -> Result<u32> {
                  WHERE retired IS NULL AND snapshot IN (SELECT id FROM snapshot WHERE project = ?)";
     sql::query(query).bind(unix_now()).bind(project).execute(&mut *connection).await?;
     exclusions::retire(connection, name, project).await?;
+    crate::jobs::retire(connection, name).await?;
     Ok(project)
 }

@@ -1,6 +1,6 @@
 //! Makes snapshots live, all in one transaction.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
@@ -45,6 +45,14 @@ pub struct NewSnapshot {
 }
 
 impl Writer {
+    /// What a snapshot records of a canonical `directory`. Each worker has its mirrors in a place of its own, so in a
+    /// cluster a mirror's path starts at the data directory.
+    pub fn recorded_source(&self, directory: &Path) -> PathBuf {
+        let mut places = self.store.is_cluster().then(|| self.store.mirror_places()).into_iter().flatten();
+        let relative = places.find_map(|(name, place)| Some(Path::new(name).join(directory.strip_prefix(place).ok()?)));
+        relative.unwrap_or_else(|| directory.to_owned())
+    }
+
     /// Replaces the live snapshots of these projects and revisions, and says whether anything changed.
     /// Each (project, revision) of `gone` stops being live, and the others stay as they are.
     pub fn publish(&mut self, mut snapshots: Vec<NewSnapshot>, gone: &[(&str, &str)]) -> Result<bool> {

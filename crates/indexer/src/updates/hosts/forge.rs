@@ -167,15 +167,28 @@ impl Forge {
 
     /// The projects that the record has from it, with their options laid over `common`.
     pub fn sources(&self, store: &Store, common: &Options) -> Result<Vec<Source>, crate::Error> {
-        let own = store.all_hosted()?.into_iter().filter(|own| own.forge == self.name && self.is_host_of(own));
-        let source = |hosted: Hosted| {
-            let mut source = Source::new(&hosted.project, store.hosted_mirror(hosted.id))?;
-            (source.may_be_empty, source.forge) = (true, Some(self.name.clone()));
-            source.options = Options { refs: [&common.refs[..], &self.refs].concat(), ..common.clone() };
-            (source.updates.remote, source.updates.every) = (Some(self.remote(&hosted)), Some(FETCH_PERIOD));
-            Ok(source)
-        };
-        own.map(source).collect()
+        store.all_hosted()?.iter().filter_map(|hosted| self.source(store, common, hosted).transpose()).collect()
+    }
+
+    /// The one of those that has this name.
+    pub(crate) fn source_named(
+        &self,
+        store: &Store,
+        common: &Options,
+        name: &str,
+    ) -> Result<Option<Source>, crate::Error> {
+        store.hosted_as(name)?.map_or(Ok(None), |hosted| self.source(store, common, &hosted))
+    }
+
+    fn source(&self, store: &Store, common: &Options, hosted: &Hosted) -> Result<Option<Source>, crate::Error> {
+        if hosted.forge != self.name || !self.is_host_of(hosted) {
+            return Ok(None);
+        }
+        let mut source = Source::new(&hosted.project, store.hosted_mirror(hosted.id))?;
+        (source.may_be_empty, source.forge) = (true, Some(self.name.clone()));
+        source.options = Options { refs: [&common.refs[..], &self.refs].concat(), ..common.clone() };
+        (source.updates.remote, source.updates.every) = (Some(self.remote(hosted)), Some(FETCH_PERIOD));
+        Ok(Some(source))
     }
 
     fn remote(&self, hosted: &Hosted) -> Remote {

@@ -13,7 +13,6 @@ use std::time::{Duration, Instant, SystemTime};
 use follower::{Fault, Follower, News};
 pub use forge::{Forge, NamePattern, Surroundings};
 use parking_lot::{Condvar, Mutex};
-use refscope_forge::Notification;
 use refscope_store::Store;
 
 use super::Updater;
@@ -28,7 +27,8 @@ const SHORTEST_REST: Duration = Duration::from_secs(1);
 const LONGEST_REST: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// One code host, as the updater knows it. Nothing here names a repository.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct ForgeStatus {
     /// Its name in the configuration.
@@ -75,6 +75,14 @@ impl Followed {
 
     pub(super) fn request_listing(&self) {
         self.tell(|desk| desk.must_list = true);
+    }
+
+    pub(super) fn webhook_secret(&self) -> Option<String> {
+        self.forge.webhook_secret.clone()
+    }
+
+    pub(super) fn status(&self) -> ForgeStatus {
+        self.desk.lock().status.clone()
     }
 
     pub(super) fn close(&self) {
@@ -126,8 +134,11 @@ impl Updater {
     fn start_following(&self, store: &Store, forge: &Arc<Forge>) -> Result<(), Fault> {
         forge.save_rules(store)?;
         let updater = self.clone();
-        let is_reserved =
-            move |name: &str| updater.lock().projects.get(name).is_some_and(|own| own.source.forge.is_none());
+        let is_reserved = move |name: &str| {
+            let state = updater.lock();
+            state.projects.get(name).is_some_and(|own| own.source.forge.is_none())
+                || state.relay.as_ref().is_some_and(|relay| relay.names.contains(name))
+        };
         let follower = Follower::new(forge.clone(), store, is_reserved)?;
         let status = ForgeStatus { name: forge.name.clone(), is_listing: true, ..ForgeStatus::default() };
         let followed = Arc::new(Followed {
@@ -148,28 +159,18 @@ impl Updater {
         Ok(())
     }
 
-    /// The secret of a host's webhook, if it has one.
-    pub fn forge_secret(&self, name: &str) -> Option<String> {
-        self.lock().forges.get(name)?.forge.webhook_secret.clone()
-    }
-
-    /// Has a host asked about what its webhook's JSON tells of. Says whether there is a host of that name.
-    pub fn notify_forge(&self, name: &str, payload: &[u8]) -> bool {
+    /// Has a host asked about a repository, by its id and path and whether it was only pushed to, or else about all.
+    /// Says whether there is a host of that name.
+    pub(super) fn tell_forge(&self, name: &str, repository: Option<(i64, &str, bool)>) -> bool {
         let Some(followed) = self.lock().forges.get(name).cloned() else { return false };
-        let notification = Notification::of(payload);
-        followed.tell(|desk| match notification {
-            Notification::Repository { id, path, is_push } if desk.notified.len() < MOST_NOTIFICATIONS => {
+        followed.tell(|desk| match repository {
+            Some((id, path, is_push)) if desk.notified.len() < MOST_NOTIFICATIONS => {
                 let only_pushes = is_push && desk.notified.get(&id).is_none_or(|earlier| earlier.1);
-                desk.notified.insert(id, (path, only_pushes));
+                desk.notified.insert(id, (path.to_owned(), only_pushes));
             }
             _ => desk.must_list = true,
         });
         true
-    }
-
-    /// Every code host, by name.
-    pub fn forge_statuses(&self) -> Vec<ForgeStatus> {
-        self.lock().forges.values().map(|followed| followed.desk.lock().status.clone()).collect()
     }
 }
 
@@ -275,6 +276,9 @@ impl Worker {
                 state.unlisted_forges.remove(name);
                 for project in &pushed {
                     state.projects.get_mut(project).into_iter().for_each(|tracked| tracked.request(Instant::now()));
+                }
+                if let Some(relay) = &mut state.relay {
+                    relay.pushed.extend(pushed);
                 }
             });
         }

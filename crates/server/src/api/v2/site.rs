@@ -29,7 +29,7 @@ pub(crate) fn account(request: &HttpRequest) -> Result<Response> {
 /// How current each project is.
 #[utoipa::path(get, path = "", tag = "projects", operation_id = "json", responses((status = 200, body = Vec<ProjectHealth>)))]
 pub(crate) fn status(request: &HttpRequest) -> Result<Response> {
-    respond::json(&request.visit.status())
+    respond::json(&request.visit.status()?)
 }
 
 /// Fetches and indexes a project as soon as can be. It is for administrators.
