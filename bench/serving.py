@@ -109,7 +109,7 @@ def reading(bench: Bench, server: Server, uses: list[Use]) -> None:
     for name in bench.options.references:
         bench.report(
             f"References of `{name}`, first page",
-            duration(server.get(address("/search", xrd=1, query=f"refs:{name}"))[1]),
+            duration(server.get(address("/references", path=f"/{bench.tree.name}", name=name))[1]),
         )
 
 

@@ -3,7 +3,7 @@
 FROM rust:1.95-slim-bookworm AS build
 WORKDIR /build
 COPY . .
-RUN cargo install --locked --path crates/refscope --root /out
+RUN cargo install --locked --features cluster --path crates/refscope --root /out
 
 FROM debian:bookworm-slim
 # Versions follow the base image, so that a rebuild brings security fixes.

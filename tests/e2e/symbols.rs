@@ -30,6 +30,30 @@ fn sandbox() -> Sandbox {
 }
 
 #[test]
+fn a_long_list_shows_its_first_rows_at_once_and_says_so() {
+    let sandbox = Sandbox::with(&[("demo/z.h", "int tick(void);\n")]);
+    for number in 100..160 {
+        sandbox.write(
+            format!("demo/{number}.c"),
+            format!("#include \"z.h\"\nvoid f{number}(void) {{ tick(); tick(); }}\n"),
+        );
+    }
+    let (server, address) = (sandbox.serve(&["demo"]), "/references?path=/demo&name=tick&n=10");
+    let rows = |page: &str| {
+        Vec::from_iter(page.split("href=\"/xref/demo/").skip(1).map(|rest| rest.split('"').next().unwrap().to_owned()))
+    };
+    let first = server.page(address);
+    ["23</span> or more", "49 more files hold this name", "calls 22+"]
+        .iter()
+        .for_each(|part| assert_contains(&first, part));
+    assert_eq!(server.json(&format!("/api/v2{address}"))["total"], 121);
+    for whole in [server.page(&format!("{address}&count=all")), server.page(address)] {
+        assert_contains(&whole, "121</span>.");
+        assert_eq!(rows(&whole), rows(&first));
+    }
+}
+
+#[test]
 fn the_api_gives_a_symbols_places_signature_and_comment() {
     let sandbox = sandbox();
     let server = sandbox.serve(&["demo"]);

@@ -212,6 +212,12 @@ impl Visit {
         if is_waiting && self.may_see(wanted) {
             return self.not_yet_indexed(wanted);
         }
+        if !self.revision.is_empty()
+            && self.project_of(path).is_none()
+            && self.in_revision("").project_of(path).is_some()
+        {
+            return Error::not_found(format!("The branch or tag `{}` of {wanted} is not indexed.", self.revision));
+        }
         let names: Vec<&str> = path.split('/').filter(|name| !name.is_empty()).collect();
         let name = names.last().copied().unwrap_or_default();
         let files = self.near(wanted).all_files().unwrap_or_default().into_iter().map(|slot| self.view.file(slot));

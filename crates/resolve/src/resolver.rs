@@ -290,6 +290,23 @@ impl Resolver {
         Ok(if lists.len() == 1 { lists.remove(0) } else { Arc::new(References::joined(&lists)) })
     }
 
+    /// At least `rows` of those references, from the files that come first in their own project. `None` if the whole list
+    /// is at hand, or would not take much longer.
+    pub fn first_references(
+        &self,
+        view: &Arc<View>,
+        entities: &[Entity],
+        rows: usize,
+        deadline: &dyn Deadline,
+    ) -> Result<Option<References>> {
+        let Some(first) = entities.first() else { return Ok(None) };
+        let reach = self.reach(view, first.place().slot)?;
+        if self.caches.references.get(&(reach_key(view, &reach), entities.to_vec())).is_some() {
+            return Ok(None);
+        }
+        self.within_reach(view, &reach, |facts| facts.first_references(entities, rows, deadline))
+    }
+
     /// As [`Self::references`], with the calls that may reach a method through the virtual methods that it overrides.
     pub fn call_sites(&self, view: &Arc<View>, functions: &[Entity], deadline: &dyn Deadline) -> Result<References> {
         let overridden = functions.iter().map(|own| self.overridden(view, own)).collect::<Result<Vec<_>>>()?.concat();

@@ -86,7 +86,7 @@ fn only_a_program_is_asked_for_a_token() {
 
 #[test]
 fn strangers_behind_one_proxy_each_have_their_own_allowance_of_pins() {
-    let sandbox = portal("[limits]\npins_per_hour = 1");
+    let sandbox = portal("[auth]\nanonymous = true\n[limits]\npins_per_hour = 1");
     let server = sandbox.serve(&CONFIG);
     let pin = |client| {
         server.send("POST", "/api/v2/permalinks", &[("X-Forwarded-For", client)], r#"{"url": "/xref/lobby/a.c"}"#)

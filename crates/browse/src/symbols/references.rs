@@ -125,6 +125,14 @@ impl Visit {
         })
     }
 
+    /// At least `rows` of a long list, if those are much quicker to find than all. They are the symbol's declarations, and its
+    /// uses in the files that come first. The list says how many files [are unread](ReferenceList::unread_files).
+    pub fn first_references(&self, symbol: &Symbol, rows: usize) -> Result<Option<ReferenceList>> {
+        let first = self.resolver.first_references(&self.view, &symbol.entities, rows, &self.budget)?;
+        let is_of_class = symbol.entity().kind.is_class();
+        Ok(first.map(|all| ReferenceList { all: Arc::new(all), only: None, is_of_class, left_out: 0 }))
+    }
+
     /// How many of a list's rows lie in each project and directory.
     pub fn reference_places(&self, list: &ReferenceList) -> PlaceCounts {
         PlaceCounts::of(list.rows().iter().map(|row| &*self.view.file(row.place.slot).path))

@@ -18,6 +18,8 @@ use crate::{Certainty, Deadline, Entity, Place};
 /// depend on the number of cores, so that the results do not either.
 pub(super) const FILES_PER_BATCH: RangeInclusive<usize> = 8..=64;
 const LEAST_BATCHES: usize = 8;
+/// The first rows of a list are looked for in two batches of this many files at a time, in at most a quarter of its files.
+const FILES_PER_FIRST_BATCH: usize = 6;
 
 /// What an occurrence does with the entity. Lists show the groups in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -96,14 +98,22 @@ pub struct References {
 impl References {
     /// The lists of several projects as one. Each has the entity's own declarations.
     pub(crate) fn joined(lists: &[std::sync::Arc<Self>]) -> Self {
-        let mut rows: Vec<Reference> = lists.iter().flat_map(|list| list.rows.iter().cloned()).collect();
-        rows.sort_unstable_by_key(|row| (row.place, row.group));
-        rows.dedup_by_key(|row| row.place);
-        rows.sort_unstable();
-        let mut blind_spots: Vec<BlindSpot> = lists.iter().flat_map(|list| list.blind_spots.iter().copied()).collect();
-        blind_spots.sort_unstable();
-        blind_spots.dedup();
-        Self { rows, unread_files: lists.iter().map(|list| list.unread_files).sum(), blind_spots }
+        Self {
+            rows: lists.iter().flat_map(|list| list.rows.iter().cloned()).collect(),
+            unread_files: lists.iter().map(|list| list.unread_files).sum(),
+            blind_spots: lists.iter().flat_map(|list| list.blind_spots.iter().copied()).collect(),
+        }
+        .in_order()
+    }
+
+    /// Text under `#if` may be read twice, and a place may be found both by its name and as a construction.
+    fn in_order(mut self) -> Self {
+        self.rows.sort_unstable_by_key(|row| (row.place, row.group));
+        self.rows.dedup_by_key(|row| row.place);
+        self.rows.sort_unstable();
+        self.blind_spots.sort_unstable();
+        self.blind_spots.dedup();
+        self
     }
 
     /// The same list, with only the rows of the files that `is_wanted` takes.
@@ -218,7 +228,8 @@ impl SnapshotFacts<'_> {
         (!entities.iter().any(is_default)).then(|| spelt.chain(classes.map(str::to_owned)).collect())
     }
 
-    pub(crate) fn references(&self, entities: &[Entity], deadline: &dyn Deadline) -> References {
+    /// What to look for, and the frames of each file to look in.
+    fn plan<'e>(&self, entities: &'e [Entity]) -> (Wanted<'e>, Vec<(Slot, Vec<FrameId>)>) {
         let locations = entities.iter().flat_map(|entity| &entity.locations);
         let overriding: Vec<Entity> = entities.iter().flat_map(|entity| self.overrides(entity)).collect();
         let constructor = entities.iter().find(|entity| self.is_constructor(entity));
@@ -233,49 +244,93 @@ impl SnapshotFacts<'_> {
             homes: locations.clone().map(|location| location.place.slot).collect(),
             curious_parameters: entities.iter().flat_map(|entity| self.curious_parameters(entity)).collect(),
             entities,
-            places: locations.clone().map(|location| location.place).collect(),
+            places: locations.map(|location| location.place).collect(),
             overrides: overriding.iter().flat_map(|entity| &entity.locations).map(|location| location.place).collect(),
         };
         for names in [&mut wanted.spellings, &mut wanted.constructing] {
             names.sort_unstable();
             names.dedup();
         }
-        let in_files = |files: &[(Slot, Vec<FrameId>)]| {
-            let mut headers = Rc::default();
-            let in_file = |(slot, frames): &(Slot, Vec<FrameId>)| {
-                deadline.check().ok()?;
-                let context = Context::with_headers(Rc::clone(&headers), self, *slot);
-                headers = context.headers.clone();
-                let names = frames.iter().flat_map(|&frame| context.file.names.in_frame(frame));
-                let mut rows = Vec::new();
-                for name in names {
-                    let is_in = |names: &[String]| names.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok();
-                    rows.extend(is_in(&wanted.spellings).then(|| wanted.classify(&context, name)).flatten());
-                    if is_in(&wanted.constructing) {
-                        rows.extend(wanted.constructions(&context, name));
-                    }
-                }
-                Some(rows)
-            };
-            files.iter().map(in_file).collect::<Vec<_>>()
-        };
         let files = Vec::from_iter(self.frames_to_read(&wanted, constructing));
+        (wanted, files)
+    }
+
+    /// The rows of each file of a batch, or `None` for one that there was no time for.
+    fn read_batch(
+        &self,
+        wanted: &Wanted,
+        files: &[(Slot, Vec<FrameId>)],
+        deadline: &dyn Deadline,
+    ) -> Vec<Option<Vec<Reference>>> {
+        let mut headers = Rc::default();
+        let in_file = |(slot, frames): &(Slot, Vec<FrameId>)| {
+            deadline.check().ok()?;
+            let context = Context::with_headers(Rc::clone(&headers), self, *slot);
+            headers = context.headers.clone();
+            let names = frames.iter().flat_map(|&frame| context.file.names.in_frame(frame));
+            let mut rows = Vec::new();
+            for name in names {
+                let is_in = |names: &[String]| names.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok();
+                rows.extend(is_in(&wanted.spellings).then(|| wanted.classify(&context, name)).flatten());
+                if is_in(&wanted.constructing) {
+                    rows.extend(wanted.constructions(&context, name));
+                }
+            }
+            Some(rows)
+        };
+        files.iter().map(in_file).collect()
+    }
+
+    pub(crate) fn first_references(
+        &self,
+        entities: &[Entity],
+        enough: usize,
+        deadline: &dyn Deadline,
+    ) -> Option<References> {
+        let (wanted, mut files) = self.plan(entities);
+        let declaring = RoaringBitmap::from_iter(wanted.overrides.iter().map(|place| place.slot)) | &wanted.homes;
+        files.sort_by_key(|(slot, _)| !declaring.contains(*slot));
+        let (mut rows, mut unread_files) = (Vec::new(), files.len());
+        for round in files[..files.len() / 4].chunks_exact(2 * FILES_PER_FIRST_BATCH) {
+            let read = round
+                .par_chunks(FILES_PER_FIRST_BATCH)
+                .flat_map_iter(|batch| self.read_batch(&wanted, batch, deadline));
+            rows.extend(read.collect::<Option<Vec<_>>>()?.into_iter().flatten());
+            unread_files -= round.len();
+            if rows.len() >= enough {
+                return Some(self.finish_list(entities, References { rows, unread_files, blind_spots: Vec::new() }));
+            }
+        }
+        None
+    }
+
+    pub(crate) fn references(&self, entities: &[Entity], deadline: &dyn Deadline) -> References {
+        let (wanted, files) = self.plan(entities);
+        let in_files = |files| self.read_batch(&wanted, files, deadline);
         let batch = files.len().div_ceil(LEAST_BATCHES).clamp(*FILES_PER_BATCH.start(), *FILES_PER_BATCH.end());
         let read: Vec<Option<Vec<Reference>>> = files.par_chunks(batch).flat_map_iter(in_files).collect();
         let mut unread_files = read.iter().filter(|rows| rows.is_none()).count();
         let mut rows: Vec<Reference> = read.into_iter().flatten().flatten().collect();
-        let mut blind_spots: Vec<BlindSpot> = entities.iter().flat_map(|own| self.blind_spots(own)).copied().collect();
+        let mut blind_spots = Vec::new();
         if let Some(operator) = entities.iter().find_map(|entity| Operator::of_function(&entity.name)) {
             let uses = self.operator_uses(operator, &wanted, deadline);
             rows.extend(uses.rows);
             unread_files += uses.unread_files;
             blind_spots.extend((uses.untyped > 0).then_some(BlindSpot::UntypedOperands(uses.untyped)));
         }
-        blind_spots.sort_unstable();
-        blind_spots.dedup();
         let pasted = entities.first().map_or(Some(Vec::new()), |entity| self.pasted_uses(entity, deadline));
         unread_files = unread_files.max(pasted.is_none().into());
         rows.extend(pasted.unwrap_or_default());
+        self.finish_list(entities, References { rows, unread_files, blind_spots })
+    }
+
+    fn finish_list(
+        &self,
+        entities: &[Entity],
+        References { mut rows, unread_files, mut blind_spots }: References,
+    ) -> References {
+        blind_spots.extend(entities.iter().flat_map(|own| self.blind_spots(own)));
+        let locations = entities.iter().flat_map(|entity| &entity.locations);
         // Add the entity's own locations that the search missed. A macro argument or a TableGen record can define a
         // name without being marked as its definition.
         let listed: FxHashSet<Place> =
@@ -297,11 +352,7 @@ impl SnapshotFacts<'_> {
                 is_qualified: false,
             });
         }
-        // Text under `#if` may be read twice, and a place may be found both by its name and as a construction.
-        rows.sort_unstable_by_key(|row| (row.place, row.group));
-        rows.dedup_by_key(|row| row.place);
-        rows.sort_unstable();
-        References { rows, unread_files, blind_spots }
+        References { rows, unread_files, blind_spots }.in_order()
     }
 
     /// The frames that contain one of the spellings, in the files that can refer to the entity.
