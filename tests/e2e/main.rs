@@ -24,4 +24,5 @@ mod released_api;
 mod serving;
 mod symbols;
 mod terminal;
+mod trees;
 mod updates;

@@ -59,7 +59,7 @@ pub use refscope_vcs::{
     Change, ChangeKind, Commit, Entry as GitEntry, EntryKind as GitEntryKind, Hunk, ObjectId, Person, System,
 };
 pub use site::{Settings, Site};
-pub use source::{ColouredLine, Definition, Document, OutlineItem, Piece};
+pub use source::{ArchiveMembers, ColouredLine, Definition, Document, OutlineItem, Piece};
 pub use status::{ProjectHealth, UpdateFailure};
 pub use symbols::{
     CallList, CallPaths, CallStep, Click, Hierarchy, Member, MemberGroup, Members, Narrowing, PlaceCounts,

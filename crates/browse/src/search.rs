@@ -119,6 +119,13 @@ impl Visit {
         Ok(Search::new(self.view.clone(), &self.visible, &query, self.search_options(search.sort))?)
     }
 
+    /// As [`Self::search`], for OpenGrok's clients. They offer types that no file has, and expect no files of those.
+    pub fn search_of_any_type(&self, search: &SearchFor) -> Result<Search> {
+        let query = Query::parse_with_any_type(&self.expand_groups(search.clone())?.request)?;
+        let query = search.reading.and_then(|index| query.readings().nth_back(index)).unwrap_or(query);
+        Ok(Search::new(self.view.clone(), &self.visible, &query, self.search_options(search.sort))?)
+    }
+
     /// The lines of one file that a query selects.
     pub fn matching_lines(&self, file: IndexedFile, query: &Query, options: &LineOptions) -> Result<FileHit> {
         Ok(refscope_search::lines_of(&self.view, file.slot, query, options, self.search_options(Sort::default()))?)

@@ -3,7 +3,7 @@
 use std::ops::{Deref, Range};
 
 use refscope_store::{Content, File, Slot, Snapshot, Totals, View};
-use refscope_syntax::Text;
+use refscope_syntax::{Decoding, Language, LfsPointer, Text, WhyBinary, words};
 
 use crate::paths::{self, normal, project};
 use crate::{Error, Result, Topic, Visit};
@@ -55,7 +55,20 @@ impl IndexedFile<'_> {
 
     /// Its whole text.
     pub fn text(self) -> Result<Text> {
-        Ok(Text::decode(&self.bytes()?))
+        Ok(Text::decode_as(&self.bytes()?, self.decoding))
+    }
+
+    /// Why it is taken for binary, if it is.
+    pub fn why_binary(self) -> Result<Option<WhyBinary>> {
+        let first =
+            (self.language == Language::BINARY).then(|| self.parts()).transpose()?.and_then(|mut parts| parts.next());
+        Ok(first.transpose()?.and_then(|bytes| WhyBinary::of(&bytes)))
+    }
+
+    /// What it stands for, if it is a pointer of Git LFS.
+    pub fn lfs_pointer(self) -> Result<Option<LfsPointer>> {
+        let may_be_one = self.size <= LfsPointer::LARGEST_BYTES && self.lines >= 3;
+        Ok(if may_be_one { LfsPointer::parse(&self.bytes()?) } else { None })
     }
 }
 
@@ -150,6 +163,27 @@ impl Visit {
         (is_project || !slots.is_empty()).then_some(Node::Directory(Directory { view, path, slots }))
     }
 
+    /// The text of a version of `path` that comes from its repository, in the encoding that the indexed one declares.
+    pub fn committed_text(&self, path: &str, bytes: &[u8]) -> Text {
+        Text::decode_as(bytes, self.committed_decoding(path))
+    }
+
+    pub(crate) fn committed_decoding(&self, path: &str) -> Decoding {
+        if let Some(Node::File(file)) = self.find(path) { file.decoding.in_repository() } else { Decoding::default() }
+    }
+
+    /// As [`Self::committed_text`], for bytes that may be the checkout's own. A notebook stays JSON.
+    pub fn shown_text(&self, path: &str, bytes: &[u8]) -> Text {
+        let is_converted = |file: &IndexedFile| {
+            file.decoding.declared_encoding().is_some() && file.bytes().is_ok_and(|own| own == bytes)
+        };
+        let indexed = self
+            .find(path)
+            .and_then(|node| if let Node::File(file) = node { Some(file) } else { None })
+            .filter(is_converted);
+        indexed.map_or_else(|| self.committed_text(path, bytes), |file| Text::decode_as(bytes, file.decoding))
+    }
+
     pub(crate) fn file_at(&self, slot: Slot) -> IndexedFile<'_> {
         IndexedFile { view: &self.view, slot }
     }
@@ -221,8 +255,10 @@ impl Visit {
         let names: Vec<&str> = path.split('/').filter(|name| !name.is_empty()).collect();
         let name = names.last().copied().unwrap_or_default();
         let files = self.near(wanted).all_files().unwrap_or_default().into_iter().map(|slot| self.view.file(slot));
-        let mut namesakes: Vec<&str> =
-            files.filter(|file| file.name().eq_ignore_ascii_case(name)).map(|file| &*file.path).collect();
+        let folded = words::fold(name);
+        let is_namesake =
+            |other: &str| other.eq_ignore_ascii_case(name) || (!other.is_ascii() && words::fold(other) == folded);
+        let mut namesakes: Vec<&str> = files.filter(|file| is_namesake(file.name())).map(|file| &*file.path).collect();
         let shared_tail = |other: &str| other.rsplit('/').zip(names.iter().rev()).take_while(|(a, b)| a == *b).count();
         namesakes.sort_by_cached_key(|other| std::cmp::Reverse((shared_tail(other), project(other) == project(path))));
         let hint = match namesakes.len() {

@@ -11,8 +11,10 @@ use refscope_store::{NewFile, NewSnapshot, Snapshot, View};
 use refscope_syntax::Attributes;
 use refscope_vcs::{ChangeKind, ObjectId, Repository};
 
+use crate::archives::{MEMBERS, is_archive};
+use crate::languages::Rules;
 use crate::plan::{Plan, Unread};
-use crate::{Source, vcs_metadata};
+use crate::{Source, git_rules, vcs_metadata};
 
 /// Past this many paths, a whole listing is about as quick.
 pub(crate) const MOST_CHANGES: usize = 1000;
@@ -37,7 +39,12 @@ pub(crate) fn between(repository: &Repository, old: &str, new: &ObjectId) -> Opt
 
 fn bears_on_others(path: &str) -> bool {
     let has_lost_bytes = path.contains(char::REPLACEMENT_CHARACTER);
-    has_lost_bytes || Attributes::is_file(path) || path.ends_with(".gitignore") || vcs_metadata::may_be_evidence(path)
+    let has_members = is_archive(path) || path.contains(MEMBERS);
+    has_lost_bytes
+        || has_members
+        || Attributes::is_file(path)
+        || path.ends_with(".gitignore")
+        || vcs_metadata::may_be_evidence(path)
 }
 
 /// A plan that has settled every file of `old` other than the `changed` ones.
@@ -46,22 +53,22 @@ pub(crate) fn plan_rest(source: &Source, live: &View, old: &Snapshot, changed: &
         return None;
     }
     let (project, revision) = (old.project.clone(), old.revision.clone());
-    let snapshot =
+    let mut snapshot =
         NewSnapshot { project, revision, commit: old.commit.clone(), source: old.source.clone(), files: Vec::new() };
-    let mut plan = Plan::new(snapshot, Vec::new());
-    plan.set_languages(&source.options.languages);
+    let checkouts = git_rules::attributes_towards(&source.directory.canonicalize().ok()?, changed.iter());
+    let mut rules = Rules::new(&source.options, &checkouts).ok()?;
     for (file, slot) in live.files_in(old.slots.clone()).iter().zip(old.slots.start..) {
         let path = &file.path[old.project.len() + 2..];
-        if Attributes::is_file(path) && file.document().is_some() {
+        if Attributes::is_file(path) && file.document().is_some() && !path.contains(MEMBERS) {
             let bytes = live.bytes(slot).ok()?;
-            plan.add_attributes(path, file.size, || Some(bytes));
+            rules.add_attributes(path, file.size, || Some(bytes));
         }
         if !changed.contains(path) {
             let (size, modified, content) = (file.size, file.modified, file.content.clone());
-            plan.snapshot.files.push(NewFile { path: path.to_owned(), size, modified, content });
+            snapshot.files.push(NewFile { path: path.to_owned(), size, modified, content });
         }
     }
-    Some(plan)
+    Some(Plan::new(snapshot, rules))
 }
 
 /// Plans a watched directory. A new file is left to the walk, which knows the rules of what is ignored.
@@ -81,14 +88,14 @@ pub(crate) fn plan_directory(source: &Source, live: &View, edited: &ChangedPaths
     } else if root.join(".git").exists() || refscope_vcs::checkout_at(&root).is_some() {
         return None;
     }
-    let mut plan = Plan { is_partial: true, ..plan_rest(source, live, old, &changed)? };
-    plan.snapshot.commit = commit;
+    let mut plan = plan_rest(source, live, old, &changed)?;
+    (plan.is_partial, plan.snapshot.commit) = (true, commit);
     for path in changed {
         let (on_disk, in_view) = (root.join(&path), format!("/{}/{path}", source.name));
         match on_disk.symlink_metadata() {
             Ok(metadata) if metadata.is_file() && live.find(old, &in_view).is_some() => {
                 let (size, modified, max_size) = (metadata.len(), metadata.mtime(), source.options.max_file_size);
-                let file = Unread { path, on_disk, size, modified, stamp: None, max_size, language: None };
+                let file = Unread { on_disk, size, ..Unread::bare(path, modified, max_size) };
                 plan.consider(file, &Default::default());
             }
             Err(cause) if cause.kind() == ErrorKind::NotFound && live.slots_under(old, &(in_view + "/")).is_empty() => {

@@ -6,38 +6,83 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
-use refscope_syntax::{Facts, Kind, Language, Shortfall, Tag, Text, analyse, facts_from_tags};
+use parking_lot::RwLock;
+use refscope_store::Stamp;
+use refscope_syntax::{Facts, Kind, Language, Shortfall, Tag, Text, analyse, facts_from_tags_in};
 
-use crate::objective_c;
+use crate::{lex, objective_c};
 
 const PROGRAMS: &[&str] = &["ctags", "ctags-universal", "universal-ctags", "uctags"];
 const TIME_FOR_ONE_FILE: Duration = Duration::from_secs(10);
 const LARGEST_OUTPUT_BYTES: u64 = 64 << 20;
 
-/// Refscope's name of a language, then that of Ctags where it differs. Data and markup are left out:
-/// their keys and headings would crowd out the definitions in code.
-const LANGUAGES: &str = "Ada, AWK=Awk, Basic, Batch File=DosBatch, Clojure, COBOL=Cobol, D, Eiffel, Elixir, Elm, \
-    Erlang, Fortran (Fixed Form)=Fortran, Fortran (Modern)=Fortran, Haskell, Julia, Lex=Flex, Lisp, Lua, M4, \
-    MATLAB=MatLab, Objective-C=ObjectiveC, Objective-C++=ObjectiveC, OCaml, Pascal, Perl, PowerShell, \
-    Protocol Buffer=Protobuf, Puppet=PuppetManifest, R, Racket=Scheme, SML, SQL, SystemVerilog, Tcl, Terraform, \
-    Verilog, VHDL, VimL=Vim, Yacc=YACC";
+/// Definitions that some versions of a parser miss. Where it finds them too, the two tags are one.
+const MORE_PATTERNS: &[(&str, &str)] = &[
+    ("Clojure", r"/^\((defn-|defmacro|defmulti)[ \t]+(\^[^ ]+[ \t]+)*([^][ \t(){}^]+)/\3/f/"),
+    ("Clojure", r"/^\((def|defonce)[ \t]+(\^[^ ]+[ \t]+)*([^][ \t(){}^]+)/\3/V,value/"),
+    ("Clojure", r"/^\(def(record|type|protocol)[ \t]+([^][ \t(){}^]+)/\2/K,class/"),
+    (
+        "Basic",
+        r"/^[ \t]*((public|private|friend)[ \t]+)*property[ \t]+((get|let|set)[ \t]+)?([a-z_0-9]+)/\5/P,property/i",
+    ),
+    ("Basic", r"/^[ \t]*((public|private|friend|partial)[ \t]+)*(class|module)[ \t]+([a-z_0-9]+)/\4/K,class/i"),
+    ("Basic", r"/^[ \t]*(public|private)[ \t]+(const[ \t]+)?([a-z_0-9]+)[ \t]+(as[ \t]|=)/\3/M,field/i"),
+];
 
-/// As [`analyse`], with what Ctags adds.
-pub(crate) fn analyse_with_ctags(language: Language, text: &Text) -> Facts {
-    static INSTALLED: OnceLock<Option<Ctags>> = OnceLock::new();
-    let ctags = || INSTALLED.get_or_init(|| PROGRAMS.iter().find_map(|program| Ctags::at(program.into()))).as_ref();
-    match parser_for(language).and_then(|parser| Some((parser, ctags()?))) {
-        Some((parser, ctags)) if ctags.parsers.iter().any(|known| known == parser) => ctags.analyse(parser, text),
-        _ => analyse(language, text),
+/// What the `PATH` held when it was last looked at, and the program among that, once it is asked for.
+struct Installation {
+    stamp: Stamp,
+    ctags: OnceLock<Option<Ctags>>,
+}
+
+static INSTALLED: LazyLock<RwLock<Arc<Installation>>> = LazyLock::new(|| RwLock::new(Installation::find().into()));
+
+impl Installation {
+    fn find() -> Self {
+        let directories = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()));
+        let places = PROGRAMS.iter().flat_map(|program| directories.iter().map(move |own| own.join(program)));
+        let found = places.filter_map(|place| place.metadata().ok()).map(|own| (own.len(), own.modified().ok()));
+        Self { stamp: Stamp::of(&[format!("{:?}", Vec::from_iter(found)).as_bytes()]), ctags: OnceLock::new() }
+    }
+
+    /// The program and its parser, if it has one for the language.
+    fn for_language(&self, language: Language) -> Option<(&Ctags, &'static str)> {
+        let parser = language.ctags_parser()?;
+        let ctags =
+            self.ctags.get_or_init(|| PROGRAMS.iter().find_map(|program| Ctags::at(program.into()))).as_ref()?;
+        ctags.parsers.iter().any(|known| known == parser).then_some((ctags, parser))
     }
 }
 
-fn parser_for(language: Language) -> Option<&'static str> {
-    let mut rows = LANGUAGES.split(", ").map(|row| row.split_once('=').unwrap_or((row, row)));
-    rows.find(|row| row.0 == language.name()).map(|row| row.1)
+/// Notices a Ctags that was installed, replaced or removed. It runs no program.
+pub(crate) fn look_again() {
+    let found = Installation::find();
+    if found.stamp != stamp() {
+        *INSTALLED.write() = found.into();
+    }
+}
+
+/// Stands for the Ctags that is installed. It is part of each file's stamp, so that another one rereads them.
+pub(crate) fn stamp() -> Stamp {
+    INSTALLED.read().stamp
+}
+
+/// Whether a Ctags is installed that finds the definitions of a language.
+pub(crate) fn reads(language: Language) -> bool {
+    let installed = INSTALLED.read().clone();
+    installed.for_language(language).is_some()
+}
+
+/// As [`analyse`], with what Ctags adds.
+pub(crate) fn analyse_with_ctags(language: Language, text: &Text) -> Facts {
+    let installed = INSTALLED.read().clone();
+    match installed.for_language(language) {
+        Some((ctags, parser)) => ctags.analyse(language, parser, text),
+        None => analyse(language, text),
+    }
 }
 
 struct Ctags {
@@ -57,11 +102,15 @@ impl Ctags {
         Some(ctags)
     }
 
-    fn analyse(&self, parser: &str, text: &Text) -> Facts {
-        let language = format!("--language-force={parser}");
-        let arguments = [&language, "--sort=no", "--excmd=number", "--fields=KZes", "-f", "-", "source"];
-        let outcome = self.run(&arguments, text.as_str());
-        let mut tags: Vec<Tag> = outcome.iter().flat_map(|output| output.lines()).filter_map(tag).collect();
+    fn analyse(&self, language: Language, parser: &str, text: &Text) -> Facts {
+        let patterns =
+            MORE_PATTERNS.iter().filter(|row| row.0 == parser).map(|row| format!("--regex-{parser}={}", row.1));
+        let options = Vec::from_iter(patterns.chain([format!("--language-force={parser}")]));
+        let fixed = ["--sort=no", "--excmd=number", "--fields=KZes", "-f", "-", "source"];
+        let (code, mut tags) =
+            if language.name() == "Lex" { lex::split(text.as_str()) } else { (text.as_str().into(), Vec::new()) };
+        let outcome = self.run(&Vec::from_iter(options.iter().map(String::as_str).chain(fixed)), &code);
+        tags.extend(outcome.iter().flat_map(|output| output.lines()).filter_map(tag));
         if parser == "ObjectiveC" {
             objective_c::replace_methods(&mut tags, text.as_str());
         }
@@ -69,7 +118,7 @@ impl Ctags {
             io::ErrorKind::TimedOut => Shortfall::Stalled,
             _ => Shortfall::Panicked,
         });
-        Facts { shortfall, ..facts_from_tags(text, &tags) }
+        Facts { shortfall, ..facts_from_tags_in(language, text, &tags) }
     }
 
     /// Runs it beside a file named `source`. Its output goes to a file, so that nothing here can wait on a pipe.
@@ -122,7 +171,7 @@ fn kind(name: &str) -> Option<Kind> {
         "module" | "submodule" | "package" | "packspec" | "namespace" => Kind::Namespace,
         "field" | "member" | "property" | "component" | "RecordField" | "port" => Kind::Member,
         "macro" => Kind::Macro,
-        "local" | "parameter" | "formal" | "functionVar" => return None,
+        "local" | "parameter" | "formal" | "functionVar" | "division" => return None,
         _ => Kind::Variable,
     })
 }
@@ -133,15 +182,6 @@ mod tests {
 
     fn names(facts: &Facts) -> Vec<(&str, Kind)> {
         facts.outline.symbols.iter().map(|symbol| (facts.outline.name(symbol.name), symbol.kind)).collect()
-    }
-
-    #[test]
-    fn each_listed_language_is_one_that_is_detected_and_not_analysed() {
-        for row in LANGUAGES.split(", ") {
-            let name = row.split('=').next().unwrap();
-            let language = Language::from_name(name).filter(|language| !language.is_analysed());
-            assert_eq!(language.map(Language::name), Some(name));
-        }
     }
 
     #[test]
@@ -165,7 +205,7 @@ mod tests {
         std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
         let analyse = |source: &str, time_limit| {
             let ctags = Ctags { program: program.clone(), parsers: Vec::new(), time_limit };
-            ctags.analyse("Perl", &Text::decode(source.as_bytes()))
+            ctags.analyse(Language::TEXT, "Perl", &Text::decode(source.as_bytes()))
         };
         assert_eq!(analyse("hang", Duration::from_millis(50)).shortfall, Some(Shortfall::Stalled));
         assert_eq!(analyse("crash", TIME_FOR_ONE_FILE).shortfall, Some(Shortfall::Panicked));

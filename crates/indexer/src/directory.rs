@@ -8,6 +8,7 @@ use std::path::Path;
 use refscope_store::{Content, NewSnapshot, Preparer};
 use refscope_syntax::Attributes;
 
+use crate::languages::Rules;
 use crate::plan::{Plan, Read, Unread};
 use crate::stamps::{settled_stamp, stamp};
 use crate::walk::LastRun;
@@ -23,16 +24,18 @@ pub(crate) fn plan(source: &Source, data: &Path, last: &LastRun, progress: &Prog
         source: Some(listing.root),
         ..NewSnapshot::default()
     };
-    let mut plan = Plan { nested: listing.nested, checkout: listing.checkout, ..Plan::new(snapshot, listing.notices) };
-    plan.note_metadata(listing.metadata_directories);
-    plan.set_languages(&source.options.languages);
+    let mut rules = Rules::new(&source.options, &listing.attributes)?;
     for found in listing.files.iter().filter(|found| Attributes::is_file(&found.path) && found.metadata.is_file()) {
-        plan.add_attributes(&found.path, found.metadata.len(), || std::fs::read(&found.on_disk).ok());
+        rules.add_attributes(&found.path, found.metadata.len(), || std::fs::read(&found.on_disk).ok());
     }
+    let mut plan = Plan::new(snapshot, rules);
+    (plan.nested, plan.checkout) = (listing.nested, listing.checkout);
+    plan.notices.extend(listing.notices);
+    plan.note_metadata(listing.metadata_directories);
     for WalkedFile { path, on_disk, metadata } in listing.files {
         let stamp = settled_stamp(&on_disk, &metadata, listing.began);
         let (size, modified, max_size) = (metadata.len(), metadata.mtime(), source.options.max_file_size);
-        let file = Unread { path, on_disk, size, modified, stamp, max_size, language: None };
+        let file = Unread { on_disk, size, stamp, ..Unread::bare(path, modified, max_size) };
         if metadata.is_file() {
             plan.consider(file, &last.stamps);
         } else if metadata.is_symlink() {
@@ -51,13 +54,13 @@ pub(crate) fn plan(source: &Source, data: &Path, last: &LastRun, progress: &Prog
 pub(crate) fn read(file: &mut Unread, preparer: &Preparer) -> Result<Read, Error> {
     Ok(match bytes_of(file) {
         Ok(bytes) if bytes.len() as u64 > file.max_size.as_u64() => Read::TooLarge,
-        Ok(bytes) => Read::Prepared { prepared: file.prepare(preparer, &bytes)?, size: bytes.len() as u64 },
+        Ok(bytes) => file.prepare(preparer, &bytes)?,
         Err(cause) => Read::Failed(cause),
     })
 }
 
 /// Reads at most one byte past the limit, since the file may have grown since it was listed.
-fn bytes_of(file: &mut Unread) -> io::Result<Vec<u8>> {
+pub(crate) fn bytes_of(file: &mut Unread) -> io::Result<Vec<u8>> {
     let listed = file.on_disk.symlink_metadata()?;
     let replaced = || io::Error::other("something else took its place during the run");
     let opened = if listed.is_file() { File::open(&file.on_disk)? } else { return Err(replaced()) };

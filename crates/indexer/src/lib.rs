@@ -2,13 +2,16 @@
 //!
 //! A run costs what changed, holds a bounded amount of text at a time, and publishes whole or not at all.
 
+mod archives;
 mod changes;
 mod ctags;
 mod directory;
 mod error;
 mod exclusions;
+mod git_rules;
 mod history;
 mod languages;
+mod lex;
 mod objective_c;
 mod pipeline;
 mod plan;
@@ -23,9 +26,10 @@ mod updates;
 mod vcs_metadata;
 mod walk;
 
+pub use archives::{MEMBERS as ARCHIVE_MEMBERS, UNREAD_MEMBERS};
 pub use error::{Error, SourceError};
 pub use exclusions::Exclusions;
-pub use languages::LanguageRule;
+pub use languages::{EncodingRule, LanguageRule};
 pub use progress::{Phase, Progress, Status};
 pub use refscope_forge::{Address as ForgeAddress, Kind as ForgeKind};
 pub use report::{Failure, Notice, ProjectReport, Report};

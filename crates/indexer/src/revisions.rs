@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use globset::GlobBuilder;
 use refscope_store::{Content, NewSnapshot, Snapshot, Stamp, Stamps, View, Writer};
-use refscope_syntax::Attributes;
+use refscope_syntax::{Attributes, CheckoutAttributes};
 use refscope_vcs::{Entry, EntryKind, ObjectId, Ref, RefKind, Repository};
 use rustc_hash::FxHashMap;
 
-use crate::plan::{Plan, Read, Unread};
-use crate::stamps::stamp_of;
+use crate::languages::Rules;
+use crate::plan::{Plan, Unread};
+use crate::stamps::{plain_key, stamp_of};
 use crate::{Error, Exclusions, Notice, Phase, Progress, Source, SourceError, changes, turns, vcs_metadata};
+use crate::{ctags, git_rules};
 
 /// Each revision is a whole list of files in a server's memory.
 const MOST_REVISIONS: usize = 200;
@@ -97,19 +99,16 @@ fn read_all(
     }
     let stored = writer.stamps(&stamps_name(source))?;
     let exclusions = Exclusions::new(&source.options.exclude)?;
+    let attributes = git_rules::attributes_towards(&root, [].into_iter());
     let root = writer.recorded_source(&root);
-    let mut reading = Reading { source, repository, exclusions, root, known: stored.clone(), writer, progress };
+    let options = Rules::new(&source.options, &attributes)?.stamp.with(ctags::stamp());
+    let options = options.and(format!("{LISTING_RULES} {}", root.display()).as_bytes());
+    let mut reading =
+        Reading { source, repository, exclusions, attributes, root, known: stored.clone(), writer, progress };
     let (mut used, mut unlisted) = (Stamps::default(), Vec::new());
     for (revision, commit) in wanted {
         // It stands for the revision as a whole, and lets a later run skip even the listing.
-        let options = format!(
-            "{LISTING_RULES} {:?} {:?} {} {}",
-            source.options.exclude,
-            source.options.languages,
-            source.options.max_file_size.as_u64(),
-            reading.root.display()
-        );
-        let whole_at = |commit: &str| Stamp::of(&[revision.as_bytes(), commit.as_bytes(), options.as_bytes()]);
+        let whole_at = |commit: &str| options.and(revision.as_bytes()).and(commit.as_bytes());
         let whole = whole_at(commit.as_str());
         let old = live.snapshot(&source.name, &revision);
         let old = old.filter(|old| old.commit.as_deref().is_some_and(|commit| stored.contains_key(&whole_at(commit))));
@@ -129,7 +128,7 @@ fn read_all(
                 reading.list(revision, &commit)?
             }
         };
-        let plan = reading.read(plan, entries, &commit)?;
+        let plan = reading.read(plan, entries, &commit, live)?;
         reading.known.extend(&plan.stamps);
         used.extend(&plan.stamps);
         // Every run stores the patterns afresh, so a revision that has some must be listed by every run.
@@ -189,6 +188,7 @@ struct Reading<'a> {
     source: &'a Source,
     repository: Repository,
     exclusions: Exclusions,
+    attributes: Vec<CheckoutAttributes>,
     root: PathBuf,
     /// Grows with each revision, so the next reads only its differences.
     known: Stamps,
@@ -207,8 +207,11 @@ impl Reading<'_> {
     fn learn_from_checkout(&mut self, on_disk: &Stamps) -> Result<(), Error> {
         for file in self.repository.staged_files()? {
             let stamp = stamp_of(&self.root.join(&file.path), file.times, file.size, file.inode);
-            self.known
-                .extend(on_disk.get(&stamp).map(|&document| (blob_stamp(&file.path, &file.id, file.size), document)));
+            self.known.extend(
+                on_disk
+                    .get(&plain_key(stamp))
+                    .map(|&document| (plain_key(blob_stamp(&file.path, &file.id, file.size)), document)),
+            );
         }
         Ok(())
     }
@@ -228,22 +231,22 @@ impl Reading<'_> {
     fn list(&self, revision: String, commit: &ObjectId) -> Result<(Plan, Vec<Entry>), Error> {
         let (project, source) = (self.source.name.clone(), Some(self.root.clone()));
         let snapshot = NewSnapshot { project, revision, commit: Some(commit.to_string()), source, files: Vec::new() };
-        let mut plan = Plan::new(snapshot, Vec::new());
-
         let mut entries = self.repository.files(commit)?;
         entries.retain(|entry| !self.exclusions.hides(&entry.path, false));
-        plan.note_metadata(vcs_metadata::directories_in(&self.repository, &entries));
-        let metadata = Exclusions::new(&plan.metadata_patterns)?;
+        let directories = vcs_metadata::directories_in(&self.repository, &entries);
+        let metadata = Exclusions::new(&Vec::from_iter(directories.iter().map(|directory| directory.pattern())))?;
         entries.retain(|entry| !metadata.hides(&entry.path, false));
-        plan.set_languages(&self.source.options.languages);
+        let mut rules = Rules::new(&self.source.options, &self.attributes)?;
         let is_regular = |kind| !matches!(kind, EntryKind::Link | EntryKind::Submodule);
         for entry in entries.iter().filter(|entry| Attributes::is_file(&entry.path) && is_regular(entry.kind)) {
-            plan.add_attributes(&entry.path, entry.size, || self.repository.blobs(&[&entry.id]).ok()?.next()?.ok());
+            rules.add_attributes(&entry.path, entry.size, || self.repository.blobs(&[&entry.id]).ok()?.next()?.ok());
         }
+        let mut plan = Plan::new(snapshot, rules);
+        plan.note_metadata(directories);
         Ok((plan, entries))
     }
 
-    fn read(&mut self, mut plan: Plan, entries: Vec<Entry>, commit: &ObjectId) -> Result<Plan, Error> {
+    fn read(&mut self, mut plan: Plan, entries: Vec<Entry>, commit: &ObjectId, live: &View) -> Result<Plan, Error> {
         let (modified, max_size) = (self.repository.commit_time(commit)?, self.source.options.max_file_size);
         let (mut blobs, mut links) = (FxHashMap::default(), Vec::new());
         for entry in entries {
@@ -261,15 +264,7 @@ impl Reading<'_> {
             }
             let stamp = Some(blob_stamp(&entry.path, &entry.id, entry.size));
             blobs.insert(entry.path.clone(), entry.id);
-            let file = Unread {
-                path: entry.path,
-                on_disk: PathBuf::new(),
-                size: entry.size,
-                modified,
-                stamp,
-                max_size,
-                language: None,
-            };
+            let file = Unread { size: entry.size, stamp, ..Unread::bare(entry.path, modified, max_size) };
             if entry.kind == EntryKind::Link && file.size <= max_size.as_u64() {
                 links.push(file);
             } else {
@@ -285,17 +280,23 @@ impl Reading<'_> {
         self.progress.begin(Phase::Reading, unread.len() as u64, unread.iter().map(|file| file.size).sum());
         // A failure of git ends the supply and not the pipeline, since other projects may rely on what is prepared.
         let mut failure = None;
-        let blobs = self.repository.blobs(&ids(&unread))?;
-        let blobs = blobs.map_while(|bytes| bytes.map_err(|cause| failure = Some(cause)).ok()).fuse();
-        let jobs = blobs.zip(unread).map(|(bytes, file)| (file.size, (file, bytes)));
+        let contents = self.repository.blobs(&ids(&unread))?;
+        let contents = contents.map_while(|bytes| bytes.map_err(|cause| failure = Some(cause)).ok()).fuse();
+        let jobs = contents.zip(unread).map(|(bytes, file)| (file.size, (file, bytes)));
         let preparer = self.writer.preparer();
-        let prepare = |(file, bytes): (Unread, Vec<u8>)| {
-            Ok((Read::Prepared { prepared: file.prepare(&preparer, &bytes)?, size: file.size }, file))
-        };
+        let prepare = |(file, bytes): (Unread, Vec<u8>)| Ok((file.prepare(&preparer, &bytes)?, file));
         turns::run_pipeline(self.writer, self.progress, jobs, prepare, |(read, file), writer| {
             self.progress.advance(&self.source.name, 1, file.size);
             plan.receive(file, read, writer)
         })?;
-        failure.map_or(Ok(plan), |cause| Err(cause.into()))
+        if let Some(cause) = failure {
+            return Err(cause.into());
+        }
+        let bytes_of = |file: &mut Unread| match self.repository.blobs(&[&blobs[&file.path]])?.next() {
+            Some(bytes) => Ok(Ok(bytes?)),
+            None => Ok(Err(std::io::ErrorKind::UnexpectedEof.into())),
+        };
+        plan.read_archives(live, self.writer, self.progress, bytes_of)?;
+        Ok(plan)
     }
 }

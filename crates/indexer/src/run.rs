@@ -43,6 +43,7 @@ pub(crate) fn index_changes(
     progress: &Progress,
 ) -> Result<Report, Error> {
     Source::check_names(sources)?;
+    crate::ctags::look_again();
     let (began, mut attempts) = (Instant::now(), 1);
     loop {
         match attempt(store, sources, edits, progress) {
@@ -206,7 +207,12 @@ impl Run<'_> {
                 self.progress.advance(&plans[index].snapshot.project, 1, file.size);
                 plans[index].receive(file, read, writer)
             },
-        )
+        )?;
+        for plan in plans.into_iter().filter(|plan| !plan.archives.is_empty()) {
+            let bytes_of = |file: &mut _| Ok(directory::bytes_of(file));
+            plan.read_archives(&*self.store.live()?, &mut self.writer, self.progress, bytes_of)?;
+        }
+        Ok(())
     }
 
     fn read_revisions(&mut self, projects: &mut [ProjectRun]) -> Result<(), Error> {

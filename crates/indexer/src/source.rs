@@ -20,7 +20,7 @@ pub struct Options {
     pub max_file_size: ByteSize,
     /// Patterns of the branches and tags to index beside the default revision.
     pub refs: Vec<String>,
-    /// What to read files as, whatever is detected. The last that matches wins.
+    /// What to read files as, whatever is detected or declared: their languages and encodings. The last that matches wins.
     pub languages: Vec<LanguageRule>,
 }
 

@@ -22,6 +22,11 @@ pub(crate) fn stamp(path: &Path, metadata: &Metadata) -> Stamp {
     stamp_of(path, times, metadata.len(), metadata.ino())
 }
 
+/// What the document of a file is remembered by, if nothing is declared for it. Another Ctags has it read again.
+pub(crate) fn plain_key(stamp: Stamp) -> Stamp {
+    stamp.with(crate::ctags::stamp())
+}
+
 pub(crate) fn stamp_of(path: &Path, times: [i64; 4], size: u64, inode: u64) -> Stamp {
     let (times, identity) = (times.map(i64::to_le_bytes), [size, inode].map(u64::to_le_bytes));
     Stamp::of(&[path.as_os_str().as_bytes(), times.as_flattened(), identity.as_flattened()])

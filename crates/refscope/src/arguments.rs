@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{anyhow, ensure};
 use bytesize::ByteSize;
 use refscope_browse::{Settings, Site, State, Visit, Visitor};
-use refscope_indexer::{LanguageRule, Options, Source, Updates};
+use refscope_indexer::{EncodingRule, LanguageRule, Options, Source, Updates};
 use refscope_store::Store;
 
 use crate::config::{Config, file_size};
@@ -116,6 +116,9 @@ pub(crate) struct Sources {
     /// Read the files that match as that language, such as '*.inc=PHP'; may be repeated
     #[arg(long = "language", value_name = "GLOB=LANGUAGE")]
     languages: Vec<LanguageRule>,
+    /// Decode the files that match from that encoding, such as 'legacy/=Shift_JIS'; may be repeated
+    #[arg(long = "encoding", value_name = "GLOB=ENCODING")]
+    encodings: Vec<EncodingRule>,
 }
 
 impl Sources {
@@ -179,6 +182,7 @@ impl Sources {
         options.max_file_size = self.max_file_size.unwrap_or(options.max_file_size);
         options.refs.extend(self.refs.iter().cloned());
         options.languages.extend(self.languages.iter().cloned());
+        options.languages.extend(self.encodings.iter().cloned().map(Into::into));
         options
     }
 }

@@ -1,4 +1,4 @@
-//! Tells tests, generated files and vendored code by their paths and by `.gitattributes`. Results put them last.
+//! Tells tests, generated files, vendored code and archives' members by their paths and by `.gitattributes`. Results put them last.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -57,7 +57,8 @@ impl DemotedRuns {
                 judged = (directory, is_directory_demoted(directory));
             }
             let set = attributes.of(&file.path[snapshot.project.len() + 2..]);
-            if judged.1 || is_name_demoted(name) || set.is_generated || set.is_vendored {
+            let is_in_archive = file.path.contains("!/");
+            if judged.1 || is_in_archive || is_name_demoted(name) || set.is_generated || set.is_vendored {
                 match runs.last_mut() {
                     Some(run) if run.end == index => run.end += 1,
                     _ => runs.push(index..index + 1),

@@ -55,6 +55,10 @@ impl QueryError {
         Self { message: message.into(), hint: Some(hint.into()), ..Self::default() }
     }
 
+    pub(crate) fn is_unknown_type(&self) -> bool {
+        self.message.starts_with("there is no type called")
+    }
+
     /// Moves the position on by `characters`, for an error found in a part of the input.
     pub(crate) fn at(self, characters: usize) -> Self {
         Self { position: Some(characters + self.position.unwrap_or(0)), ..self }

@@ -25,15 +25,29 @@ pub(crate) fn marked_tokens(field: Field, facts: &FrameFacts) -> impl Iterator<I
     facts.marks.iter().filter(move |mark| is_token(field, mark.class)).map(|mark| mark.range())
 }
 
-pub(crate) fn for_each_bare_token(field: Field, text: &str, visit: impl FnMut(Span)) {
-    if field == Field::Refs { words::identifiers(text).for_each(visit) } else { words::full_text(text).for_each(visit) }
+pub(crate) fn for_each_bare_token(field: Field, language: Language, text: &str, visit: impl FnMut(Span)) {
+    if field == Field::Refs { language.names_in(text).for_each(visit) } else { words::full_text(text).for_each(visit) }
 }
 
 /// At least the lines in which a token of `field` contains `part`.
-pub(crate) fn lines_containing<'a>(field: Field, text: &'a str, part: &'a str) -> impl Iterator<Item = Span> + 'a {
-    let searched = if field.holds_names() { Cow::Borrowed(text) } else { text.to_ascii_lowercase().into() };
-    // Folding other letters would move the offsets.
-    let finder = memmem::Finder::new(if field.holds_names() || text.is_ascii() { part } else { "" });
+pub(crate) fn lines_containing<'a>(
+    field: Field,
+    language: Language,
+    text: &'a str,
+    part: &str,
+) -> impl Iterator<Item = Span> + 'a {
+    let is_exact = field.holds_names() && !language.ignores_case();
+    let searched = if is_exact { Cow::Borrowed(text) } else { text.to_ascii_lowercase().into() };
+    // Folding or composing other letters would move the offsets.
+    let is_comparable = if is_exact { matches!(words::composed(text), Cow::Borrowed(_)) } else { text.is_ascii() };
+    let part = if !is_comparable {
+        String::new()
+    } else if is_exact {
+        part.to_owned()
+    } else {
+        part.to_ascii_lowercase()
+    };
+    let finder = memmem::Finder::new(&part).into_owned();
     let mut from = 0;
     std::iter::from_fn(move || {
         let bytes = searched.as_bytes();
@@ -54,17 +68,21 @@ pub(crate) fn token_spans(
     enough: usize,
 ) -> Vec<Span> {
     let (mut spans, mut lines) = (Vec::new(), 0);
-    for line in lines_containing(field, text, pattern.prefix()) {
+    let ignores_case = field.holds_names() && language.ignores_case();
+    let in_any_case = pattern.as_exact().filter(|_| ignores_case).map(words::fold);
+    let matches = |token: &str| match &in_any_case {
+        Some(name) => words::fold(token) == *name,
+        None => pattern.matches_folded(field, token),
+    };
+    for line in lines_containing(field, language, text, pattern.prefix()) {
         let earlier = spans.len();
         if is_marked(field, language) {
             let marks = facts.marks_in(line).iter().filter(|mark| is_token(field, mark.class));
-            spans.extend(marks.map(|mark| mark.range()).filter(|token| pattern.matches(&text[token.clone()])));
+            spans.extend(marks.map(|mark| mark.range()).filter(|token| matches(&text[token.clone()])));
         } else {
-            for_each_bare_token(field, &text[line.clone()], |token| {
+            for_each_bare_token(field, language, &text[line.clone()], |token| {
                 let token = line.start + token.start..line.start + token.end;
-                if spans.len() - earlier < limits::MATCHES_PER_LINE
-                    && pattern.matches_folded(field, &text[token.clone()])
-                {
+                if spans.len() - earlier < limits::MATCHES_PER_LINE && matches(&text[token.clone()]) {
                     spans.push(token);
                 }
             });

@@ -36,6 +36,8 @@ pub enum Declared<'a> {
     MemberOfType(&'a str),
     /// A TableGen record whose name is pasted together in a loop.
     PastedRecord,
+    /// A file whose count of code lines has this bit set. So a few look-ups give the counts of a whole snapshot.
+    CodeLinesBit(u32),
 }
 
 impl Declared<'_> {
@@ -55,6 +57,7 @@ impl Declared<'_> {
             Self::Specialization(template, argument) => format!("s{template}\t{argument}"),
             Self::MacroVariable(name) => format!("v{name}"),
             Self::MemberOfType(name) => format!("t{name}"),
+            Self::CodeLinesBit(bit) => format!("c{bit}"),
             Self::LoneMacro => "l".to_owned(),
             Self::PastedRecord => "p".to_owned(),
         }

@@ -1,10 +1,9 @@
 //! The hash and language of documents, from which a snapshot's id is made.
 
 use parking_lot::Mutex;
-use refscope_syntax::Language;
+use refscope_syntax::ReadAs;
 use rustc_hash::FxHashMap;
 
-use crate::catalog::stored_language;
 use crate::database::{Database, id_list};
 use crate::error::damaged;
 use crate::{DocumentId, Result};
@@ -14,7 +13,7 @@ const MOST_REMEMBERED: usize = 200_000;
 const DOCUMENTS_PER_QUERY: usize = 8192;
 
 pub(crate) type Hash = [u8; 32];
-pub(crate) type IdentityMap = FxHashMap<DocumentId, (Hash, Language)>;
+pub(crate) type IdentityMap = FxHashMap<DocumentId, (Hash, ReadAs)>;
 
 /// Those that were read from the record last.
 #[derive(Default)]
@@ -35,7 +34,7 @@ impl Identities {
         missing.sort_unstable();
         for batch in missing.chunks(DOCUMENTS_PER_QUERY) {
             for (id, hash, language) in record.look_up::<(u32, Vec<u8>, String)>(QUERY, &[&id_list(batch)])? {
-                let language = *languages.entry(language).or_insert_with_key(|name| stored_language(name));
+                let language = *languages.entry(language).or_insert_with_key(|name| ReadAs::from_stored(name));
                 known.insert(DocumentId(id), (hash[..].try_into().map_err(damaged)?, language));
             }
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use refscope_syntax::{Include, Language};
+use refscope_syntax::{Decoding, Include, Language};
 use serde::{Deserialize, Serialize};
 
 /// A file's place in one view. Bitmaps of files hold these.
@@ -54,6 +54,8 @@ pub struct File {
     pub content: Content,
     /// [`Language::BINARY`] for whatever has no text.
     pub language: Language,
+    /// How its bytes become its text.
+    pub decoding: Decoding,
     /// In bytes.
     pub size: u64,
     /// The number of lines.

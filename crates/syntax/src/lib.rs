@@ -25,9 +25,12 @@ pub use facts::{
     Shortfall, SplitString, Symbol, SymbolId, Term, TermId, Unit,
 };
 pub use highlight::{Highlighted, highlight};
-pub use language::{Attributes, Language, Linkage, ModuleFile, OPENGROK_TYPES, PathAttributes, has_opengrok_type};
-pub use tags::{Tag, facts_from_tags};
-pub use text::{FrameSpan, Text, decode_frame};
+pub use language::{
+    Attributes, CheckoutAttributes, Language, Linkage, ModuleFile, OPENGROK_TYPES, PathAttributes, ReadAs,
+    has_opengrok_type,
+};
+pub use tags::{Tag, facts_from_tags, facts_from_tags_in};
+pub use text::{Decoding, FrameSpan, LfsPointer, Text, WhyBinary, decode_frame};
 
 use facts::FactsBuilder;
 use language::Analyser;

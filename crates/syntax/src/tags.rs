@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::Text;
-use crate::facts::{Facts, FactsBuilder, Kind, NameId};
-use crate::words::is_word_character;
+use crate::facts::{Facts, FactsBuilder, Kind, NameId, NewSymbol};
+use crate::words::is_identifier;
+use crate::{Language, Text};
 
 /// A definition, as Universal Ctags reports one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,8 +23,13 @@ pub struct Tag {
     pub container: Option<String>,
 }
 
-/// The facts of a text in which only `tags` are known. Its references are still all its words.
+/// [`facts_from_tags_in`] a language whose names are plain words.
 pub fn facts_from_tags(text: &Text, tags: &[Tag]) -> Facts {
+    facts_from_tags_in(Language::C, text, tags)
+}
+
+/// The facts of a text in which only `tags` are known. Its references are still all its names.
+pub fn facts_from_tags_in(language: Language, text: &Text, tags: &[Tag]) -> Facts {
     let mut facts = FactsBuilder::new(text.as_str());
     let mut searched = (0, 0);
     let mut placed: Vec<(Range<usize>, &Tag)> = Vec::new();
@@ -34,7 +39,8 @@ pub fn facts_from_tags(text: &Text, tags: &[Tag]) -> Facts {
         let from = if searched.0 == tag.line { searched.1 } else { line.start };
         let near = line.start..line.end.min(facts.text.floor_char_boundary(line.start + LONGEST_SEARCH_BYTES));
         let ahead = from..line.end.min(facts.text.floor_char_boundary(from + LONGEST_SEARCH_BYTES));
-        if let Some(place) = find(facts.text, ahead, &tag.name).or_else(|| find(facts.text, near, &tag.name)) {
+        if let Some(place) = [ahead, near].into_iter().find_map(|within| find(language, facts.text, within, &tag.name))
+        {
             searched = (tag.line, place.end);
             placed.push((place, tag));
         }
@@ -45,7 +51,10 @@ pub fn facts_from_tags(text: &Text, tags: &[Tag]) -> Facts {
     for (place, tag) in placed {
         let name: NameId = facts.mark_name(place.clone());
         let parent = tag.container.as_deref().and_then(|container| containers.get(container).copied());
-        containers.insert(tag.name.as_str(), facts.add_outlined(facts.named(name, tag.kind, parent)));
+        let qualifier = qualifier(facts.text, &place, &tag.name).filter(|_| parent.is_none());
+        let qualifier = qualifier.map(|written| facts.outline_name(written));
+        let symbol = facts.add_outlined(NewSymbol { qualifier, ..facts.named(name, tag.kind, parent) });
+        containers.insert(tag.name.as_str(), symbol);
         if let Some(last) = tag.last_line.filter(|_| tag.kind == Kind::Function).and_then(|last| facts.line(last)) {
             facts.add_scope(&tag.name, place.start as u32, last.start.max(place.start) as u32);
         }
@@ -55,16 +64,26 @@ pub fn facts_from_tags(text: &Text, tags: &[Tag]) -> Facts {
 
 const LONGEST_SEARCH_BYTES: usize = 4096;
 
-/// Where `name` stands as a whole word. Failing that, its last word: a tag may be qualified, or lose a sigil.
-fn find(text: &str, within: Range<usize>, name: &str) -> Option<Range<usize>> {
-    let last_word = name.rsplit(|character| !is_word_character(character)).find(|word| !word.is_empty())?;
-    [name, last_word].into_iter().find_map(|wanted| {
-        let mut places = text[within.clone()].match_indices(wanted).map(|(at, _)| within.start + at);
-        let is_whole = |&at: &usize| {
-            !text[..at].ends_with(is_word_character) && !text[at + wanted.len()..].starts_with(is_word_character)
-        };
-        places.find(is_whole).map(|at| at..at + wanted.len())
-    })
+/// Where the last name in `tag` stands: a tag may be qualified, or have a sigil. The whole tag is the likelier place.
+fn find(language: Language, text: &str, within: Range<usize>, tag: &str) -> Option<Range<usize>> {
+    let last = language.names_in(tag).last()?;
+    let (before, wanted) = (&tag[..last.start], &tag[last.clone()]);
+    let is_same =
+        |written: &str| written == wanted || (language.ignores_case() && written.eq_ignore_ascii_case(wanted));
+    let places = || {
+        let names = language.names_in(&text[within.clone()]).map(|at| within.start + at.start..within.start + at.end);
+        names.filter(|place| is_same(&text[place.clone()]))
+    };
+    places().find(|place| text[..place.start].ends_with(before)).or_else(|| places().next())
+}
+
+/// The `M` of Lua's `function M.mix()` or `function M:mix()`.
+fn qualifier(text: &str, place: &Range<usize>, tag: &str) -> Option<Range<usize>> {
+    let scope = tag.strip_suffix(&text[place.clone()])?.strip_suffix(['.', ':'])?.rsplit('.').next()?;
+    let start = place.start.checked_sub(scope.len() + 1)?;
+    // Vim's `s:` and `g:` are no scopes that have a name.
+    let is_sigil = tag.as_bytes()[1] == b':' && tag.starts_with(char::is_lowercase);
+    (is_identifier(scope) && !is_sigil && text.get(start..place.start - 1)? == scope).then_some(start..place.start - 1)
 }
 
 #[cfg(test)]

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use refscope_syntax::Text;
 use refscope_vcs::{BlamedLine, ObjectId, Origin};
 
 use super::History;
@@ -44,7 +43,8 @@ impl History<'_> {
     /// Blames the lines of `shown`, which is `path` in `commit` or an edit of it. `skips_ignored` looks through the
     /// commits that the repository lists as mere reformatting.
     pub fn annotate(&self, commit: &ObjectId, path: &str, shown: &[u8], skips_ignored: bool) -> Result<Annotation> {
-        let (text, list) = (Text::decode(shown), Some(&self.tip).filter(|_| skips_ignored));
+        let (own, list) = (self.full(path), Some(&self.tip).filter(|_| skips_ignored));
+        let text = self.visit.shown_text(&own, shown);
         let load = || {
             let ignored = list.map(|tip| self.repository.ignored_revisions(tip)).transpose()?.unwrap_or_default();
             Ok::<_, Error>(self.repository.blame(commit, path, &ignored)?.map(Arc::new))
@@ -54,7 +54,7 @@ impl History<'_> {
         let (mut origins, lines) = match blamed.as_deref() {
             None => (Vec::new(), vec![None; text.line_count() as usize]),
             Some((blame, committed)) => {
-                let committed = Text::decode(committed);
+                let committed = self.visit.committed_text(&own, committed);
                 let [old, new] = [&committed, &text].map(|text| Vec::from_iter(text.as_str().lines()));
                 let map = LineMap::new(&old, &new);
                 (blame.origins.clone(), map.origins().map(|line| blame.lines.get(line?).copied()).collect())

@@ -145,7 +145,10 @@ impl Visit {
     ) -> Result<impl Iterator<Item = Diff> + use<'c>> {
         let blobs = self.blobs_of(source, changes)?;
         let (edits, deadline) = (self.edits_of(source, changes, &blobs)?, Instant::now() + DIFF_TIME);
-        Ok(changes.iter().zip(edits).map(move |(change, edits)| {
+        let decodings = Vec::from_iter(
+            changes.iter().map(|change| self.committed_decoding(&format!("{}{}", source.mount, change.path))),
+        );
+        Ok(changes.iter().zip(edits).zip(decodings).map(move |((change, edits), decoding)| {
             let sides = [&change.old, &change.new];
             if change.is_submodule {
                 let [old, new] = sides.map(|id| id.iter().map(|id| format!("Submodule at {id}\n")).collect::<String>());
@@ -154,7 +157,7 @@ impl Visit {
             match sides.map(|id| id.as_ref().map_or(Some(&[][..]), |id| blobs.get(id).map(Vec::as_slice))) {
                 _ if change.old == change.new && change.kind == ChangeKind::Modified => Err("Only the mode differs."),
                 _ if change.old == change.new => Err("The content is the same."),
-                [Some(old), Some(new)] => LineDiff::with_edits(&change.path, [old, new], edits, deadline),
+                [Some(old), Some(new)] => LineDiff::with_edits(&change.path, [old, new], decoding, edits, deadline),
                 _ => Err("This change is too large to show here."),
             }
         }))

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use std::time::Instant;
 
 use indexmap::IndexMap;
-use refscope_syntax::{Facts, Language, Mark, Scope, Text};
+use refscope_syntax::{Decoding, Facts, Language, Mark, Scope, Text};
 use refscope_vcs::{Edit, Hunk};
 use similar::{
     Algorithm, DiffOp, DiffTag, InlineChangeMode, InlineChangeOptions, TextDiff, capture_diff_slices_deadline,
@@ -69,7 +69,7 @@ pub struct ChangedFunction {
 impl LineDiff {
     /// Compares two contents of the file at `path`. Past `deadline`, the comparison is coarse and nothing more is coloured.
     pub fn new(path: &str, old: &[u8], new: &[u8], deadline: Instant) -> Diff {
-        Self::with_edits(path, [old, new], None, deadline)
+        Self::with_edits(path, [old, new], Decoding::default(), None, deadline)
     }
 
     /// Gives the diff of a hunk of the file at a path. All of its calls share one time limit.
@@ -77,16 +77,27 @@ impl LineDiff {
         let deadline = Instant::now() + DIFF_TIME;
         move |path, hunk| {
             let texts = hunk.texts();
-            let mut diff =
-                Self::with_edits(path, texts.each_ref().map(String::as_bytes), Some(hunk.edits()), deadline)?;
+            let mut diff = Self::with_edits(
+                path,
+                texts.each_ref().map(String::as_bytes),
+                Decoding::default(),
+                Some(hunk.edits()),
+                deadline,
+            )?;
             diff.sides.iter_mut().zip(hunk.first_lines).for_each(|(side, line)| side.first_line = line as usize);
             Ok(diff)
         }
     }
 
     /// As [`Self::new`], but it keeps to `edits` if they fit the lines that a reader sees.
-    pub(super) fn with_edits(path: &str, [old, new]: [&[u8]; 2], edits: Option<Vec<Edit>>, deadline: Instant) -> Diff {
-        let (bytes, texts) = ([old, new], [old, new].map(Text::decode));
+    pub(super) fn with_edits(
+        path: &str,
+        [old, new]: [&[u8]; 2],
+        decoding: Decoding,
+        edits: Option<Vec<Edit>>,
+        deadline: Instant,
+    ) -> Diff {
+        let (bytes, texts) = ([old, new], [old, new].map(|bytes| Text::decode_as(bytes, decoding)));
         let is_too_large = |text: &Text| {
             text.as_str().len() > LARGEST_COMPARED_BYTES || text.line_count() as usize > MOST_COMPARED_LINES
         };
@@ -107,7 +118,7 @@ impl LineDiff {
             };
             capture_diff_slices_deadline(Algorithm::Patience, &old, &new, Some(deadline)).into_iter().map(run).collect()
         });
-        let mut sides = bytes.map(|bytes| DiffSide::new(path, Text::decode(bytes), deadline));
+        let mut sides = bytes.map(|bytes| DiffSide::new(path, Text::decode_as(bytes, decoding), deadline));
         let mut options = InlineChangeOptions::default();
         options.mode(InlineChangeMode::UnicodeWords);
         for DiffRun { lines, .. } in runs.iter().filter(|run| run.is_change) {

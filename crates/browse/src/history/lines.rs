@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use refscope_syntax::Text;
+use refscope_syntax::Decoding;
 use refscope_vcs::{Commit, Hunk, LogFilter, ObjectId, stored_line_of_each_shown_line};
 
 use super::{History, LARGEST_FILE_BYTES};
@@ -21,6 +21,9 @@ impl History<'_> {
     /// Finds `lines` in `commit`. With `is_indexed` they are lines of the indexed text, which may have been edited since.
     pub(super) fn select(&self, commit: &ObjectId, is_indexed: bool, lines: &RangeInclusive<u32>) -> Result<Selection> {
         let own = self.own_path(false);
+        if is_indexed && self.visit.file(&own)?.decoding == Decoding::NOTEBOOK {
+            return Err(Error::invalid("The lines of a notebook's cells have no history of their own. Its file has."));
+        }
         let indexed = is_indexed.then(|| self.visit.file(&own)?.text()).transpose()?;
         // In a small repository one more call would be a good part of the page's cost.
         let at_once = self.repository.read_at_once(commit, &self.path, LARGEST_FILE_BYTES);
@@ -31,7 +34,7 @@ impl History<'_> {
             let entry = self.in_commit(commit)?.ok_or_else(missing)?;
             (entry.path.clone(), self.bytes(&entry)?)
         };
-        let committed = Text::decode(&bytes);
+        let committed = self.visit.committed_text(&own, &bytes);
         let count = indexed.as_ref().unwrap_or(&committed).line_count();
         if !(1..=count).contains(lines.start()) {
             let (line, count) = (lines.start(), format::count(count, "line"));

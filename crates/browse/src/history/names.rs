@@ -1,7 +1,5 @@
 //! Finds in the index the name that stands at a place in some commit, so that a diff can say what it means.
 
-use refscope_syntax::Text;
-
 use super::revisions::followed;
 use crate::{ErrorKind, Node, Result, Spot, SymbolAt, Visit, paths};
 
@@ -41,7 +39,7 @@ impl Visit {
         };
         let read = default.history(path).and_then(|history| {
             let (commit, entry) = history.in_revision(commit)?;
-            Ok((Text::decode(&history.bytes(&entry)?), commit, history))
+            Ok((default.committed_text(path, &history.bytes(&entry)?), commit, history))
         });
         if let Some((old, commit, history)) = unless_absent(read)? {
             if let Some(revision) =

@@ -89,11 +89,11 @@ impl Visit {
         let (from, from_revision) = from.rsplit_once('@').ok_or_else(|| Error::invalid("`from` is PATH@REVISION."))?;
         let source = self.history(from)?;
         let (from_commit, from_entry) = source.in_revision(from_revision)?;
-        let text = Text::decode(&source.bytes(&from_entry)?);
+        let text = self.committed_text(from, &source.bytes(&from_entry)?);
         let Some(revision) = revision else { return Ok(followed(&text, line, &self.file(path)?.text()?)) };
         let history = self.history(path)?;
         let (commit, entry) = history.in_revision(revision)?;
-        let other = Text::decode(&history.bytes(&entry)?);
+        let other = self.committed_text(path, &history.bytes(&entry)?);
         // Blame went by the system's own diff, so the way back from a change must too.
         let (kind, old, new) = (ChangeKind::Renamed(entry.path), Some(entry.id), Some(from_entry.id));
         let change = Change { path: from_entry.path, kind, old, new, is_submodule: false };

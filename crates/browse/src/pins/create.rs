@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use refscope_store::{NewPin, PinnedList};
-use refscope_syntax::Text;
 
 use super::kept::MOST_KEPT_BYTES;
 use crate::{Error, Node, Question, Result, Topic, Visit, format};
@@ -55,7 +54,7 @@ impl Visit {
                 let history = self.history(path)?;
                 let (id, entry) = history.in_revision(commit)?;
                 let bytes = history.bytes(&entry)?;
-                let text = Text::decode(&bytes);
+                let text = self.committed_text(path, &bytes);
                 if bytes.len() > MOST_KEPT_BYTES {
                     let most = format::size(MOST_KEPT_BYTES as u64);
                     return Err(Error::invalid(format!("A pin keeps at most {most} of an old revision.")));

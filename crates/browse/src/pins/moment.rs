@@ -1,7 +1,6 @@
 //! Says which moment of the code an answer shows.
 
 use refscope_store::Snapshot;
-use refscope_syntax::Text;
 use refscope_vcs::Repository;
 
 use super::OpenPin;
@@ -70,7 +69,10 @@ impl OpenPin {
             self.visit.history(path).ok().filter(|history| history.mount.len() == paths::project(path).len() + 2)?;
         history.time_of(&history.tip).ok()?;
         match history.in_revision(history.tip.as_str()) {
-            Ok((_, entry)) => Some(Text::decode(&history.bytes(&entry).ok()?).as_str() == file.text().ok()?.as_str()),
+            Ok((_, entry)) => {
+                let shown = self.visit.shown_text(path, &file.bytes().ok()?);
+                Some(self.visit.committed_text(path, &history.bytes(&entry).ok()?).as_str() == shown.as_str())
+            }
             Err(error) => (error.kind == ErrorKind::NotFound).then_some(false),
         }
     }

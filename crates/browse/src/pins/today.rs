@@ -126,7 +126,7 @@ impl Follower<'_> {
         };
         let (file, mut followed) = (file.ok_or_else(|| self.gone(old))?, None);
         if let Topic::Path { lines: Some(lines), .. } = &old.topic {
-            let texts = [Text::decode(text), file.text()?];
+            let texts = [Text::decode_as(text, file.decoding.in_repository()), file.text()?];
             let [before, after] = texts.each_ref().map(|text| trimmed(text.as_str()));
             followed = Some(LineMap::new(&before, &after).locate(from_zero(lines)).unwrap_or_else(|nearest| nearest));
         }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use refscope_store::Frame;
 use refscope_syntax::{
-    Class, FrameFacts, FrameSpan, Highlighted, Language, Lookup, Mark, Outline, PackedUnit, Term, Text, words,
+    Class, FrameFacts, FrameSpan, Highlighted, Language, Lookup, Mark, Outline, PackedUnit, Term, Text,
 };
 
 use super::outline::{self, OutlineItem};
@@ -50,7 +50,7 @@ impl Piece {
     /// For a language that has a colouring grammar but no lexer. Each word that gets no colour is taken for a name.
     fn coloured(text: String, first_line: u32, colours: &Highlighted, language: Language) -> Self {
         let (mut coloured, mut marks) = (colours.marks.iter().copied().peekable(), Vec::<Mark>::new());
-        for word in words::identifiers(if language.is_prose() { "" } else { &text }) {
+        for word in language.names_in(if language.is_prose() { "" } else { &text }) {
             marks.extend(std::iter::from_fn(|| coloured.next_if(|mark| mark.range().start < word.end)));
             if marks.last().is_none_or(|mark| mark.range().end <= word.start) {
                 marks.push(Mark { start: word.start as u32, end: word.end as u32, class: Class::Name });

@@ -1,5 +1,7 @@
 //! A file's text with what is known about it: colours, locals, an outline and definitions.
 
+mod archive;
+mod code_lines;
 mod definitions;
 mod document;
 mod outline;
@@ -7,6 +9,7 @@ mod outline;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+pub use archive::ArchiveMembers;
 pub use definitions::Definition;
 pub use document::{Document, Piece};
 pub use outline::OutlineItem;

@@ -5,18 +5,22 @@ mod checkout;
 use std::fs::Metadata;
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
 use ignore::gitignore::Gitignore;
 use ignore::{Walk, WalkBuilder};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use refscope_store::Stamp;
-use refscope_vcs::{ObjectId, Repository, System, checkout_at};
+use refscope_syntax::CheckoutAttributes;
+use refscope_vcs::{ObjectId, PathRules, Repository, System, checkout_at};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::checkout::LastRun;
 use crate::exclusions;
+use crate::git_rules::{self, Ignores};
 use crate::vcs_metadata::{self, MetadataDirectory};
 use crate::{Notice, Progress, Source, SourceError};
 
@@ -43,6 +47,7 @@ pub(crate) struct Listing {
     pub(crate) notices: Vec<Notice>,
     /// The checkouts inside it, each ending in a slash.
     pub(crate) nested: Vec<String>,
+    pub(crate) attributes: Vec<CheckoutAttributes>,
     pub(crate) metadata_directories: Vec<MetadataDirectory>,
 }
 
@@ -64,17 +69,18 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     let mut listing = Listing { root: root.clone(), began: Timestamp::now(), ..Listing::default() };
     let around = repository.as_ref().filter(|repository| !repository.prefix().is_empty());
     let mut tracked = around.map(|repository| listing.tracked(repository, &root)).unwrap_or_default();
-    let rules = match &repository {
-        Some(_) if obeys_git && !tracked.is_empty() => IgnoreRules::Inherited,
-        Some(_) if obeys_git => IgnoreRules::Own,
-        _ => IgnoreRules::None,
-    };
+    let mut rules = repository.as_ref().map(|repository| listing.read_rules(repository, ""));
     // A download that merely lies inside some checkout is no part of it, whatever that checkout ignores.
     let repository = repository.filter(|repository| repository.prefix().is_empty() || !tracked.is_empty());
+    if let Some(rules) = rules.as_mut().filter(|_| repository.is_none()) {
+        (rules.top, rules.excludes[1]) = (root.clone(), PathBuf::new());
+        listing.attributes.clear();
+    }
 
     let (mut trees, mut walked) = (vec![(root, rules)], Vec::new());
     while let Some((top, rules)) = trees.pop() {
-        let (entries, boundaries) = walk_up_to_boundaries(&top, rules, filter.clone());
+        let ignores = rules.filter(|_| obeys_git).map(|rules| Arc::new(Mutex::new(Ignores::new(&rules, &top))));
+        let (entries, boundaries) = walk_up_to_boundaries(&top, ignores.clone(), filter.clone());
         for entry in entries.take_while(|_| progress.check_cancelled().is_ok()) {
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {}
@@ -84,6 +90,9 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
                 }
                 Err(error) => listing.note_walk_error(&error),
             }
+        }
+        for (file, fault) in ignores.iter().flat_map(|ignores| std::mem::take(&mut ignores.lock().faults)) {
+            listing.note(&file, format!("not followed: {fault}"));
         }
         for (top, boundary) in boundaries.try_iter() {
             let checkout = match boundary {
@@ -97,11 +106,13 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
                     continue;
                 }
             };
-            listing.nested.push(listing.project_path(&top) + "/");
+            let (checkout, mount) = (checkout.for_indexing(), listing.project_path(&top) + "/");
+            let rules = listing.read_rules(&checkout, &mount);
+            listing.nested.push(mount);
             if obeys_git {
-                tracked.extend(listing.tracked(&checkout.for_indexing(), &top));
+                tracked.extend(listing.tracked(&checkout, &top));
             }
-            trees.push((top, if obeys_git { IgnoreRules::Own } else { IgnoreRules::None }));
+            trees.push((top, Some(rules)));
         }
     }
     listing.add_all(walked);
@@ -112,15 +123,6 @@ pub(crate) fn list(source: &Source, data: &Path, last: &LastRun, progress: &Prog
     listing.add_ignored(tracked, &filter);
     listing.sort();
     Ok(listing)
-}
-
-/// Which of git's ignore files a walk obeys. Looking for them takes four system calls in each directory and ancestor.
-#[derive(Clone, Copy, PartialEq)]
-enum IgnoreRules {
-    None,
-    Own,
-    /// Those of the directories above, too.
-    Inherited,
 }
 
 /// A directory that a walk reports.
@@ -140,12 +142,14 @@ impl Boundary {
     }
 }
 
-fn walk_up_to_boundaries(top: &Path, rules: IgnoreRules, filter: Filter) -> (Walk, Receiver<(PathBuf, Boundary)>) {
+fn walk_up_to_boundaries(
+    top: &Path,
+    ignores: Option<Arc<Mutex<Ignores>>>,
+    filter: Filter,
+) -> (Walk, Receiver<(PathBuf, Boundary)>) {
     let (report, boundaries) = mpsc::channel();
-    let obeys_git = rules != IgnoreRules::None;
     let mut walk = WalkBuilder::new(top);
-    walk.standard_filters(false).git_ignore(obeys_git).git_exclude(obeys_git).git_global(obeys_git);
-    walk.parents(rules == IgnoreRules::Inherited).current_dir(top).filter_entry(move |entry| {
+    walk.standard_filters(false).filter_entry(move |entry| {
         let (path, is_directory) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
         if !filter.admits(path, is_directory) {
             // Noticing the marker as it passes costs less than looking for it in every directory.
@@ -156,13 +160,29 @@ fn walk_up_to_boundaries(top: &Path, rules: IgnoreRules, filter: Filter) -> (Wal
             }
             return false;
         }
+        let mut ignores = ignores.as_ref().map(|ignores| ignores.lock());
+        if ignores.as_mut().is_some_and(|ignores| ignores.is_ignored(path, is_directory)) {
+            return false;
+        }
         let boundary = is_directory.then(|| Boundary::at(path)).flatten();
+        ignores.iter_mut().filter(|_| is_directory && boundary.is_none()).for_each(|ignores| ignores.enter(path));
         boundary.map(|boundary| report.send((path.to_owned(), boundary))).is_none()
     });
     (walk.build(), boundaries)
 }
 
 impl Listing {
+    /// Notes the checkout's attributes too. One that git cannot read is named when its tracked files are asked for.
+    fn read_rules(&mut self, checkout: &Repository, mount: &str) -> PathRules {
+        let rules = checkout.path_rules().unwrap_or_else(|_| {
+            let mut rules = PathRules::default();
+            rules.top = self.root.join(mount).components().collect();
+            rules
+        });
+        self.attributes.push(git_rules::attributes(checkout, &rules, mount));
+        rules
+    }
+
     /// Asking for their metadata is half of a run that finds no change, so many paths are spread over the cores.
     fn add_all(&mut self, paths: Vec<PathBuf>) {
         let look = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| path.symlink_metadata()));

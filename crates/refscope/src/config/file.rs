@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use refscope_indexer::{LanguageRule, NamePattern};
+use refscope_indexer::{EncodingRule, LanguageRule, NamePattern};
 use refscope_server::{PublicUrl, Rule};
 use serde::Deserialize;
 use toml::Spanned;
@@ -29,6 +29,7 @@ pub(crate) struct File {
     pub(super) sources: Vec<PathBuf>,
     pub(super) exclude: Vec<String>,
     pub(super) languages: Vec<Parsed<LanguageRule>>,
+    pub(super) encodings: Vec<Parsed<EncodingRule>>,
     pub(super) no_ignore: bool,
     pub(super) max_file_size: Option<Parsed<FileSize>>,
     pub(super) refs: Vec<String>,
@@ -68,6 +69,8 @@ pub(crate) struct ProjectTable {
     pub(super) exclude: Vec<String>,
     #[serde(default)]
     pub(super) languages: Vec<Parsed<LanguageRule>>,
+    #[serde(default)]
+    pub(super) encodings: Vec<Parsed<EncodingRule>>,
     pub(super) no_ignore: Option<bool>,
     pub(super) max_file_size: Option<Parsed<FileSize>>,
 }

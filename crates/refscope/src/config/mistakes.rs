@@ -27,6 +27,30 @@ pub(super) fn explain(message: &str) -> String {
     }
 }
 
+/// Names a character that came with text from a web page or a word processor, on the line of the offset `place`.
+pub(super) fn look_alike(text: &str, place: usize) -> Option<String> {
+    let start = text.get(..place)?.rfind('\n').map_or(0, |end| end + 1);
+    let mut quote = None;
+    for (character, column) in text[start..].lines().next()?.chars().zip(1..) {
+        let (name, remedy) = match character {
+            '"' | '\'' if quote.is_none_or(|open| open == character) => {
+                quote = quote.xor(Some(character));
+                continue;
+            }
+            _ if quote.is_some() => continue,
+            '#' => return None,
+            '`' if column == 1 => ("the start of a Markdown fence", "delete the fence's lines"),
+            '\u{a0}' | '\u{2007}' | '\u{202f}' => ("a no-break space", "type an ordinary space"),
+            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => ("an invisible character", "delete it"),
+            '“' | '”' | '„' | '‘' | '’' => ("a curly quote", "type a straight one"),
+            _ if character.is_whitespace() && !character.is_ascii() => ("an unusual space", "type an ordinary one"),
+            _ => continue,
+        };
+        return Some(format!("column {column} has {name} (U+{:04X}); {remedy}", u32::from(character)));
+    }
+    None
+}
+
 fn unknown_key(key: &str, valid: &[&str]) -> String {
     if is_top_level(key) {
         return format!("`{key}` does not belong to this table; move it above the first line in brackets");

@@ -57,8 +57,11 @@ impl Config {
 
     fn parse_alone(path: PathBuf, text: String) -> anyhow::Result<Self> {
         let mut config = Self { path: Some(path), text, ..Self::default() };
-        config.file = toml::from_str(&config.text)
-            .map_err(|error| config.mistake(error.span().unwrap_or_default(), mistakes::explain(error.message())))?;
+        config.file = toml::from_str(&config.text).map_err(|error| {
+            let place = error.span().unwrap_or_default();
+            let look_alike = mistakes::look_alike(&config.text, place.start);
+            config.mistake(place, look_alike.unwrap_or_else(|| mistakes::explain(error.message())))
+        })?;
         Ok(config)
     }
 

@@ -45,6 +45,7 @@ impl Config {
         let mut options =
             Options { no_ignore: self.file.no_ignore, exclude: self.file.exclude.clone(), ..Options::default() };
         options.languages.extend(self.file.languages.iter().map(|rule| rule.0.clone()));
+        options.languages.extend(self.file.encodings.iter().map(|rule| rule.0.clone().into()));
         options.refs.clone_from(&self.file.refs);
         options.max_file_size = self.file.max_file_size.as_ref().map_or(options.max_file_size, |size| size.0.0);
         options
@@ -57,6 +58,7 @@ impl Config {
             source.options = common.clone();
             source.options.exclude.extend(project.exclude.iter().cloned());
             source.options.languages.extend(project.languages.iter().map(|rule| rule.0.clone()));
+            source.options.languages.extend(project.encodings.iter().map(|rule| rule.0.clone().into()));
             source.options.refs.extend(project.refs.iter().cloned());
             source.options.no_ignore = project.no_ignore.unwrap_or(common.no_ignore);
             source.options.max_file_size = project.max_file_size.as_ref().map_or(common.max_file_size, |size| size.0.0);

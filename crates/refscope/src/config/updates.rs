@@ -48,6 +48,11 @@ impl Config {
             let message = format!("the project `{}` needs either `path` or `git`", project.name.get_ref());
             return Err(self.mistake(project.name.span(), message));
         }
+        if project.path.as_ref().is_some_and(|path| path.as_os_str().is_empty()) {
+            let message =
+                format!("the `path` of `{}` is empty; write \".\" for this file's directory", project.name.get_ref());
+            return Err(self.mistake(project.name.span(), message));
+        }
         let is_http = project.git.as_ref().is_some_and(|url| url.trim().starts_with("http"));
         if let Some(password) = project.password.as_ref().filter(|_| !is_http) {
             return Err(self.mistake(password.span(), "`password` needs a `git` URL that starts with https://"));

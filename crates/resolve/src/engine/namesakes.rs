@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use refscope_store::{Declared, Field, Slot};
-use refscope_syntax::{Flags, Kind};
+use refscope_syntax::{Flags, Kind, words};
 use roaring::RoaringBitmap;
 
 use super::context::{Candidate, Context, memo};
@@ -32,6 +32,10 @@ impl Context<'_> {
         let mut files =
             &*facts.shared_declaring(Declared::Anywhere(name)) | &*facts.shared_declaring(Declared::Macro(name));
         let (semantics, is_analysed) = (self.rules.semantics(), facts.view().file(own).language.is_analysed());
+        let ignores_case = |slot: Slot| facts.view().file(slot).language.ignores_case();
+        if ignores_case(own) {
+            files.extend(facts.in_files(facts.read(facts.view().frames_with(Field::Defs, name))).map(|(slot, _)| slot));
+        }
         if is_analysed && semantics.has_file_local_names && files.contains(own) {
             files = [own].into();
         }
@@ -48,8 +52,15 @@ impl Context<'_> {
             !is_incidental && !is_declared_elsewhere && (slot == own || !is_hidden || !is_analysed)
         };
         let sources = facts.sources(&slots);
-        let mut symbols: Vec<SymbolRef> =
-            sources.iter().flat_map(|source| source.named(name)).filter(can_be_meant).collect();
+        let (in_any_case, mut symbols) = (words::fold(name), Vec::<SymbolRef>::new());
+        for source in &sources {
+            if ignores_case(own) && ignores_case(source.slot) {
+                symbols.extend(source.symbols().filter(|symbol| words::fold(symbol.name()) == in_any_case));
+            } else {
+                symbols.extend(source.named(name));
+            }
+        }
+        symbols.retain(can_be_meant);
         symbols.retain(suits);
         let is_alone = symbols.len() == 1 && is_analysed;
         let is_nearest = semantics.prefers_nearest_namesake

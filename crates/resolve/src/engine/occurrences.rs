@@ -1,6 +1,7 @@
 //! Joins a file's units (the stored expressions of each declaration) to its frames (chunks of its text). A unit refers
 //! to an occurrence of a name by number, and the frame has its spelling and position.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
@@ -8,8 +9,8 @@ use std::sync::Arc;
 
 use refscope_store::{Frame, FrameId, Slot, Summary};
 use refscope_syntax::{
-    Callee, Class, FrameFacts, ImplicitCall, Lookup, NameId, NameUse, PackedUnit, Position, SymbolId, Term, TermId,
-    Unit, words,
+    Callee, Class, FrameFacts, ImplicitCall, Language, Lookup, NameId, NameUse, PackedUnit, Position, SymbolId, Term,
+    TermId, Unit, words,
 };
 use rustc_hash::FxHashMap;
 
@@ -21,7 +22,10 @@ use crate::Place;
 #[derive(Clone, Copy)]
 pub(crate) struct NameInFile<'a> {
     pub(crate) id: NameId,
+    /// Composed, as outlines and the index have it.
     pub(crate) text: &'a str,
+    /// Its bytes as it is written.
+    pub(crate) length: u32,
     pub(crate) place: Place,
     pub(crate) class: Class,
 }
@@ -30,11 +34,13 @@ pub(crate) struct NameInFile<'a> {
 struct FrameNames {
     frame: Arc<Frame>,
     names: Vec<(Range<u32>, Position, Class)>,
+    /// The names that are not written as they are composed, by their places in `names`.
+    composed: FxHashMap<usize, String>,
 }
 
 impl FrameNames {
     /// In a language with no lexer, a frame has no token marks, so every word counts as a name.
-    fn new(frame: Arc<Frame>, facts: &FrameFacts, is_analysed: bool) -> Self {
+    fn new(frame: Arc<Frame>, facts: &FrameFacts, language: Language) -> Self {
         let (mut line, mut line_start) = (frame.first_line, 0);
         let mut breaks = memchr::memchr_iter(b'\n', frame.text.as_bytes()).peekable();
         let mut name = |range: Range<usize>, class| {
@@ -43,12 +49,18 @@ impl FrameNames {
             }
             (range.start as u32..range.end as u32, Position { line, column: (range.start - line_start) as u32 }, class)
         };
-        let names = if is_analysed {
+        let names: Vec<_> = if language.is_analysed() {
             facts.marks.iter().filter(|mark| mark.class.is_name()).map(|mark| name(mark.range(), mark.class)).collect()
         } else {
-            words::identifiers(&frame.text).map(|word| name(word, Class::Name)).collect()
+            language.names_in(&frame.text).map(|word| name(word, Class::Name)).collect()
         };
-        Self { frame, names }
+        let mut composed = FxHashMap::default();
+        for (index, (range, ..)) in names.iter().enumerate().take(if frame.text.is_ascii() { 0 } else { usize::MAX }) {
+            if let Cow::Owned(name) = words::composed(&frame.text[range.start as usize..range.end as usize]) {
+                composed.insert(index, name);
+            }
+        }
+        Self { frame, names, composed }
     }
 }
 
@@ -143,7 +155,7 @@ impl<'p> FileNames<'p> {
             let id = view.frames_of(self.slot).start + index as FrameId;
             let frame = self.facts.read(view.frame(id).map(Some))?;
             let facts = self.facts.read(view.frame_facts(id));
-            cell.get_or_init(|| FrameNames::new(frame, &facts, view.file(self.slot).language.is_analysed()));
+            cell.get_or_init(|| FrameNames::new(frame, &facts, view.file(self.slot).language));
         }
         cell.get()
     }
@@ -153,7 +165,11 @@ impl<'p> FileNames<'p> {
         let (range, position, class) = names.names.get(index)?;
         Some(NameInFile {
             id: self.summary.names_before.get(frame)? + index as NameId,
-            text: &names.frame.text[range.start as usize..range.end as usize],
+            text: names
+                .composed
+                .get(&index)
+                .map_or(&names.frame.text[range.start as usize..range.end as usize], String::as_str),
+            length: range.end - range.start,
             place: Place { slot: self.slot, position: *position },
             class: *class,
         })
@@ -163,7 +179,7 @@ impl<'p> FileNames<'p> {
         if let Some(code) = &self.expanded {
             let name = code.names.get(id as usize)?;
             let place = Place { slot: name.file, position: name.position };
-            return Some(NameInFile { id, text: &name.text, place, class: name.class });
+            return Some(NameInFile { id, text: &name.text, length: name.text.len() as u32, place, class: name.class });
         }
         let frame = self.summary.names_before.partition_point(|&before| before <= id).checked_sub(1)?;
         self.nth(frame, (id - self.summary.names_before[frame]) as usize)
@@ -175,7 +191,7 @@ impl<'p> FileNames<'p> {
         let index = self.frame(frame)?.names.partition_point(|name| name.1 <= position).checked_sub(1)?;
         self.nth(frame, index).filter(|name| {
             let start = name.place.position;
-            start.line == position.line && position.column < start.column + name.text.len() as u32
+            start.line == position.line && position.column < start.column + name.length
         })
     }
 

@@ -1,6 +1,7 @@
 //! Finds entities by a qualified name, such as `llvm::Value::getName` or just `Value::getName`.
 
 use refscope_store::{Declared, Field, Slot};
+use refscope_syntax::Linkage;
 use rustc_hash::FxHashSet;
 
 use crate::engine::{Context, SnapshotFacts, SymbolRef, Target, Want, is_unspelt, last_name, word_runs};
@@ -56,7 +57,37 @@ impl SnapshotFacts<'_> {
     pub(crate) fn entities_named(&self, path: &str, deadline: &dyn Deadline) -> Result<Vec<Entity>> {
         let path = &as_stored(path);
         let (scope, name) = path.rsplit_once("::").unwrap_or(("", path));
-        self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true, deadline)
+        let entities =
+            self.entities_among(&self.declaring(Declared::Member(name, last_name(scope))), path, true, deadline)?;
+        if entities.is_empty() && !scope.is_empty() { self.entities_in_modules(path, deadline) } else { Ok(entities) }
+    }
+
+    /// Where a file or a directory is a module, the first names of `path` may be those of the file's path.
+    fn entities_in_modules(&self, path: &str, deadline: &dyn Deadline) -> Result<Vec<Entity>> {
+        let (mut entities, path) = (Vec::new(), path.strip_prefix("crate::").unwrap_or(path));
+        for (module, rest) in path.match_indices("::").map(|(at, _)| (&path[..at], &path[at + 2..])) {
+            let (ending, mut slots) =
+                (format!("/{}", module.replace("::", "/")), self.declaring(Declared::Anywhere(last_name(rest))));
+            slots.retain(|&slot| self.module_path(slot).is_some_and(|own| own.ends_with(&ending)));
+            entities.extend(self.entities_among(&slots, rest, true, deadline)?);
+            if !entities.is_empty() {
+                break;
+            }
+        }
+        Ok(entities)
+    }
+
+    /// A file's path as its language names the module, with slashes.
+    fn module_path(&self, slot: Slot) -> Option<String> {
+        let file = self.view().file(slot);
+        let stem = file.path.rsplit_once('.')?.0;
+        let (directory, name) = stem.rsplit_once('/')?;
+        let is_module = file.language.linkage() == Linkage::Modules || file.language.name() == "Lua";
+        let is_directory =
+            file.language.name() == "Go" || matches!(name, "mod" | "lib" | "__init__" | "index" | "init");
+        let module =
+            format!("{}/", if is_directory { directory } else { stem }).replace("/src/", "/").replace('-', "_");
+        is_module.then(|| module.trim_end_matches('/').to_owned())
     }
 
     /// What `Scope::name` would mean in code: also a member that the scope inherits, or a name that the build generates.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rayon::prelude::*;
 use refscope_store::{Field, FrameId, Slot};
-use refscope_syntax::{Class, Kind, Operator, Position};
+use refscope_syntax::{Class, Kind, Operator, Position, words};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashSet;
 
@@ -168,13 +168,13 @@ impl Wanted<'_> {
         let within = unit.scope.map(|scope| context.file.source.symbol(scope).place());
         let row = |(position, meaning): (Position, Meaning)| {
             let (group, at) = (self.group_of_call(context, &meaning)?, context.file.names.at(position)?);
-            Some(Reference { group, place: at.place, length: at.text.len() as u32, within, is_qualified: false })
+            Some(Reference { group, place: at.place, length: at.length, within, is_qualified: false })
         };
         context.constructions(&unit, term, name).into_iter().filter_map(row).collect()
     }
 
     fn classify(&self, context: &Context, occurrence: NameInFile) -> Option<Reference> {
-        let (place, length) = (occurrence.place, occurrence.text.len() as u32);
+        let (place, length) = (occurrence.place, occurrence.length);
         if self.overrides.contains(&occurrence.place) {
             return Some(Reference { group: Group::Overrides, place, length, within: None, is_qualified: false });
         }
@@ -269,8 +269,12 @@ impl SnapshotFacts<'_> {
             headers = context.headers.clone();
             let names = frames.iter().flat_map(|&frame| context.file.names.in_frame(frame));
             let mut rows = Vec::new();
+            let ignores_case = self.view().file(*slot).language.ignores_case();
             for name in names {
-                let is_in = |names: &[String]| names.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok();
+                let is_in = |names: &[String]| match ignores_case {
+                    true => names.iter().any(|own| words::fold(own) == words::fold(name.text)),
+                    false => names.binary_search_by(|own| own.as_str().cmp(name.text)).is_ok(),
+                };
                 rows.extend(is_in(&wanted.spellings).then(|| wanted.classify(&context, name)).flatten());
                 if is_in(&wanted.constructing) {
                     rows.extend(wanted.constructions(&context, name));
@@ -342,7 +346,7 @@ impl SnapshotFacts<'_> {
                 Group::Declarations
             };
             let names = FileNames::new(self, location.place.slot);
-            let length = names.at(location.place.position).map_or(entities[0].name.len(), |name| name.text.len());
+            let length = names.at(location.place.position).map_or(entities[0].name.len(), |name| name.length as usize);
 
             rows.push(Reference {
                 group,
@@ -368,7 +372,7 @@ impl SnapshotFacts<'_> {
         let can_mean = |slot: Slot, entity: &Entity| {
             let (home, language) = (entity.place().slot, view.file(slot).language);
             let is_exported = self.rules(home).is_exported_to(entity, language);
-            let is_code = language.is_analysed() || language == view.file(home).language;
+            let is_code = language.is_analysed() || language.family() == view.file(home).language.family();
             slot == home || (!entity.kind.is_local() && (is_exported || (is_code && self.are_related(slot, home))))
         };
         let mut by_file: BTreeMap<Slot, Vec<FrameId>> = BTreeMap::new();

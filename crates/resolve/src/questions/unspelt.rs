@@ -103,7 +103,7 @@ impl SnapshotFacts<'_> {
     fn calls_with(&self, home: Slot, pasting_macro: &str, argument: &str, piece: NameInFile) -> Vec<Reference> {
         let (view, mut rows) = (self.view(), Vec::new());
         let row = |name: NameInFile| {
-            let length = name.text.len() as u32;
+            let length = name.length;
             Reference { group: Group::Undecided, place: name.place, length, within: None, is_qualified: false }
         };
         let summary = self.read(view.summary(home));

@@ -16,7 +16,7 @@ pub(crate) fn condition_of(node: &Node) -> Condition {
             let required = those(&[Occur::Required, Occur::Filtering]);
             if required.is_empty() { Condition::Any(those(&[Occur::Optional])) } else { Condition::All(required) }
         }
-        Node::Boost(node, _) => condition_of(node),
+        Node::Boost(node, _) | Node::Pieces { tokens: node, .. } => condition_of(node),
         // An operator's definition is not a word of the text.
         Node::Token(Field::Defs, TokenPattern::Exact(name)) if !words::is_identifier(name) => Condition::Anything,
         Node::Token(field @ (Field::Full | Field::Defs | Field::Refs), pattern) => match pattern.as_exact() {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use refscope_store::{FrameId, View};
 use refscope_syntax::words;
 use roaring::RoaringBitmap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use condition::condition_of;
 pub(crate) use phrases::phrase_spans;
@@ -109,6 +109,7 @@ impl Planner<'_> {
             Node::Refused(error) => return Err(error.clone().into()),
             Node::Group(clauses) => return self.group(clauses, within, boost),
             Node::Boost(node, factor) => return self.plan(node, within, boost.map(|boost| (boost * factor).min(1e9))),
+            Node::Pieces { name, tokens } => return self.pieces(name, tokens, within, boost),
             Node::Code(_) if self.assumes_code && boost.is_some() => return Ok(Plan::settled(within.clone())),
             Node::Filter(filter @ Filter::PathText(_)) => (paths::filter(view, within, filter), None),
             Node::Filter(filter) => {
@@ -164,6 +165,20 @@ impl Planner<'_> {
             Some(leaf) => Plan { sure: RoaringBitmap::new(), maybe: files, doubt: Doubt::Read(leaf) },
             None => Plan::settled(files),
         })
+    }
+
+    fn pieces(&mut self, name: &str, tokens: &Node, within: &RoaringBitmap, boost: Option<f32>) -> Result<Plan> {
+        let (view, mut is_whole, earlier) = (self.view, FxHashMap::default(), self.wanted.len());
+        let is_split = |slot: &u32| {
+            !*is_whole.entry(view.file(*slot).language).or_insert_with_key(|language| language.is_name(name))
+        };
+        let files: RoaringBitmap = self.plan(tokens, within, None)?.maybe.into_iter().filter(is_split).collect();
+        let plan = self.plan(tokens, &files, boost)?;
+        // The pieces must select no lines in a file that is found for the whole name.
+        let frames: RoaringBitmap = files.iter().flat_map(|slot| view.frames_of(slot)).collect();
+        let leaves = self.wanted[earlier..].iter_mut().filter_map(|wanted| Arc::get_mut(wanted.leaf.as_mut()?));
+        leaves.for_each(|leaf| leaf.frames &= &frames);
+        Ok(plan)
     }
 
     /// The files of `within` that can have a match in the region.
@@ -288,7 +303,7 @@ fn fingerprint(word: &str) -> u64 {
 fn cost(node: &Node) -> u8 {
     match node {
         Node::Group(clauses) => clauses.iter().map(|(_, node)| cost(node)).max().unwrap_or(0),
-        Node::Boost(node, _) => cost(node),
+        Node::Boost(node, _) | Node::Pieces { tokens: node, .. } => cost(node),
         Node::Token(Field::Hist, _) | Node::Phrase(Field::Hist, _) => 4,
         Node::Qualified { .. } => 3,
         Node::Token(Field::Path, _) | Node::Phrase(Field::Path, _) | Node::Filter(_) => 2,

@@ -2,6 +2,7 @@
 
 use memchr::{memchr, memrchr};
 use refscope_store::{FrameId, Slot, View};
+use refscope_syntax::{Language, words};
 
 use super::{Leaf, Test};
 use crate::query::{Field, Phrase};
@@ -28,7 +29,7 @@ pub(crate) fn phrase_spans(
     budget: &Budget,
 ) -> Result<Vec<(FrameId, Span)>, SearchError> {
     let Test::Phrase(field, phrase, anchor) = &leaf.test else { return Ok(Vec::new()) };
-    let file = File { view, slot, field: *field, phrase, anchor: *anchor, budget };
+    let file = File { view, slot, language: view.file(slot).language, field: *field, phrase, anchor: *anchor, budget };
     let (mut found, mut lines) = (Vec::new(), 0);
     for ids in Vec::from_iter(leaf.frames.range(view.frames_of(slot))).chunks(FRAMES_PER_READ) {
         for (&id, frame) in ids.iter().zip(view.frames(ids)?) {
@@ -49,6 +50,7 @@ pub(crate) fn phrase_spans(
 struct File<'a> {
     view: &'a View,
     slot: Slot,
+    language: Language,
     field: Field,
     phrase: &'a Phrase,
     anchor: usize,
@@ -87,15 +89,20 @@ impl File<'_> {
     fn tokens(&self, frame: FrameId, text: &str, stretches: impl Fn() -> Vec<Span>) -> Result<Vec<Token>, SearchError> {
         self.budget.check()?;
         let mut tokens = Vec::new();
-        let mut push = |span: Span| {
-            tokens.push(Token { frame, word: self.phrase.word_of(self.field, &text[span.clone()]), span });
+        let ignores_case = self.field.holds_names() && self.language.ignores_case();
+        let word_of = |token: &str| match ignores_case {
+            true => self.phrase.words().iter().position(|word| words::fold(word) == words::fold(token)),
+            false => self.phrase.word_of(self.field, token),
         };
-        if is_marked(self.field, self.view.file(self.slot).language) {
+        let mut push = |span: Span| tokens.push(Token { frame, word: word_of(&text[span.clone()]), span });
+        if is_marked(self.field, self.language) {
             marked_tokens(self.field, &*self.view.frame_facts(frame)?).for_each(push);
             return Ok(tokens);
         }
         for Span { start, end } in stretches() {
-            for_each_bare_token(self.field, &text[start..end], |token| push(start + token.start..start + token.end));
+            for_each_bare_token(self.field, self.language, &text[start..end], |token| {
+                push(start + token.start..start + token.end)
+            });
         }
         Ok(tokens)
     }
@@ -106,7 +113,7 @@ impl File<'_> {
             stretches.push(0..text.len());
             return stretches;
         }
-        for line in lines_containing(self.field, text, &self.phrase.words()[self.anchor]) {
+        for line in lines_containing(self.field, self.language, text, &self.phrase.words()[self.anchor]) {
             let covered = stretches.last().map_or(0, |last| last.end);
             let (start, end) = (self.reach_back(text, line.start, covered), self.reach_on(text, line.end));
             match stretches.last_mut() {
@@ -122,7 +129,7 @@ impl File<'_> {
         let mut count = 0;
         while count < self.phrase.reach() && start > floor {
             let previous = memrchr(b'\n', &text.as_bytes()[..start - 1]).map_or(0, |end| end + 1);
-            for_each_bare_token(self.field, &text[previous..start], |_| count += 1);
+            for_each_bare_token(self.field, self.language, &text[previous..start], |_| count += 1);
             start = previous;
         }
         start
@@ -132,7 +139,7 @@ impl File<'_> {
         let mut count = 0;
         while count < self.phrase.reach() && end < text.len() {
             let next = memchr(b'\n', &text.as_bytes()[end..]).map_or(text.len(), |distance| end + distance + 1);
-            for_each_bare_token(self.field, &text[end..next], |_| count += 1);
+            for_each_bare_token(self.field, self.language, &text[end..next], |_| count += 1);
             end = next;
         }
         end

@@ -14,10 +14,11 @@ use crate::{QueryError, limits};
 type Parsed<T> = Result<T, QueryError>;
 
 /// Returns `None` if the text holds no token at all.
-pub(super) fn parse(field: Field, text: &str) -> Parsed<Option<Node>> {
+pub(super) fn parse(field: Field, text: &str, allows_any_type: bool) -> Parsed<Option<Node>> {
     let characters: Vec<char> = text.chars().collect();
     let read = |reads_calls| {
-        let mut parser = Parser { text: &characters, at: 0, outer: field, reads_calls, open_calls: 0, patterns: 0 };
+        let mut parser =
+            Parser { text: &characters, at: 0, outer: field, allows_any_type, reads_calls, open_calls: 0, patterns: 0 };
         parser.clauses(field, None, 0)
     };
     // An unquoted directory such as `/net/ipv4/` is no regular expression.
@@ -33,6 +34,8 @@ struct Parser<'a> {
     at: usize,
     /// The field that the text was typed into.
     outer: Field,
+    /// Whether a type that is not known is one of which there are no files.
+    allows_any_type: bool,
     /// Whether a bracket that touches a word belongs to it.
     reads_calls: bool,
     open_calls: usize,
@@ -168,7 +171,10 @@ impl Parser<'_> {
             }
             self.clauses(field, Some(start), depth + 1)?
         } else {
-            self.term(field).map_err(|error| error.at(start))?
+            match self.term(field) {
+                Err(error) if self.allows_any_type && error.is_unknown_type() => Some(Node::NOTHING),
+                term => term.map_err(|error| error.at(start))?,
+            }
         };
         if !self.eat('^') {
             return Ok(node);

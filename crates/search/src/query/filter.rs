@@ -89,7 +89,8 @@ impl Filter {
             Self::Everything => true,
             Self::PathText(text) => refscope_syntax::words::fold(path).contains(text),
             Self::PathRegex { regex, .. } => {
-                regex.is_match(path) || (regex.as_str().contains('^') && regex.is_match(project_and_rest().1))
+                regex.is_match(&refscope_syntax::words::composed(path))
+                    || (regex.as_str().contains('^') && regex.is_match(project_and_rest().1))
             }
             Self::Language(wanted) => language == *wanted,
             Self::Type(wanted) => has_opengrok_type(path, language, wanted),

@@ -84,6 +84,15 @@ pub struct Reading {
 impl Query {
     /// Parses every field of `request`.
     pub fn parse(request: &Request) -> Result<Self, QueryError> {
+        Self::parse_with(request, false)
+    }
+
+    /// As [`Self::parse`], but a type that is not known matches no file, as it does in OpenGrok.
+    pub fn parse_with_any_type(request: &Request) -> Result<Self, QueryError> {
+        Self::parse_with(request, true)
+    }
+
+    fn parse_with(request: &Request, allows_any_type: bool) -> Result<Self, QueryError> {
         let mut texts: Vec<_> = request.texts().collect();
         texts.sort_unstable();
         let (mut fields, mut search_box, mut first_empty) = (Vec::new(), None, None);
@@ -105,7 +114,7 @@ impl Query {
             let placed = |error: QueryError| error.within(name, &text);
             match Field::from_name(name) {
                 None => search_box = Some(search_box::parse(&text, request.case).map_err(placed)?),
-                Some(field) => match classic::parse(field, &text).map_err(placed)? {
+                Some(field) => match classic::parse(field, &text, allows_any_type).map_err(placed)? {
                     Some(node) => fields.push(node),
                     None => first_empty = first_empty.or(Some(placed(nothing_to_find(field)))),
                 },

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use memchr::memmem;
+use refscope_syntax::words;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{
@@ -27,7 +28,14 @@ pub(crate) struct Pattern {
 
 impl Pattern {
     pub(crate) fn new(written: &str, is_regex: bool, match_case: bool) -> Result<Self, QueryError> {
-        let source = if is_regex { written.to_owned() } else { regex::escape(written) };
+        let mut spellings = vec![written.to_owned()];
+        if !is_regex && !written.is_ascii() {
+            let others = [words::composed(written).into_owned(), words::decomposed(written)];
+            spellings.extend(others.into_iter().filter(|other| other != written));
+            spellings.dedup();
+        }
+        let escaped = || Vec::from_iter(spellings.iter().map(|text| regex::escape(text))).join("|");
+        let source = if is_regex { written.to_owned() } else { escaped() };
         let hir = within_a_line(parse_regex(&source, !match_case)?).ok_or_else(|| {
             let error = QueryError::new(
                 "text is matched line by line, so a line break never matches",
@@ -71,7 +79,9 @@ impl Pattern {
         // No line starts after the last line break.
         let text = lines.strip_suffix('\n').unwrap_or(lines);
         let (text, wanted): (Cow<str>, Cow<str>) = match self.literal().filter(|wanted| !wanted.is_empty()) {
-            Some(wanted) if self.match_case => (text.into(), wanted.into()),
+            Some(wanted) if self.match_case && matches!(self.hir.kind(), HirKind::Literal(_)) => {
+                (text.into(), wanted.into())
+            }
             Some(wanted) if wanted.is_ascii() && text.is_ascii() => {
                 (text.to_ascii_lowercase().into(), wanted.to_ascii_lowercase().into())
             }

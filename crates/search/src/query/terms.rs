@@ -17,26 +17,49 @@ pub(super) fn word(field: Field, text: &str) -> Result<Option<Node>, QueryError>
     if field == Field::Hist && field.tokens(core).len() > 1 {
         return tokens_in_order(field, core, 0);
     }
-    Ok(all_tokens(field, text)?.map(|tokens| or_whole_name(field, text, tokens)))
+    Ok(as_name(field, text, all_tokens(field, text)?))
 }
 
 pub(super) fn phrase(field: Field, text: &str, slop: u32) -> Result<Option<Node>, QueryError> {
-    Ok(tokens_in_order(field, text, slop)?.map(|tokens| or_whole_name(field, text, tokens)))
+    Ok(as_name(field, text, tokens_in_order(field, text, slop)?))
 }
 
-/// In some languages `llvm.abs.i32`, `add-item`, `$el` or `empty?` is one name. So are `operator==` and `~Box`.
-fn or_whole_name(field: Field, text: &str, tokens: Node) -> Node {
+/// Adds to the `tokens` of a text what it means as one name, or as a qualified one.
+fn as_name(field: Field, text: &str, tokens: Option<Node>) -> Option<Node> {
+    if !field.holds_names() {
+        return tokens;
+    }
+    let text = &*words::composed(text);
+    let whole = Node::word(field, text.to_owned());
+    let Some(tokens) = tokens else { return text.contains('$').then_some(whole) };
     let is_sign = |rest: &str| !rest.is_empty() && !rest.contains(words::is_word_character);
     let is_special_member =
         text.strip_prefix("operator").is_some_and(is_sign) || text.strip_prefix('~').is_some_and(words::is_identifier);
-    if field == Field::Defs && is_special_member {
-        return Node::word(field, text.to_owned());
-    }
-    let is_part = |character: char| words::is_word_character(character) || ".-$?!/+".contains(character);
-    if field.holds_names() && text.chars().all(is_part) && !words::is_identifier(text) {
-        return Node::any([Node::word(field, text.to_owned()), tokens]);
-    }
-    tokens
+    // In some languages `llvm.abs.i32`, `add-item`, `$el`, `empty?` or `log::warn` is one name.
+    let is_part = |character: char| words::is_word_character(character) || ".-$?!/+*<>=%&#'".contains(character);
+    let or_whole =
+        |tokens| Node::any([whole.clone(), Node::Pieces { name: text.to_owned(), tokens: Box::new(tokens) }]);
+    let with_colons = text.replace(['.', ':'], "::");
+    Some(match tokens {
+        _ if field == Field::Defs && is_special_member => whole,
+        Node::Qualified { field, name, otherwise } => {
+            Node::Qualified { field, name, otherwise: or_whole(*otherwise).into() }
+        }
+        // In prose, each such letter is a name.
+        tokens if field == Field::Refs && words::is_identifier(text) && text.contains(words::is_unspaced) => {
+            let pieces = Vec::from_iter(words::full_text_words(text).map(|piece| text[piece].to_owned()));
+            if pieces.len() > 1 { or_whole(Node::Phrase(field, Phrase::new(pieces, 0))) } else { tokens }
+        }
+        // Vim's `s:helper` is `helper`.
+        tokens if let [b's' | b'g' | b'b' | b'w' | b't', b':', _, ..] = text.as_bytes() => {
+            Node::any([Node::word(field, text[2..].to_owned()), tokens])
+        }
+        tokens if field == Field::Defs && !text.contains("::") && is_qualified_name(&with_colons) => {
+            Node::Qualified { field, name: with_colons, otherwise: or_whole(tokens).into() }
+        }
+        tokens if words::is_identifier(text) || !text.chars().all(is_part) => tokens,
+        tokens => or_whole(tokens),
+    })
 }
 
 fn all_tokens(field: Field, text: &str) -> Result<Option<Node>, QueryError> {
@@ -46,17 +69,24 @@ fn all_tokens(field: Field, text: &str) -> Result<Option<Node>, QueryError> {
     }
     let is_word = |token: &String| token.contains(words::is_word_character);
     let has_words = tokens.iter().any(is_word);
-    let clause = |token: String| {
-        let occur = if has_words && !is_word(&token) { Occur::Filtering } else { Occur::Required };
-        Ok((occur, exact(field, token)?))
+    // The letters of a word in an unspaced script are tokens, and must stand together.
+    let is_letter =
+        |token: &String| !field.holds_names() && field != Field::Type && token.starts_with(words::is_unspaced);
+    let clause = |run: &[String]| match run {
+        [token] => {
+            let occur = if has_words && !is_word(token) { Occur::Filtering } else { Occur::Required };
+            Ok((occur, exact(field, token.clone())?))
+        }
+        letters => Ok((Occur::Required, Node::Phrase(field, Phrase::new(letters.to_vec(), 0)))),
     };
-    let clauses = tokens.into_iter().map(clause).collect::<Result<Vec<_>, QueryError>>()?;
+    let runs = tokens.chunk_by(|left, right| is_letter(left) && is_letter(right));
+    let clauses = runs.map(clause).collect::<Result<Vec<_>, QueryError>>()?;
     if clauses.is_empty() {
         return Ok(None);
     }
     let all = Node::group(clauses);
     Ok(Some(match field.holds_names() && is_qualified_name(text) {
-        true => Node::Qualified { field, name: text.to_owned(), otherwise: Box::new(all) },
+        true => Node::Qualified { field, name: words::composed(text).into_owned(), otherwise: Box::new(all) },
         false => all,
     }))
 }
@@ -89,7 +119,11 @@ pub(super) fn wildcard(field: Field, written: &str) -> Result<Node, QueryError> 
     if field == Field::Path && written.contains(['.', '/']) {
         return Filter::path_glob(written).map(Node::Filter);
     }
-    Ok(pattern(field, TokenPattern::wildcard(&field.fold(written))?))
+    let pattern = pattern(field, TokenPattern::wildcard(&field.fold(written))?);
+    // Such a word is found inside a longer run anyway, and no one token holds it.
+    let core = written.trim_matches('*');
+    let is_unspaced = field != Field::Defs && core.contains(words::is_unspaced) && words::is_identifier(core);
+    Ok(if is_unspaced { Node::any([pattern].into_iter().chain(word(field, core)?)) } else { pattern })
 }
 
 pub(super) fn pattern(field: Field, pattern: TokenPattern) -> Node {

@@ -56,7 +56,7 @@ impl Field {
     }
 
     pub(crate) fn fold(self, text: &str) -> Cow<'_, str> {
-        if self.holds_names() { text.into() } else { words::fold(text) }
+        if self.holds_names() { words::composed(text) } else { words::fold(text) }
     }
 
     /// Splits query text as the field's own text is split.
@@ -64,7 +64,7 @@ impl Field {
         let tokens: Vec<&str> = match self {
             Self::Full | Self::Hist => words::full_text(text).map(|token| &text[token]).collect(),
             Self::Defs | Self::Refs => words::identifiers(text).map(|token| &text[token]).collect(),
-            Self::Path => words::path(text),
+            Self::Path => return words::path(&self.fold(text)).into_iter().map(str::to_owned).collect(),
             Self::Type => text.split_whitespace().collect(),
         };
         tokens.into_iter().map(|token| self.fold(token).into_owned()).collect()
@@ -95,6 +95,11 @@ pub(crate) enum Node {
         field: Field,
         name: String,
         otherwise: Box<Node>,
+    },
+    /// The words of a name such as `$row` or `add-item`, in the languages in which that is not one name.
+    Pieces {
+        name: String,
+        tokens: Box<Node>,
     },
     Filter(Filter),
     /// A reading that does not parse. A search that comes to it fails with this cause.
@@ -137,7 +142,7 @@ impl Node {
                 let wanted = clauses.iter().filter(|clause| matches!(clause.0, Occur::Required | Occur::Optional));
                 wanted.flat_map(|(_, node)| node.wanted_leaves()).collect()
             }
-            Self::Boost(node, _) => node.wanted_leaves(),
+            Self::Boost(node, _) | Self::Pieces { tokens: node, .. } => node.wanted_leaves(),
             leaf => vec![leaf],
         }
     }
@@ -185,6 +190,9 @@ impl fmt::Display for Node {
                 };
                 match node {
                     Self::Group(_) => write!(formatter, "{space}{sign}({node})"),
+                    Self::Pieces { tokens, .. } if matches!(**tokens, Self::Group(_)) => {
+                        write!(formatter, "{space}{sign}({node})")
+                    }
                     _ => write!(formatter, "{space}{sign}{node}"),
                 }
             }),
@@ -193,6 +201,7 @@ impl fmt::Display for Node {
             Self::Phrase(field, phrase) => write!(formatter, "{}:{phrase}", field.name()),
             Self::Code(pattern) => write!(formatter, "code:{pattern}"),
             Self::Qualified { field, name, .. } => write!(formatter, "{}:{name}", field.name()),
+            Self::Pieces { tokens, .. } => tokens.fmt(formatter),
             Self::Filter(filter) => filter.fmt(formatter),
             Self::Refused(error) => formatter.write_str(&error.message),
         }

@@ -9,6 +9,7 @@ use proptest::test_runner::{RngSeed, TestRunner};
 use regex::RegexBuilder;
 
 use super::*;
+use refscope_syntax::words::composed;
 
 const WORDS: &[&str] = &["alpha", "Alpha", "alphas", "beta", "bet", "mask", "MAS\u{212a}", "größe", "x", "zeta_1"];
 const MARKS: &[&str] = &["(", "::", "->", "=", "@@", "\t"];
@@ -121,7 +122,7 @@ impl Tree {
         let lower = str::to_lowercase;
         match self {
             Self::Word(word) => with_token(&|token| lower(token) == lower(word)),
-            Self::Name(name) => with_token(&|token| token == *name),
+            Self::Name(name) => with_token(&|token| composed(token) == composed(name)),
             Self::Wildcard(_, regex) => {
                 let regex = regex::Regex::new(regex).unwrap();
                 with_token(&|token| regex.is_match(&lower(token)))

@@ -40,6 +40,7 @@ struct Row {
     date: String,
     size: String,
     lines: String,
+    code_lines: String,
 }
 
 struct Readme {
@@ -57,28 +58,29 @@ pub(super) fn page(request: &HttpRequest, directory: &Directory) -> Result<Respo
         header.facts.extend([format::count(totals.files, "file"), format::count(totals.lines, "line")]);
     }
     let readmes = children.iter().filter_map(|child| readme(request, child).transpose()).take(MOST_READMES);
+    let shown = &children[paging::rows(start, page_rows, children.len())];
+    let rows =
+        shown.iter().zip(request.visit.code_lines(shown)?).map(|(child, code)| row(request, directory, child, code));
     respond::html(&DirectoryPage {
         page: Page::new(request, "directory").about(&directory.path),
         header,
         parent: (directory.path != "/").then(|| request.urls.relative("../")),
         date: format::date(totals.modified),
         slider: paging::slider(&request.urls.xref(&directory.path), start, page_rows, children.len()),
-        rows: children[paging::rows(start, page_rows, children.len())]
-            .iter()
-            .map(|child| row(request, directory, child))
-            .collect(),
+        rows: rows.collect(),
         has_history: request.visit.has_history(&directory.path),
         readmes: readmes.collect::<Result<_>>()?,
     })
 }
 
-fn row(request: &HttpRequest, directory: &Directory, child: &Node) -> Row {
+fn row(request: &HttpRequest, directory: &Directory, child: &Node, code_lines: Option<u64>) -> Row {
     let path = match child {
         // A chain of directories that each hold only the next is one row.
         Node::Directory(inner) if directory.path != "/" => inner.innermost(),
         _ => child.path(),
     };
     let (name, totals) = (&path[directory.path.len()..], child.totals());
+    let count = |number| if totals.lines > 0 { format::number(number) } else { String::new() };
     Row {
         kind: child.kind(),
         name: name.to_owned(),
@@ -86,7 +88,8 @@ fn row(request: &HttpRequest, directory: &Directory, child: &Node) -> Row {
         shortcuts: Shortcuts::new(request, path),
         date: format::date(totals.modified),
         size: format::size(totals.bytes),
-        lines: if totals.lines > 0 { format::number(totals.lines) } else { String::new() },
+        lines: count(totals.lines),
+        code_lines: code_lines.map(count).unwrap_or_default(),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use parking_lot::RwLock;
+use refscope_syntax::Decoding;
 use rustc_hash::FxHashMap;
 
 use crate::holdings::Home;
@@ -14,11 +15,12 @@ pub(crate) struct StoredFrame {
     pub(crate) home: Home,
     pub(crate) document: DocumentId,
     pub(crate) blob: u32,
+    pub(crate) decoding: Decoding,
     /// Its place in the document.
     pub(crate) number: u32,
 }
 
-/// It only grows, by some 30 bytes for each version of a file.
+/// It only grows, by some 50 bytes for each version of a file.
 #[derive(Default)]
 pub(crate) struct FrameNumbers {
     frames: boxcar::Vec<StoredFrame>,
@@ -27,13 +29,19 @@ pub(crate) struct FrameNumbers {
 
 impl FrameNumbers {
     /// The ids of a document's `count` frames, which are given out at the first call.
-    pub(super) fn assign(&self, (home, document): (Home, DocumentId), blob: u32, count: u32) -> Range<FrameId> {
+    pub(super) fn assign(
+        &self,
+        (home, document): (Home, DocumentId),
+        blob: u32,
+        decoding: Decoding,
+        count: u32,
+    ) -> Range<FrameId> {
         if count == 0 {
             return 0..0;
         }
         let first = *self.first_frames.write().entry((home, document)).or_insert_with(|| {
             let first = self.count();
-            (0..count).for_each(|number| _ = self.frames.push(StoredFrame { home, document, blob, number }));
+            (0..count).for_each(|number| _ = self.frames.push(StoredFrame { home, document, blob, decoding, number }));
             first
         });
         first..first + count

@@ -9,7 +9,6 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use refscope_syntax::Language;
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
@@ -167,11 +166,6 @@ impl Publication {
     pub(crate) fn key(&self) -> (&str, &str) {
         (&self.snapshot.project, &self.snapshot.revision)
     }
-}
-
-/// A language that a later release drops still has text to show.
-pub(crate) fn stored_language(name: &str) -> Language {
-    Language::from_name(name).unwrap_or(Language::TEXT)
 }
 
 pub(crate) fn stored_content(document: Option<u32>, link: Option<String>, skipped: Option<String>) -> Content {

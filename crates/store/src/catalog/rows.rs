@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use refscope_syntax::Language;
+use refscope_syntax::{Language, ReadAs};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
-use super::{FrameNumbers, stored_content, stored_language};
+use super::{FrameNumbers, stored_content};
 use crate::database::{id_list, unpack_rows};
 use crate::holdings::Home;
 use crate::sql::{self, Connection};
@@ -60,10 +60,12 @@ impl Rows {
                 return Err(Error::Damaged(format!("a file of {project} is missing")));
             }
             for (id, path, size, modified, document, link, skipped, language, blob, lines, frames) in found {
-                let language = *languages.entry(language).or_insert_with_key(|name| stored_language(name));
+                let ReadAs { language, decoding, .. } =
+                    *languages.entry(language).or_insert_with_key(|name| ReadAs::from_stored(name));
                 let (path, content) = (format!("/{project}/{path}").into(), stored_content(document, link, skipped));
-                let file = File { path, content, language, size: size as u64, lines, modified };
-                let frames = file.document().map_or(0..0, |document| numbers.assign((home, document), blob, frames));
+                let file = File { path, content, language, decoding, size: size as u64, lines, modified };
+                let frames =
+                    file.document().map_or(0..0, |document| numbers.assign((home, document), blob, decoding, frames));
                 rows.push((file, StoredFile { id, blob, frames }));
             }
         }

@@ -9,7 +9,7 @@ use tantivy::TantivyDocument;
 use tantivy::schema::Value as _;
 
 use crate::declared::declared_name;
-use crate::text_index::{DECLARED, JOINED_TRIGRAMS, TRIGRAMS, trigram_byte};
+use crate::text_index::{DECLARED, JOINED_TRIGRAMS, TRIGRAMS, in_any_case, trigram_byte};
 use crate::{Condition, Field};
 
 /// The whitespace tokenizer splits a token of over 255 characters.
@@ -87,6 +87,12 @@ fn translate(condition: &Condition, room: &mut usize) -> Option<Value> {
         json!({ kind: { field: plain } })
     };
     match condition {
+        Condition::Term(field @ (Field::Refs | Field::Defs), name) => {
+            let mut spellings = [String::new(), String::new()];
+            push_plain(&mut spellings[0], name);
+            push_plain(&mut spellings[1], &in_any_case(name));
+            Some(json!({ "terms": { name_of(*field): spellings } }))
+        }
         Condition::Term(field, term) => Some(leaf("term", name_of(*field), term)),
         Condition::Prefix(field, start) => {
             (start.len() >= SHORTEST_PREFIX_BYTES).then(|| leaf("prefix", name_of(*field), start))

@@ -15,7 +15,7 @@ use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldI
 use tantivy::{Directory, Index, IndexWriter, TantivyDocument, TantivyError, Term};
 
 pub(crate) use segments::{OpenSegments, Segment};
-pub(crate) use terms::{entries, trigram_byte};
+pub(crate) use terms::{ANY_CASE, entries, in_any_case, trigram_byte};
 pub(crate) use upkeep::{copy, expunge, verify_since};
 
 use crate::disk::is_unwritable;

@@ -1,5 +1,6 @@
 //! Works out a document's terms. That is done on the analysing threads; tantivy's one thread only splits lists.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use refscope_syntax::{Class, Facts, FrameFacts, Language, Text, words};
@@ -7,9 +8,9 @@ use tantivy::TantivyDocument;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::{DECLARED, DOCUMENT, FRAME, Field, JOINED_TRIGRAMS, TRIGRAMS};
-use crate::DocumentId;
 use crate::codec::row_id;
 use crate::declared::declarations;
+use crate::{Declared, DocumentId};
 
 /// tantivy drops a token of 64 KB. A prefix of it still serves any query short enough to be accepted.
 const LONGEST_TERM_BYTES: usize = 32 * 1024;
@@ -36,6 +37,12 @@ pub(crate) fn entries(document: DocumentId, language: Language, text: &Text, fac
     }
     let mut declared = String::new();
     declarations(facts, |declaration| push_term(&mut declared, &declaration.term()));
+    let frames = text.frames().iter().zip(&facts.frames);
+    let code_lines: u32 =
+        frames.map(|(span, facts)| language.code_lines(&text.as_str()[span.text.clone()], facts)).sum();
+    for bit in (0..u32::BITS).filter(|bit| code_lines >> bit & 1 == 1) {
+        push_term(&mut declared, &Declared::CodeLinesBit(bit).term());
+    }
     entries[0].add_text(DECLARED, declared);
     entries
 }
@@ -60,7 +67,17 @@ fn add_frame(entry: &mut TantivyDocument, language: Language, text: &str, facts:
     }
     if !language.is_analysed() {
         refs.clear();
-        words::identifiers(text).for_each(|word| push_term(&mut refs, &text[word]));
+        language.names_in(text).for_each(|word| push_term(&mut refs, &text[word]));
+    }
+    if language.ignores_case() {
+        for list in [&mut refs, &mut defs] {
+            *list += &String::from_iter(list.lines().map(|name| in_any_case(name) + "\n"));
+        }
+    }
+    for list in [&mut refs, &mut defs, &mut symbols] {
+        if let Cow::Owned(composed) = words::composed(list) {
+            *list = composed;
+        }
     }
     entry.add_text(Field::Words.in_schema(), words::fold(&full));
     entry.add_text(Field::Refs.in_schema(), refs);
@@ -69,6 +86,13 @@ fn add_frame(entry: &mut TantivyDocument, language: Language, text: &str, facts:
     entry.add_text(TRIGRAMS, distinct_trigrams(std::iter::once(text)));
     let joined_strings = facts.split_strings.iter().map(|joined| joined.text.as_str());
     entry.add_text(JOINED_TRIGRAMS, distinct_trigrams(joined_strings));
+}
+
+/// Starts the second term that a name has in a language that ignores case. No name starts so.
+pub(crate) const ANY_CASE: char = '\u{1}';
+
+pub(crate) fn in_any_case(name: &str) -> String {
+    format!("{ANY_CASE}{}", words::fold(name))
 }
 
 fn push_term(list: &mut String, term: &str) {

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use refscope_syntax::{FrameFacts, Include, Mark, Outline, PackedUnit, decode_frame};
+use refscope_syntax::{Decoding, FrameFacts, Include, Mark, Outline, PackedUnit};
+use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
 use super::View;
@@ -72,12 +73,14 @@ impl View {
 
     /// The text of several frames, in the order asked.
     pub fn frames(&self, frames: &[FrameId]) -> Result<Vec<Arc<Frame>>> {
-        cached(&self.state.caches.frames, &self.text_rows(frames), |rows| self.load_frames(rows))
+        let (rows, decodings) = self.text_rows(frames);
+        cached(&self.state.caches.frames, &rows, |rows| self.load_frames(rows, &decodings))
     }
 
     /// As [`View::frames`], but past the cache, for scans that would only flush it.
     pub fn scan_frames(&self, frames: &[FrameId]) -> Result<Vec<Frame>> {
-        self.load_frames(&self.text_rows(frames))
+        let (rows, decodings) = self.text_rows(frames);
+        self.load_frames(&rows, &decodings)
     }
 
     /// What is known about a frame.
@@ -198,18 +201,23 @@ impl View {
         }
     }
 
-    fn text_rows(&self, frames: &[FrameId]) -> Vec<Address> {
+    /// With the decoding of each blob that has an unusual one.
+    fn text_rows(&self, frames: &[FrameId]) -> (Vec<Address>, FxHashMap<u32, Decoding>) {
+        let mut decodings = FxHashMap::default();
         let row = |&frame: &FrameId| {
             let stored = self.state.caches.catalog.frames.stored(frame);
+            decodings.extend((stored.decoding != Decoding::default()).then_some((stored.blob, stored.decoding)));
             Address { owner: (stored.home, stored.document.0), row: row_id(stored.blob, stored.number) }
         };
-        frames.iter().map(row).collect()
+        (frames.iter().map(row).collect(), decodings)
     }
 
-    fn load_frames(&self, rows: &[Address]) -> Result<Vec<Frame>> {
+    fn load_frames(&self, rows: &[Address], decodings: &FxHashMap<u32, Decoding>) -> Result<Vec<Frame>> {
         let frame = |(own, stored): (&Address, Option<(u32, Vec<u8>)>)| {
             let (first_line, zstd) = stored.ok_or_else(|| self.missing(own.row))?;
-            let text = decode_frame(&decompress(&zstd)?, owner_and_part(own.row).1 == 0).0.into_owned();
+            let (blob, number) = owner_and_part(own.row);
+            let decoding = decodings.get(&blob).copied().unwrap_or_default();
+            let text = decoding.frame(&decompress(&zstd)?, number == 0).0.into_owned();
             Ok(Frame { first_line, text })
         };
         rows.iter().zip(self.state.holdings.frames(rows)?).map(frame).collect()

@@ -15,8 +15,8 @@ use super::View;
 use super::focus::{Group, Holders};
 use crate::declared::declared_name;
 use crate::error::damaged;
-use crate::text_index::{DECLARED, JOINED_TRIGRAMS, Segment, TRIGRAMS, trigram_byte};
-use crate::{Condition, Declared, Field, FrameId, Result, Slot};
+use crate::text_index::{ANY_CASE, DECLARED, JOINED_TRIGRAMS, Segment, TRIGRAMS, in_any_case, trigram_byte};
+use crate::{Condition, Declared, Field, FrameId, Result, Slot, Snapshot};
 
 /// The rarest trigrams of a long text narrow it as far as all of them would.
 const TRIGRAMS_CONSULTED: usize = 12;
@@ -137,9 +137,29 @@ impl View {
         Ok(frames.finish())
     }
 
-    /// Calls `found`, in no order, with each frame that holds `term` and how often it does.
-    pub fn postings(&self, field: Field, term: &str, found: impl FnMut(FrameId, u32)) -> Result<()> {
-        self.read_term(field.in_schema(), term.as_bytes(), || Condition::Term(field, term.to_owned()), found)
+    /// Calls `found`, in no order, with each frame that holds `term` and how often it does. In a language that ignores
+    /// case, a frame holds a name in all its spellings.
+    pub fn postings(&self, field: Field, term: &str, mut found: impl FnMut(FrameId, u32)) -> Result<()> {
+        let folded = matches!(field, Field::Refs | Field::Defs).then(|| in_any_case(term));
+        self.each_segment(
+            || Condition::Term(field, term.to_owned()),
+            |segment| {
+                let (index, mut given) = (segment.index(field.in_schema())?, RoaringBitmap::new());
+                let look_up = |term: &str| index.terms().get(term).map_err(damaged);
+                if let Some(term) = folded.as_deref().map(look_up).transpose()?.flatten() {
+                    segment.read(&index, &term, |frame, count| {
+                        given.insert(frame);
+                        found(frame, count);
+                    })?;
+                }
+                let Some(term) = look_up(term)? else { return Ok(()) };
+                segment.read(&index, &term, |frame, count| {
+                    if !given.contains(frame) {
+                        found(frame, count);
+                    }
+                })
+            },
+        )
     }
 
     /// As [`View::postings`], for every term that starts with `prefix` and that `choose` takes.
@@ -148,9 +168,10 @@ impl View {
         &self,
         field: Field,
         prefix: &str,
-        choose: impl FnMut(&str) -> ControlFlow<(), bool>,
+        mut choose: impl FnMut(&str) -> ControlFlow<(), bool>,
         found: impl FnMut(FrameId, u32),
     ) -> Result<()> {
+        let choose = |term: &str| if term.starts_with(ANY_CASE) { ControlFlow::Continue(false) } else { choose(term) };
         self.read_terms(
             field.in_schema(),
             prefix.as_bytes(),
@@ -174,7 +195,8 @@ impl View {
             let index = segment.index(field.in_schema())?;
             let mut terms = index.terms().search(&near).into_stream().map_err(damaged)?;
             while terms.advance() {
-                if choose(str::from_utf8(terms.key()).map_err(damaged)?) {
+                let term = str::from_utf8(terms.key()).map_err(damaged)?;
+                if !term.starts_with(ANY_CASE) && choose(term) {
                     segment.read(&index, terms.value(), &mut found)?;
                 }
             }
@@ -240,6 +262,20 @@ impl View {
         slots.sort_unstable();
         slots.dedup();
         Ok(slots)
+    }
+
+    /// For each file of a snapshot, how many lines are neither blank nor only comments.
+    pub fn code_lines(&self, snapshot: &Snapshot) -> Result<Vec<u32>> {
+        let (view, slots) = (self.focused_on(&Snapshot::slots_of([snapshot].into_iter())), &snapshot.slots);
+        let longest = self.files_in(slots.clone()).iter().map(|file| file.lines).max().unwrap_or_default();
+        let mut counts = vec![0; slots.len()];
+        for bit in 0..u32::BITS - longest.leading_zeros() {
+            let files = view.files_declaring(Declared::CodeLinesBit(bit))?.into_iter();
+            files
+                .filter(|slot| slots.contains(slot))
+                .for_each(|slot| counts[(slot - slots.start) as usize] |= 1 << bit);
+        }
+        Ok(counts)
     }
 
     /// Values of type `T` that between them were given every name that is defined or declared, other than locals. Each

@@ -11,7 +11,7 @@ const BATCH_BYTES: usize = 8 << 20;
 #[derive(Default)]
 pub(crate) struct Batch {
     blobs: Vec<(u32, NewBlob)>,
-    documents: Vec<(u32, u32, &'static str)>,
+    documents: Vec<(u32, u32, String)>,
     facts: Vec<(i64, Vec<u8>)>,
     bytes: usize,
 }
@@ -21,7 +21,7 @@ impl Batch {
         self.bytes += work.facts.iter().map(|row| row.1.len()).sum::<usize>();
         self.bytes += work.new_blob.iter().flat_map(|blob| &blob.frames).map(|row| row.2.len()).sum::<usize>();
         self.blobs.extend(work.new_blob.map(|blob| (work.blob, blob)));
-        self.documents.push((document.0, work.blob, work.language.name()));
+        self.documents.push((document.0, work.blob, work.read_as.to_string()));
         self.facts.extend(work.facts);
     }
 
@@ -35,7 +35,7 @@ impl Batch {
         self.blobs.sort_unstable_by_key(|blob| blob.0);
         let blobs = self.blobs.iter().map(|(id, blob)| row![id, &blob.hash[..], blob.lines, blob.text_frames]);
         connection.insert(["INSERT INTO blob (id, hash, lines, text_frames)", "ON CONFLICT DO NOTHING"], blobs).await?;
-        let documents = self.documents.iter().map(|&(id, blob, language)| row![id, blob, language]);
+        let documents = self.documents.iter().map(|(id, blob, language)| row![id, blob, language.as_str()]);
         connection.insert(["INSERT INTO document (id, blob, language)", "ON CONFLICT DO NOTHING"], documents).await
     }
 

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use refscope_syntax::Language;
+use refscope_syntax::{Decoding, ReadAs};
 use roaring::RoaringBitmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::catalog::stored_language;
 use crate::database::{Database, next_ids};
 use crate::identities::Hash;
 use crate::sql::{self, Connection};
@@ -18,8 +17,9 @@ const FEWEST_IDS: u32 = 8;
 /// The blobs and documents that this run has met.
 #[derive(Default)]
 pub(crate) struct Known {
-    blobs: FxHashMap<Hash, u32>,
-    documents: FxHashMap<(u32, Language), DocumentId>,
+    /// A blob has the lines and frames of one decoding, so content that is decoded in two ways is stored twice.
+    blobs: FxHashMap<(Hash, Decoding), u32>,
+    documents: FxHashMap<(u32, ReadAs), DocumentId>,
     /// Documents that are indexed, or that some thread is preparing.
     pub(super) claimed: RoaringBitmap,
     pub(super) purged: FxHashSet<Vec<u8>>,
@@ -54,8 +54,9 @@ impl Known {
         let query = sql::query_as::<(u32, u32, Vec<u8>, String)>(query).bind(crate::database::id_list(&packed));
         let mut known = Self::with_purged(connection, packed).await?;
         for (document, blob, hash, language) in query.fetch_all(connection).await? {
-            known.blobs.insert(hash[..].try_into().map_err(crate::error::damaged)?, blob);
-            known.documents.insert((blob, stored_language(&language)), DocumentId(document));
+            let read_as = ReadAs::from_stored(&language);
+            known.blobs.insert((hash[..].try_into().map_err(crate::error::damaged)?, read_as.decoding), blob);
+            known.documents.insert((blob, read_as), DocumentId(document));
         }
         Ok(known)
     }
@@ -73,12 +74,14 @@ impl Known {
     pub(super) fn identify(
         &mut self,
         record: &Database,
-        (hash, language): (Hash, Language),
+        (hash, read_as): (Hash, ReadAs),
         stored: &[(u32, u32, String)],
     ) -> Result<(u32, DocumentId)> {
-        let in_language = stored.iter().find(|row| stored_language(&row.2) == language);
-        let blob = self.blobs.get(&hash).copied().or(in_language.or(stored.first()).map(|row| row.0));
-        let document = blob.and_then(|blob| self.documents.get(&(blob, language))).map(|document| document.0);
+        let in_language = stored.iter().find(|row| ReadAs::from_stored(&row.2) == read_as);
+        let decoded_alike = || stored.iter().find(|row| ReadAs::from_stored(&row.2).decoding == read_as.decoding);
+        let blob =
+            self.blobs.get(&(hash, read_as.decoding)).copied().or(in_language.or_else(decoded_alike).map(|row| row.0));
+        let document = blob.and_then(|blob| self.documents.get(&(blob, read_as))).map(|document| document.0);
         let document = document.or(in_language.map(|row| row.1));
         if document.is_none() && (self.free_blobs.is_empty() || self.free_documents.is_empty()) {
             self.take_ids(record)?;
@@ -86,8 +89,8 @@ impl Known {
         let take = |free: &mut Range<u32>| free.next().expect("ids were taken above");
         let blob = blob.unwrap_or_else(|| take(&mut self.free_blobs));
         let document = DocumentId(document.unwrap_or_else(|| take(&mut self.free_documents)));
-        self.blobs.insert(hash, blob);
-        self.documents.insert((blob, language), document);
+        self.blobs.insert((hash, read_as.decoding), blob);
+        self.documents.insert((blob, read_as), document);
         Ok((blob, document))
     }
 

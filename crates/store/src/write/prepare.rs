@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use refscope_syntax::{Facts, Language, Text};
+use refscope_syntax::{Facts, Language, ReadAs, Text};
 use tantivy::TantivyDocument;
 
 use super::Known;
-use crate::catalog::{blob_bytes, stored_language};
+use crate::catalog::blob_bytes;
 use crate::codec::{compress, pack, row_id};
 use crate::database::Database;
 use crate::derived::Part;
@@ -36,7 +36,7 @@ pub struct Prepared {
 }
 
 pub(crate) struct Work {
-    pub(super) language: Language,
+    pub(super) read_as: ReadAs,
     pub(super) blob: u32,
     pub(crate) new_blob: Option<NewBlob>,
     pub(crate) facts: Vec<(i64, Vec<u8>)>,
@@ -82,6 +82,18 @@ impl Preparer {
     pub fn prepare(&self, bytes: &[u8], choose: impl FnOnce(&Text) -> Language) -> Result<Prepared> {
         let text = Text::decode(bytes);
         let language = if text.is_binary() { Language::BINARY } else { choose(&text) };
+        self.prepare_text(bytes, &text, language.into())
+    }
+
+    /// Whether this content was once purged.
+    pub fn is_purged(&self, bytes: &[u8]) -> bool {
+        let has_purges = !self.known().purged.is_empty();
+        let hash = has_purges.then(|| blake3::hash(bytes));
+        hash.is_some_and(|hash| self.known().purged.contains(&hash.as_bytes()[..]))
+    }
+
+    /// As [`Self::prepare`], given the `text` that the decoding of `read_as` makes of the bytes.
+    pub fn prepare_text(&self, bytes: &[u8], text: &Text, read_as: ReadAs) -> Result<Prepared> {
         const QUERY: &str = "SELECT blob.id, document.id, language FROM blob JOIN document ON blob = blob.id
                              WHERE substr(hash, 1, 6) = substr(unhex(?1), 1, 6) AND hash = unhex(?1)";
         let hash = blake3::hash(bytes);
@@ -92,14 +104,14 @@ impl Preparer {
         if known.purged.contains(&hash[..]) {
             return Ok(Prepared { document: PURGED_DOCUMENT, work: None });
         }
-        let (blob, document) = known.identify(&self.record, (hash, language), &stored)?;
+        let (blob, document) = known.identify(&self.record, (hash, read_as), &stored)?;
         let (is_ours, is_new_blob) = (known.claimed.insert(document.0), blob >= known.first_new_blob);
         drop(known);
         if !is_ours {
             return Ok(Prepared { document, work: None });
         }
-        let mut work = Work::analyse(self.analyser(), document, blob, language, &text)?;
-        work.new_blob = is_new_blob.then(|| NewBlob::of(blob, hash, bytes, &text)).transpose()?;
+        let mut work = Work::analyse(self.analyser(), document, blob, read_as, text)?;
+        work.new_blob = is_new_blob.then(|| NewBlob::of(blob, hash, bytes, text)).transpose()?;
         Ok(Prepared { document, work: Some(work) })
     }
 
@@ -138,22 +150,18 @@ impl Work {
         bytes: &[u8],
         with_text: bool,
     ) -> Result<Box<Self>> {
-        let (found, text) = (blake3::hash(bytes), Text::decode(bytes));
+        let read_as = ReadAs::from_stored(language);
+        let (found, text) = (blake3::hash(bytes), Text::decode_as(bytes, read_as.decoding));
         if found != *hash {
             return Err(Error::Damaged(format!("the text of blob {blob} does not match its hash")));
         }
-        let mut work = Self::analyse(analyse, document, blob, stored_language(language), &text)?;
+        let mut work = Self::analyse(analyse, document, blob, read_as, &text)?;
         work.new_blob = with_text.then(|| NewBlob::of(blob, found.into(), bytes, &text)).transpose()?;
         Ok(work)
     }
 
-    fn analyse(
-        analyse: Analyser,
-        document: DocumentId,
-        blob: u32,
-        language: Language,
-        text: &Text,
-    ) -> Result<Box<Self>> {
+    fn analyse(analyse: Analyser, document: DocumentId, blob: u32, read_as: ReadAs, text: &Text) -> Result<Box<Self>> {
+        let language = read_as.language;
         let facts = analyse(language, text);
         let entries = text_index::entries(document, language, text, &facts);
         let summary = Summary {
@@ -172,6 +180,6 @@ impl Work {
             rows.push((Part::Frame(number).row(document), pack(frame)?));
         }
         let (text_bytes, shortfall) = (text.as_str().len(), summary.shortfall);
-        Ok(Box::new(Self { language, blob, new_blob: None, facts: rows, entries, text_bytes, shortfall }))
+        Ok(Box::new(Self { read_as, blob, new_blob: None, facts: rows, entries, text_bytes, shortfall }))
     }
 }

@@ -115,8 +115,8 @@ impl Writer {
             match &file.content {
                 Content::Document(document) => {
                     let identity = identities.get(document).filter(|_| self.destination.holds(*document));
-                    let (hash, language) = identity.ok_or(Error::NeedsRebuild)?;
-                    add(&[b"d", hash, language.name().as_bytes()]);
+                    let (hash, read_as) = identity.ok_or(Error::NeedsRebuild)?;
+                    add(&[b"d", hash, read_as.to_string().as_bytes()]);
                 }
                 Content::Link(target) => add(&[b"l", target.as_bytes()]),
                 Content::Skipped(why) => add(&[b"s", &file.size.to_le_bytes(), why.as_bytes()]),

@@ -93,21 +93,27 @@ async fn lineage(connection: &mut Connection, name: &str) -> Result<Vec<u32>> {
 async fn hide(connection: &mut Connection, project: &str, path: &str) -> Result<Purge> {
     let projects = lineage(connection, project).await?;
     let &named = projects.last().ok_or_else(|| Error::UnknownProject(project.to_owned()))?;
-    // Empty content is no secret, and has copies everywhere.
+    // Empty content is no secret, and has copies everywhere. An archive and its members, under `!/`, hold each other.
     let doomed: Vec<Doomed> = sql::query_as(
         "WITH named AS (
              SELECT id, document, size FROM file WHERE project IN (SELECT value FROM json_each(?1))
-             AND (path = ?2 OR substr(path, 1, length(?2) + 1) = ?2 || '/')
+             AND (path = ?2 OR substr(path, 1, length(?2) + 1) = ?2 || '/' OR substr(path, 1, length(?2) + 2) = ?2 || '!/')
          ), copies AS (
              SELECT file.id FROM named JOIN document AS own ON own.id = named.document
              JOIN blob AS content ON content.id = own.blob
              JOIN blob AS same ON substr(same.hash, 1, 6) = substr(content.hash, 1, 6) AND same.hash = content.hash
              JOIN document AS other ON other.blob = same.id JOIN file ON file.document = other.id
              WHERE named.size > 0
+         ), members AS MATERIALIZED (
+             SELECT DISTINCT project, path FROM file
+             WHERE id IN (SELECT id FROM named UNION SELECT id FROM copies) AND instr(path, '!/') > 0
+         ), archives AS (
+             SELECT id FROM file WHERE project IN (SELECT project FROM members) AND EXISTS (
+                 SELECT 1 FROM members WHERE members.project = file.project AND instr(members.path, file.path || '!/') = 1)
          )
          SELECT file.id, project, path, iif(size > 0, hash, NULL) FROM file
          LEFT JOIN document ON document.id = document LEFT JOIN blob ON blob.id = blob
-         WHERE file.id IN (SELECT id FROM named UNION SELECT id FROM copies)",
+         WHERE file.id IN (SELECT id FROM named UNION SELECT id FROM copies UNION SELECT id FROM archives)",
     )
     .bind(id_list(projects))
     .bind(path)

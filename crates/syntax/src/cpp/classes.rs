@@ -102,9 +102,9 @@ impl CppReader<'_, '_> {
     fn declare_tagged(&mut self, keyword: usize, head: &TaggedHead) -> TermId {
         let kind = match self.text_at(keyword) {
             "class" => Kind::Class,
-            "struct" => Kind::Struct,
+            "enum" => Kind::Enum,
             "union" => Kind::Union,
-            _ => Kind::Enum,
+            _ => Kind::Struct,
         };
         let mut symbol = NewSymbol::new("", kind, self.offset(keyword), self.parent);
         if let Some(start) = head.name {

@@ -56,6 +56,9 @@ pub(super) fn lex<'a>(facts: &mut FactsBuilder<'a>, dialect: Dialect) -> Lexed<'
                 let is_defined = directive.as_ref().is_some_and(|line| line.word == "define" && line.tokens.is_empty());
                 let is_keyword = |&kind: &Tok| !is_defined && !is_c_name(kind, previous, &lexer);
                 kind = keyword(word, dialect).filter(is_keyword).unwrap_or(kind);
+                if dialect == Dialect::Shader && kind == Tok::Name && !is_defined {
+                    kind = super::shaders::keyword(&lexer).unwrap_or(kind);
+                }
                 if kind == Tok::Name && is_contextual_keyword(word, previous, &lexer, directive.is_some()) {
                     kind = if word == "defined" { Tok::Prefix } else { Tok::Virtual };
                 }

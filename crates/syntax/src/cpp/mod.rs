@@ -17,6 +17,7 @@ mod lexer;
 mod operators;
 pub mod preprocess;
 mod reader;
+mod shaders;
 mod shapes;
 mod skeleton;
 mod specifiers;
@@ -32,6 +33,8 @@ use token::{Tok, Token};
 pub(crate) enum Dialect {
     C,
     Cpp,
+    /// GLSL, HLSL or Metal.
+    Shader,
 }
 
 pub(crate) fn read(facts: &mut FactsBuilder, dialect: Dialect) {
@@ -39,6 +42,7 @@ pub(crate) fn read(facts: &mut FactsBuilder, dialect: Dialect) {
     let mut file = File::new(lexed.name_count, dialect);
     add_assembler_macros(facts, &mut file, &lexed.code);
     let is_whole = conditionals::read_in_passes(&lexed, |tokens| {
+        let tokens = if dialect == Dialect::Shader { shaders::as_cpp(tokens) } else { tokens };
         let tokens = brackets::pair(tokens, facts.text);
         CppReader::new(facts, &mut file, &tokens).declarations();
         file.is_first_pass = false;

@@ -1,5 +1,6 @@
 //! Collects what an analyser finds, and shares it out among the text's frames.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -9,6 +10,7 @@ use super::{
     Outline, PackedUnit, Position, Role, Scope, Shortfall, SplitString, Symbol, SymbolId, Term, TermId, UnitBuilder,
 };
 use crate::FrameSpan;
+use crate::words::composed;
 
 /// A type nested deeper than this is stored as unknown.
 const DEEPEST_TYPE: u32 = 32;
@@ -57,6 +59,8 @@ pub(crate) struct FactsBuilder<'a> {
     marks: Vec<Mark>,
     /// For each occurrence of a name, its mark.
     name_marks: Vec<u32>,
+    /// For each composed name, the first of its spellings. `None` if the whole text is composed.
+    spellings: Option<FxHashMap<String, &'a str>>,
     scopes: Vec<Scope>,
     classes: Vec<(u32, String)>,
     split_strings: Vec<SplitString>,
@@ -75,6 +79,7 @@ impl<'a> FactsBuilder<'a> {
             line_starts: std::iter::once(0).chain(breaks).collect(),
             marks: Vec::new(),
             name_marks: Vec::new(),
+            spellings: matches!(composed(text), Cow::Owned(_)).then(FxHashMap::default),
             scopes: Vec::new(),
             classes: Vec::new(),
             split_strings: Vec::new(),
@@ -104,6 +109,10 @@ impl<'a> FactsBuilder<'a> {
 
     /// Marks the next occurrence of a name.
     pub(crate) fn mark_name(&mut self, range: Range<usize>) -> NameId {
+        if let Some(spellings) = &mut self.spellings {
+            let name = &self.text[range.clone()];
+            spellings.entry(composed(name).into_owned()).or_insert(name);
+        }
         self.name_marks.push(self.marks.len() as u32);
         self.mark(range, Class::Name);
         self.name_marks.len() as NameId - 1
@@ -114,6 +123,17 @@ impl<'a> FactsBuilder<'a> {
         self.mark(path.start - 1..path.start, Class::String);
         self.mark(path.clone(), Class::Include);
         self.mark(path.end..path.end + 1, Class::String);
+    }
+
+    /// Adds those of `marks`, none of which is a name, that overlap nothing that is marked.
+    pub(crate) fn mark_gaps(&mut self, mut marks: Vec<Mark>) {
+        marks.retain(|new| {
+            let next = self.marks.get(self.marks.partition_point(|mark| mark.end <= new.start));
+            next.is_none_or(|next| next.start >= new.end)
+        });
+        self.marks.extend(marks);
+        self.marks.sort_by_key(|mark| mark.start);
+        self.name_marks = (0..).zip(&self.marks).filter(|(_, mark)| mark.class.is_name()).map(|own| own.0).collect();
     }
 
     /// Takes every word that an analyser did not reach for a reference.
@@ -132,8 +152,10 @@ impl<'a> FactsBuilder<'a> {
         self.name_mark(name).start
     }
 
+    /// It is the same for all the occurrences of a name, however their accents are written.
     pub(crate) fn name_text(&self, name: NameId) -> &'a str {
-        &self.text[self.name_mark(name).range()]
+        let written = &self.text[self.name_mark(name).range()];
+        self.spellings.as_ref().map_or(written, |spellings| spellings[&*composed(written)])
     }
 
     pub(crate) fn position(&self, offset: u32) -> Position {
@@ -239,6 +261,7 @@ impl<'a> FactsBuilder<'a> {
     }
 
     fn intern(&mut self, name: &str) -> NameId {
+        let name = &*if self.spellings.is_some() { composed(name) } else { name.into() };
         if let Some(&id) = self.name_ids.get(name) {
             return id;
         }

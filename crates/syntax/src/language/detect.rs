@@ -12,6 +12,9 @@ impl Language {
         if text.is_binary() {
             return Self::BINARY;
         }
+        if let Some(language) = text.stated_language() {
+            return language;
+        }
         let text = text.as_str();
         let head = &text[..text.floor_char_boundary(END_BYTES)];
         let tail = &text[text.floor_char_boundary(text.len().saturating_sub(END_BYTES))..];
@@ -24,6 +27,11 @@ impl Language {
             (None, None) => head.lines().next().and_then(by_first_line).unwrap_or(Self::TEXT),
         }
     }
+
+    /// The language that a file of this name is usually in.
+    pub fn of_path(path: &str) -> Option<Self> {
+        by_name(&path.rsplit('/').next().unwrap_or(path).to_lowercase(), "")
+    }
 }
 
 fn by_name(name: &str, head: &str) -> Option<Language> {
@@ -33,7 +41,9 @@ fn by_name(name: &str, head: &str) -> Option<Language> {
         Some("inc") if head.starts_with("<?php") => "PHP",
         Some("ts") if head.starts_with("<?xml") => "XML",
         Some("cl") if !head.trim_start().starts_with([';', '(']) => "C",
-        Some("ll") if head.contains("%{\n") => "Plain Text",
+        Some("ll") if head.contains("%{\n") => "Lex",
+        // LaTeX has classes too.
+        Some("cls") if head.lines().any(starts_basic_class) => "Basic",
         _ if name == "kconfig" || name.starts_with("kconfig.") && !has_code_extension(name) => "Kconfig",
         _ => "",
     };
@@ -42,6 +52,12 @@ fn by_name(name: &str, head: &str) -> Option<Language> {
     Language::from_name(if is_makefile { "Makefile" } else { by_content })
         .or_else(|| Language::of_syntect_extension(name).filter(|_| name.len() > 3))
         .or_else(|| extensions().find_map(Language::from_extension))
+}
+
+fn starts_basic_class(line: &str) -> bool {
+    let starts =
+        ["VERSION 1.0 CLASS", "Attribute VB_", "Option Explicit", "Public Sub ", "Private Sub ", "Public Function "];
+    starts.iter().any(|start| line.starts_with(start))
 }
 
 /// `Kconfig.debug` is Kconfig, but `kconfig.h` and `kconfig.rst` are not.
@@ -102,6 +118,9 @@ mod tests {
             ("Makefile.PL", "", "Perl"),
             ("start.S", "", "Assembly"),
             ("add.ll", "", "LLVM IR"),
+            ("scan.ll", "%{\n", "Lex"),
+            ("Jar.cls", "VERSION 1.0 CLASS\r\n", "Basic"),
+            ("thesis.cls", "\\NeedsTeXFormat{LaTeX2e}\n", "TeX"),
             ("Gemfile", "", "Ruby"),
             (".bashrc", "", "Shell"),
             ("view.jsx", "", "JavaScript"),

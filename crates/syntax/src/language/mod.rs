@@ -1,19 +1,24 @@
 //! The languages of files: those that Refscope reads itself, and those that syntect only colours.
 
 mod attributes;
+mod code_lines;
 mod detect;
 mod modules;
 mod opengrok;
+mod read_as;
+mod spelling;
 mod table;
+mod tagged;
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use syntect::parsing::{SyntaxReference, SyntaxSet};
 
-pub use attributes::{Attributes, PathAttributes};
+pub use attributes::{Attributes, CheckoutAttributes, PathAttributes};
 pub use modules::ModuleFile;
 pub use opengrok::{OPENGROK_TYPES, has_opengrok_type};
+pub use read_as::ReadAs;
 pub(crate) use table::Analyser;
 pub use table::Linkage;
 use table::{ROWS, Row};
@@ -25,10 +30,11 @@ const MORE_EXTENSIONS: &[(&str, &str)] = &[
     ("Ada", "ada"),
     ("Basic", "bas vb vbs frm ctl"),
     ("Clojure", "cljx"),
+    ("COBOL", "cob cbl cpy"),
     ("Eiffel", "e"),
     ("Fortran (Modern)", "f15"),
     ("Haskell", "hsc"),
-    ("Lex", "l lex"),
+    ("Lex", "l lex flex lpp lxx"),
     ("M4", "m4"),
     ("Perl", "plx ph"),
     ("SQL", "pls pks pkb pck pld plb"),
@@ -120,7 +126,7 @@ impl Language {
 
     /// One language that stands for all that can use each other's names, such as Java for Kotlin.
     pub fn family(self) -> Self {
-        self.row().map_or(self, |row| Self(row.family))
+        self.row().map(|row| row.family).or_else(|| Some(self.tagged()?.family)).map_or(self, Self)
     }
 
     /// How it finds the names of other files.

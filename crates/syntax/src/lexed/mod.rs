@@ -5,6 +5,7 @@ pub(crate) mod cmake;
 pub(crate) mod device_tree;
 mod ir_token;
 pub(crate) mod kconfig;
+pub(crate) mod keyworded;
 pub(crate) mod llvm;
 pub(crate) mod make;
 pub(crate) mod mir;

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod captures;
+pub(crate) mod components;
 mod declare;
 mod folding;
 mod marker;
@@ -26,6 +27,7 @@ const LARGEST_TEXT_BYTES: usize = 8 << 20;
 const MOST_REWRITINGS: usize = 3;
 const PARSING_TIME: Duration = Duration::from_secs(20);
 
+pub(crate) type Extract = fn(&str) -> components::Extracted;
 pub(crate) type FindRewrites = fn(&Tree, &[u8]) -> Vec<rewrites::Rewrite>;
 
 /// A grammar, and the query that says what its nodes mean.
@@ -33,6 +35,8 @@ pub(crate) struct Grammar {
     language: fn() -> tree_sitter::Language,
     /// Query files, which are read as one.
     queries: &'static [&'static str],
+    /// How to find the code in a text that is mostly something else.
+    pub(crate) extract: Option<Extract>,
     /// What to do to a text that does not parse, before it is tried again.
     pub(crate) repair: Option<fn(&mut [u8])>,
     pub(crate) rewrite: Option<FindRewrites>,
@@ -43,15 +47,24 @@ pub(crate) struct Grammar {
 
 impl Grammar {
     pub(crate) const fn new(language: fn() -> tree_sitter::Language, queries: &'static [&'static str]) -> Self {
-        Self { language, queries, repair: None, rewrite: None, has_overloads: false, rules: OnceLock::new() }
+        Self {
+            language,
+            queries,
+            extract: None,
+            repair: None,
+            rewrite: None,
+            has_overloads: false,
+            rules: OnceLock::new(),
+        }
     }
 }
 
 pub(crate) fn read(facts: &mut FactsBuilder, grammar: &Grammar) -> Result<(), Shortfall> {
-    let text = facts.text.as_bytes();
-    if text.len() > LARGEST_TEXT_BYTES {
+    if facts.text.len() > LARGEST_TEXT_BYTES {
         return Err(Shortfall::TooLarge);
     }
+    let extracted = grammar.extract.map(|extract| extract(facts.text));
+    let text = extracted.as_ref().map_or(facts.text.as_bytes(), |extracted| &extracted.code);
     let language = (grammar.language)();
     let rules = grammar.rules.get_or_init(|| Rules::new(&language, &grammar.queries.concat()));
     let deadline = Instant::now() + PARSING_TIME;
@@ -70,6 +83,7 @@ pub(crate) fn read(facts: &mut FactsBuilder, grammar: &Grammar) -> Result<(), Sh
     let captured = rules.run(&tree, facts.text, deadline).ok_or(Shortfall::Stalled)?;
     let walked = walk::walk(facts, &tree, &captured);
     declare::declare(facts, &captured, walked, grammar.has_overloads);
+    extracted.into_iter().for_each(|extracted| facts.mark_gaps(extracted.marks));
     Ok(())
 }
 

@@ -22,6 +22,12 @@ pub(crate) fn csharp(text: &mut [u8]) {
     overwrite(text, &DIRECTIVE, b"//");
 }
 
+/// A notebook's cell may hold IPython's `%magic` and `!command` lines.
+pub(crate) fn python(text: &mut [u8]) {
+    static MAGIC: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m-u)^([%!])%?[a-z]"));
+    overwrite(text, &MAGIC, b"#");
+}
+
 /// The grammar wants a primary constructor on the line of its class.
 pub(crate) fn kotlin(text: &mut [u8]) {
     static BREAK: LazyLock<Regex> =

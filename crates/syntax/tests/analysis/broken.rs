@@ -7,13 +7,17 @@ use refscope_syntax::Shortfall;
 use crate::check::check;
 use crate::render::Analysed;
 
-const LEXED: &[&str] = &["a.cpp", "a.c", "a.td", "a.ll", "a.mir", "a.mlir", "a.s", "a.cmake", "a.mk"];
+const LEXED: &[&str] = &[
+    "a.cpp", "a.c", "a.td", "a.ll", "a.mir", "a.mlir", "a.s", "a.cmake", "a.mk", "a.scala", "a.swift", "a.wgsl",
+    "a.hlsl", "a.vue", "a.svelte",
+];
 
 const WORDS: &str = r#"a b Box MACRO_NAME __x é 0 1.5 "s" " ' ( ) ( ) { } { } [ ] < > , ; ; : :: . -> ... * & && = + ? ~ ! # ##
     \ /* */ // [{ }] $x ${ $( % %a @a @ ^a if else for while do case default goto return try catch class struct enum
     namespace template typename using typedef operator auto int const static friend new decltype requires extern
     public override #if #else #endif #define #include def defm multiclass let in foreach defvar !foreach NAME
-    define declare func.func --- | name: body: .macro .endm .include function( endfunction( foreach( set( include"#;
+    define declare func.func --- | name: body: .macro .endm .include function( endfunction( foreach( set( include
+    val var func extension package ` """ \( s" #" uniform <p <P <script> </script> :a= {{ }}"#;
 
 #[track_caller]
 fn assert_sound(path: &str, source: &str) -> Analysed {

@@ -30,6 +30,13 @@ fixtures! {
     ruby: "rb" imports ["store"];
     php: "php" imports ["store.php"];
     shell: "sh" imports ["lib/store.sh"];
+    scala: "scala" imports [];
+    swift: "swift" imports [];
+    vue: "vue" imports ["./money"];
+    svelte: "svelte" imports ["./Row.svelte"];
+    glsl: "glsl" imports ["noise.glsl"];
+    hlsl: "hlsl" imports [];
+    wgsl: "wgsl" imports [];
     llvm_ir: "ll" imports [];
     mir: "mir" imports [];
     mlir: "mlir" imports [];

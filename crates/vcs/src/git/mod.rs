@@ -3,6 +3,7 @@
 mod blame;
 mod edits;
 mod log;
+mod path_rules;
 mod refs;
 mod repository;
 mod searches;
@@ -14,6 +15,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use path_rules::PathRules;
 pub use refs::{Ref, RefKind};
 pub use repository::Repository;
 pub use staged::Staged;

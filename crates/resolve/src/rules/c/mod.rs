@@ -153,6 +153,10 @@ impl Rules for CFamily {
         match language.name() {
             "Assembly" => entity.qualified_name == entity.name && !entity.kind.is_class(),
             "Device Tree" => entity.kind == Kind::Macro,
+            // A shader may share a header with the program that runs it.
+            "GLSL" | "HLSL" | "Metal" => {
+                entity.kind == Kind::Macro || entity.kind == Kind::Member || entity.kind.is_class()
+            }
             name => matches!(name, "Objective-C" | "Objective-C++" | "Yacc" | "Lex" | "TableGen"),
         }
     }

@@ -21,7 +21,7 @@ use library::Library;
 use lookup::is_import;
 pub(crate) use lookup::path_of as path_of_import;
 use refscope_store::Slot;
-use refscope_syntax::{Callee, Include, Kind, Position, TermId};
+use refscope_syntax::{Callee, Include, Kind, Language, Position, TermId};
 use roaring::RoaringBitmap;
 
 use crate::engine::{
@@ -51,6 +51,8 @@ pub(super) struct Imports {
     has_extensions: bool,
     /// Whether a method's name goes on between its arguments.
     has_selectors: bool,
+    /// Whether its reader knows neither imports nor types, so that any name but a local is a guess.
+    goes_by_spelling: bool,
     /// The file that makes its directory part of a package.
     package_marker: Option<&'static str>,
 }
@@ -74,6 +76,7 @@ impl Imports {
         library: &Library::NONE,
         has_extensions: false,
         has_selectors: false,
+        goes_by_spelling: false,
         package_marker: None,
     };
     pub(super) const PACKAGES: Self = Self { kind: ModuleKind::Package, ..Self::NONE };
@@ -85,6 +88,7 @@ impl Imports {
         Self { kind: ModuleKind::Directory, dialect: Dialect::Go, library: &go::LIBRARY, ..Self::NONE };
     pub(super) const SCRIPT: Self = Self { dialect: Dialect::Script, library: &script::LIBRARY, ..Self::MODULES };
     pub(super) const RUST: Self = Self { dialect: Dialect::Rust, library: &rust::LIBRARY, ..Self::MODULES };
+    pub(super) const BY_SPELLING: Self = Self { goes_by_spelling: true, ..Self::NONE };
     pub(super) const OBJECTIVE_C: Self = Self { has_selectors: true, ..Self::NONE };
     pub(super) const PYTHON: Self = Self {
         dialect: Dialect::Python,
@@ -120,7 +124,7 @@ impl Rules for Imports {
             inherits_overloads: has_packages,
             has_implicit_this: has_packages,
             hides_members_from_class: matches!(self.dialect, Dialect::Go | Dialect::Rust | Dialect::Script),
-            has_file_local_names: self.kind == ModuleKind::None,
+            has_file_local_names: self.kind == ModuleKind::None && !self.goes_by_spelling,
             ..Semantics::default()
         }
     }
@@ -171,6 +175,11 @@ impl Rules for Imports {
     }
 
     fn meaning_of_use(&self, context: &Context, unit: &OpenUnit, term: TermId, name: NameInFile) -> Meaning {
+        if self.goes_by_spelling {
+            // An extension of a type is no second type.
+            let namesakes = context.namesakes(name.text, |own| own.is_definition() || !own.kind.is_class());
+            return Meaning { is_by_spelling: true, ..namesakes.at_most(Certainty::Name) };
+        }
         context.line.set(name.place.position.line);
         let special = self.keyword_argument(context, unit, term, name.text).or_else(|| self.imported_at(context, name));
         special.unwrap_or_else(|| context.meaning_in_unit(unit, term, name.place.position.line))
@@ -300,6 +309,10 @@ impl Rules for Imports {
         let is_sure =
             meaning.targets.len() == 1 && (is_own || self.library.is_static || self.semantics().has_overloads);
         meaning.at_most(if is_sure { Certainty::Exact } else { Certainty::Likely })
+    }
+
+    fn is_exported_to(&self, _: &Entity, language: Language) -> bool {
+        self.dialect == Dialect::Java && matches!(language.name(), "Groovy" | "Clojure" | "Java Server Page (JSP)")
     }
 
     fn narrow_namesakes(&self, context: &Context, name: NameInFile, namesakes: Meaning) -> Meaning {

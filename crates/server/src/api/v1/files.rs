@@ -64,7 +64,7 @@ struct ListEntry {
     path: String,
     /// For a directory, the lines of all the files below it.
     num_lines: u64,
-    /// Always null.
+    /// Those of them that are neither blank nor only comments. Null for the projects of a large cluster.
     #[schema(required)]
     loc: Option<u64>,
     /// Milliseconds since 1970; for a directory, those of its newest file.
@@ -84,12 +84,12 @@ struct ListEntry {
 #[utoipa::path(get, path = "", tag = "files", params(FilePath), responses((status = 200, body = [ListEntry])))]
 pub(crate) fn list(request: &HttpRequest) -> Result<Response> {
     let directory = request.visit.directory(request.params.required("path")?)?;
-    let entry = |node: &Node| {
+    let entry = |(node, loc): (&Node, _)| {
         let totals = node.totals();
         ListEntry {
             path: paths::normal(node.path()),
             num_lines: totals.lines,
-            loc: None,
+            loc,
             date: totals.modified.saturating_mul(1000),
             description: None,
             path_description: String::new(),
@@ -97,5 +97,6 @@ pub(crate) fn list(request: &HttpRequest) -> Result<Response> {
             size: (!node.is_directory()).then_some(totals.bytes),
         }
     };
-    respond::json(&request.visit.children(&directory).iter().map(entry).collect::<Vec<_>>())
+    let children = request.visit.children(&directory);
+    respond::json(&children.iter().zip(request.visit.code_lines(&children)?).map(entry).collect::<Vec<_>>())
 }

@@ -97,7 +97,7 @@ pub(crate) fn search(request: &HttpRequest) -> Result<Response> {
     let lines =
         LineOptions { limit: params.number("maxhitsperfile")?.filter(|&limit| limit > 0), ..LineOptions::default() };
     let (visit, is_split) = (request.visit.clone(), params.flag("split"));
-    let search = visit.search(&search_for)?;
+    let search = visit.search_of_any_type(&search_for)?;
     let is_everywhere = search_for.request.projects.is_empty() && search_for.request.dir.is_empty();
     let mut page = ResultPage {
         visit,

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use refscope_browse::{OpenPin, PinnedList, Topic, format, rows};
 use refscope_search::{LineKind, LineOptions};
-use refscope_syntax::{Language, Text, clip};
+use refscope_syntax::{Language, clip};
 
 use crate::http::{HttpRequest, Result};
 
@@ -22,7 +22,7 @@ pub(super) fn of(request: &HttpRequest, opened: &OpenPin) -> Result<String> {
     let mut out = format!("{title}[{}]({link}) in {state}\n", span(&super::own::describe(question).1));
     if let Topic::Path { path, lines: Some(range), .. } = &question.topic {
         let text = match &opened.text {
-            Some(bytes) => Text::decode(bytes),
+            Some(bytes) => opened.visit.committed_text(path, bytes),
             None => opened.visit.file(path)?.text()?,
         };
         let (lines, count) =

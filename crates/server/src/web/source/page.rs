@@ -7,7 +7,7 @@ use askama::Template;
 use axum::response::Response;
 use futures_util::stream::{self, StreamExt};
 use refscope_browse::{Content, Document, IndexedFile, ObjectId, OutlineItem, Piece, format, paths};
-use refscope_syntax::{Language, Text};
+use refscope_syntax::{Decoding, Language, LfsPointer, Text, WhyBinary};
 
 use crate::http::{Error, HttpRequest, Link, PART_LINES, Preview, Result, Url, respond};
 use crate::web::header::{PathHeader, Tab};
@@ -78,6 +78,7 @@ enum Body {
 /// What is known of a file before its text is read.
 struct Description {
     language: Language,
+    decoding: Decoding,
     size: u64,
     lines: u32,
 }
@@ -89,13 +90,27 @@ impl<'a> SourceView<'a> {
 
     pub(crate) fn page(mut self, request: &HttpRequest) -> Result<Response> {
         let (file, own_text) = match self.origin {
-            FileSource::Index(file) => {
-                (Description { language: file.language, size: file.size, lines: file.lines }, Text::default())
+            // The lines that a repository knows are those of the JSON.
+            FileSource::Index(file) if file.decoding == Decoding::NOTEBOOK && self.gutter.is_some() => {
+                let bytes = file.bytes()?;
+                return SourceView { origin: FileSource::Bytes(&bytes), ..self }.page(request);
             }
+            FileSource::Index(file) => (
+                Description { language: file.language, decoding: file.decoding, size: file.size, lines: file.lines },
+                Text::default(),
+            ),
             FileSource::Bytes(bytes) => {
-                let text = Text::decode(bytes);
+                let text = request.visit.committed_text(self.path, bytes);
                 let language = Language::detect(self.path, &text);
-                (Description { language, size: bytes.len() as u64, lines: text.line_count() }, text)
+                (
+                    Description {
+                        language,
+                        decoding: text.decoding(),
+                        size: bytes.len() as u64,
+                        lines: text.line_count(),
+                    },
+                    text,
+                )
             }
         };
         if let Some(body) = self.other_than_source(request, &file, &own_text)? {
@@ -110,7 +125,7 @@ impl<'a> SourceView<'a> {
         };
         let mut outline = document.outline();
         outline.retain(|entry| lines.contains(&entry.line));
-        self.notices.extend(caveats(&document, outline.len()).map(Notice::new));
+        self.notices.extend(caveats(&document, file.decoding, outline.len()).map(Notice::new));
         outline.truncate(MOST_OUTLINE_ENTRIES);
         let (links, gutter) = (Links::new(&request.urls, paths::project(self.path), view_id), self.gutter);
         let links = self.commit.iter().fold(links, |links, commit| links.in_commit(&request.urls, self.path, commit));
@@ -156,6 +171,7 @@ impl<'a> SourceView<'a> {
         if file.lines > 0 {
             header.facts.extend([file.language.name().to_owned(), format::count(file.lines, "line")]);
         }
+        header.facts.extend(file.decoding.declared_encoding().map(str::to_owned));
         header.facts.push(format::size(file.size));
         header.can_wrap = matches!(body, Body::Source { .. });
         SourcePage {
@@ -194,13 +210,37 @@ impl<'a> SourceView<'a> {
                 Content::Document(_) => {}
             }
         }
+        let (pointer, why_binary, members) = match self.origin {
+            FileSource::Index(stored) => {
+                (stored.lfs_pointer()?, stored.why_binary()?, request.visit.archive_members(stored))
+            }
+            FileSource::Bytes(bytes) => (LfsPointer::parse(bytes), WhyBinary::of(bytes), None),
+        };
+        if let Some(members) = members.filter(|members| members.indexed > 0 || file.language == Language::BINARY) {
+            let fault = members.fault.map(|fault| format!("; {fault}")).unwrap_or_default();
+            let text = format!("This archive holds {}{fault}.", format::count(members.indexed, "indexed file"));
+            return state("Archive", text, Some(Link::new("Browse its files", request.urls.xref(&members.path))));
+        }
+        if let Some(LfsPointer { object, size, .. }) = pointer {
+            let text = format!(
+                "This is only a pointer to a file of {}, whose content is not here and cannot be searched. Run \
+                 git lfs pull in a checkout to get it. Its object is {object}.",
+                format::size(size)
+            );
+            return state("Stored in Git LFS", text, Some(Link::new("Show the pointer", to("/raw"))));
+        }
         let wants_source = self.gutter.is_some() || request.params.flag("source") || request.params.get("fi").is_some();
         match Preview::of(self.path).filter(|kind| !(wants_source && kind.has_source())) {
             _ if file.size == 0 => state("Empty file", "This file holds nothing.".to_owned(), None),
             Some(Preview::Svg) => Ok(Some(Body::Image(to("/image")))),
             Some(Preview::Image) if file.lines == 0 => Ok(Some(Body::Image(to("/image")))),
             _ if file.language == Language::BINARY => {
-                state("Binary file", "This file is not text.".to_owned(), Some(Link::new("Download", to("/download"))))
+                let cause = why_binary.map(|cause| format!(": {cause}")).unwrap_or_default();
+                state(
+                    "Binary file",
+                    format!("This file is not text{cause}."),
+                    Some(Link::new("Download", to("/download"))),
+                )
             }
             Some(Preview::Markdown) if file.size > LARGEST_MARKDOWN_BYTES => {
                 let most = format::size(LARGEST_MARKDOWN_BYTES);
@@ -214,7 +254,7 @@ impl<'a> SourceView<'a> {
                 };
                 let html = render::markdown(text.as_str(), self.path, &request.urls, revision);
                 self.notices.extend(match html {
-                    Some(_) => text.has_replacements().then(|| Notice::new(REPLACED)),
+                    Some(_) => text.has_replacements().then(|| Notice::new(replaced(file.decoding))),
                     None => Some(Notice::new(
                         "This Markdown is too long or too deeply nested to render in time, so its source is shown.",
                     )),
@@ -246,13 +286,22 @@ impl<'a> SourceView<'a> {
     }
 }
 
-const REPLACED: &str =
-    "Some bytes of this file are not valid UTF-8, and are shown as �. Raw and Download give them exactly.";
+fn replaced(decoding: Decoding) -> String {
+    format!(
+        "Some bytes of this file are not valid {}, and are shown as �. Raw and Download give them exactly. If it is in \
+         another encoding, declare that with a line such as “*.c encoding=Shift_JIS” in .gitattributes, or in the \
+         “encodings” setting.",
+        decoding.declared_encoding().unwrap_or("UTF-8")
+    )
+}
 
 /// What the page lacks.
-fn caveats(document: &Document, outline_entries: usize) -> impl Iterator<Item = String> + use<> {
+fn caveats(document: &Document, decoding: Decoding, outline_entries: usize) -> impl Iterator<Item = String> + use<> {
     let caveats = [
-        document.has_replacements.then(|| REPLACED.to_owned()),
+        (decoding == Decoding::NOTEBOOK).then(|| {
+            "This notebook is shown as its cells, without their outputs. Raw and Download give all of it.".to_owned()
+        }),
+        document.has_replacements.then(|| replaced(decoding)),
         document
             .shortfall
             .as_ref()

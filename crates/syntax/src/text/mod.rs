@@ -2,10 +2,17 @@
 //!
 //! A frame decodes by itself, so ten matching lines do not cost a whole file.
 
+mod decoding;
+mod notebook;
+mod stand_ins;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8};
+pub use decoding::Decoding;
+pub use stand_ins::{LfsPointer, WhyBinary};
+
+use crate::Language;
 
 /// A text frame ends at the first line break after this many bytes.
 const TEXT_FRAME_BYTES: usize = 16 * 1024;
@@ -31,18 +38,29 @@ pub struct Text {
     frames: Vec<FrameSpan>,
     has_replacements: bool,
     is_binary: bool,
+    decoding: Decoding,
+    /// That of a notebook's cells.
+    stated_language: Option<Language>,
 }
 
 impl Text {
     /// Decodes a whole file. A binary file has frames but no text.
     pub fn decode(bytes: &[u8]) -> Self {
+        Self::decode_as(bytes, Decoding::default())
+    }
+
+    /// As [`Self::decode`], for a file that is declared to be something other than UTF-8.
+    pub fn decode_as(bytes: &[u8], decoding: Decoding) -> Self {
         let probe = &bytes[..bytes.len().min(BINARY_PROBE_BYTES)];
-        if UTF_8.decode(probe).0.contains('\0') {
-            return Self::binary(bytes.len());
+        if decoding.encoding().decode(probe).0.contains('\0') {
+            return Self { decoding, ..Self::binary(bytes.len()) };
         }
-        // A line feed byte is a safe place to cut UTF-8, but not UTF-16.
-        let can_cut = Encoding::for_bom(bytes).is_none_or(|(encoding, _)| encoding == UTF_8);
-        let mut decoded = Self::default();
+        let is_notebook = decoding == Decoding::NOTEBOOK;
+        let stated_language = is_notebook.then(|| notebook::language(&decode_frame(bytes, true).0)).flatten();
+        // A notebook that is not valid is shown as the text that it is.
+        let decoding = if is_notebook && stated_language.is_none() { Decoding::default() } else { decoding };
+        let can_cut = decoding.can_cut(bytes);
+        let mut decoded = Self { decoding, stated_language, ..Self::default() };
         decoded.text.reserve(bytes.len());
         let mut start = 0;
         while start < bytes.len() {
@@ -66,7 +84,7 @@ impl Text {
     }
 
     fn push_frame(&mut self, file: &[u8], bytes: Range<usize>) {
-        let (text, replaced) = decode_frame(&file[bytes.clone()], bytes.start == 0);
+        let (text, replaced) = self.decoding.frame(&file[bytes.clone()], bytes.start == 0);
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).count();
         let count = breaks + usize::from(!text.is_empty() && !text.ends_with('\n'));
         let first_line = self.line_count() + 1;
@@ -99,24 +117,24 @@ impl Text {
         self.has_replacements
     }
 
+    /// How it was decoded.
+    pub fn decoding(&self) -> Decoding {
+        self.decoding
+    }
+
+    pub(crate) fn stated_language(&self) -> Option<Language> {
+        self.stated_language
+    }
+
     /// Whether the file is not text at all.
     pub fn is_binary(&self) -> bool {
         self.is_binary
     }
 }
 
-/// Decodes one frame, and says whether any bytes were replaced. Only a first frame has a BOM.
+/// [`Decoding::frame`] for a file with no declared encoding.
 pub fn decode_frame(bytes: &[u8], is_first: bool) -> (Cow<'_, str>, bool) {
-    let (text, replaced) = if is_first {
-        let (text, _, replaced) = UTF_8.decode(bytes);
-        (text, replaced)
-    } else {
-        UTF_8.decode_without_bom_handling(bytes)
-    };
-    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
-        return (text, replaced);
-    }
-    (text.replace("\r\n", "\n").replace('\r', "\n").into(), replaced)
+    Decoding::default().frame(bytes, is_first)
 }
 
 #[cfg(test)]
