@@ -1,7 +1,7 @@
 //! Reads the languages that have a tree-sitter grammar. What is particular to one is in its query file.
 //!
 //! The query says what nodes are. One walk then marks the tokens and builds terms and scopes, and
-//! last the declarations become symbols and locals. `docs/adding-a-language.md` lists the captures.
+//! last the declarations become symbols and locals. `CONTRIBUTING.md` lists the captures.
 
 mod bindings;
 mod captures;
