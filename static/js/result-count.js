@@ -34,7 +34,10 @@ async function replaceList(url) {
   // Someone who is typing in the form keeps it.
   if (focused && !(focused instanceof HTMLAnchorElement)) return;
   shown.replaceChildren(...whole.childNodes);
-  if (focused) links(".search-layout a").find((link) => link.href === focused.href)?.focus({ preventScroll: true });
+  if (focused)
+    links(".search-layout a")
+      .find((link) => link.href === focused.href)
+      ?.focus({ preventScroll: true });
 }
 
 /** @param {string} url */
