@@ -7,6 +7,7 @@ mod harness;
 #[path = "../e2e/hosts/stand_in.rs"]
 mod stand_in;
 
+mod history;
 mod hosts;
 mod jobs;
 mod migrating;

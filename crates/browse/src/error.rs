@@ -124,6 +124,9 @@ impl From<refscope_store::Error> for Error {
                 tracing::warn!("{error}");
                 Self::new(ErrorKind::Unavailable, format!("{service} is not available. Try again shortly."))
             }
+            Store::Fetching => {
+                Self::new(ErrorKind::Unavailable, format!("History cannot be shown yet: {error}. Try again shortly."))
+            }
             Store::TooWide(_) => Self::invalid(format!("This needs a project to be chosen: {error}.")),
             Store::DiskFull => Self::new(ErrorKind::DiskFull, format!("This cannot be saved: {error}.")),
             error => Self::internal(error),

@@ -12,20 +12,18 @@ const DEFAULT: &str = "default";
 /// No more projects than this are asked what their default branch is called.
 const MOST_PROJECTS_ASKED: usize = 100;
 
-/// The branch that a default revision was read from, if git's `HEAD` names one.
-fn branch_of(snapshot: &Snapshot) -> Option<String> {
-    let source = snapshot.source.as_ref().filter(|source| source.is_absolute() && snapshot.commit.is_some())?;
-    let head = [".git/HEAD", "HEAD"].into_iter().find_map(|file| std::fs::read_to_string(source.join(file)).ok())?;
-    // A repository that keeps its references in a table has this placeholder.
-    Some(head.strip_prefix("ref: refs/heads/")?.trim_end().to_owned()).filter(|branch| branch != ".invalid")
+/// What the default revisions among `snapshots` are called in their repositories, as far as that is known.
+fn default_branches<'a>(view: &View, snapshots: impl Iterator<Item = &'a Snapshot>) -> Vec<Option<String>> {
+    let defaults = Vec::from_iter(snapshots.filter(|own| own.revision.is_empty()).take(MOST_PROJECTS_ASKED));
+    view.default_branches(&defaults).unwrap_or_default()
 }
 
 /// Whether a name that is not that of an indexed branch or tag of the `visible` files stands for their default revisions.
 pub(crate) fn means_default(view: &View, visible: &RoaringBitmap, name: &str) -> bool {
-    let defaults = || view.snapshots_holding(visible).filter(|own| own.revision.is_empty()).take(MOST_PROJECTS_ASKED);
+    let branches = || default_branches(view, view.snapshots_holding(visible));
     !name.is_empty()
         && view.snapshots_holding(visible).all(|own| own.revision != name)
-        && (name == DEFAULT || defaults().any(|own| branch_of(own).as_deref() == Some(name)))
+        && (name == DEFAULT || branches().iter().flatten().any(|branch| branch == name))
 }
 
 impl Visit {
@@ -35,8 +33,7 @@ impl Visit {
         let snapshots = || self.snapshots().filter(|own| project.is_empty() || own.project == project);
         let names = BTreeSet::from_iter(snapshots().map(|own| own.revision.as_str()));
         let default = || {
-            let defaults = snapshots().filter(|own| own.revision.is_empty()).take(MOST_PROJECTS_ASKED);
-            let mut branches = BTreeSet::from_iter(defaults.map(branch_of));
+            let mut branches = BTreeSet::from_iter(default_branches(&self.view, snapshots()));
             let only =
                 branches.pop_first().flatten().filter(|branch| branches.is_empty() && !names.contains(&**branch));
             only.unwrap_or_else(|| DEFAULT.to_owned())

@@ -1,7 +1,5 @@
 //! Reads commit messages for `hist`, once the source is published. A run reads only the commits that are new.
 
-use std::path::Path;
-
 use refscope_store::{History, LivePublication, Log, LoggedCommit, Store, Writer};
 use refscope_vcs::{ChangeKind, Commit, ObjectId, VersionControl, repository_around};
 use rustc_hash::FxHashMap;
@@ -50,7 +48,7 @@ fn update_all(
         let mounts = nested[&snapshots[0].project].iter().flatten();
         for mount in [""].into_iter().chain(mounts.map(String::as_str)) {
             let snapshots = if mount.is_empty() { snapshots } else { &snapshots[..1] };
-            match update_repository(&history, writer, snapshots, mount, progress) {
+            match update_repository(store, &history, writer, snapshots, mount, progress) {
                 Err(Error::Source(cause)) => failures.push((snapshots[0].project.clone(), format!("{mount}{cause}"))),
                 outcome => outcome?,
             }
@@ -73,6 +71,7 @@ fn update_all(
 }
 
 fn update_repository(
+    store: &Store,
     history: &History,
     writer: &mut Writer,
     snapshots: &[LivePublication],
@@ -82,7 +81,8 @@ fn update_repository(
     let project = &snapshots[0].project;
     let has_commits = !mount.is_empty() || snapshots.iter().any(|snapshot| snapshot.commit.is_some());
     let Some(source) = snapshots[0].source.as_ref().filter(|_| has_commits) else { return Ok(()) };
-    let directory = Path::new(source).join(mount).canonicalize().map_err(refscope_vcs::Error::from)?;
+    // A cluster names a mirror by its place in a worker's directory.
+    let directory = store.directory().join(source).join(mount).canonicalize().map_err(refscope_vcs::Error::from)?;
     let Some(mut repository) = repository_around(&directory) else { return Ok(()) };
     repository.queue_for_indexing();
     let extent = repository.extent()?;

@@ -220,7 +220,10 @@ impl Run<'_> {
         for project in projects.iter_mut().filter(|project| project.plan.is_ok()) {
             let on_disk = project.plan.iter().flatten().next().map(|plan| &plan.stamps);
             match revisions::read(project.source, on_disk, &live, &mut self.writer, self.progress)? {
-                Ok(revisions) => project.revisions = revisions,
+                Ok(revisions) => {
+                    self.store.share_repository(&project.source.name, &project.source.directory)?;
+                    project.revisions = revisions;
+                }
                 Err(cause) => project.plan = Err(cause),
             }
             turns::give_way(&mut self.writer, self.progress)?;

@@ -53,6 +53,13 @@ impl Store {
         #[cfg(feature = "cluster")]
         if let Some(cluster) = &self.cluster {
             cluster.check(&self.record, &mut check)?;
+            let mut faults = Vec::from_iter(check.index_fault.take());
+            faults.extend(cluster.check_bundles(&self.record)?);
+            match self.history().verify() {
+                Err(Error::Damaged(cause)) => faults.push(format!("a commit's message is damaged: {cause}")),
+                outcome => outcome?,
+            }
+            check.index_fault = (!faults.is_empty()).then(|| faults.join("; "));
             return cluster.delete_orphans(&self.record).map(|()| check);
         }
         if check.record_faults.is_empty() {

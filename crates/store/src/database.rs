@@ -118,8 +118,17 @@ impl Database {
 
     /// Runs `work` in a transaction, which is on disk when this returns.
     pub(crate) fn write<T>(&self, work: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+        self.write_after(BEGIN_WRITING, work)
+    }
+
+    /// As [`Self::write`], for rows that no other writer has to do with. In PostgreSQL it keeps none of them waiting.
+    pub(crate) fn write_apart<T>(&self, work: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
+        self.write_after("BEGIN{ IMMEDIATE|}", work)
+    }
+
+    fn write_after<T>(&self, begin: &'static str, work: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         self.file().inspect(|file| file.connections.close_immutable());
-        self.transaction([BEGIN_WRITING, "COMMIT"], async |connection| {
+        self.transaction([begin, "COMMIT"], async |connection| {
             if let Some((project, lease)) = &self.lease {
                 // The lock keeps another worker from taking the job before this commits.
                 let held = sql::query("SELECT 1 FROM job WHERE project = ? AND lease = ? FOR KEY SHARE");

@@ -57,6 +57,12 @@ pub enum Error {
     /// A look-up would have to read more of a cluster's projects than one may.
     #[error("it would have to read more than {0} projects at once")]
     TooWide(usize),
+    /// A node is still downloading a repository.
+    #[error("this server is still fetching the repository")]
+    Fetching,
+    /// A mirror could not be carried to or from a cluster's object store.
+    #[error("the repository could not be copied: {0}")]
+    Repository(String),
 }
 
 /// What a cluster is made of.

@@ -36,6 +36,7 @@ mod pinned_list;
 mod pins;
 mod pool;
 mod readers;
+mod repositories;
 #[cfg(feature = "cluster")]
 mod runtime;
 mod settings;
@@ -63,6 +64,7 @@ pub use model::{Content, DocumentId, File, Frame, FrameId, Slot, Snapshot, Summa
 pub use pinned_list::{PinnedFile, PinnedList, PinnedRow};
 pub use pins::{NewPin, Pin, PinPart};
 pub use readers::Readable;
+pub use repositories::RepositoryDirectory;
 pub use settings::ClusterSettings;
 pub use store::Store;
 pub use text_index::Field;

@@ -27,7 +27,7 @@ pub use commit::{Change, ChangeKind, Commit, Person};
 pub use discovery::{checkout_at, repository_around};
 pub use entry::{Entry, EntryKind};
 pub use error::{Error, Result};
-pub use git::{PathRules, Ref, RefKind, Repository, Staged};
+pub use git::{PathRules, Ref, RefKind, Repository, Skeleton, Staged};
 pub use hunks::Hunk;
 pub use mirror::Remote;
 pub use object_id::ObjectId;

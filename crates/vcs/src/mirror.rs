@@ -200,6 +200,13 @@ impl Remote {
     }
 }
 
+impl Repository {
+    /// The address that it came from, if it is a mirror.
+    pub fn mirrored_from(&self) -> Option<String> {
+        fs::read_to_string(self.git_file(URL_FILE).ok()?).ok()
+    }
+}
+
 fn transfer(command: &mut Command) -> Result<Vec<u8>> {
     Process::start(command, Vec::new(), Lane::Transfer(TRANSFER_TIME_LIMIT))?.output()
 }

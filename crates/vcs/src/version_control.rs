@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
-use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::{Blame, Change, Commit, Entry, Error, Hunk, LogOf, LogQuery, ObjectId, Result, System};
@@ -19,9 +18,6 @@ pub type Edit = [Range<usize>; 2];
 pub trait VersionControl: Send + Sync {
     /// Which system it is of.
     fn system(&self) -> System;
-
-    /// The directory.
-    fn on_disk(&self) -> PathBuf;
 
     /// Where the directory lies in the checkout: empty at the top, else ending in a slash.
     fn prefix(&self) -> &str;

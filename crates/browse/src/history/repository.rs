@@ -1,11 +1,12 @@
 //! Finds the repository behind a path, and hides in its history what the index hides.
 
 use std::collections::HashSet;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use refscope_indexer::Exclusions;
-use refscope_store::Snapshot;
+use refscope_store::{RepositoryDirectory, Snapshot};
 use refscope_vcs::{Change, Entry, EntryKind, ObjectId, System, VersionControl, checkout_at, repository_around};
 
 use crate::paths::{normal, project};
@@ -16,7 +17,7 @@ use crate::{Error, ProjectLinks, Result, Visit};
 pub struct History<'v> {
     pub(super) visit: &'v Visit,
     pub(super) snapshot: &'v Snapshot,
-    pub(super) repository: Box<dyn VersionControl>,
+    pub(super) repository: OpenRepository,
     /// Where the repository's files stand in the index: `/project/` or `/project/nested/`.
     pub mount: String,
     /// The path below `mount`, with no slash at either end.
@@ -32,15 +33,26 @@ pub struct History<'v> {
 #[derive(Default)]
 struct PlainDirectories(Mutex<HashSet<String>>);
 
-fn top_repository(snapshot: &Snapshot) -> Option<Box<dyn VersionControl>> {
-    repository_around(&snapshot.source.as_ref()?.canonicalize().ok()?)
+/// A repository, with what keeps it on this machine's disk.
+pub(super) struct OpenRepository {
+    repository: Box<dyn VersionControl>,
+    _directory: Option<RepositoryDirectory>,
+}
+
+impl Deref for OpenRepository {
+    type Target = dyn VersionControl;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.repository
+    }
 }
 
 impl Visit {
     /// Whether `path` lies in a repository that has commits. It runs no program.
     pub fn has_history(&self, path: &str) -> bool {
-        self.project_of(path)
-            .is_some_and(|snapshot| snapshot.commit.is_some() || self.nested_repository(snapshot, path).is_some())
+        self.project_of(path).is_some_and(|snapshot| {
+            self.site.store.keeps_history_of(snapshot) || self.nested_repository(snapshot, path).is_some()
+        })
     }
 
     /// Where the files of the repository that would hold `path` stand in the index. It runs no program.
@@ -53,7 +65,11 @@ impl Visit {
     pub fn system_of(&self, path: &str) -> Option<System> {
         let snapshot = self.project_of(path)?;
         let nested = self.nested_repository(snapshot, path).map(|(repository, _)| repository);
-        Some(nested.or_else(|| top_repository(snapshot))?.system())
+        match self.site.store.local_source(snapshot) {
+            Some(_) => Some(nested.or_else(|| self.local_repository(snapshot))?.system()),
+            // Only git's mirrors are brought from elsewhere.
+            None => self.site.store.keeps_history_of(snapshot).then_some(System::Git),
+        }
     }
 
     /// The revision of the project at `mount` that was indexed at this commit: the one that is read, if it will do.
@@ -76,11 +92,14 @@ impl Visit {
         };
         let (repository, mount, tip) = if let Some((repository, mount)) = self.nested_repository(snapshot, path) {
             let tip = repository.head()?;
-            (repository, mount, tip)
+            (OpenRepository { repository, _directory: None }, mount, tip)
         } else {
             let tip = snapshot.commit.as_deref().and_then(ObjectId::restore);
-            let repository = top_repository(snapshot);
-            let Some(repository) = repository else {
+            let directory = match self.site.store.repository_of(&self.view, snapshot)? {
+                Ok(directory) => directory,
+                Err(why) => return Ok(Err(why)),
+            };
+            let Some(repository) = directory.as_ref().and_then(|own| repository_around(own.path())) else {
                 let why = if tip.is_some() {
                     "its repository has gone from this server"
                 } else {
@@ -91,7 +110,7 @@ impl Visit {
             if tip.is_none() && repository.head()?.is_some() {
                 return Ok(Err("it was not in any commit when it was indexed"));
             }
-            (repository, format!("/{}/", snapshot.project), tip)
+            (OpenRepository { repository, _directory: directory }, format!("/{}/", snapshot.project), tip)
         };
         let Some(tip) = tip else { return Ok(Err("its repository has no commits")) };
         let exclusions = Exclusions::of(&self.site.store, snapshot).map_err(Error::internal)?;
@@ -111,7 +130,7 @@ impl Visit {
     pub fn upstream_file(&self, path: &str, commit: Option<&str>) -> Option<String> {
         let snapshot = self.project_of(path)?;
         let links = self.links_of(snapshot)?;
-        let repository = top_repository(snapshot);
+        let repository = self.local_repository(snapshot);
         let inside = format!(
             "{}{}",
             repository.as_ref().map_or("", |repository| repository.prefix()),
@@ -131,9 +150,14 @@ impl Visit {
         self.project_of(path).and_then(|snapshot| self.links_of(snapshot)).unwrap_or_default()
     }
 
+    /// The repository around a project's directory, if that is on this machine.
+    fn local_repository(&self, snapshot: &Snapshot) -> Option<Box<dyn VersionControl>> {
+        repository_around(&self.site.store.local_source(snapshot)?.canonicalize().ok()?)
+    }
+
     /// The innermost repository below the project's top that holds `path`, and its mount.
     fn nested_repository(&self, snapshot: &Snapshot, path: &str) -> Option<(Box<dyn VersionControl>, String)> {
-        let source = snapshot.source.as_ref().filter(|_| snapshot.revision.is_empty())?;
+        let source = self.site.store.local_source(snapshot).filter(|_| snapshot.revision.is_empty())?;
         let (path, top) = (normal(path) + "/", snapshot.project.len() + 2);
         let mounts = path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]).take_while(|mount| mount.len() > top);
         let plain = self.view.memo(PlainDirectories::default);
@@ -167,7 +191,9 @@ impl History<'_> {
     }
 
     pub(super) fn cache_key(&self, commit: &ObjectId, path: &str) -> FileKey {
-        (self.repository.on_disk(), commit.clone(), path.to_owned())
+        // Not the directory that is read, since a cluster makes one for each reader.
+        let source = self.snapshot.source.clone().unwrap_or_default();
+        (source.join(&self.mount[self.snapshot.project.len() + 2..]), commit.clone(), path.to_owned())
     }
 
     /// Whether the project leaves `path` out, so that no revision of it may be shown.

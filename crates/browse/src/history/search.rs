@@ -6,13 +6,15 @@ use std::ops::Range;
 use refscope_search::{Budget, FileHit, HistoryQuery, Query, QueryError, Search, SearchError};
 use refscope_store::{Log, LoggedCommit, Slot, Snapshot, Store, View};
 use refscope_syntax::clip;
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 
 use crate::{Result, Visit};
 
 /// How many commits are shown for one file.
 const COMMITS_SHOWN: usize = 10;
 const LONGEST_EXCERPT_BYTES: usize = 200;
+/// Each read may cross a network, so logs share theirs.
+const LOGS_PER_READ: usize = 500;
 
 /// The files of `within` that have a matching commit.
 pub(crate) fn files_with_commits(
@@ -48,34 +50,33 @@ fn each_match(
     budget: &Budget,
     mut visit: impl FnMut(Slot, LoggedChange),
 ) -> Result<(), SearchError> {
-    let history = store.history();
-    let candidates = history.candidates(&query.prefixes())?;
-    for snapshot in view.snapshots_holding(within) {
-        let logs = history.logs(&snapshot.project, &snapshot.revision)?;
+    let (history, snapshots) = (store.history(), Vec::from_iter(view.snapshots_holding(within)));
+    let logs = history.logs_of(&Vec::from_iter(snapshots.iter().map(|own| (&*own.project, &*own.revision))))?;
+    for (snapshot, logs) in snapshots.iter().zip(&logs) {
         if snapshot.commit.is_some() && logs.iter().all(|log| !log.mount.is_empty()) {
             let message = format!("the history of {} has not been indexed", snapshot.project);
             let hint = Some("It is read after the source, so try again shortly, or search other projects.".to_owned());
             return Err(QueryError { field: "hist", message, hint, ..QueryError::default() }.into());
         }
-        for log in &logs {
-            let numbers =
-                candidates.as_ref().map_or_else(|| log.commits.clone(), |candidates| candidates & &log.commits);
-            if numbers.is_empty() {
-                continue;
-            }
-            let renames = history.renames(log)?;
-            for batch in history.commits(&numbers) {
-                budget.check()?;
-                for (number, commit) in
-                    batch?.iter().filter(|(_, commit)| query.abbreviates(&commit.id) || query.matches(&commit.text()))
-                {
+    }
+    let candidates = history.candidates_in(&query.prefixes(), &Vec::from_iter(logs.iter().flatten()))?;
+    let logs = snapshots.iter().zip(&logs).flat_map(|(&snapshot, logs)| logs.iter().map(move |log| (snapshot, log)));
+    let logs = logs.filter(|(_, log)| candidates.as_ref().is_none_or(|own| !own.is_disjoint(&log.commits)));
+    for logs in Vec::from_iter(logs).chunks(LOGS_PER_READ) {
+        let renames = history.renames_of(&Vec::from_iter(logs.iter().map(|own| own.1)))?;
+        let mut numbers = logs.iter().map(|own| &own.1.commits).union();
+        candidates.iter().for_each(|candidates| numbers &= candidates);
+        for batch in history.commits(&numbers) {
+            budget.check()?;
+            let mut batch = batch?;
+            batch.retain(|(_, commit)| query.abbreviates(&commit.id) || query.matches(&commit.text()));
+            for (&(snapshot, log), renames) in logs.iter().zip(&renames) {
+                for (number, commit) in batch.iter().filter(|own| log.commits.contains(own.0)) {
                     for (path, from) in &commit.paths {
                         let today = format!("/{}/{}{}", snapshot.project, log.mount, renames.follow(*number, path));
                         if let Some(slot) = view.find(snapshot, &today).filter(|&slot| within.contains(slot)) {
-                            visit(
-                                slot,
-                                LoggedChange { snapshot, log, commit, path, old_path: from.as_ref().unwrap_or(path) },
-                            );
+                            let old_path = from.as_ref().unwrap_or(path);
+                            visit(slot, LoggedChange { snapshot, log, commit, path, old_path });
                         }
                     }
                 }

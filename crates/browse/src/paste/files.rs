@@ -112,6 +112,7 @@ impl Visit {
                     commit: Some(commit.to_string()),
                     ..Destination::default()
                 },
+                Err(error) if error.kind == crate::ErrorKind::Unavailable => return Err(error),
                 Err(_) => {
                     let remark = format!(
                         "The link is to commit {hash:.12}, which is not known here, so its lines may have moved."

@@ -33,8 +33,10 @@ impl Visit {
             };
         };
         let revision = if only.revision.is_empty() { String::new() } else { format!(" ({})", only.revision) };
-        let is_bare =
-            || only.source.as_ref().and_then(|source| Repository::at(source)).is_some_and(|own| own.is_bare());
+        let is_bare = || match self.site.store.local_source(only) {
+            Some(source) => Repository::at(source).is_some_and(|own| own.is_bare()),
+            None => self.site.store.keeps_history_of(only),
+        };
         let relation = match is_committed {
             Some(false) => "with uncommitted changes to",
             None if only.revision.is_empty() && !is_bare() => "from a working tree based on",
@@ -65,6 +67,8 @@ impl OpenPin {
         let Topic::Path { path, commit: None, .. } = &self.question.topic else { return None };
         let file =
             self.visit.file(path).ok().filter(|file| file.document().is_some() && self.visit.revision().is_empty())?;
+        // A mirror has nothing uncommitted, and a source page must not wait for its download.
+        self.visit.site.store.local_source(self.visit.project_of(path)?)?;
         let history =
             self.visit.history(path).ok().filter(|history| history.mount.len() == paths::project(path).len() + 2)?;
         history.time_of(&history.tip).ok()?;

@@ -52,7 +52,7 @@ impl OpenPin {
             time: time.unwrap_or_default(),
             count,
         };
-        let tags = live.tags_of(&projects);
+        let tags = live.tags_of(&projects)?;
         let time_of = |visit: &Visit| {
             tags.iter().find(|tag| tag.0 == visit.revision()).map(|tag| tag.1).or_else(|| published(visit))
         };
@@ -98,18 +98,23 @@ impl OpenPin {
 
 impl Visit {
     /// The indexed tags of some projects, oldest first, each with the time of its commit.
-    fn tags_of(&self, projects: &[&str]) -> Vec<(String, i64)> {
+    fn tags_of(&self, projects: &[&str]) -> Result<Vec<(String, i64)>> {
         let mut tags: Vec<(String, i64)> = Vec::new();
         for snapshot in self.snapshots().filter(|own| !own.revision.is_empty() && projects.contains(&&*own.project)) {
             if self.budget.check().is_ok() && tags.iter().all(|tag| tag.0 != snapshot.revision) {
                 let visit = self.in_revision(&snapshot.revision);
                 let time =
                     visit.history(&snapshot.project).and_then(|own| own.time_of_tag(&own.tip, &snapshot.revision));
+                if let Err(error) = &time
+                    && error.kind == crate::ErrorKind::Unavailable
+                {
+                    return Err(error.clone());
+                }
                 tags.extend(time.ok().flatten().map(|time| (snapshot.revision.clone(), time)));
             }
         }
         tags.sort_by_key(|tag| tag.1);
-        tags
+        Ok(tags)
     }
 }
 

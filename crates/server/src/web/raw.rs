@@ -29,7 +29,7 @@ pub(crate) fn as_image(request: &HttpRequest) -> Result<Response> {
 }
 
 fn send(request: &HttpRequest, media_type: &str) -> Result<Response> {
-    if let Some(url) = super::history::revision::as_commit(request) {
+    if let Some(url) = super::history::revision::as_commit(request)? {
         return Ok(respond::redirect(url));
     }
     let (response, modified) = read(request, media_type)?;

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use parking_lot::{Mutex, RwLock};
 use tempfile::TempDir;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// What a killed process has left is removed after this long.
 const LONGEST_WORK: Duration = Duration::from_secs(6 * 3600);
@@ -37,9 +37,13 @@ fn entries_of(directory: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> +
         .filter_map(|own| Some((own.metadata().ok()?.modified().ok()?, own.path())))
 }
 
+fn make_folders(directory: &Path) -> std::io::Result<()> {
+    ["entries", "work"].into_iter().try_for_each(|name| fs::create_dir_all(directory.join(name)))
+}
+
 impl DiskCache {
     pub(super) fn new(directory: PathBuf, limit: u64) -> Result<Self> {
-        ["entries", "work"].into_iter().try_for_each(|name| fs::create_dir_all(directory.join(name)))?;
+        make_folders(&directory)?;
         let purges =
             fs::read_to_string(directory.join("purges")).ok().and_then(|count| count.parse().ok()).unwrap_or(-1);
         Ok(Self { directory, limit, added: limit.into(), sweeping: Mutex::default(), purges: purges.into() })
@@ -47,7 +51,19 @@ impl DiskCache {
 
     /// A directory that goes when it is dropped.
     pub(crate) fn scratch(&self) -> Result<TempDir> {
+        make_folders(&self.directory)?;
         Ok(TempDir::new_in(self.directory.join("work"))?)
+    }
+
+    /// Calls `open` on the directory called `name`, if it is there. One that does not open is removed.
+    pub(crate) fn find<T>(&self, name: &str, open: impl FnOnce(&Path) -> Result<T>) -> Option<T> {
+        let path = self.directory.join("entries").join(name);
+        File::open(&path).and_then(|entry| entry.set_modified(SystemTime::now())).ok()?;
+        let remove = |cause: &Error| {
+            tracing::debug!("{name} is fetched again: {cause}");
+            self.remove(&path);
+        };
+        open(&path).inspect_err(remove).ok()
     }
 
     /// Calls `open` on the directory called `name`, which `fill` is first asked to fill if it is not there.
@@ -58,12 +74,8 @@ impl DiskCache {
         open: impl Fn(&Path) -> Result<T>,
     ) -> Result<T> {
         let (_current, path) = (self.purges.read(), self.directory.join("entries").join(name));
-        if File::open(&path).and_then(|entry| entry.set_modified(SystemTime::now())).is_ok() {
-            match open(&path) {
-                Ok(value) => return Ok(value),
-                Err(cause) => tracing::debug!("{name} is fetched again: {cause}"),
-            }
-            self.remove(&path);
+        if let Some(value) = self.find(name, &open) {
+            return Ok(value);
         }
         let scratch = self.scratch()?;
         fill(scratch.path())?;
@@ -103,6 +115,7 @@ impl DiskCache {
         }
         let mut known = self.purges.write();
         entries_of(&self.directory.join("entries")).for_each(|(_, entry)| self.remove(&entry));
+        make_folders(&self.directory)?;
         fs::write(self.directory.join("purges"), purges.to_string())?;
         *known = purges.max(*known);
         Ok(true)

@@ -4,6 +4,7 @@
 //! Objects are written and OpenSearch is refreshed first, and the catalogue's transaction comes last. So a worker that
 //! dies leaves only what nothing points to.
 
+mod bundles;
 mod cache;
 mod check;
 mod import;
@@ -41,6 +42,7 @@ pub(crate) struct Cluster {
     pub(crate) objects: Objects,
     pub(crate) cache: DiskCache,
     search: OpenSearch,
+    mirrors: bundles::Mirrors,
     /// By key.
     open_rows: Cache<String, Arc<pack::Rows>>,
     open_terms: Cache<String, Arc<[Arc<Segment>]>>,
@@ -63,6 +65,7 @@ impl Cluster {
             objects: Objects::new(settings, authorities.as_deref())?,
             search: OpenSearch::new(settings, authorities.as_deref())?,
             cache: DiskCache::new(directory.join("cache"), settings.cache_bytes)?,
+            mirrors: bundles::Mirrors::default(),
             open_rows: Cache::new(32, |rows| rows.weight().max(OPEN_PACK_BYTES)),
             open_terms: Cache::new(64, |_| OPEN_PACK_BYTES),
             settings: settings.clone(),

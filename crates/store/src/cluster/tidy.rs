@@ -99,6 +99,8 @@ impl Tidying<'_> {
             self.record.write(async |connection| done.execute(connection).await)?;
         }
         self.delete_retired(unix_now() - self.grace())?;
+        self.cluster.collect_bundles(self.record, unix_now() - self.grace())?;
+        crate::history::drop_unowned_logs(self.record)?;
         Ok(dropped)
     }
 

@@ -3,14 +3,18 @@
 //! A repository's commits are stored once, parents before children, and each revision is a bitmap of them. So a branch
 //! costs only its own commits.
 
+mod file;
+mod words;
 mod write;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use refscope_syntax::words;
 use roaring::RoaringBitmap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "cluster")]
+pub(crate) use write::drop_unowned_logs;
 
 use crate::check::require_integrity;
 use crate::codec::{unpack, unpack_bitmap};
@@ -19,14 +23,15 @@ use crate::derived::Derived;
 use crate::sql::{self, Connection};
 use crate::{Error, Result, Store};
 
-/// The number is the format's. Raise it when the schema or the words change.
-const FILE_NAME: &str = "history-1.sqlite";
-const COMMITS_PER_READ: usize = 2000;
+const COMMITS_PER_READ: u32 = 2000;
 
 /// The commits of every project.
 pub struct History {
-    path: PathBuf,
+    /// A cluster has them in its catalogue instead.
+    file: Option<PathBuf>,
     database: Database,
+    /// The one project that a cluster's job may change.
+    job: Option<Arc<str>>,
 }
 
 /// The commits that one revision of one repository has.
@@ -83,8 +88,9 @@ impl Renames {
 impl Store {
     /// The commits of every project.
     pub fn history(&self) -> History {
-        let path = Derived::under(&self.directory).directory().join(FILE_NAME);
-        History { database: Database::at(&path), path }
+        let file = (!self.is_cluster()).then(|| Derived::under(&self.directory).directory().join(file::FILE_NAME));
+        let database = file.as_deref().map_or_else(|| Database::clone(&self.record), Database::at);
+        History { file, database, job: self.project.clone() }
     }
 }
 
@@ -92,63 +98,66 @@ fn log((repository, mount, tip, commits): (u32, String, String, Vec<u8>)) -> Res
     Ok(Log { repository, mount, tip, commits: unpack_bitmap(&commits)? })
 }
 
-/// Whether the index holds this token. Punctuation is too common to narrow anything.
-fn is_indexed(token: &str) -> bool {
-    token.starts_with(words::is_word_character)
-}
-
 impl History {
-    /// SQLite takes an empty file for a database without tables.
-    fn exists(&self) -> bool {
-        self.path.metadata().is_ok_and(|file| file.len() > 0)
-    }
-
-    fn damage_mark(&self) -> PathBuf {
-        self.path.with_extension("damaged")
-    }
-
-    /// Whether a reader has found damage since the last [`History::erase`].
-    pub fn is_damaged(&self) -> bool {
-        self.damage_mark().exists()
-    }
-
     fn read<T>(&self, work: impl AsyncFnOnce(&mut Connection) -> Result<T>) -> Result<T> {
         let outcome = self.database.run(work);
-        if let Err(Error::Damaged(cause)) = &outcome {
+        if let (Err(Error::Damaged(cause)), Some(mark)) = (&outcome, self.damage_mark()) {
             // A read-only copy cannot be marked, and the error stands.
-            let _ = std::fs::write(self.damage_mark(), cause);
+            let _ = std::fs::write(mark, cause);
         }
         outcome
     }
 
-    /// Reads every commit back.
+    /// Reads every commit back. In a cluster, a job then reads again a repository that has a damaged one.
     pub(crate) fn verify(&self) -> Result<()> {
         if !self.exists() {
             return Ok(());
         }
-        let numbers: Vec<u32> = self.read(async |connection| {
-            require_integrity(connection).await?;
-            sql::query_scalar("SELECT id FROM commit_").fetch_all(connection).await
-        })?;
-        self.commits(&numbers.into_iter().collect()).try_for_each(|batch| batch.map(drop))
+        self.file.as_ref().map(|_| self.read(require_integrity)).transpose()?;
+        let mut after = Some(0);
+        while let Some(last) = after {
+            after = self.read(async |connection| {
+                let query = sql::query_as("SELECT id, repository, zstd FROM commit_ WHERE id > ? ORDER BY id LIMIT ?");
+                let rows: Vec<(u32, u32, Vec<u8>)> =
+                    query.bind(last).bind(COMMITS_PER_READ).fetch_all(connection).await?;
+                let fault = rows.iter().find_map(|row| Some((row.1, unpack::<LoggedCommit>(&row.2).err()?)));
+                let Some((repository, fault)) = fault else { return Ok(rows.last().map(|row| row.0)) };
+                if self.file.is_none() {
+                    let update = sql::query_scalar("UPDATE repository SET extent = '' WHERE id = ? RETURNING project");
+                    let project: String = update.bind(repository).fetch_one(connection).await?;
+                    crate::repositories::read_again(connection, &project).await?;
+                }
+                Err(fault)
+            })?;
+        }
+        Ok(())
     }
 
     /// One log for each repository of this revision whose commits have been read.
     pub fn logs(&self, project: &str, revision: &str) -> Result<Vec<Log>> {
+        Ok(self.logs_of(&[(project, revision)])?.pop().unwrap_or_default())
+    }
+
+    /// As [`Self::logs`], for each of some different pairs of a project and a revision, in one query.
+    pub fn logs_of(&self, revisions: &[(&str, &str)]) -> Result<Vec<Vec<Log>>> {
+        let mut logs = vec![Vec::new(); revisions.len()];
         if !self.exists() {
-            return Ok(Vec::new());
+            return Ok(logs);
         }
+        let places = FxHashMap::from_iter(revisions.iter().copied().zip(0..));
+        let (projects, names): (FxHashSet<_>, FxHashSet<_>) = revisions.iter().copied().unzip();
+        let query = "SELECT project, revision, id, mount, tip, commits FROM repository JOIN log ON id = repository
+                     WHERE project IN (SELECT value FROM {json_each|each_name}(?))
+                     AND revision IN (SELECT value FROM {json_each|each_name}(?)) ORDER BY mount";
+        let query = sql::query_as::<(String, String, _, _, _, _)>(query);
+        let query = query.bind(serde_json::json!(projects).to_string()).bind(serde_json::json!(names).to_string());
         self.read(async |connection| {
-            let query = "SELECT id, mount, tip, commits FROM log JOIN repository ON id = repository
-                         WHERE project = ? AND revision = ?";
-            sql::query_as(query)
-                .bind(project)
-                .bind(revision)
-                .fetch_all(connection)
-                .await?
-                .into_iter()
-                .map(log)
-                .collect()
+            for (project, revision, id, mount, tip, commits) in query.fetch_all(connection).await? {
+                if let Some(&place) = places.get(&(&*project, &*revision)) {
+                    logs[place].push(log((id, mount, tip, commits))?);
+                }
+            }
+            Ok(logs)
         })
     }
 
@@ -164,40 +173,10 @@ impl History {
 
     /// The log that `revision` has in the repository of `other`.
     pub fn log_beside(&self, other: &Log, revision: &str) -> Result<Option<Log>> {
-        self.read(async |connection| {
-            let query = "SELECT id, mount, tip, commits FROM log JOIN repository ON id = repository
-                         WHERE id = ? AND revision = ?";
-            sql::query_as(query)
-                .bind(other.repository)
-                .bind(revision)
-                .fetch_optional(connection)
-                .await?
-                .map(log)
-                .transpose()
-        })
-    }
-
-    /// The commits, of any log, that may have tokens starting with all the `prefixes` of some one list. `None` stands for
-    /// every commit.
-    pub fn candidates(&self, prefixes: &[Vec<&str>]) -> Result<Option<RoaringBitmap>> {
-        let mut alternatives = Vec::new();
-        for list in prefixes {
-            let is_plain =
-                |prefix: &&&str| is_indexed(prefix) && prefix.chars().all(|c| c == '.' || words::is_word_character(c));
-            let terms: Vec<String> = list.iter().filter(is_plain).map(|prefix| format!("\"{prefix}\"*")).collect();
-            if terms.is_empty() {
-                return Ok(None);
-            }
-            alternatives.push(format!("({})", terms.join(" AND ")));
-        }
-        if alternatives.is_empty() || !self.exists() {
-            return Ok(Some(RoaringBitmap::new()));
-        }
-        let numbers: Vec<u32> = self.read(async |connection| {
-            let query = sql::query_scalar("SELECT rowid FROM word WHERE word MATCH ?");
-            query.bind(alternatives.join(" OR ")).fetch_all(connection).await
-        })?;
-        Ok(Some(numbers.into_iter().collect()))
+        let query = "SELECT id, mount, tip, commits FROM log JOIN repository ON id = repository
+                     WHERE id = ? AND revision = ?";
+        let query = sql::query_as(query).bind(other.repository).bind(revision);
+        self.read(async |connection| query.fetch_optional(connection).await?.map(log).transpose())
     }
 
     /// These commits with their numbers, newest first, a batch at a time.
@@ -205,7 +184,7 @@ impl History {
         let mut numbers = numbers.iter().rev().peekable();
         std::iter::from_fn(move || {
             numbers.peek()?;
-            let batch = id_list(numbers.by_ref().take(COMMITS_PER_READ));
+            let batch = id_list(numbers.by_ref().take(COMMITS_PER_READ as usize));
             Some(self.read(async |connection| {
                 let query =
                     "SELECT id, zstd FROM commit_ WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC";
@@ -217,14 +196,25 @@ impl History {
 
     /// Every move of a file in a log.
     pub fn renames(&self, log: &Log) -> Result<Renames> {
-        let rows: Vec<(u32, String, String)> = self.read(async |connection| {
-            let query = sql::query_as("SELECT commit_, old, new FROM rename WHERE repository = ? ORDER BY commit_");
-            query.bind(log.repository).fetch_all(connection).await
-        })?;
-        let mut renames: FxHashMap<String, Vec<_>> = FxHashMap::default();
-        for (commit, old, new) in rows.into_iter().filter(|row| log.commits.contains(row.0)) {
-            renames.entry(old).or_default().push((commit, new));
-        }
-        Ok(Renames(renames))
+        Ok(self.renames_of(&[log])?.remove(0))
+    }
+
+    /// As [`Self::renames`], for each of some logs, in one query.
+    pub fn renames_of(&self, logs: &[&Log]) -> Result<Vec<Renames>> {
+        let query = "SELECT repository, commit_, old, new FROM rename
+                     WHERE repository IN (SELECT value FROM json_each(?)) ORDER BY repository, commit_";
+        let query = sql::query_as(query).bind(id_list(logs.iter().map(|log| log.repository)));
+        let rows: Vec<(u32, u32, String, String)> = self.read(async |connection| query.fetch_all(connection).await)?;
+        let renames_in = |log: &&Log| {
+            let own = rows[rows.partition_point(|row| row.0 < log.repository)..].iter();
+            let mut renames: FxHashMap<String, Vec<_>> = FxHashMap::default();
+            for (_, commit, old, new) in own.take_while(|row| row.0 == log.repository) {
+                if log.commits.contains(*commit) {
+                    renames.entry(old.clone()).or_default().push((*commit, new.clone()));
+                }
+            }
+            Renames(renames)
+        };
+        Ok(logs.iter().map(renames_in).collect())
     }
 }

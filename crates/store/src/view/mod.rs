@@ -1,5 +1,6 @@
 //! One set of snapshots, as a request reads it from start to end.
 
+mod branches;
 mod candidates;
 mod content;
 mod focus;

@@ -148,6 +148,7 @@ async fn hide(connection: &mut Connection, project: &str, path: &str) -> Result<
     let mut purge = Purge { paths: paths.into_iter().collect(), ..Purge::default() };
     clear_pins(connection, &doomed, &mut purge).await?;
     forget_pinned_texts(connection, &mut purge).await?;
+    crate::repositories::upload_afresh(connection, doomed.iter().map(|file| file.1).chain([named]).collect()).await?;
     sql::query("UPDATE generation SET number = number + 1, purges = purges + 1").execute(connection).await?;
     Ok(purge)
 }

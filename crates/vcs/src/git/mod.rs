@@ -1,6 +1,7 @@
 //! Git. Revisions reach it on standard input, and paths after `--`, as literals or escaped.
 
 mod blame;
+mod bundles;
 mod edits;
 mod log;
 mod path_rules;
@@ -12,9 +13,9 @@ mod tree;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 use std::time::Duration;
 
+pub use bundles::Skeleton;
 pub use path_rules::PathRules;
 pub use refs::{Ref, RefKind};
 pub use repository::Repository;
@@ -28,10 +29,6 @@ use crate::{
 impl VersionControl for Repository {
     fn system(&self) -> System {
         System::Git
-    }
-
-    fn on_disk(&self) -> PathBuf {
-        self.directory.on_disk()
     }
 
     fn prefix(&self) -> &str {

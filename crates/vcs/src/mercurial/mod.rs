@@ -6,7 +6,6 @@ mod log;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -87,10 +86,6 @@ fn node(text: &str) -> Option<ObjectId> {
 impl VersionControl for Mercurial {
     fn system(&self) -> System {
         System::Mercurial
-    }
-
-    fn on_disk(&self) -> PathBuf {
-        self.directory.on_disk()
     }
 
     fn prefix(&self) -> &str {

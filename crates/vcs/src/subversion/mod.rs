@@ -9,7 +9,6 @@ mod log;
 mod server;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -37,10 +36,6 @@ impl Subversion {
 impl VersionControl for Subversion {
     fn system(&self) -> System {
         System::Subversion
-    }
-
-    fn on_disk(&self) -> PathBuf {
-        self.directory.on_disk()
     }
 
     fn prefix(&self) -> &str {

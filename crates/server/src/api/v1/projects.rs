@@ -46,7 +46,8 @@ pub(crate) fn repositories(request: &HttpRequest) -> Result<Response> {
 pub(crate) fn repository_types(request: &HttpRequest) -> Result<Response> {
     let system =
         |snapshot: &Snapshot| request.visit.system_of(&format!("/{}/", snapshot.project)).unwrap_or(System::Git);
-    respond::json(&repository(request).map(|snapshot| system(snapshot).to_string()).as_slice())
+    let known = repository(request).filter(|snapshot| request.visit.has_history(&format!("/{}/", snapshot.project)));
+    respond::json(&known.map(|snapshot| system(snapshot).to_string()).as_slice())
 }
 
 /// The system that holds the repository at a path, such as `git`.

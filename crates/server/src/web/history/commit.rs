@@ -73,7 +73,7 @@ pub(super) fn event(kind: &ChangeKind) -> Option<String> {
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
-    if let Some(url) = super::revision::as_commit(request) {
+    if let Some(url) = super::revision::as_commit(request)? {
         return Ok(respond::redirect(url));
     }
     let changeset = match request.kept() {

@@ -50,7 +50,7 @@ struct Form {
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
-    if let Some(url) = super::revision::as_commit(request) {
+    if let Some(url) = super::revision::as_commit(request)? {
         return Ok(respond::redirect(url));
     }
     let (asked, (start, count)) = (super::links::subject(request), request.params.log_page());

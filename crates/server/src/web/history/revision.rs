@@ -23,15 +23,17 @@ pub(crate) fn detour(request: &HttpRequest) -> Result<Option<Url>> {
         let url = request.url().without("from").without("line").params(params.commit().map(|_| ("line", line)));
         return Ok(Some(url.line(line)));
     }
-    Ok(as_commit(request))
+    as_commit(request)
 }
 
 /// The same address with `r=`, if its `rev=` is not indexed but the repository has it.
-pub(crate) fn as_commit(request: &HttpRequest) -> Option<Url> {
-    let (default, revision) = request.visit.or_repository(&request.path);
-    let revision = revision.map(|revision| request.params.commit().unwrap_or(revision))?;
-    default.history(&request.path).and_then(|history| history.commit(Some(revision))).ok()?;
-    Some(request.url().without("rev").without("r").param("r", revision))
+pub(crate) fn as_commit(request: &HttpRequest) -> Result<Option<Url>> {
+    let (default, Some(revision)) = request.visit.or_repository(&request.path) else { return Ok(None) };
+    let revision = request.params.commit().unwrap_or(revision);
+    match default.history(&request.path).and_then(|history| history.commit(Some(revision))) {
+        Err(error) if error.kind == refscope_browse::ErrorKind::Unavailable => Err(error.into()),
+        commit => Ok(commit.is_ok().then(|| request.url().without("rev").without("r").param("r", revision))),
+    }
 }
 
 pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
