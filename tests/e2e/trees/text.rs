@@ -130,7 +130,7 @@ fn what_is_not_the_text_that_its_name_promises_says_why() {
     let server = sandbox.serve(&[]);
     assert_contains(&server.page("/xref/demo/a.c"), "NUL byte at offset 2");
     assert_contains(&server.page("/xref/demo/NOTES"), "encoding=UTF-16LE");
-    assert_contains(&server.page("/xref/demo/a.png"), "Stored in Git LFS");
+    assert_contains(&server.page("/xref/demo/a.png"), "a pointer to a file of 2.0 KiB that is stored in Git LFS");
 }
 
 #[test]

@@ -221,13 +221,13 @@ impl<'a> SourceView<'a> {
             let text = format!("This archive holds {}{fault}.", format::count(members.indexed, "indexed file"));
             return state("Archive", text, Some(Link::new("Browse its files", request.urls.xref(&members.path))));
         }
-        if let Some(LfsPointer { object, size, .. }) = pointer {
-            let text = format!(
-                "This is only a pointer to a file of {}, whose content is not here and cannot be searched. Run \
-                 git lfs pull in a checkout to get it. Its object is {object}.",
+        if let Some(LfsPointer { size, .. }) = pointer {
+            self.notices.push(Notice::new(format!(
+                "This is only a pointer to a file of {} that is stored in Git LFS. Its content is not here, and cannot be \
+                 searched. Run “git lfs pull” in a checkout to get it.",
                 format::size(size)
-            );
-            return state("Stored in Git LFS", text, Some(Link::new("Show the pointer", to("/raw"))));
+            )));
+            return Ok(None);
         }
         let wants_source = self.gutter.is_some() || request.params.flag("source") || request.params.get("fi").is_some();
         match Preview::of(self.path).filter(|kind| !(wants_source && kind.has_source())) {

@@ -128,7 +128,6 @@ impl<'a> Reader<'_, 'a> {
         let starts_item = matches!(previous, "(" | ")" | "," | "{" | "_" | "implicit" | "using");
         let is_typed = next == ":" && (starts_item || self.name(at.wrapping_sub(1)).is_some());
         let is_lambda = next == "=" && self.text(at + 2) == ">" && matches!(previous, "(" | "{" | "," | "case");
-        let is_drawn = (previous == "for" && next == "in") || (next == "<" && self.text(at + 2) == "-");
         match within {
             Within::Parameters(Some(class)) if is_typed => _ = self.define(name, Kind::Member, Some(class), &[]),
             Within::Parameters(None) if is_typed => self.local(at, Kind::Argument, self.end_of_function),
@@ -136,8 +135,9 @@ impl<'a> Reader<'_, 'a> {
                 self.define(name, Kind::Member, Some(parent), &[]);
             }
             Within::Code if is_lambda => self.local(at, Kind::Argument, end),
-            Within::Code if is_drawn && previous == "for" => {
-                self.local(at, Kind::Local, self.end_of_declaration(at, end))
+            Within::Code if previous == "for" && next == "in" => {
+                let body = self.level(at, end).take(LONGEST_HEAD_TOKENS).find(|&own| self.text(own) == "{");
+                self.local(at, Kind::Local, body.map_or(end, |body| self.after[body]));
             }
             _ => {
                 // The label of an argument is no local, any more than a member is.
