@@ -9,8 +9,8 @@ use crate::harness::{Outcome, assert_contains};
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/format-1");
 
 fn on_one_machine(sandbox: &Sandbox, arguments: &[&str]) -> Command {
-    let mut command = sandbox.command(arguments);
-    command.args(["--data", "old", "--config", "alone.toml"]);
+    let mut command = sandbox.command(&[]);
+    command.args(arguments).args(["--data", "old", "--config", "alone.toml"]);
     command
 }
 

@@ -98,14 +98,14 @@ fn a_search_index_that_is_deleted_is_built_again_without_the_source() {
 fn a_command_that_has_no_place_says_what_to_do_instead() {
     let sandbox = with_origin(MIRROR);
     for (arguments, advice) in [
-        (&["index", "origin"][..], "run `refscope work`"),
-        (&["backup", "copy"], "back up PostgreSQL"),
+        (&["backup", "copy"][..], "back up PostgreSQL"),
         (&["serve", "--listen", "0", "--read-only"], "more web nodes"),
         (&["serve", "--listen", "0", "origin"], "or to `refscope work`"),
         (&["migrate", "typo"], "no index in typo"),
     ] {
         sandbox.run(arguments).fails_with(advice);
     }
+    Outcome::of(sandbox.command(&[]).args(["index", "origin"])).fails_with("run `refscope work`");
     Outcome::of(sandbox.command(&["work"]).env_remove("REFSCOPE_CONFIG")).fails_with("[cluster] table");
     // It must not fall back on a data directory that was moved.
     sandbox.write("refscope.toml", "mistake = 1");

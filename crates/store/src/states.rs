@@ -110,7 +110,7 @@ impl Store {
                     JOIN publication ON snapshot = snapshot.id WHERE revision = ?2)
                 SELECT id, published, (SELECT id FROM snapshot_set WHERE generation >= born
                     AND generation < {min|least}(ifnull(died, ?3), ifnull(next, ?3)) ORDER BY generation DESC LIMIT 1)
-                FROM own ORDER BY id";
+                FROM own ORDER BY own.id";
             let query = sql::query_as(query).bind(serde_json::json!(projects).to_string()).bind(revision);
             let own: Vec<(u32, i64, Option<String>)> = query.bind(i64::MAX).fetch_all(&mut *connection).await?;
             let mut by_newest = BTreeMap::new();

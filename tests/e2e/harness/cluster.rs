@@ -3,10 +3,12 @@
 //! Its table is added to the sandbox's `refscope.toml`, and stands alone for a command that names no file. `index` is then
 //! a worker that ends when it is idle, and `serve` a web node and a worker.
 
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::UNIX_EPOCH;
 
+use parking_lot::Mutex;
 use tempfile::NamedTempFile;
 
 use super::{Sandbox, Server, eventually, signal};
@@ -26,6 +28,8 @@ fn unique(prefix: &str) -> String {
 pub(super) struct Cluster {
     pub(super) table: String,
     file: NamedTempFile,
+    /// What the workers of its servers print.
+    outputs: Mutex<Vec<PathBuf>>,
 }
 
 impl Cluster {
@@ -36,7 +40,7 @@ impl Cluster {
         let table = format!("\n{rest}\nname = '{}'\n{keys}\n", unique("test"));
         let file = NamedTempFile::new().unwrap();
         std::fs::write(&file, &table).unwrap();
-        Self { table, file }
+        Self { table, file, outputs: Mutex::default() }
     }
 
     pub(super) fn key(&self, key: &str) -> String {
@@ -47,6 +51,14 @@ impl Cluster {
     pub(super) fn admit(&self, command: &mut Command) {
         let variables = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_REGION"];
         command.envs(variables.map(|name| (name, from_services(name)))).env("REFSCOPE_CONFIG", self.file.path());
+    }
+
+    /// Adds to the output of `run` what those workers print meanwhile, since any of them may take its jobs.
+    pub(super) fn with_output_of_workers(&self, run: impl FnOnce() -> String) -> String {
+        let read =
+            || Vec::from_iter(self.outputs.lock().iter().map(|file| std::fs::read_to_string(file).unwrap_or_default()));
+        let (before, own, after) = (read(), run(), read());
+        before.iter().zip(&after).fold(own, |all, (before, after)| all + after.get(before.len()..).unwrap_or_default())
     }
 
     pub(super) fn delete_search_index(&self) -> Result<(), ureq::Error> {
@@ -95,7 +107,7 @@ impl Sandbox {
         while let Some(argument) = rest.next() {
             match NODE_FLAGS.iter().find(|flag| flag.0 == argument) {
                 Some(flag) => for_node.extend([argument].into_iter().chain(rest.by_ref().take(flag.1.into()))),
-                None if argument == "--config" => {
+                None if matches!(argument, "--config" | "--log-format") => {
                     let flag = [argument, rest.next().unwrap()];
                     for_node.extend(flag);
                     for_worker.extend(flag);
@@ -105,6 +117,12 @@ impl Sandbox {
         }
         // With nothing to index, `serve` starts no run either.
         let worker = (!for_worker.is_empty()).then(|| Worker::start(self.command(&["work"]).args(for_worker)));
+        self.cluster
+            .as_ref()
+            .unwrap()
+            .outputs
+            .lock()
+            .extend(worker.iter().map(|worker| worker.output.path().to_owned()));
         let mut server = self.node(&for_node);
         worker.iter().for_each(Worker::wait_until_idle);
         server.worker = worker;
@@ -116,17 +134,18 @@ impl Sandbox {
 /// A running `refscope work`. Dropping it stops it in good order, so that no other waits for its leases.
 pub(crate) struct Worker {
     process: Child,
+    output: NamedTempFile,
     log: NamedTempFile,
 }
 
 impl Worker {
     pub(crate) fn start(command: &mut Command) -> Self {
-        let log = NamedTempFile::new().unwrap();
-        let output = || std::fs::File::options().append(true).open(&log).unwrap();
-        Self { process: command.stdout(output()).stderr(output()).spawn().unwrap(), log }
+        let [output, log] = [(); 2].map(|()| NamedTempFile::new().unwrap());
+        let process = command.stdout(output.reopen().unwrap()).stderr(log.reopen().unwrap()).spawn().unwrap();
+        Self { process, output, log }
     }
 
-    /// All that it has written.
+    /// What it has written to standard error.
     pub(crate) fn log(&self) -> String {
         std::fs::read_to_string(&self.log).unwrap()
     }
@@ -140,7 +159,7 @@ impl Worker {
         eventually(&format!("a worker says {text:?}"), || {
             let log = self.log();
             assert!(!log.lines().any(|line| line.starts_with("refscope: ") || line.starts_with("error: ")), "{log}");
-            log.contains(text)
+            log.contains(text) || std::fs::read_to_string(&self.output).unwrap().contains(text)
         });
     }
 

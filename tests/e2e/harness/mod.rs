@@ -51,7 +51,9 @@ impl Sandbox {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let cluster = self.cluster.as_ref().filter(|_| path == self.path("refscope.toml"));
-        fs::write(path, [content.as_ref(), cluster.map_or("", |cluster| &cluster.table).as_bytes()].concat()).unwrap();
+        let table = cluster.map_or("", |cluster| &cluster.table).as_bytes();
+        let content = content.as_ref();
+        fs::write(path, [content.strip_suffix(table).unwrap_or(content), table].concat()).unwrap();
     }
 
     /// Removes a file, or a directory with all that it holds.
@@ -71,7 +73,10 @@ impl Sandbox {
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_refscope"));
-        command.args(arguments);
+        match arguments {
+            ["index", rest @ ..] if self.cluster.is_some() => command.args(["work", "--until-idle"]).args(rest),
+            _ => command.args(arguments),
+        };
         command
     }
 
@@ -83,8 +88,8 @@ impl Sandbox {
     /// Runs `refscope index`, which must succeed, and returns its summary.
     #[track_caller]
     pub(crate) fn index(&self, arguments: &[&str]) -> String {
-        let index: &[_] = if self.cluster.is_some() { &["work", "--until-idle"] } else { &["index"] };
-        Outcome::of(self.command(index).args(arguments)).success()
+        let summary = || Outcome::of(self.command(&["index"]).args(arguments)).success();
+        self.cluster.as_ref().map_or_else(summary, |cluster| cluster.with_output_of_workers(summary))
     }
 
     /// Starts `refscope serve` on a free port, and waits until it is ready.

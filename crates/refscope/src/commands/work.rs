@@ -39,11 +39,7 @@ pub(super) fn run(Arguments { data, until_idle, update_every, sources }: Argumen
     let worker = Worker::new(store, &cluster, assignment.clone(), {
         let (idle, has_failed) = (idle.clone(), has_failed.clone());
         move |event| match event {
-            WorkerEvent::Indexed(report) => {
-                if until_idle || report.projects.iter().any(|project| project.changed + project.removed > 0) {
-                    anstream::print!("{report}");
-                }
-            }
+            WorkerEvent::Indexed(report) => anstream::print!("{report}"),
             WorkerEvent::Idle => {
                 anstream::println!("No job is waiting.");
                 idle.notify_one();

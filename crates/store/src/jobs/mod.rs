@@ -8,6 +8,7 @@ mod states;
 pub use leases::{JobOutcome, Lease};
 pub use states::{JobCounts, JobFilter, JobState, JobsOverview};
 
+use crate::access::set_setting;
 use crate::sql::{self, Connection};
 use crate::{Result, Store};
 
@@ -108,6 +109,21 @@ impl Jobs<'_> {
                 "INSERT INTO job (project, due, is_urgent) VALUES (?, now_ms(), 1) ON CONFLICT (project) DO NOTHING";
             sql::query(upkeep).bind(Self::UPKEEP).execute(connection).await.map(drop)
         })
+    }
+
+    /// Records where a project is fetched from, which on one machine its mirror says.
+    pub fn set_origin(self, project: &str, url: &str) -> Result<()> {
+        if self.origin(project)?.as_deref() == Some(url) {
+            return Ok(());
+        }
+        self.0
+            .record
+            .write(async |connection| set_setting(connection, &format!("origin/{project}"), url.as_bytes()).await)
+    }
+
+    /// What [`Self::set_origin`] was last told. It outlasts the job.
+    pub fn origin(self, project: &str) -> Result<Option<String>> {
+        Ok(self.0.setting(&format!("origin/{project}"))?.map(|url| String::from_utf8_lossy(&url).into_owned()))
     }
 
     /// Leaves word for the follower of a code host: a repository's id and path, and whether it was only pushed to.

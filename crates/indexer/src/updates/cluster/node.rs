@@ -43,7 +43,7 @@ impl Updater {
     /// Makes it a web node's: from now on it asks the workers of `store`'s cluster, and tells how they fare. The maps have
     /// the secrets of the projects' and the code hosts' webhooks. It reaches no service.
     pub fn join(&self, store: &Store, projects: BTreeMap<String, String>, forges: BTreeMap<String, String>) {
-        let standing = Mutex::default();
+        let standing = self.node().map(|old| Mutex::new(old.standing.lock().clone())).unwrap_or_default();
         let node = Node { store: store.clone(), project_secrets: projects, forge_secrets: forges, standing };
         self.lock().node = Some(Arc::new(node));
     }

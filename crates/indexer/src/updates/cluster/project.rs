@@ -5,7 +5,7 @@ use refscope_store::JobOutcome;
 use super::held::Held;
 use super::worker::{Worker, WorkerEvent};
 use super::{Assignment, digest_of};
-use crate::{Error, Source, Stage};
+use crate::{Error, Remote, Source, Stage};
 
 impl Worker {
     /// An error may be the cluster's fault rather than the project's.
@@ -34,14 +34,18 @@ impl Worker {
 
     fn fetch_and_index(&self, held: &Held, source: &Source) -> Result<JobOutcome, Error> {
         held.enter(Stage::Fetching);
-        let refs = source.updates.remote.as_ref().map(refscope_vcs::Remote::list_refs).transpose();
+        let refs = source.updates.remote.as_ref().map(Remote::list_refs).transpose();
         let seen = refs.as_ref().ok().map(|refs| digest_of(source, (env!("CARGO_PKG_VERSION"), refs)));
         let mut outcome = JobOutcome::default();
         if seen.is_none() || seen != held.lease.seen || held.lease.is_urgent {
             let fetch = |_| source.fetch(|line| *held.transfer.lock() = Some(line.to_owned()));
             // This worker's mirror may be older than the index, so one that cannot be fetched is not read.
             outcome = match refs.map_err(crate::SourceError::Fetch).and_then(fetch) {
-                Ok(()) => self.index(held, source)?,
+                Ok(()) => {
+                    let origin = Remote::origin_of(&source.directory).filter(|_| source.forge.is_none());
+                    origin.map(|url| held.store.jobs().set_origin(&source.name, &url)).transpose()?;
+                    self.index(held, source)?
+                }
                 Err(cause) => failure(&source.name, cause),
             };
         }

@@ -277,10 +277,12 @@ impl Follower {
 
     /// Whether a `[[project]]` that is no longer in the file mirrored this very repository. It then carries on.
     fn was_mirrored_as(&self, name: &str, repository: &Repository) -> bool {
-        let mirror = Source::mirror_directory(name, self.store.directory());
+        let is_cluster = self.store.is_cluster();
+        let mirror = Source::mirror_directory(name, if is_cluster { "".as_ref() } else { self.store.directory() });
+        let origin = || if is_cluster { self.store.jobs().origin(name).ok()? } else { Remote::origin_of(&mirror) };
         let is_from_there = |live: &refscope_store::LivePublication| live.source.as_deref() == mirror.to_str();
         self.is_usable(name)
-            && Remote::origin_of(&mirror).is_some_and(|url| self.forge.leads_to(&url, repository))
+            && origin().is_some_and(|url| self.forge.leads_to(&url, repository))
             && self.store.live_publications_of(&[name]).is_ok_and(|live| live.iter().all(is_from_there))
     }
 
