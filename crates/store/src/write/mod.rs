@@ -18,7 +18,9 @@ pub(crate) use batch::Batch;
 pub use collect::Collected;
 pub(crate) use collect::drop_unheld_documents;
 pub(crate) use known::Known;
-pub(crate) use prepare::{Analyser, Work};
+#[cfg(feature = "cluster")]
+pub(crate) use prepare::Analyser;
+pub(crate) use prepare::Work;
 pub use prepare::{Prepared, Preparer};
 #[cfg(feature = "cluster")]
 pub(crate) use publish::project_row;
