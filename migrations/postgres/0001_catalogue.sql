@@ -43,9 +43,10 @@ CREATE TABLE project (
 CREATE UNIQUE INDEX project_by_name ON project (name) WHERE removed IS NULL;
 CREATE INDEX project_by_any_name ON project (name);
 CREATE INDEX project_by_successor ON project (successor) WHERE successor IS NOT NULL;
+CREATE INDEX project_by_last_row ON project (coalesce(successor, id));
 CREATE INDEX restricted_project ON project (id) WHERE allow IS NOT NULL;
 
--- The rows that a project has had under all its names. The first of them is its home, which owns its packs.
+-- The rows that a project has had under all its names.
 CREATE FUNCTION lineage(bigint) RETURNS TABLE (member bigint) LANGUAGE sql STABLE AS $$
     SELECT coalesce(successor, id) FROM project WHERE id = $1
     UNION SELECT other.id FROM project AS own JOIN project AS other ON other.successor = coalesce(own.successor, own.id)
@@ -226,6 +227,11 @@ CREATE INDEX pack_by_version ON pack (version) WHERE retired IS NULL;
 CREATE INDEX pack_by_search_index ON pack (search_index) WHERE retired IS NULL;
 CREATE INDEX pack_to_tidy ON pack (untidy) WHERE retired IS NULL;
 CREATE INDEX pack_to_delete ON pack (retired) WHERE retired IS NOT NULL;
+
+-- The row of a project's lineage that owns its packs.
+CREATE FUNCTION home_of(bigint) RETURNS bigint LANGUAGE sql STABLE AS $$
+    SELECT coalesce((SELECT min(home) FROM lineage($1) JOIN pack ON home = member), min(member)) FROM lineage($1)
+$$;
 
 -- One row: the number of the OpenSearch index in use.
 CREATE TABLE search_index (number bigint NOT NULL);

@@ -13,6 +13,7 @@ mod jobs;
 mod migrating;
 mod nodes;
 mod outages;
+mod wide;
 mod workers;
 
 use harness::{Reply, Sandbox, Server, eventually};

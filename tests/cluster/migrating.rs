@@ -8,7 +8,7 @@ use crate::harness::{Outcome, assert_contains};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/format-1");
 
-fn on_one_machine(sandbox: &Sandbox, arguments: &[&str]) -> Command {
+pub(super) fn on_one_machine(sandbox: &Sandbox, arguments: &[&str]) -> Command {
     let mut command = sandbox.command(&[]);
     command.args(arguments).args(["--data", "old", "--config", "alone.toml"]);
     command

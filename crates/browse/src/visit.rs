@@ -170,6 +170,11 @@ impl Visit {
         Self { only: only.or_else(|| self.only.clone()), ..self.clone() }
     }
 
+    /// What an answer that crosses projects may lack, if the visit is too wide.
+    pub(crate) fn unnamed_projects(&self) -> Option<&'static str> {
+        self.is_too_wide().then_some("On a site of this size, only projects whose `depends` names this one were read.")
+    }
+
     /// The files of [`Self::projects`], unless they are too many to read.
     pub(crate) fn all_files(&self) -> Result<RoaringBitmap> {
         let files = Snapshot::slots_of(self.projects());

@@ -37,7 +37,7 @@ fn main() -> ExitCode {
     log_format.start();
     translation.warn();
     let failure = command.failure_code();
-    command.run().unwrap_or_else(|error| {
+    refscope_store::catching(|| command.run()).unwrap_or_else(|error| Err(error.into())).unwrap_or_else(|error| {
         log_format.report(&error);
         failure
     })

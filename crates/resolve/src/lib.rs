@@ -28,4 +28,4 @@ pub use questions::{
     Base, BlindSpot, Call, Calls, ClassMembers, Description, FileUses, Group, MacroExpansion, Member, Reference,
     References, Use,
 };
-pub use resolver::Resolver;
+pub use resolver::{Resolver, condition_for_declaring};

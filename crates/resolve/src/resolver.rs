@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use refscope_store::{Cache, Field, Result, Slot, SnapshotKey, View};
+use refscope_store::{Cache, Condition, Declared, Field, Result, Slot, SnapshotKey, View};
 use refscope_syntax::{Include, Position};
 use roaring::RoaringBitmap;
 
 use crate::BlindSpot;
-use crate::engine::{Context, Meaning, SharedCaches, SnapshotCache, SnapshotFacts, signature};
+use crate::engine::{Context, Meaning, SharedCaches, SnapshotCache, SnapshotFacts, last_name, signature};
 use crate::neighbours::{self, Neighbourhood};
 use crate::questions::{FileUses, unmarked_keys};
 use crate::{
@@ -68,6 +68,13 @@ impl Default for Resolver {
         };
         Self { caches: Arc::new(caches), neighbourhood: None }
     }
+}
+
+/// What a file meets if it may declare a name, in any scope, whether or not one word of its text spells it.
+pub fn condition_for_declaring(name: &str) -> Condition {
+    let own = last_name(name);
+    let spelt = [Declared::Anywhere(own), Declared::ForwardAnywhere(own), Declared::Macro(own), Declared::PastedRecord];
+    Condition::Any([unmarked_keys(name, Condition::declaring), spelt.map(Condition::declaring).into()].concat())
 }
 
 impl Resolver {

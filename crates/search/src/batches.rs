@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use refscope_resolve::condition_for_declaring;
 use refscope_store::{Slot, View};
 use roaring::RoaringBitmap;
 
@@ -16,7 +17,12 @@ use crate::{Budget, Options, Search, SearchError, Sort, scope};
 type Result<T> = std::result::Result<T, SearchError>;
 
 impl Search {
-    pub(crate) fn planned(view: &Arc<View>, visible: &RoaringBitmap, asked: Asked, options: &Options) -> Result<Self> {
+    pub(crate) fn planned(
+        view: &Arc<View>,
+        visible: &RoaringBitmap,
+        mut asked: Asked,
+        options: &Options,
+    ) -> Result<Self> {
         let (root, sources) = (&asked.interpretation().root, options.sources.as_deref().unwrap_or(&TextOnly));
         let candidates =
             |files: &RoaringBitmap| view.candidates(files, || condition_of(root), options.sort == Sort::Path);
@@ -24,6 +30,16 @@ impl Search {
         if let Some(named) = (batches.len() > 1).then(|| scope::required_by(view, visible, root, sources)).flatten() {
             batches = candidates(&(named & &asked.scope))?;
         }
+        let mut known_names = Vec::new();
+        for name in root.qualified_names().into_iter().filter(|_| batches.len() > 1) {
+            for batch in view.candidates(&asked.scope, || condition_for_declaring(name), false)? {
+                if sources.qualified(view, &batch.files, name, true, &options.budget)?.is_some() {
+                    known_names.push(name.to_owned());
+                    break;
+                }
+            }
+        }
+        asked.known_names = known_names;
         let view = Arc::new(view.focused_on(&batches[0].files));
         let mut search = Self::empty(view, visible, options.clone());
         (search.asked, search.unplanned) = (Some(asked), batches.into());
@@ -53,7 +69,8 @@ impl Search {
             files = scope::in_language(view, files, &asked.query);
         }
         let (region, options) = (asked.interpretation().region.clone(), &self.options);
-        let mut planner = Planner { region, budget, ..planner(view, &self.visible, options) };
+        let mut planner =
+            Planner { region, budget, known_names: &asked.known_names, ..planner(view, &self.visible, options) };
         let plan = planner.plan(&asked.interpretation().root, &planner.reach_of_region(&files)?, Some(1.0))?;
         let leaves = planner.wanted.iter().filter_map(|term| term.leaf.clone()).collect();
         let mut order: Vec<Slot> = plan.maybe.iter().collect();

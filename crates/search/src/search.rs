@@ -68,6 +68,8 @@ pub(crate) struct Asked {
     pub(crate) query: Query,
     interpretation: usize,
     pub(crate) scope: RoaringBitmap,
+    /// See [`Planner::known_names`].
+    pub(crate) known_names: Vec<String>,
 }
 
 impl Asked {
@@ -98,7 +100,12 @@ impl Search {
             let revision = query.revision_of(&query.interpretations[interpretation]);
             let scope = scopes.remove(revision).map_or_else(|| scope_in(revision), Ok)?;
             scopes.insert(revision, scope.clone());
-            Self::planned(view, visible, Asked { query: query.clone(), interpretation, scope }, options)
+            Self::planned(
+                view,
+                visible,
+                Asked { query: query.clone(), interpretation, scope, known_names: Vec::new() },
+                options,
+            )
         };
         let loosest = query.interpretations.len() - 1;
         for interpretation in 0..loosest {
@@ -368,7 +375,16 @@ impl Search {
 
 pub(crate) fn planner<'a>(view: &'a View, visible: &'a RoaringBitmap, options: &'a Options) -> Planner<'a> {
     let sources = options.sources.as_deref().unwrap_or(&TextOnly);
-    Planner { view, visible, budget: &options.budget, sources, assumes_code: false, region: None, wanted: Vec::new() }
+    Planner {
+        view,
+        visible,
+        budget: &options.budget,
+        sources,
+        assumes_code: false,
+        region: None,
+        known_names: &[],
+        wanted: Vec::new(),
+    }
 }
 
 /// The lines of one file that match any wanted term, split strings among them.

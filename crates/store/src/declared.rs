@@ -69,6 +69,11 @@ pub(crate) fn declared_name(term: &str) -> Option<&str> {
     Some(term.strip_prefix(['m', 'f'])?.split_once('\t')?.0)
 }
 
+/// What a term has in common with those for the same name in other scopes.
+pub(crate) fn without_scope(term: &str) -> &str {
+    term.split_once('\t').map_or(term, |(name, _)| name)
+}
+
 /// Every member repeats its scope, so a very long one is cut. A term says only which files may declare a name.
 fn start_of(scope: &str) -> &str {
     &scope[..scope.floor_char_boundary(128)]

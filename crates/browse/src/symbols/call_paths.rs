@@ -110,7 +110,7 @@ impl Visit {
             has_more: found.has_more,
             is_complete: found.stopped_after.is_none(),
             summary,
-            blind_spots: vec![BLIND_SPOT],
+            blind_spots: [BLIND_SPOT].into_iter().chain(self.unnamed_projects()).collect(),
         })
     }
 }

@@ -53,6 +53,9 @@ pub struct Hierarchy {
     pub below: Vec<Relative>,
     /// False if the tree was too large or too slow to list whole.
     pub is_complete: bool,
+    /// What else it may lack, each as a sentence.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blind_spots: Vec<&'static str>,
 }
 
 impl Visit {
@@ -128,6 +131,6 @@ impl Visit {
         let below = tree(&|entity| {
             Ok(known(if is_class { resolver.derived(view, entity) } else { resolver.overrides(view, entity) }?))
         })?;
-        Ok(Hierarchy { above, below, is_complete })
+        Ok(Hierarchy { above, below, is_complete, blind_spots: self.unnamed_projects().into_iter().collect() })
     }
 }

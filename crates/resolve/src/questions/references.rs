@@ -20,6 +20,8 @@ pub(super) const FILES_PER_BATCH: RangeInclusive<usize> = 8..=64;
 const LEAST_BATCHES: usize = 8;
 /// The first rows of a list are looked for in two batches of this many files at a time, in at most a quarter of its files.
 const FILES_PER_FIRST_BATCH: usize = 6;
+/// If these do not have enough rows, they are read again with the rest.
+const MOST_FIRST_FILES: usize = 120;
 
 /// What an occurrence does with the entity. Lists show the groups in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -295,7 +297,7 @@ impl SnapshotFacts<'_> {
         let declaring = RoaringBitmap::from_iter(wanted.overrides.iter().map(|place| place.slot)) | &wanted.homes;
         files.sort_by_key(|(slot, _)| !declaring.contains(*slot));
         let (mut rows, mut unread_files) = (Vec::new(), files.len());
-        for round in files[..files.len() / 4].chunks_exact(2 * FILES_PER_FIRST_BATCH) {
+        for round in files[..MOST_FIRST_FILES.min(files.len() / 4)].chunks_exact(2 * FILES_PER_FIRST_BATCH) {
             let read = round
                 .par_chunks(FILES_PER_FIRST_BATCH)
                 .flat_map_iter(|batch| self.read_batch(&wanted, batch, deadline));

@@ -1,7 +1,7 @@
 //! What a tree needs of a file's text, loosened to what a search engine can test.
 
+use refscope_resolve::condition_for_declaring;
 use refscope_store::{Condition, Field as Dictionary};
-use refscope_syntax::words;
 
 use super::Need;
 use crate::query::{Field, Node, Occur, TokenPattern};
@@ -17,8 +17,9 @@ pub(crate) fn condition_of(node: &Node) -> Condition {
             if required.is_empty() { Condition::Any(those(&[Occur::Optional])) } else { Condition::All(required) }
         }
         Node::Boost(node, _) | Node::Pieces { tokens: node, .. } => condition_of(node),
-        // An operator's definition is not a word of the text.
-        Node::Token(Field::Defs, TokenPattern::Exact(name)) if !words::is_identifier(name) => Condition::Anything,
+        Node::Token(Field::Defs, TokenPattern::Exact(name)) => {
+            Condition::Any(vec![Condition::Term(Dictionary::Defs, name.clone()), condition_for_declaring(name)])
+        }
         Node::Token(field @ (Field::Full | Field::Defs | Field::Refs), pattern) => match pattern.as_exact() {
             Some(word) => Condition::Term(field.in_index(), word.to_owned()),
             None if matches!(pattern, TokenPattern::Fuzzy { .. }) => Condition::Anything,
@@ -29,14 +30,8 @@ pub(crate) fn condition_of(node: &Node) -> Condition {
         }
         Node::Code(pattern) => condition_of_need(Need::of(&pattern.hir)),
         Node::Qualified { name, otherwise, .. } => {
-            match name.rsplit("::").next().filter(|own| words::is_identifier(own)) {
-                Some(own) => {
-                    let [used, declared] =
-                        [Dictionary::Refs, Dictionary::Defs].map(|field| Condition::Term(field, own.to_owned()));
-                    Condition::Any(vec![used, declared, condition_of(otherwise)])
-                }
-                None => Condition::Anything,
-            }
+            let used = Condition::Term(Dictionary::Refs, name.rsplit("::").next().unwrap_or(name).to_owned());
+            Condition::Any(vec![used, condition_for_declaring(name), condition_of(otherwise)])
         }
         Node::Token(..) | Node::Phrase(..) | Node::Filter(_) | Node::Refused(_) => Condition::Anything,
     }

@@ -91,6 +91,8 @@ pub(crate) struct Planner<'a> {
     /// Takes every wanted pattern as found, to learn where the rest of the query holds.
     pub(crate) assumes_code: bool,
     pub(crate) region: Option<Arc<Region>>,
+    /// Qualified names that some other batch of the search declares, so that their spelling alone is no match.
+    pub(crate) known_names: &'a [String],
     pub(crate) wanted: Vec<Wanted>,
 }
 
@@ -148,6 +150,7 @@ impl Planner<'_> {
             Node::Qualified { field, name, otherwise } => {
                 match self.sources.qualified(view, within, name, *field == Field::Defs, budget)? {
                     Some(places) => (places.keys().collect::<RoaringBitmap>() & within, Some(Leaf::listed(places))),
+                    None if self.known_names.contains(name) => (RoaringBitmap::new(), None),
                     None => return self.plan(otherwise, within, boost),
                 }
             }

@@ -170,6 +170,16 @@ impl Node {
         }
     }
 
+    /// The qualified names anywhere in it.
+    pub(crate) fn qualified_names(&self) -> Vec<&str> {
+        match self {
+            Self::Group(clauses) => clauses.iter().flat_map(|(_, node)| node.qualified_names()).collect(),
+            Self::Boost(node, _) => node.qualified_names(),
+            Self::Qualified { name, .. } => vec![name],
+            _ => Vec::new(),
+        }
+    }
+
     pub(crate) fn field(&self) -> Option<Field> {
         match self {
             Self::Token(field, _) | Self::Phrase(field, _) | Self::Qualified { field, .. } => Some(*field),

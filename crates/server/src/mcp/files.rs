@@ -70,7 +70,7 @@ fn read_from_repository(history: &History, revision: &str, paged: &Paged) -> Res
         );
     }
     let bytes = history.bytes(&entry)?;
-    let text = Text::decode(&bytes);
+    let text = visit.committed_text(&history.full(&entry.path), &bytes);
     if text.is_binary() {
         return Ok(format!("{title}: binary, {}", format::size(bytes.len() as u64)));
     }

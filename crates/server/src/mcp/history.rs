@@ -73,7 +73,7 @@ pub(super) fn commit(visit: &Visit, Arguments { path, start, limit, .. }: &Argum
 pub(super) fn blame(visit: &Visit, arguments: &ReadArguments) -> Result<String> {
     let ((visit, revision), paged) = (visit.or_repository(&arguments.path), arguments.page());
     let (bytes, annotation) = visit.blame(&arguments.path, revision, true)?;
-    let (text, mut last) = (Text::decode(&bytes), None);
+    let (text, mut last) = (visit.shown_text(&arguments.path, &bytes), None);
     let heading = paged.heading_of_lines(&arguments.path, text.line_count())?;
     let lines = (1..).zip(text.as_str().lines()).zip(&annotation.lines);
     paged.draw(heading, lines.skip(paged.start), |((number, line), blamed)| {

@@ -67,6 +67,7 @@ pub(super) fn hierarchy(visit: &Visit, arguments: &HierarchyArguments) -> Result
         hierarchy.below.len(),
         if hierarchy.is_complete { "" } else { "; the tree is too large to list whole" }
     );
+    let heading = [&[&*heading], &hierarchy.blind_spots[..]].concat().join("\n");
     let rows = [(above, &hierarchy.above), (below, &hierarchy.below)];
     let (rows, mut last) = (rows.into_iter().flat_map(|(side, rows)| rows.iter().map(move |row| (side, row))), "");
     paged.draw(heading, rows.skip(paged.start), |(side, Relative { qualified_name, depth, spot, .. })| {

@@ -43,7 +43,7 @@ pub(crate) async fn describe_snapshot(connection: &mut Connection, snapshot: u32
     }
     let files = sql::query_scalar::<Vec<u8>>("SELECT files FROM snapshot WHERE id = ?").bind(snapshot);
     let files = unpack_bitmap(&files.fetch_one(&mut *connection).await?)?;
-    let update = "UPDATE snapshot SET home = (SELECT min(member) FROM lineage(snapshot.project)), totals = (
+    let update = "UPDATE snapshot SET home = home_of(snapshot.project), totals = (
                       SELECT json_array(count(*), ifnull(sum(size), 0), ifnull(sum(lines), 0), ifnull(max(modified), 0), count(skipped))
                       FROM json_each(?) JOIN file ON file.id = value
                       LEFT JOIN document ON document.id = document LEFT JOIN blob ON blob.id = blob)

@@ -108,6 +108,13 @@ impl DiskCache {
             .for_each(|(_, left)| self.remove(&left));
     }
 
+    /// For a count that has gone back, as it does when a backup is restored.
+    pub(super) fn distrust_if_after(&self, purges: i64) {
+        if *self.purges.read_recursive() > purges {
+            *self.purges.write() = -1;
+        }
+    }
+
     /// Says whether it did.
     pub(super) fn empty_if_before(&self, purges: i64) -> Result<bool> {
         if *self.purges.read_recursive() >= purges {

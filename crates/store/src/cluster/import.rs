@@ -2,8 +2,9 @@
 //!
 //! Each step passes over what an earlier run has done. The states come last, so nothing shows until all is there.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
+use parking_lot::Mutex;
 use roaring::MultiOps;
 
 use super::Cluster;
@@ -16,7 +17,10 @@ use crate::sql::{self, Connection, Value};
 use crate::{Error, Result, Store};
 
 const ROWS_PER_STEP: usize = 20_000;
-const HOMES_PER_REFRESH: usize = 200;
+const SNAPSHOTS_PER_STEP: usize = 100;
+/// A small project spends most of its time waiting for the services.
+const THREADS_PER_CORE: usize = 3;
+const MOST_THREADS: usize = 12;
 
 /// In an order that meets their foreign keys, each with its columns.
 const CONTENT: &[(&str, &str)] = &[
@@ -69,25 +73,29 @@ impl Cluster {
             {
             }
         }
-        for (snapshot,) in record.look_up::<(u32,)>("SELECT id FROM snapshot WHERE home IS NULL", &[])? {
-            record.run(async |connection| describe_snapshot(connection, snapshot).await)?;
+        for snapshots in
+            record.look_up::<(u32,)>("SELECT id FROM snapshot WHERE home IS NULL", &[])?.chunks(SNAPSHOTS_PER_STEP)
+        {
+            record.write(async |connection| {
+                for &(snapshot,) in snapshots {
+                    describe_snapshot(connection, snapshot).await?;
+                }
+                Ok(())
+            })?;
         }
         let content = OnDisk { record: source.record.clone(), derived: source.derived(), segments: Arc::default() };
         let (tidying, index) = (Tidying { cluster: self, record, analyse }, self.search_index(record)?);
         let homes: Vec<(Home,)> = record.look_up("SELECT DISTINCT home FROM snapshot ORDER BY home", &[])?;
-        for (some, step) in homes.chunks(HOMES_PER_REFRESH).zip(0..) {
-            for (&(home,), done) in some.iter().zip(step * HOMES_PER_REFRESH + 1..) {
-                let unpacked = record.read(async |connection| {
-                    let packed = packs_of(connection, home).await?.into_iter().map(|pack| pack.documents).union();
-                    Ok(held_documents(connection, home).await? - packed)
-                })?;
-                for pack in tidying.pack_again((&content, &source.record), (home, index), &unpacked, true)? {
-                    record.write(async |connection| pack.record(connection, None).await)?;
-                }
-                report(done, homes.len());
-            }
-            self.search.refresh(index)?;
-        }
+        let pack = |&(home,): &(Home,)| {
+            let unpacked = record.read(async |connection| {
+                let packed = packs_of(connection, home).await?.into_iter().map(|pack| pack.documents).union();
+                Ok(held_documents(connection, home).await? - packed)
+            })?;
+            let packs = tidying.pack_again((&content, &source.record), (home, index), &unpacked, true)?;
+            packs.iter().try_for_each(|pack| record.write(async |connection| pack.record(connection, None).await))
+        };
+        in_parallel(&homes, pack, |done| report(done, homes.len()))?;
+        self.search.refresh(index)?;
         record.write(async |connection| {
             finish(&source.record, connection, &origin).await?;
             // As `Writer::recorded_source` has them, so that no project's next run counts as a change.
@@ -99,6 +107,24 @@ impl Cluster {
             Ok(())
         })
     }
+}
+
+/// Stops at the first failure.
+fn in_parallel<T: Sync>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<()> + Sync,
+    mut report: impl FnMut(usize),
+) -> Result<()> {
+    let threads = (std::thread::available_parallelism()?.get() * THREADS_PER_CORE).min(MOST_THREADS);
+    let (rest, work) = (&Mutex::new(items.iter()), &work);
+    let next = || rest.lock().next();
+    std::thread::scope(|scope| {
+        let (sender, outcomes) = mpsc::channel();
+        for sender in vec![sender; threads] {
+            scope.spawn(move || std::iter::from_fn(next).all(|item| sender.send(work(item)).is_ok()));
+        }
+        outcomes.into_iter().zip(1..).try_for_each(|(outcome, done)| outcome.map(|()| report(done)))
+    })
 }
 
 /// Says whether it is done already.

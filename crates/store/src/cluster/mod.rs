@@ -12,6 +12,7 @@ mod objects;
 mod pack;
 mod packing;
 mod packs;
+mod purging;
 mod search;
 mod search_terms;
 mod tidy;
@@ -88,7 +89,11 @@ impl Cluster {
                 std::thread::sleep(PURGE_POLLING_PERIOD);
                 cluster.upgrade()
             } {
-                if let Err(cause) = record.run(purge_count).and_then(|purges| cluster.forget_before(purges)) {
+                if let Err(cause) = record
+                    .run(purge_count)
+                    .inspect(|&purges| cluster.cache.distrust_if_after(purges))
+                    .and_then(|purges| cluster.forget_before(purges))
+                {
                     tracing::debug!("cannot look for purges: {cause}");
                 }
             }

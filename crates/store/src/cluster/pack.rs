@@ -10,6 +10,8 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use tantivy::directory::RamDirectory;
+use tantivy::{Directory, Index};
 
 use crate::Result;
 use crate::codec::{pack, unpack};
@@ -112,14 +114,12 @@ impl Rows {
     }
 }
 
-/// tantivy's own hidden files are locks and a writer's list.
-pub(super) fn bundle_terms(index: &Path) -> Result<Vec<u8>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(index)? {
-        let name = entry?.file_name().to_string_lossy().into_owned();
-        if !name.starts_with('.') {
-            files.push((serde_bytes::ByteBuf::from(fs::read(index.join(&name))?), name));
-        }
+pub(super) fn bundle_terms(directory: &RamDirectory) -> Result<Vec<u8>> {
+    let (names, mut files) = (Index::open(directory.clone())?.load_metas()?.list_segment_files(), Vec::new());
+    // The list has every file that a segment could have.
+    for name in names.into_iter().chain(["meta.json".into()]).filter(|name| directory.exists(name).unwrap_or(true)) {
+        let bytes = directory.atomic_read(&name).map_err(damaged)?;
+        files.push((serde_bytes::ByteBuf::from(bytes), name));
     }
     postcard::to_stdvec(&files).map_err(damaged)
 }

@@ -2,7 +2,7 @@
 
 use roaring::RoaringBitmap;
 use tantivy::IndexWriter;
-use tempfile::TempDir;
+use tantivy::directory::RamDirectory;
 
 use super::pack::{NewRows, bundle_terms};
 use super::packs::object_key;
@@ -27,8 +27,7 @@ pub(super) struct OpenPack {
     bulk: Bulk,
     documents: RoaringBitmap,
     text_bytes: i64,
-    /// Last, so that tantivy is done with it first.
-    scratch: TempDir,
+    term_files: RamDirectory,
 }
 
 /// A pack that the services have, and the catalogue does not yet.
@@ -41,17 +40,16 @@ pub(super) struct SentPack {
 }
 
 impl OpenPack {
-    pub(super) fn new(cluster: &Cluster, home: Home, search_index: i64) -> Result<Self> {
-        let scratch = cluster.cache.scratch()?;
-        text_index::create(scratch.path())?;
+    pub(super) fn new(home: Home, search_index: i64) -> Result<Self> {
+        let term_files = RamDirectory::create();
         Ok(Self {
             home,
             rows: NewRows::default(),
-            terms: text_index::open_writer(scratch.path())?,
+            terms: text_index::writer_in_memory(&term_files)?,
             bulk: Bulk::new(search_index),
             documents: RoaringBitmap::new(),
             text_bytes: 0,
-            scratch,
+            term_files,
         })
     }
 
@@ -87,7 +85,7 @@ impl OpenPack {
             let key = blake3::hash(&bytes).to_hex().to_string();
             cluster.objects.put(&object_key(&key), bytes).map(|()| key)
         };
-        let terms_key = upload(bundle_terms(self.scratch.path())?)?;
+        let terms_key = upload(bundle_terms(&self.term_files)?)?;
         let keys = [upload(self.rows.finish(&terms_key)?)?, terms_key];
         Ok(SentPack {
             home: self.home,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tantivy::TantivyDocument;
 use tantivy::schema::Value as _;
 
-use crate::declared::declared_name;
+use crate::declared::without_scope;
 use crate::text_index::{DECLARED, JOINED_TRIGRAMS, TRIGRAMS, in_any_case, trigram_byte};
 use crate::{Condition, Field};
 
@@ -23,8 +23,7 @@ const SHORTEST_PREFIX_BYTES: usize = 2;
 
 pub(super) fn mapping() -> Value {
     let terms = json!({ "type": "text", "analyzer": "whitespace", "index_options": "docs", "norms": false });
-    let properties =
-        json!({ "home": { "type": "keyword" }, "words": terms, "refs": terms, "defs": terms, "trigrams": terms });
+    let properties = json!({ "home": { "type": "keyword" }, "words": terms, "refs": terms, "defs": terms, "declared": terms, "trigrams": terms });
     json!({ "dynamic": "strict", "_source": { "enabled": false }, "_routing": { "required": true }, "properties": properties })
 }
 
@@ -63,11 +62,10 @@ pub(super) fn entry_of(frames: &[TantivyDocument]) -> String {
         entry += "\",";
     };
     let terms = |field| values(field).flat_map(|list| list.split_terminator('\n'));
-    for field in [Field::Words, Field::Refs] {
+    for field in [Field::Words, Field::Refs, Field::Defs] {
         add(name_of(field), &mut terms(field.in_schema()));
     }
-    // These include the names that only macros spell.
-    add(name_of(Field::Defs), &mut terms(Field::Defs.in_schema()).chain(terms(DECLARED).filter_map(declared_name)));
+    add("declared", &mut terms(DECLARED).map(without_scope));
     let lists = values(TRIGRAMS).chain(values(JOINED_TRIGRAMS));
     add("trigrams", &mut lists.flat_map(|list| (0..list.len() / 3).map(move |index| &list[index * 3..][..3])));
     entry
@@ -94,6 +92,7 @@ fn translate(condition: &Condition, room: &mut usize) -> Option<Value> {
             Some(json!({ "terms": { name_of(*field): spellings } }))
         }
         Condition::Term(field, term) => Some(leaf("term", name_of(*field), term)),
+        Condition::Declares(term) => Some(leaf("term", "declared", term)),
         Condition::Prefix(field, start) => {
             (start.len() >= SHORTEST_PREFIX_BYTES).then(|| leaf("prefix", name_of(*field), start))
         }

@@ -38,18 +38,12 @@ pub(super) async fn held_documents(connection: &mut Connection, home: Home) -> R
     Ok(unpack_rows::<u32>(sql::query_scalar(query).bind(home).fetch_one(connection).await?)?.into_iter().collect())
 }
 
-async fn purged_documents(connection: &mut Connection) -> Result<RoaringBitmap> {
-    let query = "SELECT document.id FROM purge JOIN blob ON substr(blob.hash, 1, 6) = substr(purge.hash, 1, 6) AND blob.hash = purge.hash
-                 JOIN document ON blob = blob.id";
-    Ok(sql::query_scalar::<u32>(query).fetch_all(connection).await?.into_iter().collect())
-}
-
 impl Tidying<'_> {
     fn grace(&self) -> i64 {
         self.cluster.settings.grace.as_secs() as i64
     }
 
-    fn packs(&self, home: Home) -> Result<Vec<Pack>> {
+    pub(super) fn packs(&self, home: Home) -> Result<Vec<Pack>> {
         self.record.run(async |connection| packs_of(connection, home).await)
     }
 
@@ -86,12 +80,17 @@ impl Tidying<'_> {
         let outdated = "SELECT DISTINCT home FROM pack WHERE retired IS NULL AND (version < ?1 OR version > ?1)";
         self.homes(outdated, VERSION)?.into_iter().try_for_each(|home| self.renew(home))?;
         let (cutoff, mut dropped) = (unix_now() - self.grace(), 0);
-        for home in self.homes("SELECT DISTINCT home FROM pack WHERE retired IS NULL AND untidy <= ?", cutoff)? {
+        // No file has the first packs of a job that is still running.
+        let untidy = "SELECT DISTINCT home FROM pack WHERE retired IS NULL AND untidy <= ? AND NOT EXISTS (
+                          SELECT 1 FROM lineage(home) JOIN project ON project.id = member
+                          JOIN job ON job.project = name WHERE lease IS NOT NULL)";
+        for home in self.homes(untidy, cutoff)? {
             let held = self.record.run(async |connection| held_documents(connection, home).await)?;
             for pack in self.packs(home)?.into_iter().filter(|pack| pack.created <= cutoff) {
                 let unheld = &pack.documents - &held;
                 if unheld.len() * WASTED_SHARE >= pack.documents.len() && self.rewrite(home, &[pack], &unheld)? {
                     dropped += unheld.len();
+                    self.forget(&unheld)?;
                 }
             }
             let done =
@@ -101,34 +100,12 @@ impl Tidying<'_> {
         self.delete_retired(unix_now() - self.grace())?;
         self.cluster.collect_bundles(self.record, unix_now() - self.grace())?;
         crate::history::drop_unowned_logs(self.record)?;
+        self.expunge_again()?;
         Ok(dropped)
     }
 
-    /// Takes purged documents out of every pack, and deletes the objects that had them at once.
-    pub(super) fn finish_purges(&self) -> Result<()> {
-        let purged = self.record.run(purged_documents)?;
-        let mut after = 0;
-        // A document that no file has any more may still lie in any pack.
-        loop {
-            let query = "SELECT id, home, documents FROM pack WHERE id > CAST(? AS BIGINT) AND retired IS NULL ORDER BY id LIMIT 1000";
-            let page: Vec<(i64, Home, Vec<u8>)> = self.record.look_up(query, &[&after.to_string()])?;
-            let Some(last) = page.last() else { break };
-            after = last.0;
-            for (id, home, documents) in page {
-                if !crate::codec::unpack_bitmap(&documents)?.is_disjoint(&purged) {
-                    // Whatever has taken its place comes later in the list.
-                    let pack = Vec::from_iter(self.packs(home)?.into_iter().find(|pack| pack.id == id));
-                    self.rewrite(home, &pack, &purged)?;
-                }
-            }
-        }
-        self.delete_retired(i64::MAX)?;
-        self.delete_orphans()?;
-        self.cluster.search.expunge(self.cluster.search_index(self.record)?)
-    }
-
     /// Says whether it came first.
-    fn rewrite(&self, home: Home, old: &[Pack], unwanted: &RoaringBitmap) -> Result<bool> {
+    pub(super) fn rewrite(&self, home: Home, old: &[Pack], unwanted: &RoaringBitmap) -> Result<bool> {
         let (cluster, index) = (self.cluster, self.cluster.search_index(self.record)?);
         let all = old.iter().map(|pack| &pack.documents).union();
         let (kept, dropped) = (&all - unwanted, &all & unwanted);
@@ -153,11 +130,21 @@ impl Tidying<'_> {
             return Ok(false);
         }
         outcome?;
-        let mut bulk = Bulk::new(index);
-        dropped.iter().try_for_each(|document| bulk.change(&cluster.search, (home, document), None))?;
-        bulk.flush(&cluster.search)?;
-        self.record.write(async |connection| drop_unheld_documents(connection, &Vec::from_iter(dropped)).await)?;
-        Ok(true)
+        self.delete_entries(home, &dropped).map(|()| true)
+    }
+
+    pub(super) fn delete_entries(&self, home: Home, documents: &RoaringBitmap) -> Result<()> {
+        if documents.is_empty() {
+            return Ok(());
+        }
+        let (search, mut bulk) = (&self.cluster.search, Bulk::new(self.cluster.search_index(self.record)?));
+        documents.iter().try_for_each(|document| bulk.change(search, (home, document), None))?;
+        bulk.flush(search)
+    }
+
+    /// Drops the catalogue's rows for documents that have left their packs.
+    pub(super) fn forget(&self, documents: &RoaringBitmap) -> Result<()> {
+        self.record.write(async |connection| drop_unheld_documents(connection, &Vec::from_iter(documents)).await)
     }
 
     /// Copies documents into new packs of a home. `source` has their content, and the rows that say what they are.
@@ -170,7 +157,7 @@ impl Tidying<'_> {
     ) -> Result<Vec<SentPack>> {
         let (mut sent, mut open) = (Vec::new(), None);
         self.copy_each(source, home, documents, |document, mut work| {
-            let mut pack = open.take().map_or_else(|| OpenPack::new(self.cluster, home, index), Ok)?;
+            let mut pack = open.take().map_or_else(|| OpenPack::new(home, index), Ok)?;
             pack.add(self.cluster, document, &mut work, is_new)?;
             if pack.is_full() {
                 sent.push(pack.send(self.cluster)?)
@@ -224,7 +211,7 @@ impl Tidying<'_> {
         if homes.is_empty() { Ok(()) } else { self.record.write(next_generation) }
     }
 
-    fn delete_retired(&self, cutoff: i64) -> Result<()> {
+    pub(super) fn delete_retired(&self, cutoff: i64) -> Result<()> {
         let query = "SELECT id, rows_key, terms_key FROM pack WHERE retired <= CAST(? AS BIGINT)";
         for (id, rows, terms) in self.record.look_up::<(i64, String, String)>(query, &[&cutoff.to_string()])? {
             [rows, terms].iter().try_for_each(|key| self.cluster.objects.delete(&object_key(key)))?;

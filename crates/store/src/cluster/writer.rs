@@ -8,6 +8,7 @@ use roaring::{MultiOps, RoaringBitmap};
 use super::Cluster;
 use super::packing::OpenPack;
 use super::packs::packs_of;
+use super::purging::purged_documents;
 use super::tidy::Tidying;
 use crate::database::{Database, unix_now};
 use crate::generation::purge_count;
@@ -61,11 +62,13 @@ impl PackWriter {
 }
 
 async fn home_of(connection: &mut Connection, project: u32) -> Result<Home> {
-    sql::query_scalar("SELECT min(member) FROM lineage(?)").bind(project).fetch_one(connection).await
+    sql::query_scalar("SELECT home_of(?)").bind(project).fetch_one(connection).await
 }
 
+/// Less those that a purge has yet to take out, which must not be published again.
 async fn packed_documents(connection: &mut Connection, home: Home) -> Result<RoaringBitmap> {
-    Ok(packs_of(connection, home).await?.into_iter().map(|pack| pack.documents).union())
+    let packed = packs_of(connection, home).await?.into_iter().map(|pack| pack.documents).union();
+    Ok(packed - purged_documents(connection).await?)
 }
 
 /// A collection or a purge waits for no writer, so a publication checks that it has not been overtaken.
@@ -88,7 +91,7 @@ impl Destination for PackWriter {
         let home = self.home.ok_or_else(|| Error::Setting("in a cluster only `refscope work` indexes".to_owned()))?;
         let index = self.search_index.map_or_else(|| self.cluster.search_index(&self.store.record), Ok)?;
         self.search_index = Some(index);
-        let pack = self.pack.take().map_or_else(|| OpenPack::new(&self.cluster, home, index), Ok)?;
+        let pack = self.pack.take().map_or_else(|| OpenPack::new(home, index), Ok)?;
         let pack = self.pack.insert(pack);
         pack.add(&self.cluster, document, &mut work, true)?;
         self.batch.push(document, work);

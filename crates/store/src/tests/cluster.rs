@@ -30,10 +30,15 @@ fn node(settings: &ClusterSettings) -> (TempDir, Store) {
 
 /// Takes a project's job from whoever has it.
 fn job(store: &Store, project: &str) -> Store {
-    let take = "INSERT INTO job (project, lease) VALUES (?, 1) ON CONFLICT (project) DO UPDATE SET lease = job.lease + 1 RETURNING lease";
+    let take = "INSERT INTO job (project, lease) VALUES (?, nextval('lease_number'))
+                ON CONFLICT (project) DO UPDATE SET lease = excluded.lease RETURNING lease";
     let lease =
         store.record.write(async |connection| sql::query_scalar(take).bind(project).fetch_one(connection).await);
     store.for_job(project, lease.unwrap())
+}
+
+fn end_jobs(store: &Store) {
+    store.record.write(async |connection| connection.run_script("DELETE FROM job").await).unwrap();
 }
 
 /// All that a reader can learn of a view.
@@ -75,7 +80,10 @@ proptest! {
                     let view = reader.live().unwrap();
                     pins.push((pin(&reader, &view, &list_of(&view)), shown(&view)));
                 }
-                1 => _ = collect(&worker),
+                1 => {
+ end_jobs(&worker);
+ collect(&worker);
+}
                 _ => {}
             }
             // Equal files keep the time of their first version, which is the same in both.
@@ -101,6 +109,8 @@ fn many_pushes_leave_few_packs() {
     let packs = || store.record.look_up::<(i64,)>("SELECT count(*) FROM pack WHERE retired IS NULL", &[]).unwrap()[0].0;
     assert!(packs() <= 9, "{} packs", packs());
     let before = shown(&store.live().unwrap());
+    assert_eq!(collect(&store).1, 0, "its job is still running");
+    end_jobs(&store);
     assert_eq!(collect(&store).1, 19);
     assert_eq!(shown(&store.live().unwrap()), before);
     assert_sound(&store);
@@ -162,4 +172,36 @@ fn a_directory_moves_in_with_its_pins_and_goes_on() {
     }
     assert_eq!(shown(&store.live().unwrap()), shown(&alone.live().unwrap()));
     assert_sound(&store);
+}
+
+#[test]
+#[ignore = "needs a cluster's services"]
+fn a_purge_takes_collected_versions_and_outruns_no_job() {
+    let ((cache, store), [old, new]) = (node(&settings()), ["int first_key;\n", "int second_key;\n"]);
+    let others = Vec::from_iter((0..WORDS).map(|word| (format!("{word}.c"), format!("int w{word};\n"))));
+    let with_key = |key| Vec::from_iter(others.iter().map(|own| (&*own.0, &*own.1)).chain([("key.c", key)]));
+    [old, new].iter().for_each(|key| _ = publish(&job(&store, "p"), "p", &with_key(key)));
+    end_jobs(&store);
+    assert_eq!(collect(&store), (1, 0), "so little waste leaves the pack as it is");
+
+    let mut running = job(&store, "p").writer().unwrap();
+    let snapshot = add_files(&mut running, "p", &[("moved.c", new)]);
+    store.record.write(async |connection| write::hide(connection, "p", "key.c").await).unwrap();
+    assert!(matches!(running.publish(vec![snapshot], &[]), Err(Error::NeedsRebuild)));
+    collect(&store);
+    shown(&store.live().unwrap());
+    assert!(
+        [old, new].iter().all(|key| !super::keeping::holds(cache.path(), &codec::compress(key.as_bytes()).unwrap()))
+    );
+    assert_sound(&store);
+}
+
+#[test]
+#[ignore = "needs a cluster's services"]
+fn a_project_keeps_its_packs_under_a_name_that_had_a_row() {
+    let (_directory, store) = node(&settings());
+    drop(job(&store, "new").writer().unwrap());
+    publish(&job(&store, "old"), "old", &[("a.c", "int w0;\n")]);
+    store.writer().unwrap().rename_project("old", "new").unwrap();
+    assert_eq!(paths_with(&store.live().unwrap(), Field::Defs, "w0"), ["/new/a.c"]);
 }

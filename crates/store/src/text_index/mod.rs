@@ -52,7 +52,7 @@ const DOCUMENT: schema::Field = schema::Field::from_field_id(7);
 const FRAME: schema::Field = schema::Field::from_field_id(8);
 
 /// Fields are added in the order of the ids above.
-pub(crate) fn create(directory: &Path) -> Result<()> {
+fn schema() -> Schema {
     let mut schema = Schema::builder();
     for (name, tokenizer, record) in [
         ("words", "lines", IndexRecordOption::WithFreqs),
@@ -69,12 +69,25 @@ pub(crate) fn create(directory: &Path) -> Result<()> {
     }
     schema.add_u64_field("document", INDEXED);
     schema.add_u64_field("frame", FAST);
-    Index::create_in_dir(directory, schema.build())?;
+    schema.build()
+}
+
+pub(crate) fn create(directory: &Path) -> Result<()> {
+    Index::create_in_dir(directory, schema())?;
     Ok(())
 }
 
 pub(crate) fn open_writer(directory: &Path) -> Result<IndexWriter> {
-    let index = Index::open_in_dir(directory)?;
+    writer_of(&Index::open_in_dir(directory)?)
+}
+
+/// Makes a new index among `files`.
+#[cfg(feature = "cluster")]
+pub(crate) fn writer_in_memory(files: &tantivy::directory::RamDirectory) -> Result<IndexWriter> {
+    writer_of(&Index::create(files.clone(), schema(), Default::default())?)
+}
+
+fn writer_of(index: &Index) -> Result<IndexWriter> {
     index.tokenizers().register("lines", terms::Splitter::lines());
     index.tokenizers().register("triples", terms::Splitter::triples());
     let options = IndexWriterOptions::builder().memory_budget_per_thread(WRITER_MEMORY_BYTES).num_merge_threads(1);

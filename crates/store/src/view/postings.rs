@@ -251,8 +251,7 @@ impl View {
     pub fn files_declaring(&self, declared: Declared) -> Result<Vec<Slot>> {
         let (term, mut slots) = (declared.term(), Vec::<Slot>::new());
         let found = |frame, _| slots.extend(self.slots_of_frame(frame));
-        let named =
-            || declared_name(&term).map(|name| Condition::Term(Field::Defs, name.to_owned())).unwrap_or_default();
+        let named = || Condition::declaring(declared);
         match declared {
             Declared::Anywhere(_) | Declared::ForwardAnywhere(_) => {
                 self.read_terms(DECLARED, term.as_bytes(), named, |_| ControlFlow::Continue(true), found)

@@ -26,6 +26,8 @@ pub use prepare::{Prepared, Preparer};
 pub(crate) use publish::project_row;
 pub use publish::{LivePublication, NewFile, NewSnapshot};
 pub use purge::Purge;
+#[cfg(all(test, feature = "cluster"))]
+pub(crate) use purge::hide;
 pub use stamps::{Stamp, Stamps};
 
 use crate::database::Database;

@@ -57,8 +57,8 @@ impl Writer {
     pub fn rename_project(&mut self, old: &str, new: &str) -> Result<()> {
         self.commit()?;
         let live = self.store.live()?;
-        let snapshots = live.revisions_of(old).iter();
-        let snapshots: Vec<_> = snapshots.map(|snapshot| renamed(&live, snapshot, new)).collect();
+        let snapshots = live.revisions_of(old).iter().map(|snapshot| renamed(&live, snapshot, new));
+        let snapshots: Vec<_> = crate::catching(|| snapshots.collect())?;
         let ids = snapshots.iter().map(|snapshot| self.content_id(snapshot)).collect::<Result<Vec<_>>>()?;
         if !live.revisions_of(new).is_empty() {
             return Err(Error::ProjectExists(new.to_owned()));

@@ -90,7 +90,7 @@ async fn lineage(connection: &mut Connection, name: &str) -> Result<Vec<u32>> {
     sql::query_scalar(query).bind(name).fetch_all(connection).await
 }
 
-async fn hide(connection: &mut Connection, project: &str, path: &str) -> Result<Purge> {
+pub(crate) async fn hide(connection: &mut Connection, project: &str, path: &str) -> Result<Purge> {
     let projects = lineage(connection, project).await?;
     let &named = projects.last().ok_or_else(|| Error::UnknownProject(project.to_owned()))?;
     // Empty content is no secret, and has copies everywhere. An archive and its members, under `!/`, hold each other.

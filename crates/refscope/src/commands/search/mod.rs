@@ -126,7 +126,7 @@ fn search_here(data: &Data, search_for: &SearchFor, printer: &mut Printer) -> an
     std::thread::scope(|scope| {
         let searching = scope.spawn(move || {
             let mut sink = BufWriter::new(sink);
-            search.export(Format::Json, &mut sink)?;
+            refscope_store::catching(|| search.export(Format::Json, &mut sink))??;
             anyhow::Ok(sink.flush()?)
         });
         let printed = records::read(export, printer);

@@ -25,6 +25,7 @@ struct HierarchyPage {
     header: SymbolHeader,
     sections: [(&'static str, Vec<Row>); 2],
     is_complete: bool,
+    blind_spots: Vec<&'static str>,
     picture: Option<Picture>,
 }
 
@@ -44,13 +45,14 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let has_relatives = !hierarchy.above.is_empty() || !hierarchy.below.is_empty();
     let subject = request.visit.name_of(symbol.entity())?;
     let picture = (is_class && has_relatives).then(|| class_picture::draw(request, &subject, &hierarchy));
-    let Hierarchy { above, below, is_complete, .. } = hierarchy;
+    let Hierarchy { above, below, is_complete, blind_spots, .. } = hierarchy;
     let titles = if is_class { ["Bases", "Derived classes"] } else { ["Overrides", "Overridden by"] };
     respond::html(&HierarchyPage {
         page: Page::new(request, "hierarchy"),
         header: SymbolHeader::new(request, &at, &symbol)?,
         sections: [(titles[0], rows(request, above)), (titles[1], rows(request, below))],
         is_complete,
+        blind_spots,
         picture,
     })
 }

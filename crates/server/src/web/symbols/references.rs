@@ -13,6 +13,9 @@ use crate::web::facets::FacetPanel;
 use crate::web::layout::{OptionGroup, Page};
 use crate::web::render;
 
+/// Two screens of them last until the whole of a long list has come.
+const FIRST_ROWS: usize = 80;
+
 struct Section {
     group: Group,
     title: &'static str,
@@ -45,7 +48,10 @@ pub(crate) fn page(request: &HttpRequest) -> Result<Response> {
     let (wanted, is_narrowed) =
         (request.params.reference_page()?, narrowing.limits_files() || narrowing.group.is_some());
     let may_start_early = !wants_all && !is_narrowed && wanted.start == 0;
-    let first = may_start_early.then(|| request.visit.first_references(&symbol, wanted.end)).transpose()?.flatten();
+    let first = may_start_early
+        .then(|| request.visit.first_references(&symbol, wanted.end.min(FIRST_ROWS)))
+        .transpose()?
+        .flatten();
     let count_all = first.is_some().then(|| request.url().param("count", "all"));
     let list = first.map_or_else(|| request.visit.references(&symbol, &narrowing), Ok)?;
     if request.params.get("format").is_some() {

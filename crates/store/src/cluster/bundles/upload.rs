@@ -38,7 +38,7 @@ fn publications_of(record: &Database, home: Home) -> Result<Vec<(String, String)
 
 impl Cluster {
     pub(crate) fn upload_mirror(&self, record: &Database, project: &str, directory: &Path) -> Result<()> {
-        let query = "SELECT min(member) FROM project, lineage(id) WHERE name = ? AND removed IS NULL";
+        let query = "SELECT min(home_of(id)) FROM project WHERE name = ? AND removed IS NULL";
         let home = record.look_up::<(Option<Home>,)>(query, &[project])?.pop().and_then(|row| row.0);
         let home = home.ok_or_else(|| Error::UnknownProject(project.to_owned()))?;
         let stored = self.chain(record, home)?;
