@@ -1,7 +1,7 @@
 //! The `read_file` and `outline` tools.
 
 use refscope_browse::{Content, GitEntryKind, History, IndexedFile, Node, Result, Visit, format, paths};
-use refscope_syntax::{Language, Text, clip};
+use refscope_syntax::{Language, clip};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -47,7 +47,7 @@ impl ReadArguments {
 pub(super) fn read(visit: &Visit, arguments: &ReadArguments) -> Result<String> {
     let ((visit, revision), paged) = (visit.or_repository(&arguments.path), arguments.page());
     if let Some(revision) = revision {
-        return read_from_repository(&visit.history(&arguments.path)?, revision, &paged);
+        return read_from_repository(&visit, &visit.history(&arguments.path)?, revision, &paged);
     }
     match visit.locate(&arguments.path)? {
         Node::File(file) => indexed_lines(file, &paged),
@@ -58,7 +58,7 @@ pub(super) fn read(visit: &Visit, arguments: &ReadArguments) -> Result<String> {
     }
 }
 
-fn read_from_repository(history: &History, revision: &str, paged: &Paged) -> Result<String> {
+fn read_from_repository(visit: &Visit, history: &History, revision: &str, paged: &Paged) -> Result<String> {
     let (commit, entry) = history.in_revision(revision)?;
     let title = format!("{} in {}", history.full(&entry.path), commit.short());
     if entry.kind == GitEntryKind::Directory {

@@ -1,7 +1,7 @@
 //! The `history`, `commit` and `blame` tools.
 
 use refscope_browse::{ChangeKind, Person, Result, Visit, format};
-use refscope_syntax::{Text, clip};
+use refscope_syntax::clip;
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
