@@ -4,7 +4,10 @@
 
 use refscope_syntax::{FrameFacts, Language, Outline, Text, analyse};
 
-const NAMES: [&str; 9] = ["a.cpp", "a.c", "a.td", "a.ll", "a.mir", "a.mlir", "a.s", "a.cmake", "a.mk"];
+const NAMES: &[&str] = &[
+    "a.cpp", "a.c", "a.td", "a.ll", "a.mir", "a.mlir", "a.s", "a.cmake", "a.mk", "a.hlsl", "a.wgsl", "a.swift",
+    "a.scala", "a.dts", "Kconfig",
+];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&choice, bytes)) = input.split_first() else { return };
