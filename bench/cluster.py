@@ -74,7 +74,9 @@ def beside_one_machine(bench: Bench) -> None:
         for figure, targets in compared.items():
             # They take turns to go first, since the second finds the processor awake.
             orders = [1 - number % 2 * 2 for number in range(len(targets))]
-            pairs = [[own.fetch(target) for own in [alone, node][::step]][::step] for target, step in zip(targets, orders)]
+            pairs = [
+                [own.fetch(target) for own in [alone, node][::step]][::step] for target, step in zip(targets, orders)
+            ]
             if any(one[0] != other[0] for one, other in pairs):
                 sys.exit(f"{figure}: the two do not answer alike")
             one, other = (statistics.median(pair[side][2] for pair in pairs if pair[0][0] == 200) for side in (0, 1))
