@@ -48,3 +48,17 @@ journey(
   },
   { javaScriptEnabled: false },
 );
+
+journey("a long list of references starts with its first rows, and fills in", "/", async (page) => {
+  const root = join(server.source, "../wide");
+  mkdirSync(root, { recursive: true });
+  writeFileSync(join(root, "z.h"), "int pulse(void);\n");
+  for (let number = 100; number < 160; number++) {
+    writeFileSync(join(root, `${number}.c`), `#include "z.h"\nvoid f${number}(void) {${" pulse();".repeat(9)} }\n`);
+  }
+  execFileSync(process.env.REFSCOPE, ["index", root, "--data", join(server.source, "../data")], { stdio: "pipe" });
+  const first = await page.goto(`${server.url}/references?path=/wide&name=pulse`);
+  assert.match(await first.text(), /or more/);
+  await eventually(async () => assert.match(await page.textContent("#results .pagetitle"), /of 541\.$/));
+  assert.equal(await page.locator(".whole-list").count(), 0);
+});
