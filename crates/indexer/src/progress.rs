@@ -90,6 +90,9 @@ pub struct Progress {
     is_cancelled: AtomicBool,
 }
 
+// The released type was. Its lock does not poison, so the compiler cannot see that it still is.
+impl std::panic::RefUnwindSafe for Progress {}
+
 impl Progress {
     /// How far the run has come.
     pub fn status(&self) -> Status {

@@ -93,6 +93,10 @@ pub enum Event {
 #[derive(Clone, Default)]
 pub struct Updater(Arc<(Mutex<State>, Condvar)>);
 
+// The released type was both. Its locks do not poison, so the compiler cannot see that it still is.
+impl std::panic::UnwindSafe for Updater {}
+impl std::panic::RefUnwindSafe for Updater {}
+
 #[derive(Default)]
 struct State {
     projects: BTreeMap<String, Tracked>,
