@@ -15,7 +15,7 @@ use crate::text_index::{self, OpenSegments, Segment};
 use crate::{DocumentId, Error, Result};
 
 /// Names the directory. Raise it when stored facts or terms change, in form or in meaning.
-pub(crate) const VERSION: &str = "5";
+pub(crate) const VERSION: &str = "6";
 
 const FACTS: &str = "facts.sqlite";
 

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use axum::http::HeaderName;
 use ipnet::IpNet;
-use openidconnect::url::Url;
 use refscope_browse::{InvalidSetting, ProjectGroup, Rule, Settings};
+use url::Url;
 
 use super::Provider;
 

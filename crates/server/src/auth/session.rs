@@ -3,9 +3,11 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use axum::http::{HeaderMap, header};
-use cookie::{Cookie, CookieJar, Key, SameSite};
-use openidconnect::CsrfToken;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use cookie::{Cookie, SameSite};
 use refscope_browse::Identity;
+use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use ring::rand::{SecureRandom, SystemRandom};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +37,7 @@ pub(super) struct Session {
 }
 
 pub(super) struct Cookies {
-    key: Key,
+    key: LessSafeKey,
     path: String,
     is_secure: bool,
 }
@@ -47,10 +49,12 @@ impl Cookies {
         for secret in secrets {
             hasher.update(blake3::hash(secret).as_bytes());
         }
-        let mut key = [0; 64];
-        hasher.finalize_xof().fill(&mut key);
+        // Released cookies are sealed with the second half.
+        let mut halves = [0; 64];
+        hasher.finalize_xof().fill(&mut halves);
+        let key = LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &halves[32..]).expect("the key has 256 bits"));
         let path = if site.path().is_empty() { "/" } else { site.path() }.to_owned();
-        Self { key: Key::from(&key), path, is_secure: site.is_https() }
+        Self { key, path, is_secure: site.is_https() }
     }
 
     pub(super) fn session(&self, headers: &HeaderMap) -> Option<Session> {
@@ -82,13 +86,10 @@ impl Cookies {
     }
 
     pub(super) fn seal(&self, name: &str, content: &impl Serialize, lifetime: Duration) -> Result<String> {
-        let salt = CsrfToken::new_random().into_secret();
-        let sealed = Sealed { until: now().saturating_add(lifetime.as_secs()), salt, content };
-        let mut cookie = self.cookie(name, serde_json::to_string(&sealed).map_err(Error::internal)?);
+        let sealed = Sealed { until: now().saturating_add(lifetime.as_secs()), salt: random_text(), content };
+        let mut cookie = self.encrypt(name, serde_json::to_vec(&sealed).map_err(Error::internal)?)?;
         cookie.set_max_age(lifetime.try_into().ok());
-        let mut jar = CookieJar::new();
-        jar.private_mut(&self.key).add(cookie);
-        Ok(jar.delta().map(Cookie::to_string).collect())
+        Ok(cookie.to_string())
     }
 
     pub(super) fn open<T: DeserializeOwned>(&self, name: &str, headers: &HeaderMap) -> Option<T> {
@@ -96,13 +97,27 @@ impl Cookies {
     }
 
     fn unseal<T: DeserializeOwned>(&self, name: &str, headers: &HeaderMap) -> Option<(Sealed<T>, blake3::Hash)> {
-        let jar = CookieJar::new();
         // Other programs on the host set cookies too, in any encoding, and another Refscope one of the same name.
         let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
         let cookies = lines.flat_map(|line| Cookie::split_parse(line.into_owned())).flatten();
-        let opened = cookies.filter(|cookie| cookie.name() == name).find_map(|c| jar.private(&self.key).decrypt(c))?;
-        let sealed: Sealed<T> = serde_json::from_str(opened.value()).ok()?;
-        (now() < sealed.until).then(|| (sealed, blake3::hash(opened.value().as_bytes())))
+        let opened = cookies.filter(|cookie| cookie.name() == name).find_map(|cookie| self.decrypt(&cookie))?;
+        let sealed: Sealed<T> = serde_json::from_slice(&opened).ok()?;
+        (now() < sealed.until).then(|| (sealed, blake3::hash(&opened)))
+    }
+
+    fn encrypt(&self, name: &str, mut bytes: Vec<u8>) -> Result<Cookie<'static>> {
+        let nonce = random_bytes();
+        let sealing =
+            self.key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(name), &mut bytes);
+        sealing.map_err(Error::internal)?;
+        Ok(self.cookie(name, BASE64_STANDARD.encode([&nonce[..], &bytes].concat())))
+    }
+
+    fn decrypt(&self, cookie: &Cookie) -> Option<Vec<u8>> {
+        let mut bytes = BASE64_STANDARD.decode(cookie.value()).ok()?;
+        let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
+        let opened = self.key.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(cookie.name()), sealed);
+        Some(opened.ok()?.to_vec())
     }
 
     pub(super) fn remove(&self, name: &str) -> String {
@@ -119,6 +134,17 @@ impl Cookies {
 
 pub(super) fn fits(content: &impl Serialize) -> bool {
     serde_json::to_vec(content).is_ok_and(|json| json.len() <= MOST_CONTENT_BYTES)
+}
+
+/// 256 bits that nobody can guess, fit for a URL.
+pub(super) fn random_text() -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(random_bytes::<32>())
+}
+
+fn random_bytes<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    SystemRandom::new().fill(&mut bytes).expect("the system gives random bytes");
+    bytes
 }
 
 fn now() -> u64 {
@@ -142,6 +168,16 @@ mod tests {
 
     fn identity_in(set_cookie: &str, secret: &str) -> Option<Identity> {
         Some(cookies(secret).session(&sent_back(set_cookie))?.identity)
+    }
+
+    #[test]
+    fn a_released_cookie_opens() {
+        const SEALED: &str = "cyZviefxLS3Bn6fJBOAayDpHGC1rM60JUFapPhauVhwl+ICc90122V2humHjiox7OWBVNzoetlBu6vM8yTRTDoQSoUzuR7iB\
+            Zl4u8xPS7jxm+ui8MTOtg4EtpqPsKazSUfAU5n22OubWcpD/2C0Nr0AQvpPbVncdvSBjUw==";
+        assert_eq!(identity_in(&format!("{SESSION}={SEALED}"), "a"), Some(ann(["core"])));
+        let unsalted = serde_json::json!({ "until": u64::MAX, "content": ann(["core"]) }).to_string();
+        let cookie = cookies("a").encrypt(SESSION, unsalted.into()).unwrap();
+        assert_eq!(identity_in(&cookie.to_string(), "a"), Some(ann(["core"])));
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! Gathers documents into a new pack, and sends it to the object store and to OpenSearch.
 
 use roaring::RoaringBitmap;
-use tantivy::IndexWriter;
 use tantivy::directory::RamDirectory;
 
 use super::pack::{NewRows, bundle_terms};
@@ -23,7 +22,7 @@ pub(super) const PACK_TEXT_BYTES: i64 = 32 << 20;
 pub(super) struct OpenPack {
     home: Home,
     rows: NewRows,
-    terms: IndexWriter,
+    terms: text_index::Writer,
     bulk: Bulk,
     documents: RoaringBitmap,
     text_bytes: i64,
@@ -45,7 +44,7 @@ impl OpenPack {
         Ok(Self {
             home,
             rows: NewRows::default(),
-            terms: text_index::writer_in_memory(&term_files)?,
+            terms: text_index::Writer::in_memory(&term_files)?,
             bulk: Bulk::new(search_index),
             documents: RoaringBitmap::new(),
             text_bytes: 0,
@@ -69,7 +68,7 @@ impl OpenPack {
             stored_bytes += zstd.len();
         }
         std::mem::take(&mut work.facts).iter().for_each(|(row, zstd)| self.rows.add_facts(*row, zstd));
-        text_index::add(&mut self.terms, std::mem::take(&mut work.entries))?;
+        self.terms.add(document, &std::mem::take(&mut work.entries))?;
         self.documents.insert(document.0);
         // A binary file has no text.
         self.text_bytes += work.text_bytes.max(stored_bytes) as i64;
@@ -80,7 +79,7 @@ impl OpenPack {
     pub(super) fn send(mut self, cluster: &Cluster) -> Result<SentPack> {
         self.bulk.flush(&cluster.search)?;
         self.terms.commit()?;
-        self.terms.wait_merging_threads()?;
+        self.terms.close()?;
         let upload = |bytes: Vec<u8>| {
             let key = blake3::hash(&bytes).to_hex().to_string();
             cluster.objects.put(&object_key(&key), bytes).map(|()| key)

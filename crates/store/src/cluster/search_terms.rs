@@ -5,11 +5,9 @@
 
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
-use tantivy::TantivyDocument;
-use tantivy::schema::Value as _;
 
 use crate::declared::without_scope;
-use crate::text_index::{DECLARED, JOINED_TRIGRAMS, TRIGRAMS, in_any_case, trigram_byte};
+use crate::text_index::{Entries, in_any_case, trigram_byte};
 use crate::{Condition, Field};
 
 /// The whitespace tokenizer splits a token of over 255 characters.
@@ -49,25 +47,22 @@ fn push_plain(plain: &mut String, term: &str) {
 }
 
 /// The fields of a document's entry, as the inside of a JSON object.
-pub(super) fn entry_of(frames: &[TantivyDocument]) -> String {
-    let values = |field| frames.iter().flat_map(move |frame| frame.get_all(field)).filter_map(|value| value.as_str());
+pub(super) fn entry_of(frames: &Entries) -> String {
     let mut entry = String::new();
     let mut add = |name: &str, terms: &mut dyn Iterator<Item = &str>| {
         entry += &format!("\"{name}\":\"");
-        let mut seen = FxHashSet::default();
-        for term in terms.filter(|&term| seen.insert(term)) {
+        for term in terms {
             push_plain(&mut entry, term);
             entry.push(' ');
         }
         entry += "\",";
     };
-    let terms = |field| values(field).flat_map(|list| list.split_terminator('\n'));
-    for field in [Field::Words, Field::Refs, Field::Defs] {
-        add(name_of(field), &mut terms(field.in_schema()));
+    for (field, postings) in [(Field::Words, &frames.words), (Field::Refs, &frames.refs), (Field::Defs, &frames.defs)] {
+        add(name_of(field), &mut postings.terms());
     }
-    add("declared", &mut terms(DECLARED).map(without_scope));
-    let lists = values(TRIGRAMS).chain(values(JOINED_TRIGRAMS));
-    add("trigrams", &mut lists.flat_map(|list| (0..list.len() / 3).map(move |index| &list[index * 3..][..3])));
+    add("declared", &mut FxHashSet::from_iter(frames.declared.terms().map(without_scope)).into_iter());
+    let trigrams = FxHashSet::from_iter(frames.trigrams.all().chain(frames.joined_trigrams.all()));
+    add("trigrams", &mut trigrams.iter().filter_map(|trigram| str::from_utf8(trigram).ok()));
     entry
 }
 

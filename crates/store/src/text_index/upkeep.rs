@@ -13,7 +13,8 @@ use crate::{Error, Result};
 
 /// Rewrites the segments that have deleted entries, whose terms stay in their files until then.
 pub(crate) fn expunge(directory: &Path) -> Result<()> {
-    let mut writer = super::open_writer(directory)?;
+    let open = || super::writer::locked(&Index::open_in_dir(directory)?);
+    let mut writer = open()?;
     writer.set_merge_policy(Box::new(NoMergePolicy));
     // A segment's files are kept for as long as its description lives.
     let segments = writer.index().searchable_segment_metas()?.into_iter();
@@ -22,7 +23,7 @@ pub(crate) fn expunge(directory: &Path) -> Result<()> {
         writer.merge(&[segment]).wait()?;
     }
     writer.wait_merging_threads()?;
-    let left = super::open_writer(directory)?.garbage_collect_files().wait()?.failed_to_delete_files;
+    let left = open()?.garbage_collect_files().wait()?.failed_to_delete_files;
     left.first().map_or(Ok(()), |file| Err(Error::Engine(format!("{} cannot be deleted", file.display()))))
 }
 

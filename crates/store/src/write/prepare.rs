@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 use refscope_syntax::{Facts, Language, ReadAs, Text};
-use tantivy::TantivyDocument;
 
 use super::Known;
 use crate::catalog::blob_bytes;
@@ -12,7 +11,8 @@ use crate::codec::{compress, pack, row_id};
 use crate::database::Database;
 use crate::derived::Part;
 use crate::identities::Hash;
-use crate::{DocumentId, Error, Result, Summary, text_index};
+use crate::text_index::Entries;
+use crate::{DocumentId, Error, Result, Summary};
 
 /// No row has this id.
 const PURGED_DOCUMENT: DocumentId = DocumentId(0);
@@ -40,7 +40,7 @@ pub(crate) struct Work {
     pub(super) blob: u32,
     pub(crate) new_blob: Option<NewBlob>,
     pub(crate) facts: Vec<(i64, Vec<u8>)>,
-    pub(crate) entries: Vec<TantivyDocument>,
+    pub(crate) entries: Entries,
     pub(crate) text_bytes: usize,
     shortfall: Option<String>,
 }
@@ -163,7 +163,7 @@ impl Work {
     fn analyse(analyse: Analyser, document: DocumentId, blob: u32, read_as: ReadAs, text: &Text) -> Result<Box<Self>> {
         let language = read_as.language;
         let facts = analyse(language, text);
-        let entries = text_index::entries(document, language, text, &facts);
+        let entries = Entries::of(language, text, &facts);
         let summary = Summary {
             first_lines: text.frames().iter().map(|span| span.lines.start).collect(),
             names_before: facts.frames.iter().map(|frame| frame.names_before).collect(),

@@ -9,7 +9,6 @@ mod turns;
 use std::collections::BTreeMap;
 
 use roaring::{MultiOps, RoaringBitmap};
-use tantivy::IndexWriter;
 
 pub(super) use turns::Turn;
 
@@ -31,7 +30,7 @@ pub(super) struct DirectoryWriter {
     indexed: RoaringBitmap,
     batch: Batch,
     /// Opened for the first new document, since a run with no change needs none.
-    text: Option<IndexWriter>,
+    text: Option<text_index::Writer>,
     uncommitted: RoaringBitmap,
     uncommitted_bytes: usize,
     /// Last, so that it is released last.
@@ -81,16 +80,16 @@ impl DirectoryWriter {
 
     /// Says whether it was open.
     fn close_text_writer(&mut self) -> Result<bool> {
-        Ok(self.text.take().map(IndexWriter::wait_merging_threads).transpose()?.is_some())
+        Ok(self.text.take().map(text_index::Writer::close).transpose()?.is_some())
     }
 
-    fn text_writer(&mut self) -> Result<&mut IndexWriter> {
+    fn text_writer(&mut self) -> Result<&mut text_index::Writer> {
         let writer = self.take_text_writer()?;
         Ok(self.text.insert(writer))
     }
 
-    fn take_text_writer(&mut self) -> Result<IndexWriter> {
-        self.text.take().map_or_else(|| text_index::open_writer(&self.derived.text_directory()), Ok)
+    fn take_text_writer(&mut self) -> Result<text_index::Writer> {
+        self.text.take().map_or_else(|| text_index::Writer::open(&self.derived.text_directory()), Ok)
     }
 
     fn save_marks(&self) -> Result<()> {
@@ -109,13 +108,7 @@ impl Destination for DirectoryWriter {
     }
 
     fn add(&mut self, document: DocumentId, mut work: Work) -> Result<()> {
-        // An interrupted run may have left its entries without its mark.
-        let may_have_entries = document.0 < self.preparer.known().first_new_document;
-        let text = self.text_writer()?;
-        if may_have_entries {
-            text.delete_term(text_index::document_term(document));
-        }
-        text_index::add(text, std::mem::take(&mut work.entries))?;
+        self.text_writer()?.add(document, &std::mem::take(&mut work.entries))?;
         self.uncommitted.insert(document.0);
         self.uncommitted_bytes += work.text_bytes;
         self.batch.push(document, work);
@@ -132,14 +125,15 @@ impl Destination for DirectoryWriter {
             return Ok(());
         }
         let (batch, mut text) = (std::mem::take(&mut self.batch), self.take_text_writer()?);
-        // A push may be waiting, so the rows are written while tantivy writes its segment.
+        // A push may be waiting, so the rows are written while the segment is.
         let (written, flushed) = std::thread::scope(|scope| {
             let writing = scope.spawn(|| batch.write(&self.store.record, &self.derived));
-            let flushed = text.prepare_commit();
+            let flushed = text.flush();
             (writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), flushed)
         });
         written?;
-        flushed?.commit()?;
+        flushed?;
+        text.commit()?;
         self.text = Some(text);
         self.indexed |= std::mem::take(&mut self.uncommitted);
         self.uncommitted_bytes = 0;

@@ -6,9 +6,8 @@ use super::DirectoryWriter;
 use crate::codec::{LAST_PART, row_id};
 use crate::database::id_list;
 use crate::generation::next_generation;
-use crate::sql;
 use crate::write::drop_unheld_documents;
-use crate::{DocumentId, Result, text_index};
+use crate::{Result, sql};
 
 /// Few enough that a pin does not wait long for the transaction.
 const DOCUMENTS_PER_DELETE: usize = 500;
@@ -16,7 +15,13 @@ const DOCUMENTS_PER_DELETE: usize = 500;
 impl DirectoryWriter {
     /// `present` has the documents of the text index.
     pub(super) fn recover(&mut self, present: RoaringBitmap) -> Result<()> {
+        let mut unmarked = &present - &self.indexed;
         self.drop_what_is_ahead(present)?;
+        // An interrupted run may have left entries without their mark, which would be added a second time.
+        unmarked.remove_range(self.preparer.known().first_new_document..);
+        if !unmarked.is_empty() {
+            self.take_text_writer()?.delete(&unmarked)?;
+        }
         // While a purged document is indexed, the stamp of its file would publish it again.
         if self.store.unscrubbed_purges()?.is_some() {
             self.drop_unheld()?;
@@ -60,11 +65,7 @@ impl DirectoryWriter {
         self.indexed -= documents;
         self.preparer.known().remove(documents);
         self.save_marks()?;
-        let text = self.text_writer()?;
-        for document in documents {
-            text.delete_term(text_index::document_term(DocumentId(document)));
-        }
-        text.commit()?;
+        self.take_text_writer()?.delete(documents)?;
         self.derived.write(async |connection| {
             let query = "DELETE FROM fact WHERE id IN (SELECT fact.id FROM json_each(?)
                          JOIN fact ON fact.id BETWEEN value AND value + ?)";
