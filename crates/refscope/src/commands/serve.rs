@@ -1,5 +1,6 @@
 //! `refscope serve`: listens at once, and indexes behind the progress page. In a cluster it only serves.
 
+use std::ffi::c_long;
 use std::io::{ErrorKind, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -16,9 +17,6 @@ use crate::config::Config;
 use crate::progress_bar;
 use crate::running::{Running, SiteArguments};
 use crate::signals::{on_hangup, stop_signal};
-
-/// With the allocator's own second, a busy server holds on to the peak of its largest request.
-const FREED_MEMORY_KEPT_MS: std::ffi::c_long = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -52,8 +50,20 @@ pub(super) fn home_page(config: &Config) -> String {
     config.public_url().map_or_else(local, |url| url.to_string())
 }
 
+/// With the allocator's defaults, each of a busy server's threads holds on to the peak of its largest request.
+fn return_freed_memory_soon() {
+    use mimalloc::{option_set, sys};
+    const FREED_MEMORY_KEPT_MS: c_long = 10;
+    const RETURNED_AT_ONCE_KIB: c_long = 512;
+    const NEVER: c_long = -1;
+    option_set(sys::mi_option_purge_delay, FREED_MEMORY_KEPT_MS);
+    option_set(sys::mi_option_arena_purge_immediate_size, RETURNED_AT_ONCE_KIB);
+    // A thread that takes a page back on freeing a block keeps it from the others, also while it is idle.
+    option_set(sys::mi_option_page_reclaim_on_free, NEVER);
+}
+
 pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyhow::Result<ExitCode> {
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, FREED_MEMORY_KEPT_MS);
+    return_freed_memory_soon();
     let config = data.config()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let listener = runtime.block_on(bind(&address(listen.as_deref(), &config)))?;

@@ -37,9 +37,9 @@ impl Default for SharedCaches {
             entities: Cache::new(32, |entity| entity.qualified_name.len() + size_of_val(&entity.locations[..])),
             crate_names: Cache::new(1, |_| 0),
             manifests: Cache::new(2, |text| text.len()),
-            texts: Cache::new(12, |text| text.weight()),
+            texts: Cache::new(8, |text| text.weight()),
             macros: Cache::new(2, |macros| macros.len() * 64),
-            expanded: Cache::new(16, |outline| outline.weight()),
+            expanded: Cache::new(8, |outline| outline.weight()),
         }
     }
 }

@@ -57,9 +57,9 @@ pub(super) fn entry_of(frames: &Entries) -> String {
         }
         entry += "\",";
     };
-    for (field, postings) in [(Field::Words, &frames.words), (Field::Refs, &frames.refs), (Field::Defs, &frames.defs)] {
-        add(name_of(field), &mut postings.terms());
-    }
+    add(name_of(Field::Words), &mut frames.words.terms());
+    add(name_of(Field::Refs), &mut frames.refs.terms());
+    add(name_of(Field::Defs), &mut frames.defs.terms().chain(frames.symbols.terms()));
     add("declared", &mut FxHashSet::from_iter(frames.declared.terms().map(without_scope)).into_iter());
     let trigrams = FxHashSet::from_iter(frames.trigrams.all().chain(frames.joined_trigrams.all()));
     add("trigrams", &mut trigrams.iter().filter_map(|trigram| str::from_utf8(trigram).ok()));

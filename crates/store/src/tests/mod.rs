@@ -56,6 +56,24 @@ fn copies_are_stored_once_and_found_as_separate_files() {
 }
 
 #[test]
+fn definitions_count_locals_and_symbols_together() {
+    let (_directory, store) = store_of(&[("a.c", "int size;\nvoid grow(int size, int sign) {}\nint sum;\n")]);
+    let view = store.live().unwrap();
+    let counts = |field, name| {
+        let mut counts = Vec::new();
+        view.postings(field, name, |_, count| counts.push(count)).unwrap();
+        counts
+    };
+    assert_eq!(["size", "sign", "sum"].map(|name| counts(Field::Defs, name)), [[2], [1], [1]]);
+    assert_eq!(["size", "sign"].map(|name| counts(Field::Symbols, name)), [vec![1], vec![]]);
+    let (mut by_prefix, mut near) = (0, 0);
+    let all = |_: &str| std::ops::ControlFlow::Continue(true);
+    view.postings_of_chosen(Field::Defs, "s", all, |_, count| by_prefix += count).unwrap();
+    view.postings_of_near(Field::Defs, ("sizn", 1), |_| true, |_, count| near += count).unwrap();
+    assert_eq!((by_prefix, near), (4, 3));
+}
+
+#[test]
 fn a_view_keeps_its_snapshots_while_another_process_publishes() {
     let (directory, store) = store_of(&[("a.c", "int before;\n")]);
     let old = store.live().unwrap();

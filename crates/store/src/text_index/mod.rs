@@ -44,6 +44,11 @@ impl Field {
     pub(crate) fn in_schema(self) -> schema::Field {
         schema::Field::from_field_id(self as u32)
     }
+
+    /// The fields that hold its terms between them. Storing each symbol under `Defs` too would add 7% to the text index.
+    pub(crate) fn stored_in(self) -> impl Iterator<Item = schema::Field> + Clone {
+        std::iter::once(self).chain((self == Self::Defs).then_some(Self::Symbols)).map(Self::in_schema)
+    }
 }
 
 pub(crate) const TRIGRAMS: schema::Field = schema::Field::from_field_id(4);

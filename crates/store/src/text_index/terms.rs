@@ -15,6 +15,7 @@ pub(crate) struct Entries {
     pub(super) count: u32,
     pub(crate) words: TermPostings,
     pub(crate) refs: TermPostings,
+    /// Without those of `symbols`: see [`super::Field::stored_in`].
     pub(crate) defs: TermPostings,
     pub(crate) symbols: TermPostings,
     pub(crate) declared: TermPostings,
@@ -53,26 +54,27 @@ impl Entries {
             }
         }
         let composed = |name| if folded.is_some() { Cow::Borrowed(name) } else { words::composed(name) };
-        let add_name = |field: &mut TermPostings, name: &str| {
-            field.add(name);
+        let mut add_reference = |name: &str| {
+            self.refs.add(name);
             if language.ignores_case() {
-                field.add(&in_any_case(name));
+                self.refs.add(&in_any_case(name));
             }
         };
         for mark in facts.marks.iter().filter(|mark| mark.class.is_name()) {
             let name = composed(&text[mark.range()]);
             if language.is_analysed() {
-                add_name(&mut self.refs, &name);
+                add_reference(&name);
             }
-            if mark.class.is_definition() {
-                add_name(&mut self.defs, &name);
-            }
-            if matches!(mark.class, Class::Defines(kind) if !kind.is_local()) {
-                self.symbols.add(&name);
+            if let Class::Defines(kind) = mark.class {
+                let field = if kind.is_local() { &mut self.defs } else { &mut self.symbols };
+                field.add(&name);
+                if language.ignores_case() {
+                    self.defs.add(&in_any_case(&name));
+                }
             }
         }
         if !language.is_analysed() {
-            language.names_in(text).for_each(|word| add_name(&mut self.refs, &composed(&text[word])));
+            language.names_in(text).for_each(|word| add_reference(&composed(&text[word])));
         }
         for field in [&mut self.words, &mut self.refs, &mut self.defs, &mut self.symbols, &mut self.declared] {
             field.end_entry();

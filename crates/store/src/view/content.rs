@@ -41,7 +41,7 @@ impl Caches {
         Self {
             catalog,
             frames: Cache::new(4, |frame| frame.text.len()),
-            frame_facts: Cache::new(8, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
+            frame_facts: Cache::new(4, |facts| facts.marks.len() * size_of::<Mark>() + facts.scopes.len() * 64),
             summaries: Cache::new(3, |summary| summary.includes.len() * (size_of::<Include>() + 32)),
             purges: AtomicI64::default(),
         }

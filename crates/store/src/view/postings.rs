@@ -6,6 +6,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use roaring::RoaringBitmap;
+use rustc_hash::FxHashMap;
 use tantivy::postings::TermInfo;
 use tantivy::query::FuzzyTermQuery;
 use tantivy::schema::{self, IndexRecordOption};
@@ -81,6 +82,24 @@ impl SegmentInFocus<'_> {
         })
     }
 
+    fn read_term(&self, field: schema::Field, term: &[u8], found: impl FnMut(FrameId, u32)) -> Result<()> {
+        let index = self.index(field)?;
+        index.terms().get(term).map_err(damaged)?.map_or(Ok(()), |term| self.read(&index, &term, found))
+    }
+
+    /// Calls `found` once for a frame, even if the term is in several of the fields that store `field`.
+    fn read_sums(&self, field: Field, term: &[u8], mut found: impl FnMut(FrameId, u32)) -> Result<()> {
+        if field.stored_in().count() == 1 {
+            return self.read_term(field.in_schema(), term, found);
+        }
+        let mut sums = FxHashMap::default();
+        for part in field.stored_in() {
+            self.read_term(part, term, |frame, count| *sums.entry(frame).or_default() += count)?;
+        }
+        sums.into_iter().for_each(|(frame, count)| found(frame, count));
+        Ok(())
+    }
+
     /// Calls `found` with each frame that has all of `terms`, or of the rarest dozen. Only the rarest one's postings are read whole.
     fn read_common(&self, field: schema::Field, terms: &BTreeSet<&[u8]>, found: impl FnMut(FrameId)) -> Result<()> {
         let index = self.index(field)?;
@@ -144,16 +163,14 @@ impl View {
         self.each_segment(
             || Condition::Term(field, term.to_owned()),
             |segment| {
-                let (index, mut given) = (segment.index(field.in_schema())?, RoaringBitmap::new());
-                let look_up = |term: &str| index.terms().get(term).map_err(damaged);
-                if let Some(term) = folded.as_deref().map(look_up).transpose()?.flatten() {
-                    segment.read(&index, &term, |frame, count| {
+                let mut given = RoaringBitmap::new();
+                if let Some(folded) = &folded {
+                    segment.read_term(field.in_schema(), folded.as_bytes(), |frame, count| {
                         given.insert(frame);
                         found(frame, count);
                     })?;
                 }
-                let Some(term) = look_up(term)? else { return Ok(()) };
-                segment.read(&index, &term, |frame, count| {
+                segment.read_sums(field, term.as_bytes(), |frame, count| {
                     if !given.contains(frame) {
                         found(frame, count);
                     }
@@ -163,7 +180,7 @@ impl View {
     }
 
     /// As [`View::postings`], for every term that starts with `prefix` and that `choose` takes.
-    /// `choose` may see a term more than once, and ends the walk by breaking.
+    /// `choose` may see a term more than once, and ends the walk by breaking. A frame's count may come in parts.
     pub fn postings_of_chosen(
         &self,
         field: Field,
@@ -173,7 +190,7 @@ impl View {
     ) -> Result<()> {
         let choose = |term: &str| if term.starts_with(ANY_CASE) { ControlFlow::Continue(false) } else { choose(term) };
         self.read_terms(
-            field.in_schema(),
+            field.stored_in(),
             prefix.as_bytes(),
             || Condition::Prefix(field, prefix.to_owned()),
             choose,
@@ -192,12 +209,14 @@ impl View {
     ) -> Result<()> {
         let near = FuzzyTermQuery::new(Term::from_field_text(field.in_schema(), word), edits, true).automaton()?;
         self.each_segment(Condition::default, |segment| {
-            let index = segment.index(field.in_schema())?;
-            let mut terms = index.terms().search(&near).into_stream().map_err(damaged)?;
-            while terms.advance() {
-                let term = str::from_utf8(terms.key()).map_err(damaged)?;
-                if !term.starts_with(ANY_CASE) && choose(term) {
-                    segment.read(&index, terms.value(), &mut found)?;
+            for part in field.stored_in() {
+                let index = segment.index(part)?;
+                let mut terms = index.terms().search(&near).into_stream().map_err(damaged)?;
+                while terms.advance() {
+                    let term = str::from_utf8(terms.key()).map_err(damaged)?;
+                    if !term.starts_with(ANY_CASE) && choose(term) {
+                        segment.read(&index, terms.value(), &mut found)?;
+                    }
                 }
             }
             Ok(())
@@ -233,7 +252,7 @@ impl View {
         if folded.len() < 3 {
             let mut frames = FrameSet::new(self);
             self.read_terms(
-                field,
+                [field],
                 &folded,
                 Condition::default,
                 |_| ControlFlow::Continue(true),
@@ -250,13 +269,13 @@ impl View {
     /// The files that may make a declaration, in order.
     pub fn files_declaring(&self, declared: Declared) -> Result<Vec<Slot>> {
         let (term, mut slots) = (declared.term(), Vec::<Slot>::new());
-        let found = |frame, _| slots.extend(self.slots_of_frame(frame));
+        let mut found = |frame, _| slots.extend(self.slots_of_frame(frame));
         let named = || Condition::declaring(declared);
         match declared {
             Declared::Anywhere(_) | Declared::ForwardAnywhere(_) => {
-                self.read_terms(DECLARED, term.as_bytes(), named, |_| ControlFlow::Continue(true), found)
+                self.read_terms([DECLARED], term.as_bytes(), named, |_| ControlFlow::Continue(true), found)
             }
-            _ => self.read_term(DECLARED, term.as_bytes(), named, found),
+            _ => self.each_segment(named, |segment| segment.read_term(DECLARED, term.as_bytes(), &mut found)),
         }?;
         slots.sort_unstable();
         slots.dedup();
@@ -324,22 +343,9 @@ impl View {
         Ok(())
     }
 
-    fn read_term(
-        &self,
-        field: schema::Field,
-        term: &[u8],
-        condition: impl FnOnce() -> Condition,
-        mut found: impl FnMut(FrameId, u32),
-    ) -> Result<()> {
-        self.each_segment(condition, |segment| {
-            let index = segment.index(field)?;
-            index.terms().get(term).map_err(damaged)?.map_or(Ok(()), |term| segment.read(&index, &term, &mut found))
-        })
-    }
-
     fn read_terms(
         &self,
-        field: schema::Field,
+        fields: impl IntoIterator<Item = schema::Field> + Clone,
         prefix: &[u8],
         condition: impl FnOnce() -> Condition,
         mut choose: impl FnMut(&str) -> ControlFlow<(), bool>,
@@ -347,13 +353,15 @@ impl View {
     ) -> Result<()> {
         let mut is_done = false;
         self.each_segment(condition, |segment| {
-            let index = segment.index(field)?;
-            let mut terms = index.terms().range().ge(prefix).into_stream().map_err(damaged)?;
-            while !is_done && terms.advance() && terms.key().starts_with(prefix) {
-                match choose(str::from_utf8(terms.key()).map_err(damaged)?) {
-                    ControlFlow::Continue(true) => segment.read(&index, terms.value(), &mut found)?,
-                    ControlFlow::Continue(false) => {}
-                    ControlFlow::Break(()) => is_done = true,
+            for field in fields.clone() {
+                let index = segment.index(field)?;
+                let mut terms = index.terms().range().ge(prefix).into_stream().map_err(damaged)?;
+                while !is_done && terms.advance() && terms.key().starts_with(prefix) {
+                    match choose(str::from_utf8(terms.key()).map_err(damaged)?) {
+                        ControlFlow::Continue(true) => segment.read(&index, terms.value(), &mut found)?,
+                        ControlFlow::Continue(false) => {}
+                        ControlFlow::Break(()) => is_done = true,
+                    }
                 }
             }
             Ok(())

@@ -39,6 +39,7 @@ impl ScannedText {
                 }
             }
         }
+        tokens.shrink_to_fit();
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
         Self { line_starts: std::iter::once(0).chain(breaks).collect(), text, tokens, directives }
     }
