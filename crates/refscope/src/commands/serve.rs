@@ -1,6 +1,5 @@
 //! `refscope serve`: listens at once, and indexes behind the progress page. In a cluster it only serves.
 
-use std::ffi::c_long;
 use std::io::{ErrorKind, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -53,13 +52,10 @@ pub(super) fn home_page(config: &Config) -> String {
 /// With the allocator's defaults, each of a busy server's threads holds on to the peak of its largest request.
 fn return_freed_memory_soon() {
     use mimalloc::{option_set, sys};
-    const FREED_MEMORY_KEPT_MS: c_long = 10;
-    const RETURNED_AT_ONCE_KIB: c_long = 512;
-    const NEVER: c_long = -1;
-    option_set(sys::mi_option_purge_delay, FREED_MEMORY_KEPT_MS);
-    option_set(sys::mi_option_arena_purge_immediate_size, RETURNED_AT_ONCE_KIB);
-    // A thread that takes a page back on freeing a block keeps it from the others, also while it is idle.
-    option_set(sys::mi_option_page_reclaim_on_free, NEVER);
+    const ALLOCATIONS_BETWEEN_COLLECTIONS: std::ffi::c_long = 100;
+    option_set(sys::mi_option_purge_delay, 0);
+    option_set(sys::mi_option_page_full_retain, 0);
+    option_set(sys::mi_option_generic_collect, ALLOCATIONS_BETWEEN_COLLECTIONS);
 }
 
 pub(super) fn run(Arguments { data, listen, site, sources }: Arguments) -> anyhow::Result<ExitCode> {
