@@ -9,6 +9,7 @@ import { Portal } from "./support/portal.js";
 import { CLIENT, startProvider } from "./support/provider.js";
 import { freePort } from "./support/server.js";
 
+const SERVING = { basePath: "/source", env: { CLIENT_SECRET: CLIENT.client_secret } };
 const CROWD = Array.from({ length: 300 }, (_, number) => `a-group-with-a-long-name-${number}`);
 const accounts = {
   member: { email: "member@example.org", email_verified: true, groups: [...CROWD, "security"] },
@@ -44,23 +45,27 @@ async function signOut(page) {
   await page.locator("h1:text-is('You are not signed in')").waitFor();
 }
 
+/** Serves `portal` behind nginx, with a provider of its own. `issuer` spells that one's address for the settings. */
+async function serveWithProvider(portal, { client = CLIENT, issuer = (address) => address, ...habits }) {
+  const port = await freePort();
+  const site = `https://localhost:${port}/source`;
+  const callback = `${site}/auth/callback`;
+  const provider = await startProvider({ certificate: portal.certify(), callback, client, ...habits });
+  const settings = `public_url = "${site}"
+    [auth.oidc]
+    issuer = "${issuer(provider.issuer)}"
+    client_id = "${client.client_id}"
+    ${client.client_secret ? 'client_secret = { env = "CLIENT_SECRET" }' : ""}
+    ca_file = "authority.pem"`;
+  await portal.serve(settings, SERVING);
+  await portal.startNginx(port);
+  return { provider, site };
+}
+
 describe("through OpenID Connect", () => {
   const portal = new Portal();
-  const options = { basePath: "/source", env: { CLIENT_SECRET: CLIENT.client_secret } };
   let provider, site;
-  before(async () => {
-    const port = await freePort();
-    site = `https://localhost:${port}/source`;
-    provider = await startProvider({ certificate: portal.certify(), callback: `${site}/auth/callback`, accounts });
-    const settings = `public_url = "${site}"
-      [auth.oidc]
-      issuer = "${provider.issuer}"
-      client_id = "${CLIENT.client_id}"
-      client_secret = { env = "CLIENT_SECRET" }
-      ca_file = "authority.pem"`;
-    await portal.serve(settings, options);
-    await portal.startNginx(port);
-  });
+  before(async () => ({ provider, site } = await serveWithProvider(portal, { accounts })));
   after(() => Promise.all([provider?.stop(), portal.stop()]));
 
   visit("a member of many groups arrives at the restricted link, and can pin it", async (page) => {
@@ -131,10 +136,10 @@ describe("through OpenID Connect", () => {
       const [{ name, value }] = await page.context().cookies(`${site}/`);
       const headers = { cookie: `${name}=${value}` };
       const status = async (url) => (await fetch(`${url}/raw/vault/keys.cpp`, { headers })).status;
-      const earlier = await portal.serveCopy(options);
+      const earlier = await portal.serveCopy(SERVING);
       assert.equal(await status(portal.url), 200);
       await signOut(page);
-      const later = await portal.serveCopy(options);
+      const later = await portal.serveCopy(SERVING);
       assert.deepEqual(await Promise.all([portal.url, earlier, later].map(status)), [401, 200, 401]);
       await fetch(`${earlier}/auth/sign-out`, { method: "POST", headers });
       assert.equal(await status(earlier), 401);
@@ -194,20 +199,7 @@ describe("with other providers' habits", () => {
     demoted: { ...verified, groups: ["staff"] },
   };
   let provider, site;
-  before(async () => {
-    const port = await freePort();
-    site = `https://localhost:${port}/source`;
-    const callback = `${site}/auth/callback`;
-    provider = await startProvider({ certificate: portal.certify(), callback, accounts: quirky, postsSecret: true });
-    const settings = `public_url = "${site}"
-      [auth.oidc]
-      issuer = "${provider.issuer}"
-      client_id = "${CLIENT.client_id}"
-      client_secret = { env = "CLIENT_SECRET" }
-      ca_file = "authority.pem"`;
-    await portal.serve(settings, { basePath: "/source", env: { CLIENT_SECRET: CLIENT.client_secret } });
-    await portal.startNginx(port);
-  });
+  before(async () => ({ provider, site } = await serveWithProvider(portal, { accounts: quirky, postsSecret: true })));
   after(() => Promise.all([provider?.stop(), portal.stop()]));
 
   for (const [login, outcome] of [
@@ -258,6 +250,34 @@ describe("with other providers' habits", () => {
     await page.context().clearCookies({ name: "refscope_session" });
     await page.click("#src a[name=square]");
     await eventually(() => page.textContent("#references"), /your session has ended. Reload/);
+  });
+});
+
+describe("as a public client whose userinfo is signed", () => {
+  const portal = new Portal();
+  const { client_id } = CLIENT;
+  const client = { client_id, token_endpoint_auth_method: "none", userinfo_signed_response_alg: "RS256" };
+  let provider, site;
+  before(async () => ({ provider, site } = await serveWithProvider(portal, { accounts, client })));
+  after(() => Promise.all([provider?.stop(), portal.stop()]));
+
+  visit("the groups of userinfo count", async (page) => {
+    await page.goto(`${site}/`);
+    await signIn(page, "member");
+    assert.deepEqual(await texts(page, ".cards .name"), ["shapes", "vault"]);
+  });
+});
+
+describe("with a provider that goes by another address", () => {
+  const portal = new Portal();
+  const issuer = (address) => address.replace("127.0.0.1", "localhost");
+  let provider, site;
+  before(async () => ({ provider, site } = await serveWithProvider(portal, { accounts, issuer })));
+  after(() => Promise.all([provider?.stop(), portal.stop()]));
+
+  visit("nobody is sent to it, and the log gives both", async ({ request }) => {
+    assert.equal((await request.get(`${site}/auth/sign-in`)).status(), 502);
+    await eventually(() => portal.log, /calls itself `https:..127.0.0.1:\d+`, not `https:..localhost:\d+`/);
   });
 });
 

@@ -15,17 +15,18 @@ const FORM = `<!DOCTYPE html><title>Provider</title><link rel="icon" href="data:
  * `accounts` maps each login to its claims, which most providers send only from the userinfo endpoint. An account's
  * `idToken` holds those that the ID token has as well. Its `quirks` are those of other providers: `failsUserinfo`, and
  * an `idToken` of claims that this one would not issue. With `postsSecret`, the client must send its secret in the body.
+ * `client` is how the client is registered.
  */
-export async function startProvider({ certificate, callback, accounts, postsSecret = false }) {
+export async function startProvider({ certificate, callback, accounts, postsSecret = false, client = CLIENT }) {
   const server = createServer(certificate).listen(0, "127.0.0.1");
   await once(server, "listening");
   const issuer = `https://127.0.0.1:${server.address().port}`;
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   const provider = new Provider(issuer, {
-    clients: [{ ...CLIENT, redirect_uris: [callback] }],
+    clients: [{ ...client, redirect_uris: [callback] }],
     claims: { email: ["email", "email_verified"], profile: ["groups"] },
     cookies: { keys: ["a key of the test's own"] },
-    features: { devInteractions: { enabled: false } },
+    features: { devInteractions: { enabled: false }, jwtUserinfo: { enabled: true } },
     findAccount: (_, sub) => ({
       accountId: sub,
       claims: (use) => ({ sub, ...(use === "id_token" ? accounts[sub]?.idToken : accounts[sub]) }),
