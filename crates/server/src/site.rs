@@ -87,7 +87,13 @@ impl Site {
 
     /// Speaks MCP on standard input and output until the client goes. Restricted projects need a `token`.
     pub async fn serve_mcp_on_stdio(&self, token: Option<String>) -> io::Result<()> {
-        mcp::on_stdio(self.app.clone(), token).await
+        self.boxed_mcp_server(token).await
+    }
+
+    /// Boxed like the HTTP server, or the caller's crate would compile all of MCP a second time.
+    #[inline(never)]
+    fn boxed_mcp_server(&self, token: Option<String>) -> Boxed<'static, io::Result<()>> {
+        Box::pin(mcp::on_stdio(self.app.clone(), token))
     }
 
     /// Answers requests until `stop` resolves, then lets those under way finish.
