@@ -11,13 +11,8 @@ use sqlx::{ConnectOptions, Connection as _};
 use crate::error::damaged;
 use crate::lookups::Lookups;
 use crate::pool::{Access, LONGEST_BUSY_WAIT, Pool};
-use crate::sql::{self, Columns, Connection};
+use crate::sql::{self, BEGIN_READING, BEGIN_WRITING, Columns, Connection};
 use crate::{Error, Result};
-
-const BEGIN_READING: &str = "BEGIN{| ISOLATION LEVEL REPEATABLE READ READ ONLY}";
-/// Writers take turns in both engines, so that one logic serves both. Their transactions are short.
-const BEGIN_WRITING: &str =
-    "{BEGIN IMMEDIATE|BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_setting('search_path')))}";
 
 #[derive(Clone)]
 pub(crate) struct Database {

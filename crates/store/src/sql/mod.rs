@@ -16,6 +16,10 @@ pub(crate) use value::{Columns, FromValue, Scalar, ToValue, Value};
 
 use crate::Result;
 
+pub(crate) const BEGIN_READING: &str = "BEGIN{| ISOLATION LEVEL REPEATABLE READ READ ONLY}";
+/// Writers take turns in both engines, so that one logic serves both. Their transactions are short.
+pub(crate) const BEGIN_WRITING: &str =
+    "{BEGIN IMMEDIATE|BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_setting('search_path')))}";
 /// Keeps a statement under SQLite's limit of 32,766 parameters.
 const ROWS_PER_INSERT: usize = 500;
 

@@ -3,7 +3,7 @@
 use sqlx::PgConnection;
 
 use super::postgres::{run, run_script};
-use super::{FromValue, Value};
+use super::{BEGIN_WRITING, FromValue, Value, dialect};
 use crate::{Error, Result};
 
 const MIGRATIONS: &[&str] = &[
@@ -34,7 +34,7 @@ pub(super) async fn upgrade(connection: &mut PgConnection, schema: &str) -> Resu
     if stored_format(connection).await? == MIGRATIONS.len() {
         return Ok(());
     }
-    run_script(connection, "BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_setting('search_path')))").await?;
+    run_script(connection, &dialect::for_postgres(BEGIN_WRITING)).await?;
     // A user who has been given the schema may have no right to make one.
     if count(connection, &format!("SELECT count(*) FROM pg_namespace WHERE nspname = '{schema}'")).await? == 0 {
         run_script(connection, &format!("CREATE SCHEMA \"{schema}\"")).await?;
