@@ -13,17 +13,20 @@ const DEFAULT: &str = "default";
 const MOST_PROJECTS_ASKED: usize = 100;
 
 /// What the default revisions among `snapshots` are called in their repositories, as far as that is known.
-fn default_branches<'a>(view: &View, snapshots: impl Iterator<Item = &'a Snapshot>) -> Vec<Option<String>> {
+fn default_branches<'a>(
+    view: &View,
+    snapshots: impl Iterator<Item = &'a Snapshot>,
+) -> refscope_store::Result<Vec<Option<String>>> {
     let defaults = Vec::from_iter(snapshots.filter(|own| own.revision.is_empty()).take(MOST_PROJECTS_ASKED));
-    view.default_branches(&defaults).unwrap_or_default()
+    view.default_branches(&defaults)
 }
 
 /// Whether a name that is not that of an indexed branch or tag of the `visible` files stands for their default revisions.
-pub(crate) fn means_default(view: &View, visible: &RoaringBitmap, name: &str) -> bool {
+pub(crate) fn means_default(view: &View, visible: &RoaringBitmap, name: &str) -> refscope_store::Result<bool> {
     let branches = || default_branches(view, view.snapshots_holding(visible));
-    !name.is_empty()
+    Ok(!name.is_empty()
         && view.snapshots_holding(visible).all(|own| own.revision != name)
-        && (name == DEFAULT || branches().iter().flatten().any(|branch| branch == name))
+        && (name == DEFAULT || branches()?.iter().flatten().any(|branch| branch == name)))
 }
 
 impl Visit {
@@ -33,7 +36,8 @@ impl Visit {
         let snapshots = || self.snapshots().filter(|own| project.is_empty() || own.project == project);
         let names = BTreeSet::from_iter(snapshots().map(|own| own.revision.as_str()));
         let default = || {
-            let mut branches = BTreeSet::from_iter(default_branches(&self.view, snapshots()));
+            // `DEFAULT` is a true label too, so a page need not fail for want of the branch's name.
+            let mut branches = BTreeSet::from_iter(default_branches(&self.view, snapshots()).unwrap_or_default());
             let only =
                 branches.pop_first().flatten().filter(|branch| branches.is_empty() && !names.contains(&**branch));
             only.unwrap_or_else(|| DEFAULT.to_owned())

@@ -58,8 +58,8 @@ impl Sources for SiteSources {
         })
     }
 
-    fn means_default(&self, visible: &RoaringBitmap, revision: &str) -> bool {
-        crate::revisions::means_default(&self.view, visible, revision)
+    fn means_default(&self, visible: &RoaringBitmap, revision: &str) -> Result<bool, SearchError> {
+        Ok(crate::revisions::means_default(&self.view, visible, revision)?)
     }
 
     fn unmarked_definitions(&self, within: &RoaringBitmap, name: &str) -> Result<Occurrences, SearchError> {

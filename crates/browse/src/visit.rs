@@ -72,7 +72,7 @@ impl Site {
         let visitor = self.with_present_rights(visitor)?;
         let allowed = view.snapshots().iter().filter(|snapshot| visitor.is_allowed_by(snapshot.allow.as_deref()));
         let visible = Snapshot::slots_of(allowed);
-        let revision = if means_default(&view, &visible, revision) { "" } else { revision };
+        let revision = if means_default(&view, &visible, revision)? { "" } else { revision };
         let neighbourhood = Neighbourhood::new(visible.clone(), self.settings.read().depends.clone());
         Ok(Visit {
             resolver: Arc::new(self.resolver.among(neighbourhood)),

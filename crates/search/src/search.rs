@@ -82,7 +82,7 @@ impl Search {
     /// Plans a search of the `visible` files. Nothing else is counted, ranked or suggested.
     pub fn new(view: Arc<View>, visible: &RoaringBitmap, query: &Query, options: Options) -> Result<Self> {
         let scope_in = |revision: &str| {
-            let is_default = options.sources.as_ref().is_some_and(|sources| sources.means_default(visible, revision));
+            let is_default = options.sources.as_deref().unwrap_or(&TextOnly).means_default(visible, revision)?;
             Ok(scope::of_query(&view, visible, query, if is_default { "" } else { revision })?)
         };
         Self::within(&view, visible, &scope_in, query, &options)

@@ -54,8 +54,8 @@ pub trait Sources: Send + Sync {
     }
 
     /// Whether a name such as `main` stands for the default revisions of the `visible` files.
-    fn means_default(&self, _visible: &RoaringBitmap, _revision: &str) -> bool {
-        false
+    fn means_default(&self, _visible: &RoaringBitmap, _revision: &str) -> Result<bool, SearchError> {
+        Ok(false)
     }
 
     /// The definitions of `name` in `within` that the text does not spell as one word, such as those that macros make.

@@ -4,6 +4,8 @@ mod objects;
 mod searching;
 mod upkeep;
 
+use std::process::Command;
+
 use objects::{Relay, bundles};
 use refscope_store::{ClusterSettings, Store};
 
@@ -75,6 +77,20 @@ fn a_new_node_gives_the_answers_of_one_machine() {
     let commit = node.page(&format!("/commit/demo/?r={second}"));
     assert!(commit.contains("Declare second") && !commit.contains("hidden.c") && !commit.contains("concealed"));
     assert_eq!(node.get("/raw/demo/hidden.c?r=v1").status, 404);
+}
+
+#[test]
+fn a_default_branch_that_cannot_be_read_is_not_called_unindexed() {
+    let sandbox = with_origin(MIRROR);
+    sandbox.index(CONFIG);
+    let node = sandbox.node(CONFIG);
+    let statuses = || ["/raw/demo/a.c?rev=main", "/search?query=first+rev:main"].map(|route| node.get(route).status);
+    assert_eq!(statuses(), [200; 2]);
+    let damage = format!(r#"ALTER TABLE "{}".mirror RENAME branch TO lost"#, sandbox.cluster_key("name"));
+    let psql = Command::new("psql").args([&sandbox.cluster_key("postgres"), "--command", &damage]).output().unwrap();
+    assert!(psql.status.success(), "{psql:?}");
+    assert_eq!(statuses(), [500; 2]);
+    node.page("/raw/demo/a.c");
 }
 
 #[test]
